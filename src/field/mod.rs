@@ -1,0 +1,1 @@
+//! Scalar fields on grids, and which of their samples are inside.

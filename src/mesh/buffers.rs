@@ -1,0 +1,62 @@
+//! The buffers that meshers fill. Their layout is the GPU's, so they upload as they are.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+/// A vertex that names its place in a texture.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct Vertex {
+    /// Where it is.
+    pub position: Vec3,
+    /// Of unit length, pointing out of the solid.
+    pub normal: Vec3,
+    /// From 0 to 1 across the texture, starting at its top left.
+    pub uv: Vec2,
+}
+
+/// A vertex of an isosurface, which is textured by position.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub struct SurfaceVertex {
+    /// Where it is.
+    pub position: Vec3,
+    /// Of unit length, pointing out of the solid.
+    pub normal: Vec3,
+}
+
+/// Indexed triangles, counter-clockwise when seen from outside.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Mesh<V = Vertex> {
+    /// The corners.
+    pub vertices: Vec<V>,
+    /// Three indices into `vertices` for each triangle.
+    pub indices: Vec<u32>,
+}
+
+impl<V> Default for Mesh<V> {
+    fn default() -> Self {
+        Self { vertices: Vec::new(), indices: Vec::new() }
+    }
+}
+
+impl<V> Mesh<V> {
+    /// Empties the mesh and keeps its memory.
+    pub fn clear(&mut self) {
+        self.vertices.clear();
+        self.indices.clear();
+    }
+
+    /// How many triangles it has.
+    pub fn triangle_count(&self) -> usize {
+        self.indices.len() / 3
+    }
+
+    /// Appends two triangles over four corners that run counter-clockwise.
+    pub(crate) fn push_quad(&mut self, corners: [V; 4]) {
+        let first = self.vertices.len() as u32;
+        self.vertices.extend(corners);
+        self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+    }
+}

@@ -1,0 +1,7 @@
+//! Meshers: functions that read borrowed data and fill a buffer that the caller owns and reuses.
+
+mod buffers;
+
+pub(crate) mod cuboid;
+
+pub use buffers::{Mesh, SurfaceVertex, Vertex};

@@ -1,0 +1,27 @@
+//! What a driver asks of a character during one tick.
+
+use glam::{Quat, Vec3};
+
+/// The held controls. The default is standing still.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Controls {
+    pub(crate) forward: bool,
+    pub(crate) back: bool,
+    pub(crate) left: bool,
+    pub(crate) right: bool,
+    pub(crate) jump: bool,
+    pub(crate) sprint: bool,
+    pub(crate) sneak: bool,
+    /// Where `forward` points, in degrees about +Y: 0 is +Z and 90 is +X.
+    pub(crate) heading: f32,
+}
+
+impl Controls {
+    /// The level unit vector that the movement controls ask for, or zero.
+    pub(crate) fn direction(&self) -> Vec3 {
+        let axis = |positive: bool, negative: bool| f32::from(positive) - f32::from(negative);
+        // Someone facing +Z has +X on their left.
+        let local = Vec3::new(axis(self.left, self.right), 0.0, axis(self.forward, self.back));
+        Quat::from_rotation_y(self.heading.to_radians()) * local.normalize_or_zero()
+    }
+}

@@ -1,0 +1,13 @@
+//! The simulations. Each advances by one tick at a time, and knows nothing of meshes, files or the clock.
+
+pub(crate) mod colliders;
+
+pub(crate) mod controls;
+
+pub(crate) mod hash;
+
+/// Ticks in a simulated second.
+pub(crate) const TICK_RATE: u32 = 60;
+
+/// The length of a tick, in seconds.
+pub(crate) const DT: f32 = 1.0 / TICK_RATE as f32;
