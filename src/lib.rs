@@ -3,12 +3,22 @@
 #[macro_use]
 mod parameters;
 
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub mod bench;
+
 mod field;
 
+#[cfg(feature = "app")]
 mod formats;
 
 mod mesh;
 
 mod sim;
 
+#[cfg(feature = "app")]
 mod textures;
+
+mod texture_id;
+
+mod world;

@@ -1,5 +1,1 @@
 //! Skins, capes, slimes, fluids and blocks: the built-in pack, and the user's files over it.
-
-mod id;
-
-pub(crate) use id::TextureId;

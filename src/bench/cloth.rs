@@ -1,0 +1,1 @@
+//! The cloth side of the peer benchmarks.

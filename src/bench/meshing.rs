@@ -1,0 +1,1 @@
+//! The meshing side of the peer benchmarks.

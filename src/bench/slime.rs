@@ -1,0 +1,1 @@
+//! The slime side of the peer benchmarks.

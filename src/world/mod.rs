@@ -1,0 +1,1 @@
+//! The one world: which parts it has, the order in which they step, and what touches what.
