@@ -4,4 +4,6 @@ mod buffers;
 
 pub(crate) mod cuboid;
 
+pub(crate) mod lattice;
+
 pub use buffers::{Mesh, SurfaceVertex, Vertex};

@@ -4,7 +4,11 @@ pub(crate) mod colliders;
 
 pub(crate) mod controls;
 
+pub(crate) mod droplets;
+
 pub(crate) mod hash;
+
+pub(crate) mod slime;
 
 /// Ticks in a simulated second.
 pub(crate) const TICK_RATE: u32 = 60;

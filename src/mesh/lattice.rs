@@ -1,0 +1,109 @@
+//! The slime's skin: boxes in the game's slime layout, bent by a cubic lattice of particles.
+//!
+//! Every box is cut along the lattice's own planes, so each of its quads lies within one cell and bends with it. While
+//! no cell is inverted, the inner boxes therefore stay inside the shell.
+
+use glam::{Vec2, Vec3};
+
+use super::cuboid::{Side, Unwrap};
+use super::{Mesh, Vertex};
+
+const SHEET: Vec2 = Vec2::new(64.0, 32.0);
+/// The outer cube's edge, in pixels.
+const EDGE: f32 = 8.0;
+
+/// A box of the model, in pixels.
+struct Part {
+    /// From the outer cube's least corner.
+    min: Vec3,
+    edge: f32,
+    /// Where its pictures start on the sheet.
+    origin: Vec2,
+}
+
+const SHELL: Part = Part { min: Vec3::ZERO, edge: EDGE, origin: Vec2::ZERO };
+
+/// The inner cube, the right and the left eye, and the mouth.
+const CORE: [Part; 4] = [
+    Part { min: Vec3::ONE, edge: 6.0, origin: Vec2::new(0.0, 16.0) },
+    Part { min: Vec3::new(0.75, 4.0, 5.5), edge: 2.0, origin: Vec2::new(32.0, 0.0) },
+    Part { min: Vec3::new(5.25, 4.0, 5.5), edge: 2.0, origin: Vec2::new(32.0, 4.0) },
+    Part { min: Vec3::new(4.0, 2.0, 6.5), edge: 1.0, origin: Vec2::new(32.0, 8.0) },
+];
+
+/// Appends the outer cube. `positions` has `side` particles along each edge, X running fastest, then Y, then Z.
+pub(crate) fn shell(positions: &[Vec3], side: usize, mesh: &mut Mesh) {
+    Lattice { positions, side }.push_part(&SHELL, mesh);
+}
+
+/// Appends the inner cube, with the eyes and the mouth on its +Z side.
+pub(crate) fn core(positions: &[Vec3], side: usize, mesh: &mut Mesh) {
+    CORE.iter().for_each(|part| Lattice { positions, side }.push_part(part, mesh));
+}
+
+struct Lattice<'a> {
+    positions: &'a [Vec3],
+    side: usize,
+}
+
+impl Lattice<'_> {
+    fn push_part(&self, part: &Part, mesh: &mut Mesh) {
+        let unwrap = Unwrap { sheet: SHEET, origin: part.origin, size: Vec3::splat(part.edge) };
+        let cells_per_pixel = (self.side - 1) as f32 / EDGE;
+        for side in Side::ALL {
+            let place = |at: Vec2| (part.min + side.point(at) * part.edge) * cells_per_pixel;
+            let [columns, rows] = [Vec2::X, Vec2::Y].map(|along| cuts(place(Vec2::ZERO), place(along)));
+            let (first_vertex, first_index) = (mesh.vertices.len(), mesh.indices.len());
+            for at in rows.flat_map(|y| columns.clone().map(move |x| Vec2::new(x, y))) {
+                mesh.vertices.push(Vertex {
+                    position: self.sample(place(at)),
+                    normal: Vec3::ZERO,
+                    uv: unwrap.uv(side, at),
+                });
+            }
+            push_grid(mesh, side, first_vertex, columns.count());
+            smooth_normals(mesh, first_vertex, first_index, side.normal());
+        }
+    }
+
+    /// The point at `place`, which is measured in cells.
+    fn sample(&self, place: Vec3) -> Vec3 {
+        let cell = place.floor().min(Vec3::splat((self.side - 2) as f32));
+        let (within, row, layer) = (place - cell, self.side, self.side * self.side);
+        let first = cell.x as usize + cell.y as usize * row + cell.z as usize * layer;
+        let [a, b, c, d] = [0, row, layer, row + layer]
+            .map(|offset| self.positions[first + offset].lerp(self.positions[first + offset + 1], within.x));
+        a.lerp(b, within.y).lerp(c.lerp(d, within.y), within.z)
+    }
+}
+
+/// From 0 to 1, the ends of a line along one axis and the places where it crosses the lattice's planes.
+fn cuts(from: Vec3, to: Vec3) -> impl Iterator<Item = f32> + Clone {
+    let axis = (to - from).abs().max_position();
+    // Mirroring a line that runs backwards leaves the planes at whole numbers.
+    let sign = (to[axis] - from[axis]).signum();
+    let (from, to) = (from[axis] * sign, to[axis] * sign);
+    (from.floor() as i32..=to.ceil() as i32).map(move |plane| ((plane as f32 - from) / (to - from)).clamp(0.0, 1.0))
+}
+
+/// Joins the vertices from `first` on, which lie in rows of `width` across a side's picture.
+fn push_grid(mesh: &mut Mesh, side: Side, first: usize, width: usize) {
+    let corners = side.corners().map(|corner| corner.x as usize + corner.y as usize * width);
+    for row in (first..mesh.vertices.len() - width).step_by(width) {
+        for quad in row..row + width - 1 {
+            mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| (quad + corners[corner]) as u32));
+        }
+    }
+}
+
+/// Gives the last vertices the mean normal of their triangles by area, or `fallback` where these have collapsed.
+fn smooth_normals(mesh: &mut Mesh, first_vertex: usize, first_index: usize, fallback: Vec3) {
+    for triangle in mesh.indices[first_index..].chunks_exact(3) {
+        let [a, b, c] = [0, 1, 2].map(|corner| mesh.vertices[triangle[corner] as usize].position);
+        let normal = (b - a).cross(c - a);
+        triangle.iter().for_each(|&corner| mesh.vertices[corner as usize].normal += normal);
+    }
+    for vertex in &mut mesh.vertices[first_vertex..] {
+        vertex.normal = vertex.normal.normalize_or(fallback);
+    }
+}

@@ -1,0 +1,193 @@
+//! The elastic forces, and how they change as the particles move.
+//!
+//! A compressed spring's sideways stiffness is negative and is left out, as in Choi and Ko, "Stable but Responsive
+//! Cloth" (2002), and so is the curvature of a cell's volume. What remains is positive semi-definite.
+
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+use super::body::{cells, corner_offsets, spacing};
+use super::lanes::{Lanes, Layout, Scalars, Vectors, Wide};
+use super::springs::{Family, Material};
+
+/// Added to a squared length, so that a spring of no length has no direction instead of an infinite one.
+const TINY: f32 = 1e-12;
+
+/// The stiffness of one spring, or of a family: `along` times itself, plus `across` in every direction.
+#[derive(Clone, Debug)]
+struct Tangent<V, S> {
+    along: V,
+    across: S,
+}
+
+/// The elastic forces, linearised about one shape. Stiffnesses are stored times the square of the time step.
+#[derive(Clone, Debug)]
+pub(super) struct Elasticity {
+    families: Vec<Tangent<Vectors, Scalars>>,
+    corner_springs: Vec<Tangent<Vec3, f32>>,
+    /// The ends of a cell's four long diagonals. Its volume depends on these alone.
+    diagonals: [[usize; 2]; 4],
+    /// For each diagonal, the gradient of the cell's volume, times the root of its stiffness.
+    gradients: [Vectors; 4],
+    /// 1 where a cell starts, and 0 elsewhere.
+    is_cell: Scalars,
+    pressures: Scalars,
+    spacing: f32,
+}
+
+impl Elasticity {
+    pub(super) fn new(side: usize, material: &Material) -> Self {
+        let (layout, corners) = (material.layout, corner_offsets(side, 1));
+        let mut is_cell = layout.scalars();
+        cells(side).for_each(|cell| is_cell.0[layout.margin + cell] = 1.0);
+        Self {
+            families: vec![Tangent { along: layout.vectors(), across: layout.scalars() }; material.families.len()],
+            corner_springs: Vec::new(),
+            diagonals: [7, 1, 2, 4].map(|to| [corners[7 - to], corners[to]]),
+            gradients: std::array::from_fn(|_| layout.vectors()),
+            is_cell,
+            pressures: layout.scalars(),
+            spacing: spacing(side),
+        }
+    }
+
+    /// Linearises about `positions`, and adds what the forces there give over `dt` to `impulses`.
+    #[inline(always)]
+    pub(super) fn linearise<S: Simd>(
+        &mut self,
+        simd: S,
+        material: &Material,
+        positions: &Vectors,
+        dt: f32,
+        impulses: &mut Vectors,
+    ) {
+        for (family, tangent) in material.families.iter().zip(&mut self.families) {
+            linearise_family(simd, material.layout, family, positions, dt, tangent, impulses);
+        }
+        self.linearise_volumes(simd, material, positions, dt, impulses);
+        self.linearise_corner_springs(material, positions, dt, impulses);
+    }
+
+    #[inline(always)]
+    fn linearise_volumes<S: Simd>(
+        &mut self,
+        simd: S,
+        material: &Material,
+        positions: &Vectors,
+        dt: f32,
+        impulses: &mut Vectors,
+    ) {
+        let root_stiffness = (material.modulus * self.spacing.powi(3)).sqrt();
+        let per_volume = (4.0 * self.spacing).powi(-3);
+        for slot in material.layout.runs() {
+            let is_cell = self.is_cell.load(simd, slot);
+            let mut spans = [Wide::zero(simd); 4];
+            for (span, [from, to]) in spans.iter_mut().zip(self.diagonals) {
+                *span = (positions.load(simd, slot + to) - positions.load(simd, slot + from)) * is_cell;
+            }
+            let [a, b, c, d] = spans;
+            // Four times the cell's mean edge along each axis.
+            let (x, y, z) = (a + b - c - d, a - b + c - d, a - b - c + d);
+            let (yz, zx, xy) = (y.cross(z), z.cross(x), x.cross(y));
+            let pressure = (x.dot(yz) * per_volume - 1.0) * root_stiffness;
+            let scale = Lanes::splat(simd, dt * root_stiffness * per_volume);
+            let gradients = [yz + zx + xy, yz - zx - xy, zx - yz - xy, xy - yz - zx];
+            for (diagonal, gradient) in gradients.into_iter().enumerate() {
+                let ([from, to], gradient) = (self.diagonals[diagonal], gradient * scale);
+                self.gradients[diagonal].store(slot, gradient);
+                impulses.add(simd, slot + from, gradient * pressure);
+                impulses.subtract(simd, slot + to, gradient * pressure);
+            }
+        }
+    }
+
+    fn linearise_corner_springs(&mut self, material: &Material, positions: &Vectors, dt: f32, impulses: &mut Vectors) {
+        self.corner_springs.clear();
+        for spring in &material.corner_springs {
+            let [from, to] = spring.ends.map(|end| material.layout.margin + end);
+            let span = positions.get(to) - positions.get(from);
+            let per_length = (span.length_squared() + TINY).sqrt().recip();
+            let tension = spring.stiffness * (1.0 - spring.length * per_length);
+            let along = span * (dt * per_length * (spring.stiffness - tension.max(0.0)).sqrt());
+            self.corner_springs.push(Tangent { along, across: dt * dt * tension.max(0.0) });
+            exchange(impulses, to, from, span * (tension * dt));
+        }
+    }
+
+    /// Sets `impulses` to the elastic impulse that moving at `velocities` for one time step would take away.
+    #[inline(always)]
+    pub(super) fn resist<S: Simd>(
+        &mut self,
+        simd: S,
+        material: &Material,
+        velocities: &Vectors,
+        impulses: &mut Vectors,
+    ) {
+        for slot in material.layout.runs() {
+            let mut pressure = Lanes::splat(simd, 0.0);
+            for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
+                let parting = velocities.load(simd, slot + to) - velocities.load(simd, slot + from);
+                pressure += gradient.load(simd, slot).dot(parting);
+            }
+            self.pressures.store(slot, pressure);
+        }
+        // Each particle gathers from both ends of its springs. That does the sums twice, but adding to the far end
+        // instead would stall on stores that overlap the next loads.
+        for slot in material.layout.runs() {
+            let (own, mut sum) = (velocities.load(simd, slot), Wide::zero(simd));
+            for (family, tangent) in material.families.iter().zip(&self.families) {
+                let (ahead, behind) = (slot + family.offset, slot - family.offset);
+                sum = sum + tangent.times(simd, slot, own - velocities.load(simd, ahead));
+                sum = sum + tangent.times(simd, behind, own - velocities.load(simd, behind));
+            }
+            for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
+                sum = sum + gradient.load(simd, slot - to) * self.pressures.load(simd, slot - to);
+                sum = sum - gradient.load(simd, slot - from) * self.pressures.load(simd, slot - from);
+            }
+            impulses.store(slot, sum);
+        }
+        for (spring, tangent) in material.corner_springs.iter().zip(&self.corner_springs) {
+            let [from, to] = spring.ends.map(|end| material.layout.margin + end);
+            let parting = velocities.get(to) - velocities.get(from);
+            exchange(impulses, from, to, tangent.along * tangent.along.dot(parting) + parting * tangent.across);
+        }
+    }
+}
+
+impl Tangent<Vectors, Scalars> {
+    #[inline(always)]
+    fn times<S: Simd>(&self, simd: S, slot: usize, parting: Wide<S>) -> Wide<S> {
+        let along = self.along.load(simd, slot);
+        along * along.dot(parting) + parting * self.across.load(simd, slot)
+    }
+}
+
+#[inline(always)]
+fn linearise_family<S: Simd>(
+    simd: S,
+    layout: Layout,
+    family: &Family,
+    positions: &Vectors,
+    dt: f32,
+    tangent: &mut Tangent<Vectors, Scalars>,
+    impulses: &mut Vectors,
+) {
+    let one = Lanes::splat(simd, 1.0);
+    for slot in layout.runs() {
+        let span = positions.load(simd, slot + family.offset) - positions.load(simd, slot);
+        let stiffness = family.stiffness.load(simd, slot);
+        let per_length = one / (span.dot(span) + TINY).sqrt();
+        let tension = stiffness * (one - per_length * family.length);
+        let across = tension.max(0.0);
+        tangent.along.store(slot, span * (per_length * (stiffness - across).sqrt() * dt));
+        tangent.across.store(slot, across * (dt * dt));
+        let impulse = span * (tension * dt);
+        impulses.add(simd, slot, impulse);
+        impulses.subtract(simd, slot + family.offset, impulse);
+    }
+}
+
+fn exchange(impulses: &mut Vectors, giver: usize, taker: usize, impulse: Vec3) {
+    impulses.set(giver, impulses.get(giver) - impulse);
+    impulses.set(taker, impulses.get(taker) + impulse);
+}

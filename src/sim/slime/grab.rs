@@ -1,0 +1,86 @@
+//! Picking the slime with a ray, and holding it.
+//!
+//! The hand is a damped spring. A limited part of its force goes to the particles that it holds, which pulls them out
+//! in a bulge, and the rest carries the whole slime, so that no yank can tear it.
+
+use glam::Vec3;
+
+use super::body::{Body, Fit};
+
+/// Particles within this distance of the nearest one are held, the nearer the more firmly.
+const RADIUS: f32 = 0.45;
+/// The hand's spring and damper, per unit mass.
+const STIFFNESS: f32 = 180.0;
+const DAMPING: f32 = 20.0;
+const STRONGEST_PULL: f32 = 90.0;
+/// The most that the held particles bear alone.
+const STRONGEST_PINCH: f32 = 7.0;
+/// A hand that is further away pulls no harder.
+const LONGEST_REACH: f32 = 2.5;
+/// How quickly the swing of a held slime dies away, per second.
+const SWING_DAMPING: f32 = 3.0;
+
+#[derive(Clone, Debug)]
+pub(super) struct Grab {
+    /// The held place in the undeformed cube, which outlasts a change of lattice.
+    anchor: Vec3,
+    /// From the hand to the middle of the held particles, when it took hold.
+    offset: Vec3,
+    pub(super) hand: Vec3,
+}
+
+impl Grab {
+    pub(super) fn new(body: &Body, at: Vec3) -> Self {
+        let distances = body.positions.iter().map(|position| position.distance_squared(at));
+        let nearest = distances.zip(&body.rest).min_by(|a, b| a.0.total_cmp(&b.0));
+        let mut grab = Self { anchor: nearest.map_or(Vec3::ZERO, |(_, &rest)| rest), offset: Vec3::ZERO, hand: at };
+        grab.offset = grab.held(body).0 - at;
+        grab
+    }
+
+    fn firmness(&self, rest: Vec3) -> f32 {
+        (1.0 - rest.distance_squared(self.anchor) / (RADIUS * RADIUS)).max(0.0).powi(2)
+    }
+
+    /// The middle of the held particles, and their mass.
+    fn held(&self, body: &Body) -> (Vec3, f32) {
+        let weights = body.rest.iter().zip(&body.masses).map(|(&rest, mass)| mass * self.firmness(rest));
+        let mass: f32 = weights.clone().sum();
+        (weights.zip(&body.positions).map(|(weight, &position)| position * weight).sum::<Vec3>() / mass, mass)
+    }
+
+    pub(super) fn accelerate(&self, body: &Body, fit: &Fit, accelerations: &mut [Vec3]) {
+        let (middle, held_mass) = self.held(body);
+        let spring = (self.hand + self.offset - middle).clamp_length_max(LONGEST_REACH) * STIFFNESS;
+        let pull = (spring - fit.velocity * DAMPING).clamp_length_max(STRONGEST_PULL);
+        let pinch = (spring / 2.0).clamp_length_max(STRONGEST_PINCH);
+        for (particle, acceleration) in accelerations.iter_mut().enumerate() {
+            let swing = fit.spin.cross(body.positions[particle] - fit.centre);
+            *acceleration +=
+                pull - pinch + pinch * (self.firmness(body.rest[particle]) / held_mass) - swing * SWING_DAMPING;
+        }
+    }
+}
+
+/// How far along a ray it first meets the surface of a lattice.
+pub(super) fn pick(positions: &[Vec3], side: usize, origin: Vec3, direction: Vec3) -> Option<f32> {
+    let strides = [1, side, side * side];
+    let faces = (0..3).flat_map(|axis| [0, side - 1].map(|layer| (layer * strides[axis], axis)));
+    let triangles = faces.flat_map(|(first, axis)| {
+        let (u, v) = (strides[(axis + 1) % 3], strides[(axis + 2) % 3]);
+        let quads = (0..side - 1).flat_map(move |i| (0..side - 1).map(move |j| first + i * u + j * v));
+        quads.flat_map(move |at| [[at, at + u, at + u + v], [at, at + u + v, at + v]])
+    });
+    triangles
+        .filter_map(|corners| meet(corners.map(|corner| positions[corner]), origin, direction))
+        .min_by(f32::total_cmp)
+}
+
+/// Möller and Trumbore's test. Triangles overlap a little, so that no ray slips between two.
+fn meet([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<f32> {
+    const OVERLAP: f32 = 1e-3;
+    let (across, from) = (direction.cross(c - a), origin - a);
+    let (determinant, up) = ((b - a).dot(across), from.cross(b - a));
+    let [u, v, distance] = [from.dot(across), direction.dot(up), (c - a).dot(up)].map(|value| value / determinant);
+    (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP && distance >= 0.0).then_some(distance)
+}
