@@ -2,6 +2,10 @@
 
 mod buffers;
 
+pub(crate) mod body;
+
+pub(crate) mod cloth;
+
 pub(crate) mod cuboid;
 
 pub(crate) mod lattice;

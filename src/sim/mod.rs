@@ -1,5 +1,7 @@
 //! The simulations. Each advances by one tick at a time, and knows nothing of meshes, files or the clock.
 
+pub(crate) mod cape;
+
 pub(crate) mod colliders;
 
 pub(crate) mod controls;
@@ -7,6 +9,10 @@ pub(crate) mod controls;
 pub(crate) mod droplets;
 
 pub(crate) mod hash;
+
+pub(crate) mod player;
+
+pub(crate) mod wind;
 
 pub(crate) mod slime;
 

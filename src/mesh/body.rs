@@ -1,0 +1,34 @@
+//! The player's six parts in the 64x64 skin layout.
+
+use glam::{Affine3A, Vec2, Vec3};
+
+use super::Mesh;
+use super::cuboid::{Unwrap, push_cuboid};
+
+/// The parts' origins on the sheet, in the order head, body, right arm, left arm, right leg, left leg.
+const BASE_ORIGINS: [[f32; 2]; 6] = [[0.0, 0.0], [16.0, 16.0], [40.0, 16.0], [32.0, 48.0], [0.0, 16.0], [16.0, 48.0]];
+const OVERLAY_ORIGINS: [[f32; 2]; 6] =
+    [[32.0, 0.0], [16.0, 32.0], [40.0, 32.0], [48.0, 48.0], [0.0, 32.0], [0.0, 48.0]];
+/// How far each overlay stands out, in pixels. The game gives all but the hat 0.25, and they flicker where they overlap.
+const OVERLAY_GROWTH: [f32; 6] = [0.5, 0.25, 0.19, 0.19, 0.14, 0.14];
+
+/// Appends the skin's base layer. Each placement takes the cube from -1 to 1 to a part.
+pub(crate) fn base(boxes: &[impl Into<Affine3A> + Copy; 6], slim: bool, mesh: &mut Mesh) {
+    push_layer(boxes.map(Into::into), slim, BASE_ORIGINS, [0.0; 6], mesh);
+}
+
+/// Appends the hat, jacket, sleeves and trousers around the same parts.
+pub(crate) fn overlay(boxes: &[impl Into<Affine3A> + Copy; 6], slim: bool, mesh: &mut Mesh) {
+    push_layer(boxes.map(Into::into), slim, OVERLAY_ORIGINS, OVERLAY_GROWTH, mesh);
+}
+
+fn push_layer(placements: [Affine3A; 6], slim: bool, origins: [[f32; 2]; 6], growth: [f32; 6], mesh: &mut Mesh) {
+    let (arm, leg) = (Vec3::new(if slim { 3.0 } else { 4.0 }, 12.0, 4.0), Vec3::new(4.0, 12.0, 4.0));
+    let sizes = [Vec3::splat(8.0), Vec3::new(8.0, 12.0, 4.0), arm, arm, leg, leg];
+    for (part, size) in sizes.into_iter().enumerate() {
+        let unwrap = Unwrap { sheet: Vec2::splat(64.0), origin: origins[part].into(), size };
+        let half = 1.0 + 2.0 * growth[part] / size;
+        let grown = Affine3A::from_translation(-half) * Affine3A::from_scale(2.0 * half);
+        push_cuboid(mesh, placements[part] * grown, |side, at| unwrap.uv(side, at));
+    }
+}

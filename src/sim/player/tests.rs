@@ -1,0 +1,1 @@
+//! The player against the game's figures and the arena.
