@@ -21,4 +21,6 @@ mod textures;
 
 mod texture_id;
 
+mod texture_settings;
+
 mod world;

@@ -1,1 +1,132 @@
 //! Skins, capes, slimes, fluids and blocks: the built-in pack, and the user's files over it.
+//!
+//! A file is decoded into a [`Source`], which the reader for its kind turns into a [`Texture`] that is ready to draw.
+
+mod animation;
+mod block;
+mod built_in;
+mod candidates;
+mod cape;
+mod loader;
+mod mcmeta;
+mod pack;
+mod sheet;
+mod skin;
+mod source;
+#[cfg(test)]
+mod tests;
+mod watcher;
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use image::RgbaImage;
+
+use self::animation::Animation;
+pub(crate) use self::candidates::candidates;
+use self::loader::Loader;
+use self::source::Source;
+pub(crate) use self::watcher::Watcher;
+use crate::texture_id::TextureId;
+pub(crate) use crate::texture_settings::Slot;
+use crate::texture_settings::TextureSettings;
+
+/// What went wrong in a load. Each message names its file.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Report {
+    /// Something that was asked for is not shown.
+    pub(crate) errors: Vec<String>,
+    /// It is shown, but perhaps not as its author meant.
+    pub(crate) warnings: Vec<String>,
+}
+
+/// One texture, ready to draw.
+#[derive(Default)]
+struct Texture {
+    animation: Animation,
+    description: String,
+    warnings: Vec<String>,
+    slim_arms: bool,
+    glows: bool,
+}
+
+/// Every texture that geometry can ask for. Clones share their pixels.
+#[derive(Clone, Default)]
+pub(crate) struct Textures {
+    shown: BTreeMap<TextureId, Arc<Texture>>,
+    /// The last good files of the user's pack, which stand in while it cannot be read.
+    from_pack: BTreeMap<TextureId, Arc<Source>>,
+    pack_description: String,
+    fluids: Vec<String>,
+    watched_paths: Vec<PathBuf>,
+}
+
+impl Textures {
+    pub(crate) fn built_in() -> Self {
+        let mut textures = Self::default();
+        let report = textures.load(&TextureSettings::default());
+        assert_eq!(report, Report::default(), "the built-in pack is sound");
+        textures
+    }
+
+    /// Reads every file that the settings name. A texture that fails keeps its last good image.
+    pub(crate) fn load(&mut self, settings: &TextureSettings) -> Report {
+        Loader::new(self, settings).load()
+    }
+
+    /// What to show at a 60 Hz tick. A skin is a 64x64 sheet, and a cape or a slime is 64x32, or a multiple of that.
+    pub(crate) fn image(&self, id: TextureId, tick: u64) -> Cow<'_, RgbaImage> {
+        self.shown[&id].animation.image(tick)
+    }
+
+    /// Changes when [`Self::image`] does, whether by animation or by a load.
+    pub(crate) fn version(&self, id: TextureId, tick: u64) -> u64 {
+        self.shown[&id].animation.version(tick)
+    }
+
+    /// The ticks after which the texture repeats: 1 for a still one.
+    pub(crate) fn period(&self, id: TextureId) -> u64 {
+        self.shown[&id].animation.period()
+    }
+
+    pub(crate) fn slim_arms(&self) -> bool {
+        self.shown[&TextureId::Skin].slim_arms
+    }
+
+    pub(crate) fn glows(&self, id: TextureId) -> bool {
+        self.shown[&id].glows
+    }
+
+    /// Whether it needs blending: it has partial alpha, or it is a liquid with holes. A cape is always a cut-out.
+    pub(crate) fn is_translucent(&self, id: TextureId) -> bool {
+        let animation = &self.shown[&id].animation;
+        match id {
+            TextureId::Cape => false,
+            _ => animation.has_partial_alpha || (block::is_liquid(id) && animation.has_holes),
+        }
+    }
+
+    /// How the slot's file was read, in a few words for the panel.
+    pub(crate) fn description(&self, slot: Slot) -> &str {
+        let id = match slot {
+            Slot::Pack => return &self.pack_description,
+            Slot::Skin => TextureId::Skin,
+            Slot::Cape => TextureId::Cape,
+            Slot::Slime => TextureId::Slime,
+            Slot::Fluid => TextureId::Fluid,
+        };
+        &self.shown[&id].description
+    }
+
+    /// The names that `textures.fluid` takes: the built-in ones, then the pack's.
+    pub(crate) fn fluids(&self) -> &[String] {
+        &self.fluids
+    }
+
+    /// The files and folders whose change calls for another load, including those that failed or do not exist yet.
+    pub(crate) fn watched_paths(&self) -> Vec<PathBuf> {
+        self.watched_paths.clone()
+    }
+}

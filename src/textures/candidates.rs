@@ -1,0 +1,63 @@
+//! What a dropped file could be.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use image::RgbaImage;
+
+use super::pack::{self, Pack};
+use super::sheet::{self, Rectangle};
+use super::source::Source;
+use super::{Slot, cape};
+
+const HEAD_SIDES: Rectangle = [0, 8, 32, 8];
+/// Painted on a skin, and unused on a slime.
+const ARM_FRONT: Rectangle = [44, 20, 3, 12];
+const SLIME_CORE_SIDES: Rectangle = [0, 22, 24, 6];
+/// The share of an area that must be painted for it to count as used.
+const PAINTED_SHARE: f64 = 0.9;
+
+/// The slots that a file could fill: at least one, and several when neither its size nor its pixels decide.
+pub(crate) fn candidates(path: &Path) -> Result<Vec<Slot>> {
+    let has_extension = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    if pack::folder_of(path).is_some() || has_extension("zip") || has_extension("jar") {
+        return Pack::open(path).map(|_| vec![Slot::Pack]);
+    }
+    ensure!(!has_extension("mcmeta"), "{}: choose its image instead, and this is read along with it", path.display());
+    let source = Source::open(path)?;
+    if source.mcmeta.is_some() {
+        return Ok(vec![Slot::Fluid]);
+    }
+    let by_size = by_size(&source);
+    let by_pixels: Vec<_> = by_size.iter().copied().filter(|&slot| is_painted_as(source.first(), slot)).collect();
+    Ok([by_pixels, by_size].into_iter().find(|slots| !slots.is_empty()).unwrap_or(vec![Slot::Cape, Slot::Fluid]))
+}
+
+fn by_size(source: &Source) -> Vec<Slot> {
+    let size @ (width, height) = source.first().dimensions();
+    let still = !source.is_animated_gif();
+    let fits = [
+        (Slot::Skin, still && (sheet::is_square(size) || sheet::is_half_height(size))),
+        (Slot::Cape, cape::scale_of_shape(size).is_some() || (still && cape::is_strip(size))),
+        (Slot::Slime, still && sheet::is_half_height(size)),
+        (Slot::Fluid, height.is_multiple_of(width)),
+    ];
+    fits.into_iter().filter_map(|(slot, fits)| fits.then_some(slot)).collect()
+}
+
+/// Whether an image of the right size has paint where that kind of texture needs it.
+fn is_painted_as(image: &RgbaImage, slot: Slot) -> bool {
+    let is_painted = |rectangle| is_mostly_painted(sheet::pixels(image, rectangle).map(|pixel| pixel[3]));
+    let has_background = || is_mostly_painted(image.pixels().map(|pixel| pixel[3]));
+    match slot {
+        Slot::Skin => is_painted(HEAD_SIDES) && is_painted(ARM_FRONT),
+        Slot::Cape => !cape::is_strip(image.dimensions()) || is_painted(cape::OUTSIDE),
+        Slot::Slime => is_painted(SLIME_CORE_SIDES) && (has_background() || !is_painted(ARM_FRONT)),
+        Slot::Fluid | Slot::Pack => has_background(),
+    }
+}
+
+fn is_mostly_painted(alphas: impl Iterator<Item = u8>) -> bool {
+    let (painted, all) = alphas.fold((0, 0), |(painted, all), alpha| (painted + u32::from(alpha > 0), all + 1));
+    f64::from(painted) >= PAINTED_SHARE * f64::from(all)
+}

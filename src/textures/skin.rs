@@ -1,0 +1,88 @@
+//! Player skins, brought to the square layout by the game's own rules.
+
+use anyhow::{Result, ensure};
+use glam::{Vec2, Vec3};
+use image::RgbaImage;
+
+use super::Texture;
+use super::animation::Animation;
+use super::sheet::{self, Rectangle};
+use super::source::{Source, check_frames};
+use crate::mesh::cuboid::{Side, Unwrap};
+use crate::texture_settings::Arms;
+
+const BASE_LAYER: [Rectangle; 3] = [[0, 0, 32, 16], [0, 16, 64, 16], [16, 48, 32, 16]];
+const HAT: Rectangle = [32, 0, 32, 16];
+/// A legacy skin with nothing clear in here was painted on a solid background, and has no hat.
+const HAT_TEST: Rectangle = [32, 0, 32, 32];
+/// What wide arms use and slim arms do not.
+const WIDE_ONLY: [Rectangle; 4] = [[50, 16, 2, 4], [54, 20, 2, 12], [42, 48, 2, 4], [46, 52, 2, 12]];
+
+pub(super) fn read(source: &Source, arms: Arms) -> Result<Texture> {
+    let image = source.first();
+    let (width, height) = image.dimensions();
+    let legacy = sheet::is_half_height((width, height));
+    ensure!(
+        legacy || sheet::is_square((width, height)),
+        "it is {width}x{height}, but a skin is 64x64, 64x32 or a multiple of either"
+    );
+    check_frames(width, height, 1)?;
+
+    let slim_arms = arms == Arms::Slim || (arms == Arms::Auto && !legacy && looks_slim(image));
+    let hat_cleared = legacy && sheet::pixels(image, HAT_TEST).all(|pixel| pixel[3] >= 128);
+    let mut skin = RgbaImage::new(width, width);
+    image::imageops::replace(&mut skin, image, 0, 0);
+    if legacy {
+        mirror_limb(&mut skin, [0.0, 16.0], [16.0, 48.0], 4.0);
+        mirror_limb(&mut skin, [40.0, 16.0], [32.0, 48.0], if slim_arms { 3.0 } else { 4.0 });
+    }
+    if hat_cleared {
+        set_alpha(&mut skin, HAT, 0);
+    }
+    for rectangle in BASE_LAYER {
+        set_alpha(&mut skin, rectangle, 255);
+    }
+
+    let description = format!(
+        "{width}x{height} {}, {} arms{}",
+        if legacy { "legacy skin" } else { "skin" },
+        if slim_arms { "slim" } else { "wide" },
+        if hat_cleared { ", hat cleared" } else { "" },
+    );
+    Ok(Texture { animation: Animation::still(skin), description, slim_arms, ..Texture::default() })
+}
+
+/// Editors leave unused areas clear, or fill them with black or white.
+fn looks_slim(skin: &RgbaImage) -> bool {
+    let unused = || WIDE_ONLY.into_iter().flat_map(|rectangle| sheet::pixels(skin, rectangle));
+    let filled_with = |level| unused().all(|pixel| pixel.0[..3] == [level; 3]);
+    unused().any(|pixel| pixel[3] < 255) || filled_with(0) || filled_with(255)
+}
+
+/// Paints the left limb as the mirror image of the right one.
+fn mirror_limb(skin: &mut RgbaImage, right: [f32; 2], left: [f32; 2], limb_width: f32) {
+    let scale = skin.width() / sheet::WIDTH;
+    let rectangle = |origin: [f32; 2], side| {
+        let limb = Unwrap { sheet: Vec2::splat(64.0), origin: origin.into(), size: Vec3::new(limb_width, 12.0, 4.0) };
+        let (corner, size) = limb.rectangle(side);
+        [corner.x, corner.y, size.x, size.y].map(|length| length as u32 * scale)
+    };
+    for side in Side::ALL {
+        let mirrored = match side {
+            Side::Left => Side::Right,
+            Side::Right => Side::Left,
+            other => other,
+        };
+        let [from_x, from_y, width, height] = rectangle(right, side);
+        let [to_x, to_y, ..] = rectangle(left, mirrored);
+        for (x, y) in sheet::points([0, 0, width, height], 1) {
+            skin[(to_x + width - 1 - x, to_y + y)] = skin[(from_x + x, from_y + y)];
+        }
+    }
+}
+
+fn set_alpha(skin: &mut RgbaImage, rectangle: Rectangle, alpha: u8) {
+    for point in sheet::points(rectangle, skin.width() / sheet::WIDTH) {
+        skin[point][3] = alpha;
+    }
+}
