@@ -1,1 +1,18 @@
 //! Reading and writing files other than textures and presets.
+
+mod animation;
+mod apng;
+mod atomic;
+mod gif;
+mod glb;
+mod model;
+mod obj;
+mod palette;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use self::animation::{AnimationKind, AnimationWriter};
+pub(crate) use self::atomic::{write_atomically, write_png};
+pub(crate) use self::glb::write_glb;
+pub(crate) use self::model::{Blend, Model};
+pub(crate) use self::obj::write_obj;

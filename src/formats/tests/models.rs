@@ -1,0 +1,118 @@
+use glam::{Affine3A, Vec3, Vec4};
+use gltf::material::AlphaMode;
+use gltf::texture::{MagFilter, MinFilter, WrappingMode};
+
+use super::*;
+use crate::mesh::cuboid::{Side, push_cuboid};
+use crate::mesh::{Mesh, Vertex};
+
+fn cube(name: &str, texture_name: &str, blend: Blend) -> Model {
+    let mut mesh = Mesh::default();
+    push_cuboid(&mut mesh, Affine3A::from_translation(Vec3::new(0.1, 2.0, -3.0)), |_, at| at * 0.75);
+    let texture = RgbaImage::from_pixel(2, 2, Rgba([1, 2, 3, 4]));
+    Model { name: name.into(), mesh, texture, texture_name: texture_name.into(), blend, glows: false }
+}
+
+/// Two that share a material, an empty one, and a collapsed one with awkward names.
+fn scene() -> Vec<Model> {
+    let mut collapsed = cube("a b\nf 1 2 3", "../x #y\nKd 0 0 0", Blend::Translucent);
+    collapsed.mesh.vertices.fill(Vertex::default());
+    let empty = Model { mesh: Mesh::default(), ..cube("empty", "unused", Blend::Opaque) };
+    vec![
+        cube("cape", "red", Blend::Cutout),
+        empty,
+        cube("cape", "red", Blend::Cutout),
+        Model { glows: true, ..collapsed },
+    ]
+}
+
+fn lines<'a>(text: &'a str, keyword: &str) -> Vec<&'a str> {
+    text.lines().filter_map(|line| line.strip_prefix(keyword)?.strip_prefix(' ')).collect()
+}
+
+#[test]
+fn an_obj_keeps_its_vertices_and_names_only_plain_files_that_exist() {
+    let folder = tempfile::tempdir().unwrap();
+    let models = scene();
+    write_obj(&folder.path().join("ma scène.OBJ"), &models).unwrap();
+    let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    let obj = read("ma scène.OBJ");
+    assert_eq!(lines(&obj, "o"), ["cape", "empty", "cape_2", "a_b_f_1_2_3"]);
+
+    let numbers = |line: &str| Vec::from_iter(line.split(' ').map(|number| number.parse::<f32>().unwrap()));
+    let [positions, uvs, normals] =
+        ["v", "vt", "vn"].map(|key| Vec::from_iter(lines(&obj, key).into_iter().map(numbers)));
+    let corners = Vec::from_iter(lines(&obj, "f").into_iter().flat_map(|face| face.split(' ')));
+    let expected = models.iter().flat_map(|model| model.mesh.indices.iter().map(|&i| model.mesh.vertices[i as usize]));
+    assert_eq!((positions.len(), corners.len()), (3 * 24, 3 * 36));
+    for (corner, vertex) in corners.iter().zip(expected) {
+        let at = Vec::from_iter(corner.split('/').map(|index| index.parse::<usize>().unwrap() - 1));
+        assert_eq!(positions[at[0]], vertex.position.to_array());
+        assert_eq!(uvs[at[1]], [vertex.uv.x, 1.0 - vertex.uv.y]);
+        assert!(Vec3::from_slice(&normals[at[2]]).is_normalized());
+    }
+
+    let mtl = read(lines(&obj, "mtllib")[0]);
+    assert!(lines(&obj, "usemtl").iter().all(|name| lines(&mtl, "newmtl").contains(name)));
+    assert_eq!((lines(&mtl, "Kd"), lines(&mtl, "map_Ke").len()), (vec!["1 1 1"; 2], 1));
+    for name in lines(&mtl, "map_Kd") {
+        assert!(!name.contains([' ', '/', '#']));
+        assert_eq!(image::open(folder.path().join(name)).unwrap().into_rgba8(), models[0].texture);
+    }
+    assert_eq!(file_names(folder.path()).len(), 4);
+}
+
+fn through_glb(models: &[Model]) -> gltf::Gltf {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("scene.glb");
+    write_glb(&path, models).unwrap();
+    gltf::Gltf::from_slice(&fs::read(path).unwrap()).unwrap()
+}
+
+#[test]
+fn a_glb_keeps_its_vertices_and_has_unit_tangents_across_its_normals() {
+    let models = scene();
+    let glb = through_glb(&models);
+    assert_eq!((glb.nodes().len(), glb.meshes().len(), glb.materials().len()), (4, 3, 2));
+    for (node, model) in glb.nodes().zip(&models).filter(|(node, _)| node.mesh().is_some()) {
+        assert_eq!(node.name(), Some(model.name.as_str()));
+        let primitive = node.mesh().unwrap().primitives().next().unwrap();
+        let reader = primitive.reader(|_| glb.blob.as_deref());
+        assert!(reader.read_indices().unwrap().into_u32().eq(model.mesh.indices.iter().copied()));
+        assert!(reader.read_positions().unwrap().eq(model.mesh.vertices.iter().map(|v| v.position.to_array())));
+        assert!(reader.read_tex_coords(0).unwrap().into_f32().eq(model.mesh.vertices.iter().map(|v| v.uv.to_array())));
+        for (normal, tangent) in reader.read_normals().unwrap().zip(reader.read_tangents().unwrap()) {
+            let (normal, tangent) = (Vec3::from(normal), Vec3::from_slice(&tangent));
+            assert!(normal.is_normalized() && tangent.is_normalized() && normal.dot(tangent).abs() < 1e-6);
+        }
+    }
+    assert!(glb.materials().map(|material| material.alpha_mode()).eq([AlphaMode::Mask, AlphaMode::Blend]));
+    let sampler = glb.samplers().next().unwrap();
+    assert_eq!((sampler.mag_filter(), sampler.min_filter()), (Some(MagFilter::Nearest), Some(MinFilter::Nearest)));
+    assert_eq!(sampler.wrap_s(), WrappingMode::Repeat);
+}
+
+#[test]
+fn tangents_point_across_the_image_and_bitangents_up_it() {
+    let glb = through_glb(&[cube("cube", "red", Blend::Opaque)]);
+    let primitive = glb.meshes().next().unwrap().primitives().next().unwrap();
+    let tangents = primitive.reader(|_| glb.blob.as_deref()).read_tangents().unwrap().map(Vec4::from);
+    for (side, tangent) in Side::ALL.into_iter().zip(tangents.step_by(4)) {
+        let along = |direction| side.point(direction) - side.point(glam::Vec2::ZERO);
+        assert!(tangent.truncate().abs_diff_eq(along(glam::Vec2::X), 1e-6), "{side:?}");
+        assert!((side.normal().cross(tangent.truncate()) * tangent.w).abs_diff_eq(along(glam::Vec2::NEG_Y), 1e-6));
+    }
+}
+
+#[test]
+fn nothing_at_all_is_a_valid_file_and_a_broken_mesh_is_not_written() {
+    assert_eq!(through_glb(&[]).meshes().len(), 0);
+    assert_eq!(through_glb(&scene()[1..2]).buffers().len(), 0);
+    let folder = tempfile::tempdir().unwrap();
+    write_obj(&folder.path().join("empty.obj"), &[]).unwrap();
+    let mut models = scene();
+    models[0].mesh.vertices[0].position.x = f32::NAN;
+    assert!(write_obj(&folder.path().join("broken.obj"), &models).is_err());
+    assert!(write_glb(&folder.path().join("broken.glb"), &models).is_err());
+    assert_eq!(file_names(folder.path()), ["empty.mtl", "empty.obj"]);
+}
