@@ -11,3 +11,14 @@ pub(crate) mod cuboid;
 pub(crate) mod lattice;
 
 pub use buffers::{Mesh, SurfaceVertex, Vertex};
+
+pub(crate) mod cubes;
+mod greedy;
+mod isosurface;
+mod quad;
+pub(crate) mod squares;
+mod voxel;
+
+pub(crate) use isosurface::{Isosurface, MeshScratch, Mesher};
+pub(crate) use quad::Quad;
+pub(crate) use squares::FlatVertex;

@@ -1,5 +1,7 @@
 //! The simulations. Each advances by one tick at a time, and knows nothing of meshes, files or the clock.
 
+pub(crate) mod blobs;
+
 pub(crate) mod cape;
 
 pub(crate) mod colliders;

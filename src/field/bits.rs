@@ -1,0 +1,171 @@
+//! One bit for each sample of a grid, in rows of 64-bit words, so that meshers handle 64 samples at a stroke.
+
+use std::ops::Range;
+
+use fearless_simd::{f32x16, prelude::*};
+use glam::{IVec3, UVec3};
+
+use super::LANES;
+
+/// Which samples of a grid are inside. The bits past the end of a row are always clear.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct BitGrid {
+    size: UVec3,
+    words: Vec<u64>,
+}
+
+impl Clone for BitGrid {
+    fn clone(&self) -> Self {
+        Self { size: self.size, words: self.words.clone() }
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.size = source.size;
+        self.words.clone_from(&source.words);
+    }
+}
+
+impl BitGrid {
+    /// The most samples along an axis that the meshers' packed coordinates can hold.
+    pub(crate) const MAX_SIDE: u32 = 512;
+
+    pub(crate) fn size(&self) -> UVec3 {
+        self.size
+    }
+
+    /// Whether a sample is inside. Beyond the grid, none is.
+    pub(crate) fn get(&self, cell: IVec3) -> bool {
+        let cell = cell.as_uvec3();
+        cell.cmplt(self.size).all() && self.layer(cell.z)[self.word_in_layer(cell)] >> (cell.x % 64) & 1 == 1
+    }
+
+    /// How many samples are inside.
+    pub(crate) fn count(&self) -> usize {
+        self.words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Sample (x, y, z) is bit `x % 64` of word `(z * size.y + y) * words_per_row + x / 64`.
+    pub(crate) fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    pub(crate) fn words_per_row(&self) -> usize {
+        self.size.x.div_ceil(64) as usize
+    }
+
+    /// The whole grid as a brick.
+    pub(crate) fn whole(&self) -> Brick {
+        Brick { min: UVec3::ZERO, max: self.size }
+    }
+
+    /// The rows at one z.
+    #[inline]
+    pub(crate) fn layer(&self, z: u32) -> &[u64] {
+        &self.words()[z as usize * self.words_per_layer()..][..self.words_per_layer()]
+    }
+
+    pub(super) fn words_per_layer(&self) -> usize {
+        self.size.y as usize * self.words_per_row()
+    }
+
+    fn word_in_layer(&self, cell: UVec3) -> usize {
+        cell.y as usize * self.words_per_row() + cell.x as usize / 64
+    }
+
+    /// Takes a new size and keeps the memory. The caller must then write every word.
+    pub(super) fn reshape(&mut self, size: UVec3) {
+        assert!(size.min_element() >= 1 && size.max_element() <= Self::MAX_SIDE, "a grid of {size} samples");
+        self.size = size;
+        self.words.resize(self.words_per_layer() * size.z as usize, 0);
+    }
+
+    pub(super) fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+}
+
+/// A box of cells within a grid, from `min` up to but not including `max`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Brick {
+    pub(crate) min: UVec3,
+    pub(crate) max: UVec3,
+}
+
+impl Brick {
+    #[inline]
+    pub(crate) fn size(self) -> UVec3 {
+        self.max.saturating_sub(self.min)
+    }
+
+    pub(crate) fn cell_count(self) -> usize {
+        self.size().element_product() as usize
+    }
+
+    /// The words of a row that hold its cells.
+    #[inline]
+    pub(crate) fn word_range(self) -> Range<usize> {
+        self.min.x as usize / 64..self.max.x.div_ceil(64) as usize
+    }
+
+    /// Its cells within one of those words.
+    #[inline]
+    pub(crate) fn word_mask(self, word: usize) -> u64 {
+        let start = 64 * word as u32;
+        low_bits(self.max.x.saturating_sub(start)) & !low_bits(self.min.x.saturating_sub(start))
+    }
+
+    /// Cuts it across `axis` at every multiple of `thickness`.
+    pub(crate) fn slabs(self, axis: usize, thickness: u32) -> impl Iterator<Item = Self> {
+        (self.min[axis] / thickness..self.max[axis].div_ceil(thickness)).map(move |index| {
+            let mut slab = self;
+            slab.min[axis] = self.min[axis].max(index * thickness);
+            slab.max[axis] = self.max[axis].min((index + 1) * thickness);
+            slab
+        })
+    }
+}
+
+/// A word with its lowest `count` bits set, or all of them.
+#[inline(always)]
+pub(crate) fn low_bits(count: u32) -> u64 {
+    !u64::MAX.unbounded_shl(count)
+}
+
+/// The places of a word's set bits, lowest first.
+pub(crate) struct SetBits(pub(crate) u64);
+
+impl Iterator for SetBits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let place = (self.0 != 0).then_some(self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        place
+    }
+}
+
+/// Sets a bit for each sample at or above the threshold, which NaN never is.
+#[inline(always)]
+pub(crate) fn threshold_row<S: Simd>(simd: S, samples: &[f32], threshold: f32, words: &mut [u64]) {
+    let (whole_words, rest) = samples.as_chunks::<64>();
+    for (word, samples) in words.iter_mut().zip(whole_words) {
+        *word = threshold_word(simd, samples, threshold);
+    }
+    if !rest.is_empty() {
+        words[whole_words.len()] = threshold_word(simd, rest, threshold);
+    }
+}
+
+#[inline(always)]
+fn threshold_word<S: Simd>(simd: S, samples: &[f32], threshold: f32) -> u64 {
+    let (vectors, rest) = samples.as_chunks::<LANES>();
+    let mut word = 0;
+    for (index, vector) in vectors.iter().enumerate() {
+        word |= f32x16::from_slice(simd, vector).simd_ge(threshold).to_bitmask() << (index * LANES);
+    }
+    for (index, &sample) in rest.iter().enumerate() {
+        word |= u64::from(sample >= threshold) << (vectors.len() * LANES + index);
+    }
+    word
+}
