@@ -34,9 +34,8 @@ impl Mcmeta {
     /// Gives `None` for a file that has only other sections.
     pub(super) fn parse(bytes: &[u8]) -> Result<Option<Self>> {
         let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-        let mut json = serde_json::Deserializer::from_str(&text);
-        let sections: Sections = serde_path_to_error::deserialize(&mut json)?;
-        json.end()?;
+        let json: serde_json::Value = serde_json::from_str(&text).context("it is not valid JSON")?;
+        let sections: Sections = serde_path_to_error::deserialize(json)?;
         if let Some(frametime) = sections.animation.as_ref().and_then(|animation| animation.frametime) {
             ensure!(frametime > 0.0, "frametime is {frametime}; it must be above 0");
         }

@@ -1,5 +1,6 @@
 use super::*;
 use crate::texture_id::TextureId::{Cape, Fluid, Skin, Slime};
+use crate::textures::source::Source;
 
 const IMAGE_SLOTS: [(Slot, TextureId); 4] =
     [(Slot::Skin, Skin), (Slot::Cape, Cape), (Slot::Slime, Slime), (Slot::Fluid, Fluid)];
@@ -55,5 +56,17 @@ fn any_size_gives_a_whole_sheet_or_an_error() {
         }
         assert_eq!(studio.load().errors.len(), 2, "only the skin and the slime refuse {width}x{height}");
         assert!(crate::textures::sheet::is_half_height(studio.image(Cape).dimensions()));
+    }
+}
+
+#[test]
+fn a_file_cut_short_anywhere_is_refused_or_whole() {
+    let animation = gif([(plain(4, 4, RED), 50), (plain(4, 4, GREY), 50)]);
+    for bytes in [png(&numbered(4, 4)), animation] {
+        let decode = |length| Source::decode("cut".into(), &bytes[..length], None).map(|source| source.pictures);
+        let whole = decode(bytes.len()).unwrap();
+        for length in 0..bytes.len() {
+            assert!(decode(length).ok().is_none_or(|pictures| pictures == whole), "{length} of {}", bytes.len());
+        }
     }
 }
