@@ -91,14 +91,20 @@ fn the_fast_path_is_exact_for_blobs_piled_on_one_sample() {
     for strengths in piles {
         for falloff in [Falloff::InverseSquare, Falloff::Compact] {
             let balls = strengths.iter().map(|&strength| Ball { centre: Vec3::splat(10.5 / 32.0), strength });
-            assert_matches_plain_loop(&MetaballGrid { field: &Metaballs::new(balls, falloff), cells: 32, threshold: 0.1 });
+            assert_matches_plain_loop(&MetaballGrid {
+                field: &Metaballs::new(balls, falloff),
+                cells: 32,
+                threshold: 0.1,
+            });
         }
     }
 }
 
 #[test]
 fn both_falloffs_are_one_at_the_radius_and_only_the_compact_one_ends() {
-    let at = |falloff, distance| Metaballs::new([Ball { centre: Vec3::ZERO, strength: 0.0625 }], falloff).value(Vec3::X * distance);
+    let at = |falloff, distance| {
+        Metaballs::new([Ball { centre: Vec3::ZERO, strength: 0.0625 }], falloff).value(Vec3::X * distance)
+    };
     assert_eq!([0.125, 0.25, 0.5].map(|distance| at(Falloff::InverseSquare, distance)), [4.0, 1.0, 0.25]);
     assert!((at(Falloff::Compact, 0.25) - 1.0).abs() < 1e-6);
     assert!(at(Falloff::Compact, 0.49) > 0.0 && at(Falloff::Compact, 0.5) == 0.0 && at(Falloff::Compact, 0.9) == 0.0);

@@ -185,8 +185,10 @@ impl Sheet<'_> {
         for y in 0..=self.cells {
             threshold_row(simd, self.row(y), self.threshold, &mut above.inside);
             for word in 0..=self.cells / 64 {
+                self.add_corners(y, word, above.inside[word], &mut above.corners, &mut mesh.vertices);
+            }
+            for word in 0..=self.cells / 64 {
                 let [left, right] = above.pair(word);
-                self.add_corners(y, word, left, &mut above.corners, &mut mesh.vertices);
                 for x in SetBits((left ^ right) & self.cell_mask(word)).map(|bit| 64 * word + bit) {
                     above.crossings[x] = self.add_crossing([x, y], [x + 1, y], interpolate, &mut mesh.vertices);
                 }

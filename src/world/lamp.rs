@@ -101,7 +101,7 @@ impl LampSettings {
     /// to keep about a quarter of the lamp lit.
     fn random_radius(&self) -> f32 {
         let count = self.blob_count.max(1) as f32;
-        self.blob_size * ((0.024 + 0.8 / (count + 36.0)) / count).sqrt()
+        self.blob_size * ((0.024 + 1.2 / (count + 36.0)) / count).sqrt()
     }
 
     /// What the simulated radii are multiplied by.

@@ -105,13 +105,13 @@ impl TankSettings {
         }
     }
 
-    /// The mean radius of a random blob. Tuned so that a tenth of the tank or less is liquid, at any count.
+    /// The mean radius of a random blob. Tuned so that about a tenth of the tank is liquid, at any count.
     fn random_radius(&self) -> f32 {
         let count = self.blob_count.max(1) as f32;
         self.blob_size
             * match self.falloff {
                 // The tails add up, so the blobs share out one total strength.
-                Falloff::InverseSquare => ((0.06 + 0.05 * count / (count + 16.0)) / count).sqrt(),
+                Falloff::InverseSquare => ((0.085 + 0.01 * count / (count + 16.0)) / count).sqrt(),
                 // Nearly a constant volume, by roots that round alike on every machine.
                 Falloff::Compact => 0.3 / (count * count * count).sqrt().sqrt().sqrt(),
             }

@@ -111,10 +111,14 @@ fn blocky_meshes_of_noise_match_the_plain_loop() {
         let samples = noise(size, seed);
         for threshold in [0.003, 0.1, 0.5, 0.93] {
             let field = StoredField::new(&samples, size, threshold);
-            let expected = faces_by_plain_loop(size, |at| samples[((at.z * size.y + at.y) * size.x + at.x) as usize] >= threshold);
+            let expected =
+                faces_by_plain_loop(size, |at| samples[((at.z * size.y + at.y) * size.x + at.x) as usize] >= threshold);
             let (voxel, greedy) = (meshed(Mesher::Voxel, &field), meshed(Mesher::Greedy, &field));
             assert_eq!(voxel.quads.len(), expected.len());
-            assert!(unit_faces(&voxel.quads) == expected && unit_faces(&greedy.quads) == expected, "{size} at {threshold}");
+            assert!(
+                unit_faces(&voxel.quads) == expected && unit_faces(&greedy.quads) == expected,
+                "{size} at {threshold}"
+            );
         }
     }
 }
@@ -122,11 +126,15 @@ fn blocky_meshes_of_noise_match_the_plain_loop() {
 #[test]
 fn blocky_meshes_of_blobs_match_the_plain_loop_at_fractional_thresholds() {
     let blobs = [(Vec3::new(0.3, 0.4, 0.5), 0.2f32), (Vec3::new(0.9, 0.1, 0.7), 0.25), (Vec3::new(0.1, 0.8, 0.0), 0.1)];
-    let field = Metaballs::new(blobs.map(|(centre, radius)| Ball { centre, strength: radius * radius }), Falloff::InverseSquare);
+    let field = Metaballs::new(
+        blobs.map(|(centre, radius)| Ball { centre, strength: radius * radius }),
+        Falloff::InverseSquare,
+    );
     for (side, threshold) in [(16, 0.35), (16, 1.0), (16, 1.5), (21, 2.75), (90, 0.62)] {
         let expected = faces_by_plain_loop(UVec3::splat(side), |cell| {
             let point = (cell.as_vec3() + 0.5) / side as f32;
-            blobs.iter().map(|(centre, radius)| radius * radius / centre.distance_squared(point)).sum::<f32>() >= threshold
+            blobs.iter().map(|(centre, radius)| radius * radius / centre.distance_squared(point)).sum::<f32>()
+                >= threshold
         });
         let grid = MetaballGrid { field: &field, cells: side, threshold };
         let (voxel, greedy) = (meshed(Mesher::Voxel, &grid), meshed(Mesher::Greedy, &grid));
@@ -199,7 +207,8 @@ fn sphere_errors(mesh: &Mesh<SurfaceVertex>, centre: Vec3, radius: f32) -> (f32,
 fn a_stored_sphere_converges_in_any_units() {
     let errors = |side: u32, unit: f32| {
         let (size, centre, radius) = (UVec3::splat(side), Vec3::new(0.5, 0.49, 0.52) * side as f32, 0.4 * side as f32);
-        let samples: Vec<f32> = cells(size).map(|cell| unit * (radius - centre.distance(cell.as_vec3() + 0.5))).collect();
+        let samples: Vec<f32> =
+            cells(size).map(|cell| unit * (radius - centre.distance(cell.as_vec3() + 0.5))).collect();
         sphere_errors(&meshed(Mesher::Smooth, &StoredField::new(&samples, size, 0.0)).triangles, centre, radius)
     };
     let (coarse, middle, fine) = (errors(16, 1e-30), errors(32, 1e30), errors(64, 1.0));
@@ -223,8 +232,11 @@ fn a_lone_blob_is_a_sphere_of_its_radius() {
 fn the_normals_of_several_blobs_follow_the_plain_formula() {
     let blobs = [(0.35, 0.04), (0.6, 0.03), (0.75, -0.004)];
     for falloff in [Falloff::InverseSquare, Falloff::Compact] {
-        let field = Metaballs::new(blobs.map(|(x, strength)| Ball { centre: Vec3::new(x, 0.5, 0.5), strength }), falloff);
-        for vertex in meshed(Mesher::Smooth, &MetaballGrid { field: &field, cells: 40, threshold: 1.0 }).triangles.vertices {
+        let field =
+            Metaballs::new(blobs.map(|(x, strength)| Ball { centre: Vec3::new(x, 0.5, 0.5), strength }), falloff);
+        for vertex in
+            meshed(Mesher::Smooth, &MetaballGrid { field: &field, cells: 40, threshold: 1.0 }).triangles.vertices
+        {
             let point = vertex.position / 40.0;
             let downhill = Vec3::AXES.map(|axis| field.value(point - axis * 1e-3) - field.value(point + axis * 1e-3));
             assert!(vertex.normal.angle_between(downhill.into()).to_degrees() < 1.0, "{falloff:?} at {point}");
@@ -243,7 +255,9 @@ fn bricks_together_give_the_whole_surface_and_count_it_first() {
         triangles.map(|triangle| bytemuck::cast(triangle.map(|index| mesh.vertices[index as usize]))).collect()
     };
     let (mut scratch, mut part) = (MeshScratch::default(), Isosurface::default());
-    for (mesher, [x, y, z]) in MESHERS.into_iter().flat_map(|mesher| [[32, 4, 5], [63, 1, 8], [23, 11, 1]].map(|sides| (mesher, sides))) {
+    for (mesher, [x, y, z]) in
+        MESHERS.into_iter().flat_map(|mesher| [[32, 4, 5], [63, 1, 8], [23, 11, 1]].map(|sides| (mesher, sides)))
+    {
         let (mut quads, mut triangles) = (Vec::new(), Vec::new());
         for brick in inside.whole().slabs(0, x).flat_map(|slab| slab.slabs(1, y)).flat_map(|bar| bar.slabs(2, z)) {
             mesher.mesh_brick(&field, &inside, brick, &mut scratch, &mut part.quads, &mut part.triangles);

@@ -38,7 +38,8 @@ fn blobs_neither_escape_nor_stick_at_any_speed_or_size() {
 
 #[test]
 fn a_jolt_wears_off() {
-    let mut blobs = given(&[Vec3::ZERO, Vec3::X * 0.2].map(|velocity| Blob::new(Vec3::splat(0.5), velocity, 0.1, false)));
+    let mut blobs =
+        given(&[Vec3::ZERO, Vec3::X * 0.2].map(|velocity| Blob::new(Vec3::splat(0.5), velocity, 0.1, false)));
     blobs.jolt(Vec3::NAN);
     (0..100).for_each(|_| blobs.jolt(Vec3::Y * 50.0));
     assert!(blobs.as_slice().iter().all(|blob| (2.9..3.3).contains(&blob.velocity.y)));

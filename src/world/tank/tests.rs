@@ -43,7 +43,8 @@ fn lump_count(inside: &BitGrid) -> usize {
 /// The share of the tank inside a surface, from the tetrahedra between its triangles and the origin.
 fn measured_share(surface: &Isosurface, grid: u32) -> f32 {
     let mesh = &surface.triangles;
-    let smooth = mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|at| mesh.vertices[at as usize].position));
+    let smooth =
+        mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(|at| mesh.vertices[at as usize].position));
     let blocky = surface.quads.iter().map(|quad| quad.corners()).flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
     let volumes = smooth.chain(blocky).map(|[a, b, c]| a.as_dvec3().dot(b.as_dvec3().cross(c.as_dvec3())) / 6.0);
     volumes.sum::<f64>() as f32 / grid.pow(3) as f32
@@ -72,7 +73,10 @@ fn more_blobs_are_more_lumps_and_not_a_solid_block() {
             let mut tank = Tank::new(&settings, 1);
             let lumps = lump_count(&meshed(&mut tank, &settings).inside);
             let share = tank.fill_share();
-            assert!((0.02..0.2).contains(&share) && lumps > blob_count as usize / 32, "{falloff:?}, {blob_count}: {share}, {lumps}");
+            assert!(
+                (0.02..0.2).contains(&share) && lumps > blob_count as usize / 32,
+                "{falloff:?}, {blob_count}: {share}, {lumps}"
+            );
         }
     }
 }
@@ -80,7 +84,9 @@ fn more_blobs_are_more_lumps_and_not_a_solid_block() {
 #[test]
 fn a_held_fill_is_met_on_every_tick_by_every_mesher() {
     let scenes = [(1, 10.0, 0.97), (3, 0.1, 0.5), (8, 1.0, 0.25), (40, 1.0, 0.03), (200, 2.0, 0.1), (60, 1.0, 0.8)];
-    for (mesher, falloff) in MESHERS.into_iter().flat_map(|mesher| [(mesher, Falloff::InverseSquare), (mesher, Falloff::Compact)]) {
+    for (mesher, falloff) in
+        MESHERS.into_iter().flat_map(|mesher| [(mesher, Falloff::InverseSquare), (mesher, Falloff::Compact)])
+    {
         for (blob_count, threshold, fill) in scenes {
             let held = TankSettings { hold_fill: true, grid: 32, speed: 8.0, ..TankSettings::default() };
             let settings = TankSettings { mesher, falloff, blob_count, threshold, fill, ..held };
@@ -147,7 +153,8 @@ fn the_surface_is_the_same_on_any_number_of_threads() {
     for mesher in MESHERS {
         let settings = TankSettings { mesher, grid: 130, blob_count: 30, hold_fill: true, ..TankSettings::default() };
         let [one, two, five] = [1, 2, 5].map(|threads| {
-            let (pool, mut tank) = (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Tank::new(&settings, 1));
+            let (pool, mut tank) =
+                (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Tank::new(&settings, 1));
             (pool.install(|| meshed(&mut tank, &settings)), tank.fill_share())
         });
         assert!(one == two && one == five && one.0.triangle_count() > 10_000, "{mesher:?}");
@@ -219,7 +226,12 @@ fn changing_the_count_or_size_leaves_the_other_blobs_where_they_are() {
             settings = new;
             let after = tank.blobs(&settings);
             assert_eq!(after.len(), blob_count as usize);
-            assert!(before.iter().zip(&after).all(|(old, new)| (old.position, old.velocity) == (new.position, new.velocity)));
+            assert!(
+                before
+                    .iter()
+                    .zip(&after)
+                    .all(|(old, new)| (old.position, old.velocity) == (new.position, new.velocity))
+            );
             assert!(after[0].radius >= before[0].radius * blob_size || blob_count > 8);
         }
     }
@@ -233,7 +245,9 @@ fn a_ray_picks_the_nearest_blob_on_it_and_dragging_moves_that_blob() {
     assert_eq!(tank.pick(Vec3::new(0.55, 0.5, 9.0), Vec3::NEG_Z * 3.0), Some(1));
     assert_eq!(tank.pick(Vec3::new(0.55, 0.5, -9.0), Vec3::Z), Some(0));
     assert_eq!(tank.pick(Vec3::new(0.1, 0.9, 9.0), Vec3::NEG_Z), Some(2));
-    for (origin, direction) in [(Vec3::new(0.9, 0.1, 9.0), Vec3::NEG_Z), (Vec3::new(0.5, 0.5, 9.0), Vec3::Z), (Vec3::NAN, Vec3::Z)] {
+    for (origin, direction) in
+        [(Vec3::new(0.9, 0.1, 9.0), Vec3::NEG_Z), (Vec3::new(0.5, 0.5, 9.0), Vec3::Z), (Vec3::NAN, Vec3::Z)]
+    {
         assert_eq!(tank.pick(origin, direction), None);
     }
     tank.hold(Some((1, Vec3::splat(0.3))));
