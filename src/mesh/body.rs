@@ -32,3 +32,29 @@ fn push_layer(placements: [Affine3A; 6], slim: bool, origins: [[f32; 2]; 6], gro
         push_cuboid(mesh, placements[part] * grown, |side, at| unwrap.uv(side, at));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The bounds of what faces +Z on one part: its corner on the sheet, and its size there and in space, in pixels.
+    fn front(mesh: &Mesh, part: usize) -> [Vec2; 3] {
+        let face = mesh.vertices[24 * part..][..24].iter().filter(|vertex| vertex.normal == Vec3::Z);
+        let bounds = |of: fn(&crate::mesh::Vertex) -> Vec2| {
+            face.clone().map(of).fold((Vec2::MAX, Vec2::MIN), |(min, max), at| (min.min(at), max.max(at)))
+        };
+        let (sheet, space) = (bounds(|vertex| vertex.uv * 64.0), bounds(|vertex| vertex.position.truncate()));
+        [sheet.0.round(), (sheet.1 - sheet.0).round(), space.1 - space.0]
+    }
+
+    #[test]
+    fn the_face_hat_and_slim_sleeve_are_where_skins_paint_them() {
+        let (heads, mut skin, mut outer) =
+            ([Affine3A::from_scale(Vec3::splat(4.0)); 6], Mesh::default(), Mesh::default());
+        base(&heads, true, &mut skin);
+        overlay(&heads, true, &mut outer);
+        assert_eq!(front(&skin, 0), [Vec2::splat(8.0); 3]);
+        assert_eq!(front(&outer, 0), [Vec2::new(40.0, 8.0), Vec2::splat(8.0), Vec2::splat(9.0)]);
+        assert_eq!(front(&outer, 3)[..2], [Vec2::new(52.0, 52.0), Vec2::new(3.0, 12.0)]);
+    }
+}

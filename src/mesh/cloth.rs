@@ -108,3 +108,71 @@ impl<'a> Grid<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    type Mesher = fn(&[Vec3], usize, &mut Mesh);
+
+    /// A cape at subdivision 2 that hangs from the origin, bent round a vertical axis by `curl`.
+    fn mesh_of(mesher: Mesher, curl: f32) -> Mesh {
+        let place = |at: UVec2| {
+            let x = 5.0 - at.x as f32 / 2.0;
+            Vec3::new(x, at.y as f32 / -2.0, curl * x * x) * THICKNESS
+        };
+        let mut mesh = Mesh::default();
+        mesher(&places(UVec2::new(21, 33)).map(place).collect::<Vec<_>>(), 21, &mut mesh);
+        mesh
+    }
+
+    fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vertex; 3]> {
+        mesh.indices.chunks(3).map(|triangle| [0, 1, 2].map(|corner| mesh.vertices[triangle[corner] as usize]))
+    }
+
+    #[test]
+    fn both_styles_enclose_the_capes_volume_and_face_outward() {
+        for mesher in [slab, blocks] {
+            let volume = |[a, b, c]: [Vertex; 3]| a.position.dot(b.position.cross(c.position)) / 6.0;
+            assert!(
+                (triangles(&mesh_of(mesher, 0.0)).map(volume).sum::<f32>() / THICKNESS.powi(3) - 160.0).abs() < 0.1
+            );
+            for [a, b, c] in triangles(&mesh_of(mesher, 0.1)) {
+                let facing = (b.position - a.position).cross(c.position - a.position).normalize();
+                assert!([a, b, c].iter().all(|corner| corner.normal.dot(facing) > 0.95));
+            }
+        }
+    }
+
+    #[test]
+    fn every_outer_face_shows_its_own_texel() {
+        for mesher in [slab, blocks] {
+            let mut checked = 0;
+            for [a, b, c] in triangles(&mesh_of(mesher, 0.0)) {
+                let [x, y, z] = ((a.position + b.position + c.position) / 3.0 / THICKNESS).to_array();
+                let expected = match () {
+                    () if z < -0.49 => [6.0 - x, 1.0 - y],
+                    () if z > 0.49 => [17.0 + x, 1.0 - y],
+                    () if x > 4.99 => [0.5, 1.0 - y],
+                    () if x < -4.99 => [11.5, 1.0 - y],
+                    () if y > -0.01 => [6.0 - x, 0.5],
+                    () if y < -15.99 => [16.0 - x, 0.5],
+                    () => continue,
+                };
+                assert_eq!(((a.uv + b.uv + c.uv) / 3.0 * UNWRAP.sheet).floor(), Vec2::from(expected).floor());
+                checked += 1;
+            }
+            assert_eq!(checked, 2 * 2 * (20 * 32 + 20 + 32));
+        }
+    }
+
+    #[test]
+    fn cloth_crushed_to_a_point_gives_the_same_triangles_with_unit_normals() {
+        for mesher in [slab, blocks] {
+            let mut mesh = Mesh::default();
+            mesher(&[Vec3::ONE; 21 * 33], 21, &mut mesh);
+            assert_eq!(mesh.indices, mesh_of(mesher, 0.0).indices);
+            assert!(mesh.vertices.iter().all(|vertex| vertex.position.is_finite() && vertex.normal.is_normalized()));
+        }
+    }
+}

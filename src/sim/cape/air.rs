@@ -20,11 +20,13 @@ const NORMAL_DRAG: f32 = 1.55;
 const SKIN_DRAG: f32 = 0.3;
 /// Quadratic drag fades too fast to bring anything to rest. This does, whatever the drag setting. In 1/s.
 const DAMPING: f32 = 2.4;
-/// The cloth feels no faster air than this, and moves no faster about its wearer. In m/s.
-const MAX_AIRSPEED: f32 = 16.0;
+/// The airspeed that the cloth feels levels off toward this, in m/s. It is streaming straight out by then, and more
+/// force would only crush it.
+const MAX_AIRSPEED: f32 = 12.5;
+/// The fastest that a particle moves about the wearer along each axis, in m/s.
 const MAX_SPEED: f32 = 14.0;
 /// Eddies grow no stronger or quicker beyond this airspeed, where a tick could no longer show them.
-const MAX_EDDY_AIRSPEED: f32 = 8.0;
+const MAX_EDDY_AIRSPEED: f32 = 7.0;
 /// The eddies repeat this often a second in a sprint, in step with the legs, so that the motion can loop.
 const SPRINT_EDDY_RATE: f32 = 2.0;
 
@@ -58,7 +60,8 @@ pub(super) struct Air {
 impl Air {
     /// Starts a tick in which the air passes the wearer at `velocity`.
     pub(super) fn blow(&mut self, grid: Grid, velocity: Vec3, drag: f32) {
-        (self.velocity, self.drag) = (velocity.clamp_length_max(MAX_AIRSPEED), drag);
+        let felt = velocity / (1.0 + (velocity.length() / MAX_AIRSPEED).powi(4)).sqrt().sqrt();
+        (self.velocity, self.drag) = (felt, drag);
         let airspeed = velocity.length().min(MAX_EDDY_AIRSPEED);
         self.phase = (self.phase + SPRINT_EDDY_RATE * DT * airspeed / SPRINT_SPEED).fract();
         self.eddies.clear();

@@ -1,5 +1,4 @@
-//! The cloth solver: position-based dynamics with one iteration in each of many substeps (Macklin et al., "Small Steps
-//! in Physics Simulation", 2019), and tethers (Kim et al., "Long Range Attachments", 2012).
+//! The cloth solver: position-based dynamics with one iteration in each of many small substeps, and tethers.
 //!
 //! It works in a frame that moves with the wearer but does not turn. No structural spring ends a tick beyond the
 //! stretch limit. Contact is between particles and solids, so a corner can reach a little way between particles.
@@ -19,14 +18,16 @@ use crate::sim::colliders::{Block, OrientedBox};
 use crate::sim::hash::StateHash;
 
 /// A load travels about one particle in a substep, so finer grids take more.
-const SUBSTEPS: [usize; 4] = [20, 32, 40, 48];
+const SUBSTEPS: [usize; 4] = [20, 32, 48, 64];
 
 /// What acts on the cloth during one tick, in its own frame.
 pub(super) struct Surroundings<'a> {
     /// The line of pins.
     pub(super) collar: Sweep,
-    /// Where two disagree, the later wins.
+    /// The blocks and the slime, which the cloth can lie on.
     pub(super) obstacles: &'a [Sweep],
+    /// The wearer, who wins where the cloth is pinched, and has no friction so that the cloth always slides straight.
+    pub(super) body: &'a [Sweep],
     /// The inside of the floor and the walls at the end of the tick.
     pub(super) room: Block,
     /// Gravity, less the frame's own acceleration.
@@ -43,11 +44,14 @@ pub(crate) struct Cloth {
     positions: Sheet,
     velocities: Sheet,
     air: Air,
+    /// The widest instructions that the processor has.
+    pub(super) level: Level,
     pub(super) grab: Option<Grab>,
     /// The positions at the end of the last tick, row by row.
     points: Vec<Vec3>,
+    /// The positions at the start of the substep.
+    starts: Sheet,
     /// Scratch space.
-    predicted: Sheet,
     shifts: Sheet,
     solids: Vec<Solid>,
 }
@@ -62,9 +66,19 @@ impl Cloth {
     }
 
     fn from_sheets(positions: Sheet, velocities: Sheet) -> Self {
-        let (predicted, shifts, mut points) = (positions.clone(), positions.clone(), Vec::new());
+        let (starts, shifts, mut points) = (positions.clone(), positions.clone(), Vec::new());
         positions.unpack(&mut points);
-        Self { positions, velocities, air: Air::default(), grab: None, points, predicted, shifts, solids: Vec::new() }
+        Self {
+            positions,
+            velocities,
+            air: Air::default(),
+            level: Level::new(),
+            grab: None,
+            points,
+            starts,
+            shifts,
+            solids: Vec::new(),
+        }
     }
 
     /// Stops the cloth, and lays it flat from the collar along the collar's -Y.
@@ -88,7 +102,7 @@ impl Cloth {
 
     pub(super) fn step(&mut self, settings: &CapeSettings, around: &Surroundings) {
         self.air.blow(self.grid(), around.air_velocity, settings.drag);
-        dispatch!(Level::new(), simd => self.integrate(simd, settings, around));
+        dispatch!(self.level, simd => self.integrate(simd, settings, around));
         self.limit(settings.max_stretch, around);
     }
 
@@ -104,25 +118,27 @@ impl Cloth {
                 grab.pull(&self.positions, around.origin - around.travel * (1.0 - time), dt, &mut self.velocities);
             }
             self.predict(simd, dt);
-            self.pin(&around.collar.at(time));
+            let collar = around.collar.at(time);
+            self.pin(&collar);
             springs.solve_shape(simd, &mut self.positions, &mut self.shifts);
             springs.solve_tethers(simd, &mut self.positions);
             springs.solve_columns(simd, &mut self.positions);
             springs.solve_rows(simd, &mut self.positions);
             if settings.self_collision {
                 self_contact::separate(simd, &mut self.positions);
+                self_contact::clear_collar(simd, &collar, &mut self.positions);
             }
-            self.collide(simd, around, time);
+            self.collide(simd, around, time, dt);
             self.update_velocities(simd, dt);
         }
     }
 
     #[inline(always)]
     fn predict<S: Simd>(&mut self, simd: S, dt: f32) {
+        self.starts.packs.copy_from_slice(&self.positions.packs);
         for (position, velocity) in self.positions.packs.iter_mut().zip(&self.velocities.packs) {
             position.add(velocity.load(simd) * dt);
         }
-        self.predicted.packs.copy_from_slice(&self.positions.packs);
     }
 
     fn pin(&mut self, collar: &Solid) {
@@ -133,14 +149,18 @@ impl Cloth {
     }
 
     #[inline(always)]
-    fn collide<S: Simd>(&mut self, simd: S, around: &Surroundings, time: f32) {
+    fn collide<S: Simd>(&mut self, simd: S, around: &Surroundings, time: f32, dt: f32) {
         let to_come = around.travel * (1.0 - time);
         let (min, max) = (around.room.min + to_come + MARGIN, around.room.max + to_come - MARGIN);
         for position in &mut self.positions.packs {
             position.store(position.load(simd).clamp(min, max));
         }
         for obstacle in around.obstacles {
-            obstacle.at(time).repel(simd, &mut self.positions);
+            let moved = (obstacle.to.centre - obstacle.from.centre) * (dt / DT);
+            obstacle.at(time).repel(simd, &mut self.positions, Some((&self.starts, moved)));
+        }
+        for part in around.body {
+            part.at(time).repel(simd, &mut self.positions, None);
         }
     }
 
@@ -148,9 +168,10 @@ impl Cloth {
     /// change that damping makes in a substep, and the cloth would never settle.
     #[inline(always)]
     fn update_velocities<S: Simd>(&mut self, simd: S, dt: f32) {
-        let corrected = self.positions.packs.iter().zip(&self.predicted.packs);
-        for (velocity, (position, predicted)) in self.velocities.packs.iter_mut().zip(corrected) {
-            velocity.add((position.load(simd) - predicted.load(simd)) * dt.recip());
+        let corrected = self.positions.packs.iter().zip(&self.starts.packs);
+        for (velocity, (position, start)) in self.velocities.packs.iter_mut().zip(corrected) {
+            let predicted = start.load(simd) + velocity.load(simd) * dt;
+            velocity.add((position.load(simd) - predicted) * dt.recip());
         }
     }
 
@@ -160,7 +181,7 @@ impl Cloth {
         let rounding = 2.0 * f32::EPSILON * (around.origin.abs().max_element() + 4.0);
         let reach = grid.spacing() + (grid.spacing() * max_stretch - rounding).max(0.0);
         self.solids.clear();
-        self.solids.extend(around.obstacles.iter().map(|obstacle| obstacle.at(1.0)));
+        self.solids.extend(around.obstacles.iter().chain(around.body).map(|sweep| sweep.at(1.0)));
         let room = Block { min: around.room.min + MARGIN / 2.0, max: around.room.max - MARGIN / 2.0 };
 
         self.positions.unpack(&mut self.points);
@@ -193,6 +214,7 @@ impl Cloth {
         let around = Surroundings {
             collar: Sweep::still(collar),
             obstacles: &[],
+            body: &[],
             room: Block { min: Vec3::MIN, max: Vec3::MAX },
             acceleration: gravity,
             air_velocity: Vec3::ZERO,

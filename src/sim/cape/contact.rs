@@ -1,4 +1,4 @@
-//! Contact with boxes, the floor and the walls. It has no friction.
+//! Contact with boxes, the floor and the walls.
 
 use fearless_simd::{Simd, f32x16, prelude::*};
 use glam::{Mat3, Vec3};
@@ -11,6 +11,9 @@ use crate::sim::player::PIXEL;
 /// How far particles keep from solids: half the cloth's thickness, and a little for a corner between two particles.
 pub(super) const MARGIN: f32 = 0.6 * PIXEL;
 
+/// The coefficient of friction on blocks and the slime.
+const FRICTION: f32 = 0.7;
+
 /// A box's motion over one tick.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sweep {
@@ -21,6 +24,11 @@ pub(super) struct Sweep {
 impl Sweep {
     pub(super) fn still(at: OrientedBox) -> Self {
         Self { from: at, to: at }
+    }
+
+    /// Becomes the next tick's sweep.
+    pub(super) fn extend(&mut self, to: OrientedBox) {
+        *self = Self { from: self.to, to };
     }
 
     /// The box at `time`, from 0 to 1.
@@ -48,11 +56,12 @@ pub(super) struct Solid {
 }
 
 impl Solid {
-    /// Moves every particle that is within the margin out to it, by the shortest way.
+    /// Moves every particle that is within the margin out to it, by the shortest way. For friction, `rub` gives where
+    /// the particles began the substep and how far the box has moved since.
     #[inline(always)]
-    pub(super) fn repel<S: Simd>(&self, simd: S, positions: &mut Sheet) {
+    pub(super) fn repel<S: Simd>(&self, simd: S, positions: &mut Sheet, rub: Option<(&Sheet, Vec3)>) {
         let (centre, zero) = (Wide::splat(simd, self.centre), f32x16::splat(simd, 0.0));
-        for pack in &mut positions.packs {
+        for (index, pack) in positions.packs.iter_mut().enumerate() {
             let local = (pack.load(simd) - centre).transformed(&self.to_local);
             let beyond = each_axis!(a = local, half = self.half_extents => a.abs() - half);
             let outside = each_axis!(a = beyond => a.max(zero));
@@ -66,7 +75,11 @@ impl Solid {
             let through_face = each_axis!(a = beyond => a.simd_eq(nearest_face).select(-a + MARGIN, zero));
             let is_inside = nearest_face.simd_lt(1e-6);
             let push = each_axis!(a = through_face, b = rounded, c = local => is_inside.select(a, b).copysign(c));
-            pack.add(push.transformed(&self.to_world));
+            let push = push.transformed(&self.to_world);
+            if let Some((starts, moved)) = rub {
+                pack.add(friction(pack.load(simd) - starts.packs[index].load(simd) - Wide::splat(simd, moved), push));
+            }
+            pack.add(push);
         }
     }
 
@@ -87,4 +100,12 @@ impl Solid {
         }
         Some(self.centre + self.to_world * local)
     }
+}
+
+/// Takes back as much of the `slip` along a surface as the `push` out of it allows.
+#[inline(always)]
+fn friction<S: Simd>(slip: Wide<S>, push: Wide<S>) -> Wide<S> {
+    let push_squared = push.length_squared();
+    let along = slip - push * (slip.dot(push) / push_squared.max(1e-20));
+    -along * ((push_squared / along.length_squared().max(1e-20)).sqrt() * FRICTION).min(1.0)
 }

@@ -72,7 +72,7 @@ impl Cape {
         })
     }
 
-    /// The boxes that the cloth kept out of in the last tick. It has none in vanilla mode.
+    /// The boxes that the cloth keeps out of in physics mode.
     pub(crate) fn colliders(&self) -> &[OrientedBox] {
         &self.colliders
     }

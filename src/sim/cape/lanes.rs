@@ -53,7 +53,7 @@ pub(super) struct Wide<S: Simd> {
     pub(super) z: f32x16<S>,
 }
 
-/// Builds a `Wide` from one expression in `$axis`, which stands for each of its fields in turn.
+/// Builds a `Wide` from one expression, in which each name stands for the X, Y and Z of its source in turn.
 macro_rules! each_axis {
     ($($name:ident = $source:expr),+ => $value:expr) => {
         Wide {

@@ -2,7 +2,9 @@
 //!
 //! It places the particles one at a time, from the top down and from the centre out, each within reach of its upper and
 //! its inner neighbour, which are already placed. Such a place always exists, since both of those are within reach of
-//! the particle diagonally between them. It is not physics, and leaves velocities alone so as to add no energy.
+//! the particle diagonally between them. It also keeps the columns from shrinking.
+//!
+//! It is not physics, and leaves velocities alone so as to add no energy.
 
 use glam::Vec3;
 
@@ -56,28 +58,36 @@ impl Limits<'_> {
         point
     }
 
+    /// A place near `point` that is within reach of both neighbours, and not too near the upper one.
     fn tie(&self, point: Vec3, upper: Vec3, inner: Vec3) -> Vec3 {
-        let (least, span) = (LEAST_LENGTH * self.grid.spacing(), point - upper);
-        let is_short = span.length_squared() < least * least;
-        let point = if is_short { upper + least * span.normalize_or(Vec3::NEG_Y) } else { point };
-        nearest_within(point, upper, inner, self.reach)
+        let (least, reach) = (LEAST_LENGTH * self.grid.spacing(), self.reach);
+        let near_upper = within(point, upper, least, reach);
+        if upper == inner || near_upper.distance_squared(inner) <= reach * reach {
+            return near_upper;
+        }
+        let near_inner = within(point, inner, 0.0, reach);
+        let length = near_inner.distance(upper);
+        if (least..=reach).contains(&length) {
+            return near_inner;
+        }
+        on_both_spheres(point, (upper, length.clamp(least, reach)), (inner, reach))
     }
 }
 
-/// The nearest place to `point` that is within `reach` of both `a` and `b`.
-fn nearest_within(point: Vec3, a: Vec3, b: Vec3, reach: f32) -> Vec3 {
-    let reaches = |from: Vec3, to: Vec3| from.distance_squared(to) <= reach * reach;
-    let toward = |end: Vec3| if reaches(point, end) { point } else { end + (point - end).normalize() * reach };
-    let near_a = toward(a);
-    if a == b || reaches(near_a, b) {
-        return near_a;
+/// The nearest place to `point` whose distance from `centre` is from `least` to `most`.
+fn within(point: Vec3, centre: Vec3, least: f32, most: f32) -> Vec3 {
+    let span = point - centre;
+    if (least * least..=most * most).contains(&span.length_squared()) {
+        return point;
     }
-    let near_b = toward(b);
-    if reaches(near_b, a) {
-        return near_b;
-    }
-    // The nearest place is on the circle where the two spheres meet.
-    let (middle, axis) = (a.midpoint(b), (b - a).normalize_or_zero());
-    let radius = (reach * reach - a.distance_squared(b) / 4.0).max(0.0).sqrt();
-    middle + radius * (point - middle).reject_from_normalized(axis).normalize_or_zero()
+    centre + span.normalize_or(Vec3::NEG_Y) * span.length().clamp(least, most)
+}
+
+/// The nearest place to `point` on the circle where two spheres meet. Each is a centre and a radius.
+fn on_both_spheres(point: Vec3, (a, a_radius): (Vec3, f32), (b, b_radius): (Vec3, f32)) -> Vec3 {
+    let (axis, apart) = (b - a).normalize_and_length();
+    let along = (apart + (a_radius * a_radius - b_radius * b_radius) / apart.max(f32::MIN_POSITIVE)) / 2.0;
+    let along = along.clamp(-a_radius, a_radius);
+    let outward = axis.cross(point - a).cross(axis).normalize_or_zero();
+    a + along * axis + (a_radius * a_radius - along * along).sqrt() * outward
 }

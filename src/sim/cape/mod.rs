@@ -16,6 +16,8 @@ mod sheet;
 mod springs;
 #[cfg(test)]
 mod tests;
+#[cfg(test)]
+mod torture;
 mod vanilla;
 
 use glam::{Quat, Vec3};
@@ -39,6 +41,8 @@ const FEET: Vec3 = Vec3::new(0.0, -1.25, 0.0);
 const REACH: f32 = 1.8;
 /// The most of a sudden change in the wearer's velocity that the cloth feels, in m/s. The rest it shares at once.
 const MAX_JOLT: f32 = 5.0;
+/// The share of a fall's speed at which air spills backward round the body. It gets under the cape and lifts it.
+const SPILL: f32 = 0.45;
 /// A box that moves or turns further than this in a tick, in blocks and radians, has jumped and is not swept.
 const MAX_SWEEP: f32 = 1.5;
 const MAX_SWEEP_ANGLE: f32 = 0.6;
@@ -51,8 +55,8 @@ pub(crate) struct Cape {
     tick: u64,
     /// As the last tick left them: the frame's velocity, the wearer in that frame, and the slime in the world.
     velocity: Vec3,
-    collar: OrientedBox,
-    body: [OrientedBox; 7],
+    collar: Sweep,
+    body: [Sweep; 7],
     slime: Option<OrientedBox>,
     obstacles: Vec<Sweep>,
     /// In the world.
@@ -68,8 +72,8 @@ impl Cape {
             follower: Follower::default(),
             tick: 0,
             velocity: player.travel() / DT,
-            collar,
-            body: player.cape_colliders(FEET),
+            collar: Sweep::still(collar),
+            body: player.cape_colliders(FEET).map(Sweep::still),
             slime: None,
             obstacles: Vec::new(),
             positions: Vec::new(),
@@ -101,6 +105,8 @@ impl Cape {
         slime: Option<OrientedBox>,
     ) {
         self.notice_jump(player);
+        self.collar.extend(player.collar(FEET));
+        self.body.iter_mut().zip(player.cape_colliders(FEET)).for_each(|(part, to)| part.extend(to));
         self.follower.step(player);
         match settings.mode {
             CapeMode::Physics => {
@@ -109,7 +115,6 @@ impl Cape {
             }
             CapeMode::Vanilla => self.place_plate(player),
         }
-        (self.collar, self.body) = (player.collar(FEET), player.cape_colliders(FEET));
         (self.velocity, self.slime) = (player.travel() / DT, slime);
         self.tick += 1;
         self.publish(player);
@@ -118,8 +123,8 @@ impl Cape {
     /// A wearer who was set down facing another way gets the cape hung afresh.
     fn notice_jump(&mut self, player: &Player) {
         let collar = player.collar(FEET);
-        if is_jump(&self.collar, &collar) {
-            (self.collar, self.body) = (collar, player.cape_colliders(FEET));
+        if is_jump(&self.collar.to, &collar) {
+            (self.collar, self.body) = (Sweep::still(collar), player.cape_colliders(FEET).map(Sweep::still));
             self.cloth.lay_flat(collar);
         }
     }
@@ -143,20 +148,21 @@ impl Cape {
             let local = sweep.to.rotation.inverse() * sweep.to.centre;
             (local.abs() - sweep.to.half_extents).max(Vec3::ZERO).length() < REACH
         };
-        let body = self.body.into_iter().zip(player.cape_colliders(FEET)).map(|(from, to)| Sweep { from, to });
         self.obstacles.clear();
-        self.obstacles.extend(in_frame.filter(in_reach).chain(body));
+        self.obstacles.extend(in_frame.filter(in_reach));
     }
 
     fn simulate(&mut self, settings: &CapeSettings, wind: &WindSettings, player: &Player, arena: &Arena) {
         let (origin, velocity) = (player.position() - FEET, player.travel() / DT);
         let walls = Vec3::splat(arena.walls.unwrap_or(f32::MAX).max(0.5));
+        let spill = player.rotation() * Vec3::Z * SPILL * velocity.y.min(0.0);
         let around = Surroundings {
-            collar: Sweep { from: self.collar, to: player.collar(FEET) },
+            collar: self.collar,
+            body: &self.body,
             obstacles: &self.obstacles,
             room: Block { min: (-walls).with_y(0.0) - origin, max: walls.with_y(f32::MAX) - origin },
             acceleration: GRAVITY * Vec3::NEG_Y - (velocity - self.velocity).clamp_length_max(MAX_JOLT) / DT,
-            air_velocity: wind.velocity(self.tick) - velocity,
+            air_velocity: wind.velocity(self.tick) - velocity + spill,
             origin,
             travel: player.travel(),
         };
@@ -168,7 +174,7 @@ impl Cape {
         self.positions.clear();
         self.positions.extend(self.cloth.points().iter().map(|&point| origin + point));
         self.colliders.clear();
-        self.colliders.extend(self.obstacles.iter().map(|obstacle| moved(obstacle.to, origin)));
+        self.colliders.extend(self.obstacles.iter().chain(&self.body).map(|sweep| moved(sweep.to, origin)));
     }
 
     /// Takes hold of the cloth nearest to a point of the world.

@@ -7,6 +7,7 @@
 use fearless_simd::{Simd, f32x16, prelude::*};
 use glam::Vec3;
 
+use super::contact::Solid;
 use super::lanes::{LANES, Pack, Wide};
 use super::sheet::{Sheet, WIDTH};
 use crate::sim::player::PIXEL;
@@ -29,6 +30,28 @@ const NEIGHBOURS: [[f32; LANES]; LANES] = {
     table
 };
 const STRANGERS: [[f32; LANES]; LANES] = [[0.0; LANES]; LANES];
+
+/// How steeply the cloth must leave the pinned row: the sine of the least angle between a column and that row.
+const LEAST_SLOPE: f32 = 0.8;
+
+/// Keeps the cloth off the pinned row, which is treated as a rod. A cape blown sideways bunches up against it.
+#[inline(always)]
+pub(super) fn clear_collar<S: Simd>(simd: S, collar: &Solid, positions: &mut Sheet) {
+    let grid = positions.grid;
+    let (centre, axis) = (Wide::splat(simd, collar.centre), Wide::splat(simd, collar.to_world.x_axis));
+    let half_length = collar.half_extents.x + DIAMETER;
+    for layer in 0..grid.layers {
+        let clearance = (f32x16::simd_from(simd, grid.rows_of(layer)) * (LEAST_SLOPE * grid.spacing())).min(DIAMETER);
+        for column in 0..grid.columns() {
+            let offset = positions.get(simd, column, layer) - centre;
+            let away = offset - axis * offset.dot(axis).max(-half_length).min(half_length);
+            if away.length_squared().simd_lt(clearance * clearance).any_true() {
+                let distance = away.length_squared().sqrt().max(1e-6);
+                positions.at(column, layer).add(away * (clearance / distance - 1.0).max(0.0));
+            }
+        }
+    }
+}
 
 /// Pushes overlapping balls apart.
 #[inline(always)]

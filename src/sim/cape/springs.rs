@@ -8,12 +8,17 @@ use glam::Vec3;
 use super::CapeSettings;
 use super::lanes::{LANES, Pack, Wide};
 use super::sheet::{Grid, Sheet};
+use crate::sim::player::PIXEL;
 
 /// Stiffness over density at a multiplier of 1, so that the feel does not depend on the subdivision. In m²/s².
 const STRUCTURAL: f32 = 12_000.0;
 const SHEAR: f32 = 40.0;
-/// In m⁴/s². A strip of this cloth droops within about 5 cm.
-const BENDING: f32 = 0.004;
+/// In m⁴/s². A strip of this cloth droops within about 10 cm.
+const BENDING: f32 = 0.028;
+/// Like woven cloth, it locks when it is slanted beyond this sine, or folded tighter than this radius. Either would put
+/// the inside of its thickness through the outside.
+const LOCKING_SLANT: f32 = 0.3;
+const LOCKING_RADIUS: f32 = 1.6 * PIXEL;
 
 /// The largest share of its error that a spring of each kind may correct in a substep. Shear and bending springs are
 /// all solved at once, and with more they would together overshoot.
@@ -55,7 +60,7 @@ impl Springs {
     /// How far a structural spring moves its start toward its end.
     #[inline(always)]
     fn pull<S: Simd>(&self, span: Wide<S>) -> Wide<S> {
-        // Jakobsen's estimate of the strain, which needs no square root and is finite at any length.
+        // An estimate of the strain that needs no square root and is finite at any length.
         let (length_squared, rest_squared) = (span.length_squared(), self.spacing * self.spacing);
         let strain = (length_squared - rest_squared) / (length_squared + rest_squared);
         span * (strain * self.structural).max((strain - self.taut_strain) * MAX_STRUCTURAL_SHARE)
@@ -126,7 +131,9 @@ impl Springs {
             let left = right - 1;
             let falling = positions.get(simd, right, layer) - positions.above(simd, left, layer);
             let rising = positions.above(simd, right, layer) - positions.get(simd, left, layer);
-            let slant = ((falling.length_squared() - rising.length_squared()) * scale).max(-1.0).min(1.0) * self.shear;
+            let slant = (falling.length_squared() - rising.length_squared()) * scale;
+            let size = slant.abs().min(1.0);
+            let slant = (size * self.shear).max((size - LOCKING_SLANT) * MAX_SHEAR_SHARE).copysign(slant);
             let (falling, rising) = (falling * slant, rising * slant);
             shifts.add_above(left, layer, falling);
             shifts.at(right, layer).add(-falling);
@@ -142,25 +149,33 @@ impl Springs {
         for column in 1..positions.grid.columns() - 1 {
             let middle = positions.get(simd, column, layer);
             let (left, right) = (positions.get(simd, column - 1, layer), positions.get(simd, column + 1, layer));
-            let pull = ((middle - left) + (middle - right)) * self.bending;
+            let pull = self.straighten((middle - left) + (middle - right));
             shifts.at(column - 1, layer).add(pull);
             shifts.at(column, layer).add(pull * -2.0);
             shifts.at(column + 1, layer).add(pull);
         }
     }
 
+    /// How far a bending spring moves its ends, when its middle stands out by half of `kink`.
+    #[inline(always)]
+    fn straighten<S: Simd>(&self, kink: Wide<S>) -> Wide<S> {
+        let locking_kink = self.spacing * self.spacing / LOCKING_RADIUS;
+        let locked = (kink.length_squared() * locking_kink.powi(-2) - 1.0).max(0.0).min(1.0);
+        kink * (locked * (MAX_BENDING_SHARE - self.bending) + self.bending)
+    }
+
     #[inline(always)]
     fn bend_columns<S: Simd>(&self, simd: S, positions: &Sheet, layer: usize, shifts: &mut Sheet) {
         let grid = positions.grid;
         let is_last = layer + 1 == grid.layers;
-        let mut share = [self.bending; LANES];
+        let mut share = [1.0; LANES];
         if is_last {
             share[LANES - 1] = 0.0;
         }
         for column in 0..grid.columns() {
             let middle = positions.get(simd, column, layer);
             let (above, below) = (positions.above(simd, column, layer), positions.below(simd, column, layer));
-            let pull = ((middle - above) + (middle - below)) * share;
+            let pull = self.straighten((middle - above) + (middle - below)) * share;
             shifts.add_above(column, layer, pull);
             shifts.at(column, layer).add(pull * -2.0);
             if is_last {

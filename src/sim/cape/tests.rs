@@ -1,5 +1,6 @@
 //! How the cape moves, and what its interface promises. `torture` has the guarantees.
 
+use fearless_simd::Level;
 use glam::Mat3;
 
 use super::*;
@@ -9,6 +10,7 @@ use crate::sim::player::{PIXEL, PlayerSettings};
 /// A player in a cape, and all that acts on them.
 pub(super) struct Rig {
     pub(super) settings: CapeSettings,
+    pub(super) player_settings: PlayerSettings,
     pub(super) wind: WindSettings,
     pub(super) arena: Arena,
     pub(super) slime: Option<OrientedBox>,
@@ -21,12 +23,20 @@ impl Rig {
     pub(super) fn new(settings: CapeSettings) -> Self {
         let player = Player::new(&PlayerSettings::default(), &Arena::default());
         let (cape, wind) = (Cape::new(&settings, &player), WindSettings { speed: 0.0, ..Default::default() });
-        Self { settings, wind, arena: Arena::default(), slime: None, player, cape }
+        Self {
+            settings,
+            player_settings: PlayerSettings::default(),
+            wind,
+            arena: Arena::default(),
+            slime: None,
+            player,
+            cape,
+        }
     }
 
     pub(super) fn run(&mut self, controls: Controls, ticks: u32) {
         for _ in 0..ticks {
-            self.player.step(&PlayerSettings::default(), &controls, &self.arena, None);
+            self.player.step(&self.player_settings, &controls, &self.arena, None);
             self.cape.step(&self.settings, &self.wind, &self.player, &self.arena, self.slime);
         }
     }
@@ -145,7 +155,9 @@ fn it_falls_with_the_player_at_the_games_gravity() {
         let mut rig = Rig::new(CapeSettings { drag: 0.0, ..Default::default() });
         rig.player.teleport(height * Vec3::Y, &rig.arena);
         rig.run(Controls::default(), 20);
-        rig.cape.cloth.lay_flat(OrientedBox { rotation: Quat::from_rotation_x(90f32.to_radians()), ..rig.cape.collar });
+        rig.cape
+            .cloth
+            .lay_flat(OrientedBox { rotation: Quat::from_rotation_x(90f32.to_radians()), ..rig.cape.collar.to });
         let before = rig.local().last().unwrap().y;
         rig.run(Controls::default(), 3);
         before - rig.local().last().unwrap().y
@@ -248,6 +260,26 @@ fn it_lists_every_spring() {
     assert_eq!(counts, [10 * 17 + 11 * 16, 2 * 10 * 16, 9 * 17 + 11 * 15]);
     let worst = of_kind(SpringKind::Structural).map(|spring| spring.strain).fold(0.0, f32::max);
     assert!(worst > 0.0 && (worst - rig.cape.stretch()).abs() < 1e-5);
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits() {
+    let [widest, baseline] = [Level::new(), Level::baseline()].map(|level| {
+        let mut rig = Rig::new(CapeSettings::default());
+        (rig.cape.cloth.level, rig.wind.speed, rig.wind.direction) = (level, 20.0, 60.0);
+        rig.run(sprint(), 40);
+        rig.local()
+    });
+    assert_eq!(widest, baseline);
+}
+
+#[test]
+fn it_lies_still_on_a_sneaking_back() {
+    let (mut rig, sneak) = (Rig::new(CapeSettings::default()), Controls { sneak: true, ..Controls::default() });
+    rig.run(sneak, 420);
+    let before = rig.local();
+    rig.run(sneak, 1);
+    assert!(farthest(&before, &rig.local()) / DT < 0.002, "{}", farthest(&before, &rig.local()) / DT);
 }
 
 #[test]
