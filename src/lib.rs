@@ -1,26 +1,42 @@
 //! Metaballs, a jelly slime and a cloth cape, simulated and meshed on the CPU.
 
+// Much of the world is there for the window and the commands.
+#![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
+
 #[macro_use]
 mod parameters;
+
+mod camera;
+mod field;
+mod frame;
+mod mesh;
+mod ray;
+mod settings;
+mod sim;
+mod texture_id;
+mod texture_settings;
+mod world;
 
 #[cfg(feature = "bench")]
 #[doc(hidden)]
 pub mod bench;
 
-mod field;
-
+#[cfg(feature = "app")]
+mod app;
+#[cfg(feature = "app")]
+mod cli;
+#[cfg(feature = "app")]
+mod commands;
 #[cfg(feature = "app")]
 mod formats;
-
-mod mesh;
-
-mod sim;
-
+#[cfg(feature = "app")]
+mod output;
+#[cfg(feature = "app")]
+mod render;
 #[cfg(feature = "app")]
 mod textures;
+#[cfg(feature = "app")]
+mod ui;
 
-mod texture_id;
-
-mod texture_settings;
-
-mod world;
+#[cfg(feature = "app")]
+pub use cli::run_command_line;

@@ -1,2 +1,5 @@
-//! x
-fn main() {}
+//! The `wobblebox` program.
+
+fn main() -> std::process::ExitCode {
+    wobblebox::run_command_line()
+}

@@ -79,6 +79,29 @@ pub(crate) enum Slot {
     Fluid,
 }
 
+impl Slot {
+    /// The part that wears it, which is also the name of a scene that shows it. A pack shows anywhere.
+    pub(crate) fn section(self) -> &'static str {
+        match self {
+            Self::Pack => "playground",
+            Self::Skin | Self::Cape => "cape",
+            Self::Slime => "slime",
+            Self::Fluid => "tank",
+        }
+    }
+
+    /// The parameter that names its file.
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Self::Pack => "textures.pack",
+            Self::Skin => "textures.skin",
+            Self::Cape => "textures.cape",
+            Self::Slime => "textures.slime",
+            Self::Fluid => "textures.fluid",
+        }
+    }
+}
+
 /// What `textures.tint` asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Tint {
@@ -88,16 +111,6 @@ pub(crate) enum Tint {
 }
 
 impl TextureSettings {
-    pub(crate) fn slot_mut(&mut self, slot: Slot) -> &mut String {
-        match slot {
-            Slot::Pack => &mut self.pack,
-            Slot::Skin => &mut self.skin,
-            Slot::Cape => &mut self.cape,
-            Slot::Slime => &mut self.slime,
-            Slot::Fluid => &mut self.fluid,
-        }
-    }
-
     /// The values that are paths: not the empty ones, and not a fluid's name.
     pub(crate) fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let fluid = self.fluid_is_path().then_some(&mut self.fluid);

@@ -155,6 +155,14 @@ pub(crate) struct Tank {
     fill_share: f32,
 }
 
+impl Clone for Tank {
+    /// The copy starts with no working memory, which is no part of the state.
+    fn clone(&self) -> Self {
+        let (blobs, settings) = (self.blobs.clone(), self.settings.clone());
+        Self { blobs, settings, fill_solver: Mutex::default(), scratch: MeshScratch::default(), ..*self }
+    }
+}
+
 impl Tank {
     pub(crate) fn new(settings: &TankSettings, seed: u64) -> Self {
         let mut tank = Self {

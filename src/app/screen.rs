@@ -1,0 +1,105 @@
+//! The window and its surface.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use glam::UVec2;
+use wgpu::CurrentSurfaceTexture;
+use winit::event_loop::ActiveEventLoop;
+use winit::window::{Fullscreen, Icon, Window};
+
+use crate::render::{Gpu, Overlay, Picture, Renderer};
+
+const ICON: &[u8] = include_bytes!("../../assets/icon.png");
+const FIRST_SIZE: winit::dpi::LogicalSize<u32> = winit::dpi::LogicalSize::new(1280, 720);
+/// For a display that does not tell its rate, in millihertz.
+const USUAL_REFRESH_RATE: u32 = 60_000;
+
+pub(super) struct Screen {
+    pub(super) overlay: Overlay,
+    renderer: Renderer,
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    pub(super) gpu: Gpu,
+    instance: wgpu::Instance,
+    pub(super) window: Arc<Window>,
+}
+
+impl Screen {
+    pub(super) fn open(event_loop: &ActiveEventLoop) -> Result<Self> {
+        let icon = image::load_from_memory(ICON)?.into_rgba8();
+        let icon = Icon::from_rgba(icon.to_vec(), icon.width(), icon.height())?;
+        let attributes = Window::default_attributes()
+            .with_title("Wobblebox")
+            .with_inner_size(FIRST_SIZE)
+            .with_window_icon(Some(icon));
+        let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
+
+        // The GL back end cannot draw to a window without the display's handle.
+        let display = Box::new(event_loop.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let surface = instance.create_surface(Arc::clone(&window)).context(crate::render::NO_DRIVER)?;
+        let gpu = Gpu::open(&instance, Some(&surface))?;
+        let mut configuration = surface.get_default_config(&gpu.adapter, 1, 1).context(crate::render::NO_DRIVER)?;
+        // Our shaders and egui's both work in sRGB values, and want them stored as they are.
+        let is_plain = |format: &wgpu::TextureFormat| {
+            matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
+        };
+        configuration.format =
+            surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).unwrap_or(configuration.format);
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+
+        let (overlay, renderer) = (Overlay::new(&gpu, configuration.format), Renderer::new(&gpu, configuration.format));
+        Ok(Self { overlay, renderer, surface, configuration, is_configured: false, gpu, instance, window })
+    }
+
+    /// In physical pixels. A window that is minimised or squeezed to nothing has none.
+    pub(super) fn size(&self) -> Option<UVec2> {
+        let size =
+            UVec2::from(<[u32; 2]>::from(self.window.inner_size())).min(UVec2::splat(self.gpu.largest_texture()));
+        (size.min_element() > 0).then_some(size)
+    }
+
+    /// The time between two refreshes of the display.
+    pub(super) fn refresh_interval(&self) -> Duration {
+        let rate = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
+        Duration::from_secs(1000) / rate.filter(|&rate| rate > 0).unwrap_or(USUAL_REFRESH_RATE)
+    }
+
+    pub(super) fn toggle_fullscreen(&self) {
+        self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
+    }
+
+    /// Shows a picture under the overlay. Returns whether it should be drawn again, because the surface was stale.
+    pub(super) fn present(&mut self, picture: &Picture) -> Result<bool> {
+        let size = picture.view.size.as_uvec2();
+        if !self.is_configured || size != UVec2::new(self.configuration.width, self.configuration.height) {
+            (self.configuration.width, self.configuration.height) = size.into();
+            self.surface.configure(&self.gpu.device, &self.configuration);
+        }
+        let acquired = self.surface.get_current_texture();
+        self.is_configured = matches!(
+            acquired,
+            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
+        );
+        match acquired {
+            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+                let target = texture.texture.create_view(&Default::default());
+                self.renderer.draw(picture, &target);
+                self.overlay.paint(&target, size);
+                self.window.pre_present_notify();
+                self.gpu.queue.present(texture);
+                self.gpu.check().map(|()| false)
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => Ok(false),
+            CurrentSurfaceTexture::Outdated => Ok(true),
+            CurrentSurfaceTexture::Lost => {
+                self.surface = self.instance.create_surface(Arc::clone(&self.window))?;
+                Ok(true)
+            }
+            CurrentSurfaceTexture::Validation => self.gpu.check().map(|()| false),
+        }
+    }
+}

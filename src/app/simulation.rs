@@ -1,0 +1,299 @@
+//! The simulation's thread: a fixed tick, whatever the display does and however heavy the scene is.
+
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use super::Waker;
+use crate::frame::Frame;
+use crate::settings::Settings;
+use crate::sim::DT;
+use crate::ui::Pace;
+use crate::world::draw::Painter;
+use crate::world::script::{Control, Entry};
+use crate::world::timings::Timings;
+use crate::world::{Readings, World};
+
+/// After this many ticks without meshing, the world is drawn and the rest of the backlog is given up.
+const MOST_CATCH_UP: u32 = 4;
+const SLOW_MOTION: u32 = 4;
+/// How much of each new measurement goes into the figures on show.
+const SMOOTHING: f32 = 0.08;
+/// Below this share of the wanted speed, the slowdown is worth telling.
+const NOTICEABLE_SPEED: f32 = 0.9;
+/// A picture may run this far outside its tick, in ticks, which hides a frame that comes a little early or late.
+const LEEWAY: f32 = 0.25;
+
+pub(super) enum Command {
+    Restart(Box<Settings>),
+    Apply(Entry),
+    /// The user's hand is on the controls, and holds these. It ends any script.
+    Hold(Vec<Control>),
+    Heading(f32),
+    Pace(Pace),
+    Step,
+    SlimArms(bool),
+    /// Hands over a copy of the world.
+    Lend(Sender<World>),
+}
+
+/// One tick, ready to be shown.
+pub(super) struct Snapshot {
+    pub(super) frame: Frame,
+    pub(super) settings: Arc<Settings>,
+    pub(super) readings: Readings,
+    pub(super) timings: Timings,
+    pub(super) overload: Option<f32>,
+    /// How many commands had been carried out.
+    pub(super) commands_done: u64,
+    /// When this tick's motion begins on screen, and how long it lasts. A paused world has none.
+    showing: Option<(Instant, Duration)>,
+}
+
+impl Snapshot {
+    /// How many ticks before the frame's own a picture at `now` should be.
+    pub(super) fn lag(&self, now: Instant) -> f32 {
+        let Some((start, length)) = self.showing.filter(|_| self.overload.is_none()) else { return 0.0 };
+        let elapsed =
+            now.saturating_duration_since(start).as_secs_f32() - start.saturating_duration_since(now).as_secs_f32();
+        (1.0 - elapsed / length.as_secs_f32()).clamp(-LEEWAY, 1.0 + LEEWAY)
+    }
+}
+
+type Slot = Arc<Mutex<Option<Snapshot>>>;
+
+pub(super) struct Simulation {
+    commands: Sender<Command>,
+    pub(super) commands_sent: u64,
+    latest: Slot,
+    thread: JoinHandle<World>,
+}
+
+impl Simulation {
+    /// Starts the thread, and gives the scene's first tick.
+    pub(super) fn start(settings: Settings, records: bool, wake: Waker) -> (Self, Snapshot) {
+        let (commands, inbox) = mpsc::channel();
+        let mut runner = Runner::new(settings, records);
+        let (first, latest) = (runner.snapshot(None), Slot::default());
+        let slot = Arc::clone(&latest);
+        let thread = std::thread::spawn(move || {
+            runner.run(&inbox, |snapshot| {
+                *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(snapshot);
+                wake();
+            })
+        });
+        (Self { commands, commands_sent: 0, latest, thread }, first)
+    }
+
+    pub(super) fn send(&mut self, command: Command) {
+        self.commands_sent += 1;
+        // A thread that has died is reported by `finish`.
+        self.commands.send(command).ok();
+    }
+
+    /// The newest tick, if there is one that has not been taken.
+    pub(super) fn take(&self) -> Option<Snapshot> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    pub(super) fn has_died(&self) -> bool {
+        self.thread.is_finished()
+    }
+
+    pub(super) fn finish(self) -> anyhow::Result<World> {
+        drop(self.commands);
+        self.thread.join().map_err(|_| anyhow::anyhow!("the simulation stopped on an internal error"))
+    }
+}
+
+/// The keys, as the next tick should see them.
+#[derive(Default)]
+struct Hand {
+    held: Vec<Control>,
+    /// Pressed since the last tick. A tap shorter than a tick still counts for one.
+    latched: Vec<Control>,
+    heading: f32,
+    /// What the world was last told. There is none until the user takes over.
+    told: Option<(Vec<Control>, f32)>,
+    is_in_control: bool,
+}
+
+impl Hand {
+    /// The entry that tells the world of any change.
+    fn news(&mut self) -> Option<Entry> {
+        let mut held = std::mem::replace(&mut self.latched, self.held.clone());
+        held.sort_by_key(|&control| control as u8);
+        held.dedup();
+        let is_known = self
+            .told
+            .as_ref()
+            .is_some_and(|(told, heading)| *told == held && (held.is_empty() || *heading == self.heading));
+        if is_known || !self.is_in_control {
+            return None;
+        }
+        self.told = Some((held.clone(), self.heading));
+        Some(Entry { hold: Some(held), heading: Some(self.heading), ..Entry::default() })
+    }
+}
+
+struct Runner {
+    world: World,
+    painter: Painter,
+    records: bool,
+    hand: Hand,
+    pace: Pace,
+    next_tick: Instant,
+    commands_done: u64,
+    timings: Timings,
+    /// The share of the wanted speed that is reached.
+    speed: f32,
+    /// The seconds from a tick's being due to its being drawn.
+    latency: f32,
+}
+
+impl Runner {
+    fn new(settings: Settings, records: bool) -> Self {
+        let mut world = World::new(settings);
+        world.record(records);
+        Self {
+            world,
+            painter: Painter::default(),
+            records,
+            hand: Hand::default(),
+            // Until the window is there to show it.
+            pace: Pace { is_paused: true, is_slow: false },
+            next_tick: Instant::now(),
+            commands_done: 0,
+            timings: Timings::default(),
+            speed: 1.0,
+            latency: 0.0,
+        }
+    }
+
+    /// Runs until the commands' sender is dropped.
+    fn run(mut self, inbox: &Receiver<Command>, publish: impl Fn(Snapshot)) -> World {
+        loop {
+            let first = match self.pace.is_paused {
+                true => inbox.recv().map_err(RecvTimeoutError::from),
+                false => inbox.recv_timeout(self.next_tick.saturating_duration_since(Instant::now())),
+            };
+            if matches!(first, Err(RecvTimeoutError::Disconnected)) {
+                return self.world;
+            }
+            first.into_iter().chain(inbox.try_iter()).for_each(|command| self.obey(command));
+            if self.pace.is_paused {
+                publish(self.snapshot(None));
+            } else if let Some(due) = self.catch_up() {
+                publish(self.snapshot(Some(due)));
+            }
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        self.commands_done += 1;
+        match command {
+            Command::Restart(settings) => {
+                let slim_arms = self.world.slim_arms;
+                self.world = World::new(*settings);
+                self.world.slim_arms = slim_arms;
+                self.world.record(self.records);
+                self.hand = Hand { heading: self.hand.heading, ..Hand::default() };
+                (self.next_tick, self.speed) = (Instant::now(), 1.0);
+            }
+            Command::Apply(entry) => {
+                if entry.hold.is_some() {
+                    self.world.stop_script();
+                    self.hand = Hand { heading: self.hand.heading, ..Hand::default() };
+                }
+                self.world.apply(entry);
+            }
+            Command::Hold(held) => {
+                self.world.stop_script();
+                self.hand.latched.retain(|control| {
+                    held.contains(control) || !self.hand.told.as_ref().is_some_and(|told| told.0.contains(control))
+                });
+                self.hand.latched.extend(&held);
+                (self.hand.held, self.hand.is_in_control) = (held, true);
+            }
+            Command::Heading(heading) => self.hand.heading = heading,
+            Command::Pace(pace) => {
+                self.hand.latched.clone_from(&self.hand.held);
+                (self.pace, self.next_tick, self.speed) = (pace, Instant::now(), 1.0);
+            }
+            Command::Step => self.step(),
+            Command::SlimArms(slim) => self.world.slim_arms = slim,
+            Command::Lend(borrower) => drop(borrower.send(self.world.clone())),
+        }
+    }
+
+    fn step(&mut self) {
+        if let Some(entry) = self.hand.news() {
+            self.world.apply(entry);
+        }
+        self.world.step();
+    }
+
+    fn interval(&self) -> Duration {
+        Duration::from_secs_f32(DT) * if self.pace.is_slow { SLOW_MOTION } else { 1 }
+    }
+
+    /// Steps the ticks that are due, and gives the time at which the last of them was.
+    fn catch_up(&mut self) -> Option<Instant> {
+        let overdue = Instant::now().checked_duration_since(self.next_tick)?;
+        let wanted = 1 + overdue.div_duration_f32(self.interval()) as u32;
+        let ticks = wanted.min(MOST_CATCH_UP);
+        (0..ticks).for_each(|_| self.step());
+        self.speed += (ticks as f32 / wanted as f32 - self.speed) * (SMOOTHING * ticks as f32);
+        self.next_tick += self.interval() * wanted;
+        Some(self.next_tick - self.interval())
+    }
+
+    fn snapshot(&mut self, due: Option<Instant>) -> Snapshot {
+        let frame = self.painter.draw(&mut self.world);
+        if let Some(due) = due {
+            self.timings.blend(&self.world.timings, SMOOTHING);
+            self.latency += (due.elapsed().as_secs_f32() - self.latency) * SMOOTHING;
+        }
+        Snapshot {
+            frame,
+            settings: Arc::clone(self.world.settings()),
+            readings: self.world.readings(),
+            timings: self.timings,
+            overload: (self.speed < NOTICEABLE_SPEED).then_some(self.speed),
+            commands_done: self.commands_done,
+            showing: due.map(|due| (due + Duration::from_secs_f32(self.latency), self.interval())),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tap_between_two_ticks_lasts_for_one() {
+        let mut runner = Runner::new(Settings::scene("slime").unwrap(), true);
+        runner.obey(Command::Hold(vec![Control::Jump]));
+        runner.obey(Command::Hold(vec![]));
+        (0..3).for_each(|_| runner.step());
+        let held: Vec<_> =
+            runner.world.finish_recording().script.into_iter().map(|entry| (entry.tick, entry.hold.unwrap())).collect();
+        assert_eq!(held, [(0, vec![Control::Jump]), (1, vec![])]);
+    }
+
+    #[test]
+    fn pictures_advance_evenly_on_any_display() {
+        let mut snapshot = Runner::new(Settings::scene("lamp").unwrap(), false).snapshot(None);
+        let (start, tick) = (Instant::now(), Duration::from_secs_f32(DT));
+        for rate in [60.0, 75.0, 144.0] {
+            for picture in 0..100 {
+                let now = picture as f32 / rate;
+                let newest = (now / DT) as u32;
+                snapshot.showing = Some((start + tick * newest, tick));
+                let shown = (newest as f32 + 1.0 - snapshot.lag(start + Duration::from_secs_f32(now))) * DT;
+                assert!((shown - now).abs() < 1e-4, "{rate} Hz shows {shown} s at {now} s");
+            }
+        }
+    }
+}

@@ -1,0 +1,173 @@
+//! What the window does with its events, and when it is drawn.
+
+use std::time::{Duration, Instant};
+
+use winit::event::{KeyEvent, WindowEvent};
+use winit::event_loop::ControlFlow;
+use winit::keyboard::{KeyCode, PhysicalKey};
+
+use super::keys;
+use super::screen::Screen;
+use super::session::Session;
+use crate::camera::Rig;
+use crate::render::Picture;
+use crate::settings::view::Quality;
+use crate::ui::{Health, Request, Status};
+
+/// Drawing is due a little before the display's next refresh, which then sets the pace.
+const FRAME_SHARE: f32 = 0.85;
+/// A longer gap between two pictures is a rest, and says nothing of the frame rate.
+const LONGEST_FRAME: Duration = Duration::from_secs(2);
+
+/// What exists only while there is a window.
+pub(super) struct Viewer {
+    input: egui_winit::State,
+    screen: Screen,
+    keys: keys::HeldKeys,
+    has_command_key: bool,
+    is_occluded: bool,
+    is_minimised: bool,
+    rig: Rig,
+    last_drawn: Instant,
+    /// When the next picture is wanted, if one is.
+    next_draw: Option<Instant>,
+    frame_interval: Duration,
+    frame_seconds: f32,
+}
+
+impl Viewer {
+    pub(super) fn new(screen: Screen) -> Self {
+        let (window, largest) = (&screen.window, screen.gpu.largest_texture() as usize);
+        let scale = Some(window.scale_factor() as f32);
+        Self {
+            input: egui_winit::State::new(
+                crate::ui::context(),
+                egui::ViewportId::ROOT,
+                window,
+                scale,
+                None,
+                Some(largest),
+            ),
+            keys: keys::HeldKeys::default(),
+            has_command_key: false,
+            is_occluded: false,
+            is_minimised: false,
+            rig: Rig::default(),
+            last_drawn: Instant::now(),
+            next_draw: Some(Instant::now()),
+            frame_interval: screen.refresh_interval(),
+            frame_seconds: screen.refresh_interval().as_secs_f32(),
+            screen,
+        }
+    }
+
+    /// Requests a picture if one is due, and says how long the event loop may sleep.
+    pub(super) fn schedule(&mut self, session: &mut Session) -> ControlFlow {
+        let is_seen = !self.is_occluded && !self.is_minimised;
+        session.set_seen(is_seen);
+        if self.next_draw.take_if(|due| is_seen && *due <= Instant::now()).is_some() {
+            self.screen.window.request_redraw();
+        }
+        self.next_draw.filter(|_| is_seen).map_or(ControlFlow::Wait, ControlFlow::WaitUntil)
+    }
+
+    /// Asks for a picture after `delay`, but no sooner than the display can show one.
+    pub(super) fn draw_within(&mut self, delay: Duration) {
+        let Some(wanted) = Instant::now().checked_add(delay) else { return };
+        let due = wanted.max(self.last_drawn + self.frame_interval.mul_f32(FRAME_SHARE));
+        self.next_draw = Some(self.next_draw.map_or(due, |other| other.min(due)));
+    }
+
+    pub(super) fn handle(&mut self, event: &WindowEvent, session: &mut Session) {
+        let mut is_for_panel = true;
+        match event {
+            WindowEvent::RedrawRequested => return self.draw(session),
+            WindowEvent::CloseRequested => self.carry_out(Request::Quit, session),
+            WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
+                is_for_panel = self.key(event, *is_synthetic, session)
+            }
+            WindowEvent::ModifiersChanged(modifiers) => {
+                self.has_command_key = modifiers.state().control_key() || modifiers.state().super_key()
+            }
+            WindowEvent::Focused(false) if self.keys.release_all() && session.has_taken_over() => {
+                session.hold(Vec::new())
+            }
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
+            WindowEvent::Moved(_) => self.frame_interval = self.screen.refresh_interval(),
+            WindowEvent::DroppedFile(path) => session.open_dropped(path, &self.screen.gpu),
+            _ => {}
+        }
+        if matches!(event, WindowEvent::Focused(_) | WindowEvent::Resized(_) | WindowEvent::Occluded(_)) {
+            self.is_minimised = self.screen.size().is_none() || self.screen.window.is_minimized() == Some(true);
+        }
+        if is_for_panel {
+            let _always_repainted = self.input.on_window_event(&self.screen.window, event);
+        }
+        self.draw_within(Duration::ZERO);
+    }
+
+    /// Returns whether the panel should see the key too. It gets none of ours unless something is being typed:
+    /// otherwise Tab would hand it the keyboard, and Space would press its buttons.
+    fn key(&mut self, event: &KeyEvent, is_synthetic: bool, session: &mut Session) -> bool {
+        let PhysicalKey::Code(key) = event.physical_key else { return true };
+        let is_down = event.state.is_pressed();
+        let is_typing = self.input.egui_ctx().text_edit_focused() || session.interface.is_asking();
+        let request = keys::request(key, self.has_command_key);
+        if is_down && (is_synthetic || (is_typing && request != Some(Request::Quit))) {
+            return true;
+        }
+        if let Some(held) = self.keys.change(key, is_down, session.has_taken_over()) {
+            session.hold(held);
+        }
+        let is_ours = request.is_some() || keys::control(key).is_some() || key == KeyCode::Tab;
+        if let Some(request) = request.filter(|request| is_down && (!event.repeat || *request == Request::Step)) {
+            self.carry_out(request, session);
+        }
+        !is_ours || !is_down
+    }
+
+    fn carry_out(&mut self, request: Request, session: &mut Session) {
+        match request {
+            Request::ToggleFullscreen => self.screen.toggle_fullscreen(),
+            Request::CopyCommandLine => self.input.set_clipboard_text(session.command_line()),
+            _ => session.carry_out(request, &self.screen.gpu),
+        }
+        self.draw_within(Duration::ZERO);
+    }
+
+    fn draw(&mut self, session: &mut Session) {
+        let Some(size) = self.screen.size() else { return };
+        session.take_news();
+        let (now, is_software) = (Instant::now(), self.screen.gpu.is_software());
+        let elapsed = now - std::mem::replace(&mut self.last_drawn, now);
+        if elapsed < LONGEST_FRAME {
+            self.frame_seconds += (elapsed.as_secs_f32() - self.frame_seconds) * (3.0 * elapsed.as_secs_f32()).min(1.0);
+        }
+
+        let health = Health { frame_rate: Some(1.0 / self.frame_seconds), is_software, ..session.health() };
+        let (settings, textures, snapshot) = (&session.shown, &session.files.textures, &session.snapshot);
+        let (frame, lag) = (&snapshot.frame, snapshot.lag(now));
+        let camera = self.rig.place(&settings.camera, frame.focus_at(lag), &frame.obstacles, elapsed.as_secs_f32());
+        let status =
+            Status { settings, textures, frame, readings: snapshot.readings, camera, size: size.as_vec2(), health };
+
+        let (context, input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.screen.window));
+        let (mut output, outcome) = session.interface.run(&context, input, &status);
+        self.screen.overlay.take(&context, &mut output);
+        self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
+
+        let high_quality =
+            settings.view.quality == Quality::High || (settings.view.quality == Quality::Auto && !is_software);
+        let picture = Picture { frame, textures, settings: &settings.view, view: outcome.view, lag, high_quality };
+        let is_stale = self.screen.present(&picture).unwrap_or_else(|error| {
+            session.interface.notices.fail("graphics", format!("{error:#}"));
+            false
+        });
+
+        let is_moving = is_stale || !health.pace.is_paused || self.rig.is_easing();
+        let panel_delay =
+            output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
+        self.draw_within(if is_moving { Duration::ZERO } else { panel_delay });
+        outcome.requests.into_iter().for_each(|request| self.carry_out(request, session));
+    }
+}

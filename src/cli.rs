@@ -1,0 +1,97 @@
+//! The command line: parsing it, and handing over to a command.
+
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser, Subcommand};
+
+use crate::commands::{Tuning, bench, export, params, render, simulate};
+use crate::settings::scenes;
+
+const EXAMPLES: &str = "Examples:
+  wobblebox tank --set tank.mesher=smooth --set tank.grid=64
+  wobblebox render cape --set textures.cape=mine.png --ticks 60 --size 480x480 -o cape.gif
+  wobblebox export tank --part liquid --ticks 120 -o liquid.glb";
+
+/// Metaballs, a jelly slime and a cloth cape, in Minecraft-style textures. Without a command, opens the window.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: WindowArgs,
+}
+
+#[derive(Args)]
+struct WindowArgs {
+    #[arg(default_value = scenes::DEFAULT, help = crate::commands::scene_help())]
+    scene: PathBuf,
+    /// When the window closes, write a preset that replays the run, and print its last tick
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    tuning: Tuning,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a scene to a PNG, GIF or APNG file, without a window
+    Render(render::Arguments),
+    /// Write a scene's meshes to an OBJ or GLB file
+    Export(export::Arguments),
+    /// Run a scene and print its ticks as JSON, one a line
+    Simulate(simulate::Arguments),
+    /// Time each stage of a scene's tick
+    Bench(bench::Arguments),
+    /// List every parameter
+    Params(params::Arguments),
+}
+
+/// Runs the `wobblebox` program. It is public for the binary's sake alone.
+#[doc(hidden)]
+pub fn run_command_line() -> ExitCode {
+    let format = |out: &mut env_logger::fmt::Formatter, record: &log::Record| {
+        let level = if record.level() == log::Level::Warn {
+            "warning".to_owned()
+        } else {
+            record.level().as_str().to_lowercase()
+        };
+        writeln!(out, "{level}: {}", record.args())
+    };
+    env_logger::Builder::new().parse_filters("wobblebox=warn").parse_default_env().format(format).init();
+    match dispatch(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever reads our output has had enough, as `head` does.
+        Err(error)
+            if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            writeln!(std::io::stderr(), "error: {error:#}").ok();
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<()> {
+    match cli.command {
+        Some(Command::Render(arguments)) => render::run(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments),
+        Some(Command::Simulate(arguments)) => simulate::run(&arguments),
+        Some(Command::Bench(arguments)) => bench::run(&arguments),
+        Some(Command::Params(arguments)) => params::run(&arguments),
+        None => {
+            let WindowArgs { scene, record, tuning } = cli.window;
+            if let Some(path) = &record {
+                crate::commands::check_writable(path).context("--record")?;
+            }
+            let settings = tuning.prepare(&scene)?;
+            let preset = crate::settings::Settings::is_preset(&scene).then_some(scene);
+            crate::app::run(crate::app::Launch { settings, preset, record })
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! `wobblebox bench`: where a scene's tick goes.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use crate::settings::scenes;
+use crate::world::draw::Painter;
+use crate::world::timings::Stage;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[arg(default_value = scenes::DEFAULT, help = super::scene_help())]
+    scene: PathBuf,
+    #[command(flatten)]
+    tuning: super::Tuning,
+    /// How many ticks to time. Two seconds' worth has the slime awake throughout
+    #[arg(long, value_name = "N", default_value_t = 120, value_parser = clap::value_parser!(u32).range(1..=1_000_000))]
+    ticks: u32,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let (mut world, _) = super::start(arguments.tuning.prepare(&arguments.scene)?, 0)?;
+    let mut painter = Painter::default();
+    let mut triangles = painter.draw(&mut world).triangle_count();
+    let mut ticks = Vec::new();
+    for _ in 0..arguments.ticks {
+        world.step();
+        triangles = painter.draw(&mut world).triangle_count();
+        ticks.push(world.timings);
+    }
+
+    let stages = || Stage::ALL.into_iter().filter(|stage| stage.runs_on(&world.settings().stage));
+    let mut rows: Vec<_> =
+        stages().map(|stage| (stage.name(), median(ticks.iter().map(|tick| tick.of(stage))))).collect();
+    rows.push(("total", median(ticks.iter().map(|tick| stages().map(|stage| tick.of(stage)).sum()))));
+
+    let (scene, threads, hash) =
+        (arguments.scene.to_string_lossy(), rayon::current_num_threads(), format!("{:016x}", world.hash()));
+    let mut out = std::io::stdout().lock();
+    if arguments.json {
+        let times: serde_json::Map<_, _> =
+            rows.into_iter().map(|(name, time)| (name.to_owned(), time.into())).collect();
+        let report = json!({ "scene": scene, "ticks": arguments.ticks, "threads": threads, "hash": hash, "triangles": triangles, "ms": times });
+        return Ok(writeln!(out, "{report}")?);
+    }
+    writeln!(
+        out,
+        "{scene}: median of {} ticks, threads {threads}, {triangles} triangles, hash {hash}",
+        arguments.ticks
+    )?;
+    Ok(rows.iter().try_for_each(|(name, time)| writeln!(out, "  {name:<18}{time:>9.3} ms"))?)
+}
+
+/// To a tenth of a microsecond.
+fn median(times: impl Iterator<Item = f32>) -> f64 {
+    let mut times: Vec<f32> = times.collect();
+    times.sort_by(f32::total_cmp);
+    (f64::from(times[times.len() / 2]) * 1e4).round() / 1e4
+}

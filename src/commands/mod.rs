@@ -1,0 +1,84 @@
+//! The commands, and the arguments that they share.
+
+pub(crate) mod bench;
+pub(crate) mod export;
+pub(crate) mod params;
+pub(crate) mod render;
+pub(crate) mod simulate;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::Args;
+
+use crate::settings::{Edits, Settings, parse_value, scenes};
+use crate::textures::Textures;
+use crate::world::World;
+
+pub(crate) fn scene_help() -> String {
+    format!("A built-in scene ({}) or the path of a preset", scenes::names().collect::<Vec<_>>().join(", "))
+}
+
+/// What may be given wherever a scene is.
+#[derive(Args)]
+pub(crate) struct Tuning {
+    /// Change a parameter; `wobblebox params` lists them. VALUE is TOML, or a bare word or path
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    edits: Vec<String>,
+    /// How many threads mesh [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
+}
+
+impl Tuning {
+    /// Starts the threads, and gives the scene's settings with the edits applied.
+    pub(crate) fn prepare(&self, scene: &Path) -> Result<Settings> {
+        rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build_global()?;
+        let mut edits = Edits::new();
+        for edit in &self.edits {
+            let (key, value) = edit
+                .split_once('=')
+                .with_context(|| format!("--set takes KEY=VALUE, such as tank.grid=32, not `{edit}`"))?;
+            edits.insert(key.trim().to_owned(), parse_value(key.trim(), value));
+        }
+        let mut settings = Settings::open(scene)?;
+        settings.edit(&edits).context("--set")?;
+        Ok(settings)
+    }
+}
+
+#[derive(Args)]
+struct Scene {
+    #[arg(help = scene_help())]
+    scene: PathBuf,
+    #[command(flatten)]
+    tuning: Tuning,
+}
+
+impl Scene {
+    fn settings(&self) -> Result<Settings> {
+        self.tuning.prepare(&self.scene)
+    }
+}
+
+/// Reads every file that `settings` name, and runs the scene for `ticks`.
+fn start(settings: Settings, ticks: u64) -> Result<(World, Textures)> {
+    let mut textures = Textures::built_in();
+    let report = textures.load(&settings.textures);
+    report.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+    if !report.errors.is_empty() {
+        bail!("{}", report.errors.join("\n"));
+    }
+    let mut world = World::new(settings);
+    world.slim_arms = textures.slim_arms();
+    (0..ticks).for_each(|_| world.step());
+    Ok((world, textures))
+}
+
+/// Finds out before the work, and not after it, that its result could not be saved.
+pub(crate) fn check_writable(path: &Path) -> Result<()> {
+    ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
+    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+    tempfile::tempfile_in(folder).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(())
+}

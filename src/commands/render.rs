@@ -1,0 +1,72 @@
+//! `wobblebox render`: pictures and animations.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::output::pictures::{PictureFormat, Shoot};
+use crate::render::Gpu;
+use crate::settings::Edits;
+
+const AFTER_HELP: &str = "More is set with --set: capture.turntable=true, capture.seamless=true, \
+    view.background=sky|plain|clear, camera.yaw, camera.pitch and camera.distance.";
+const PROGRESS_STEPS: f32 = 1000.0;
+
+#[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    scene: super::Scene,
+    /// The file to write: .png, .gif or .apng
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// How many ticks of 1/60 s to run first
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    ticks: u64,
+    /// The size in pixels, in place of capture.width and capture.height
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<[u32; 2]>,
+    /// Draw the panel as well
+    #[arg(long)]
+    panel: bool,
+    /// How long an animation lasts, in place of capture.seconds
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    seconds: Option<f64>,
+    /// An animation's frames a second, in place of capture.fps
+    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    fps: Option<f64>,
+}
+
+fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
+    let size =
+        text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
+    size.ok_or("give the width and the height in pixels, such as 1280x720")
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<()> {
+    let mut settings = arguments.scene.settings()?;
+    let flags = [
+        ("--size", "capture.width", arguments.size.map(|size| size[0].into())),
+        ("--size", "capture.height", arguments.size.map(|size| size[1].into())),
+        ("--seconds", "capture.seconds", arguments.seconds.map(toml::Value::from)),
+        ("--fps", "capture.fps", arguments.fps.map(toml::Value::from)),
+    ];
+    for (flag, key, value) in flags {
+        settings.edit(&value.map(|value| (key.to_owned(), value)).into_iter().collect::<Edits>()).context(flag)?;
+    }
+    let format = PictureFormat::of(&arguments.output)?;
+    super::check_writable(&arguments.output)?;
+    format.warnings(&settings).iter().for_each(|warning| log::warn!("{warning}"));
+    let (world, textures) = super::start(settings, arguments.ticks)?;
+
+    let bar =
+        ProgressBar::new(PROGRESS_STEPS as u64).with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}%")?);
+    let shoot = Shoot { gpu: Gpu::headless()?, textures, with_panel: arguments.panel };
+    let saved = shoot.save(world, &arguments.output, &|share| {
+        bar.set_position((share * PROGRESS_STEPS) as u64);
+        Ok(())
+    });
+    bar.finish_and_clear();
+    saved
+}

@@ -1,0 +1,164 @@
+//! A frame as textured models, for OBJ and GLB files.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+
+use crate::formats::{Blend, Model, write_glb, write_obj};
+use crate::frame::{Geometry, Item, Material, Part};
+use crate::mesh::{Isosurface, Mesh, SurfaceVertex, Vertex};
+use crate::settings::Settings;
+use crate::texture_id::TextureId;
+use crate::textures::Textures;
+use crate::world::World;
+use crate::world::draw::Painter;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum MeshFormat {
+    Obj,
+    Glb,
+}
+
+impl MeshFormat {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
+        super::format_of(path, &[("obj", Self::Obj), ("glb", Self::Glb)])
+    }
+}
+
+/// A part that can be exported alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum PartName {
+    Liquid,
+    Lamp,
+    Slime,
+    Cape,
+    Player,
+}
+
+impl PartName {
+    pub(crate) fn name(self) -> String {
+        format!("{self:?}").to_lowercase()
+    }
+
+    /// Those that a scene has.
+    pub(crate) fn present(settings: &Settings) -> impl Iterator<Item = Self> {
+        let is_present =
+            |part: &Self| settings.stage.uses(&if *part == Self::Liquid { "tank".to_owned() } else { part.name() });
+        <Self as clap::ValueEnum>::value_variants().iter().copied().filter(is_present)
+    }
+
+    /// The part, and the way from its geometry to its own coordinates.
+    fn locate(self, settings: &Settings) -> (Part, Affine3A) {
+        match self {
+            Self::Liquid => (Part::Liquid(0), Affine3A::from_scale(Vec3::splat(1.0 / settings.tank.grid as f32))),
+            Self::Lamp => (Part::Lamp, Affine3A::IDENTITY),
+            Self::Slime => (Part::Slime, Affine3A::IDENTITY),
+            Self::Cape => (Part::Cape, Affine3A::IDENTITY),
+            Self::Player => (Part::Player, Affine3A::IDENTITY),
+        }
+    }
+}
+
+/// Saves one part of `world`, or all of it.
+pub(crate) fn save(mut world: World, textures: &Textures, part: Option<PartName>, path: &Path) -> Result<()> {
+    let (format, frame) = (MeshFormat::of(path)?, Painter::default().draw(&mut world));
+    let present: Vec<_> = PartName::present(world.settings()).map(PartName::name).collect();
+    if let Some(name) = part.map(PartName::name) {
+        ensure!(present.contains(&name), "--part: this scene has no {name}; its parts are: {}", present.join(", "));
+    }
+    let chosen = |item: &Item| match part.map(|part| part.locate(world.settings())) {
+        Some((part, own)) => (item.part == part).then_some(own),
+        None => (item.part != Part::Effect).then_some(item.placement),
+    };
+    let mut models: Vec<Model> = Vec::new();
+    let mut uses: BTreeMap<&str, u32> = BTreeMap::new();
+    for (item, placement) in frame.items.iter().filter_map(|item| Some((item, chosen(item)?))) {
+        for (id, mut mesh) in textured(item) {
+            mesh.vertices.iter_mut().for_each(|vertex| vertex.position = placement.transform_point3(vertex.position));
+            let count = uses.entry(item.name).and_modify(|count| *count += 1).or_insert(1);
+            models.push(Model {
+                name: if *count == 1 { item.name.to_owned() } else { format!("{}_{count}", item.name) },
+                mesh,
+                texture: textures.image(id, frame.tick).into_owned(),
+                texture_name: format!("{id:?}").to_lowercase(),
+                blend: blend(item.material, textures),
+                glows: textures.glows(id),
+            });
+        }
+    }
+    match format {
+        MeshFormat::Obj => write_obj(path, &models),
+        MeshFormat::Glb => write_glb(path, &models),
+    }
+}
+
+fn blend(material: Material, textures: &Textures) -> Blend {
+    match material {
+        Material::Liquid(id) | Material::Shell(id) if textures.is_translucent(id) => Blend::Translucent,
+        Material::Cutout(_) | Material::Shell(_) => Blend::Cutout,
+        _ => Blend::Opaque,
+    }
+}
+
+/// An item's meshes with texture coordinates, one for each of its textures.
+fn textured(item: &Item) -> BTreeMap<TextureId, Mesh> {
+    let [top, side] = item.material.textures().unwrap_or([TextureId::Lava; 2]);
+    match &item.geometry {
+        Geometry::Unwrapped(moving) => [(top, moving.mesh.clone())].into(),
+        Geometry::Flat(sheet) => {
+            let vertex = |position: Vec2| {
+                let position = position.extend(0.0);
+                Vertex { position, normal: Vec3::Z, uv: project(item.placement.transform_point3(position), 2) }
+            };
+            let vertices = sheet.vertices.iter().map(|corner| vertex(corner.position)).collect();
+            [(top, Mesh { vertices, indices: sheet.indices.clone() })].into()
+        }
+        Geometry::Surface(surface) => projected(&triangles(surface), item.placement, [top, side]),
+        Geometry::Lines(_) => BTreeMap::new(),
+    }
+}
+
+fn triangles(surface: &Isosurface) -> Mesh<SurfaceVertex> {
+    let mut mesh = surface.triangles.clone();
+    for quad in &surface.quads {
+        mesh.push_quad(quad.corners().map(|position| SurfaceVertex { position, normal: quad.normal() }));
+    }
+    mesh
+}
+
+/// The texture coordinates of a point of the world, seen along an axis, as the surface shader has them.
+fn project(point: Vec3, axis: usize) -> Vec2 {
+    [point.zy() * Vec2::new(1.0, -1.0), point.xz(), point.xy() * Vec2::new(1.0, -1.0)][axis]
+}
+
+/// Files cannot blend three projections as the shader does, so each triangle takes the one that it faces most.
+/// Vertices stay shared, but for those on a seam between projections.
+fn projected(
+    surface: &Mesh<SurfaceVertex>,
+    placement: Affine3A,
+    [top, side]: [TextureId; 2],
+) -> BTreeMap<TextureId, Mesh> {
+    let mut meshes = BTreeMap::from([(side, Mesh::default())]);
+    let mut copies: Vec<[Option<u32>; 4]> = vec![[None; 4]; surface.vertices.len()];
+    for triangle in surface.indices.chunks_exact(3) {
+        let facing: Vec3 = triangle.iter().map(|&index| surface.vertices[index as usize].normal).sum();
+        let axis = facing.abs().max_position();
+        let is_top = axis == 1 && facing.y > 0.0;
+        let mesh = meshes.entry(if is_top { top } else { side }).or_default();
+        for &index in triangle {
+            let SurfaceVertex { position, normal } = surface.vertices[index as usize];
+            let copy = copies[index as usize][if is_top { 3 } else { axis }].get_or_insert_with(|| {
+                mesh.vertices.push(Vertex {
+                    position,
+                    normal,
+                    uv: project(placement.transform_point3(position), axis),
+                });
+                mesh.vertices.len() as u32 - 1
+            });
+            mesh.indices.push(*copy);
+        }
+    }
+    meshes
+}

@@ -1,0 +1,180 @@
+//! Screenshots and animations.
+
+use std::path::Path;
+
+use anyhow::Result;
+use glam::Vec2;
+use image::RgbaImage;
+
+use super::take::{self, Take};
+use crate::camera::{CameraSettings, Rig};
+use crate::formats::{AnimationKind, AnimationWriter, write_png};
+use crate::render::{Gpu, Offscreen, Overlay, Picture};
+use crate::settings::Settings;
+use crate::settings::view::{Background, Quality, ViewSettings};
+use crate::textures::Textures;
+use crate::ui::{Health, Interface, Status};
+use crate::world::World;
+
+/// Browsers slow down a GIF that asks for more.
+const FASTEST_GIF: f32 = 50.0;
+/// How many frames from across a GIF its palette is chosen from.
+const PALETTE_SAMPLES: u32 = 6;
+/// egui sizes and places some things by the pass before, so its first passes are thrown away.
+const SETTLING_PASSES: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PictureFormat {
+    Png,
+    Gif,
+    Apng,
+}
+
+impl PictureFormat {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
+        super::format_of(path, &[("png", Self::Png), ("gif", Self::Gif), ("apng", Self::Apng)])
+    }
+
+    /// What this format cannot do of all that `settings` ask for.
+    pub(crate) fn warnings(self, settings: &Settings) -> Vec<&'static str> {
+        let is_see_through =
+            settings.view.background == Background::Clear && (settings.stage.slime || settings.stage.tanks > 0);
+        let limits = [
+            (
+                is_see_through,
+                "A GIF has no partial alpha, so see-through slime or water on a clear background turns solid or vanishes. An APNG (.apng) keeps it.",
+            ),
+            (
+                settings.capture.fps > FASTEST_GIF,
+                "A GIF runs at 50 frames a second at most, so it is made at 50. An APNG (.apng) can go faster.",
+            ),
+        ];
+        limits.into_iter().filter(|&(applies, _)| applies && self == Self::Gif).map(|(_, warning)| warning).collect()
+    }
+}
+
+/// Is told the share of the work that is done. An error from it abandons the work.
+pub(crate) type Progress<'a> = &'a dyn Fn(f32) -> Result<()>;
+
+pub(crate) struct Shoot {
+    pub(crate) gpu: Gpu,
+    pub(crate) textures: Textures,
+    pub(crate) with_panel: bool,
+}
+
+impl Shoot {
+    /// Saves `world` as it stands or, for an animation, as it goes on from there.
+    pub(crate) fn save(&self, world: World, path: &Path, progress: Progress) -> Result<()> {
+        let mut studio = Studio::new(self);
+        let capture = world.settings().capture.clone();
+        let (kind, fps) = match PictureFormat::of(path)? {
+            PictureFormat::Png => return write_png(path, &studio.picture(&mut Take::new(world), 0.0, 0.0)?),
+            PictureFormat::Gif => (AnimationKind::Gif, capture.fps.min(FASTEST_GIF)),
+            PictureFormat::Apng => (AnimationKind::Apng, capture.fps),
+        };
+        let seconds = take::seconds(&world);
+        let sample_count = if kind == AnimationKind::Gif { PALETTE_SAMPLES } else { 0 };
+        let expected = seconds as f32 * fps + sample_count as f32;
+        let mut film = |count: u32, done_before: u32, keep: &mut dyn FnMut(RgbaImage) -> Result<()>| {
+            let mut take =
+                if capture.seamless { Take::looped(world.clone(), seconds) } else { Take::new(world.clone()) };
+            studio.rig = Rig::default();
+            (0..count).try_for_each(|index| {
+                progress((done_before + index) as f32 / expected)?;
+                let share = f64::from(index) / f64::from(count);
+                keep(studio.picture(
+                    &mut take,
+                    share * seconds,
+                    if capture.turntable { 360.0 * share as f32 } else { 0.0 },
+                )?)
+            })
+        };
+        let mut samples = Vec::new();
+        film(sample_count, 0, &mut |image| {
+            samples.push(image);
+            Ok(())
+        })?;
+        let mut writer =
+            AnimationWriter::create(path, kind, [capture.width, capture.height], seconds, fps.into(), &samples)?;
+        drop(samples);
+        film(writer.frame_count(), sample_count, &mut |image| writer.push(&image))?;
+        writer.finish()
+    }
+}
+
+struct Studio<'a> {
+    shoot: &'a Shoot,
+    offscreen: Offscreen,
+    overlay: Overlay,
+    context: egui::Context,
+    interface: Interface,
+    rig: Rig,
+    last_moment: f64,
+    passes: usize,
+}
+
+impl<'a> Studio<'a> {
+    fn new(shoot: &'a Shoot) -> Self {
+        let offscreen = Offscreen::new(&shoot.gpu);
+        let (context, mut interface) = (crate::ui::context(), Interface::default());
+        context.all_styles_mut(|style| style.animation_time = 0.0);
+        interface.is_hidden = !shoot.with_panel;
+        Self {
+            shoot,
+            overlay: offscreen.overlay(),
+            offscreen,
+            context,
+            interface,
+            rig: Rig::default(),
+            last_moment: 0.0,
+            passes: 0,
+        }
+    }
+
+    /// The picture at a moment of the take, with the camera turned on by `turn` degrees.
+    fn picture(&mut self, take: &mut Take, moment: f64, turn: f32) -> Result<RgbaImage> {
+        let (frame, lag) = take.at(moment);
+        let (world, textures) = (take.world(), &self.shoot.textures);
+        let settings = world.settings();
+        let orbit = CameraSettings { yaw: settings.camera.yaw + turn, ..settings.camera.clone() };
+        let elapsed = (moment - std::mem::replace(&mut self.last_moment, moment)).max(0.0);
+        let camera = self.rig.place(&orbit, frame.focus_at(lag), &frame.obstacles, elapsed as f32);
+
+        let size = Vec2::new(settings.capture.width as f32, settings.capture.height as f32);
+        let status = Status {
+            settings,
+            textures,
+            frame: &frame,
+            readings: world.readings(),
+            camera,
+            size,
+            health: Health::default(),
+        };
+        let view = self.lay_out(&status);
+        let looks = ViewSettings { plants: settings.view.plants && !take.needs_even_ground(), ..settings.view.clone() };
+        let picture = Picture {
+            frame: &frame,
+            textures,
+            settings: &looks,
+            view,
+            lag,
+            high_quality: looks.quality != Quality::Low,
+        };
+        let has_overlay = self.shoot.with_panel || !frame.labels.is_empty();
+        self.offscreen.render(&picture, has_overlay.then_some(&mut self.overlay))
+    }
+
+    /// Runs the interface, and gives the view that it leaves for the scene.
+    fn lay_out(&mut self, status: &Status) -> crate::camera::View {
+        loop {
+            let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, status.size.to_array().into());
+            let input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };
+            let (mut output, outcome) = self.interface.run(&self.context, input, status);
+            self.overlay.take(&self.context, &mut output);
+            self.passes += 1;
+            if self.passes > SETTLING_PASSES {
+                return outcome.view;
+            }
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Geometry on the GPU. What a frame shares with the one before is not uploaded again, and buffers are reused.
+
+use std::any::Any;
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use bytemuck::cast_slice;
+use glam::UVec2;
+
+use super::Gpu;
+use super::gpu::describe_texture;
+use super::pipelines::{Layouts, Shape};
+use crate::field::BitGrid;
+use crate::frame::{Frame, Geometry};
+
+/// The width of the textures that hold occluders, as the surface shader has it.
+const OCCLUDER_WIDTH: u32 = 2048;
+
+/// Uploads, by the address of what they were made from. Holding the source keeps its address from being reused.
+struct Resident<T> {
+    live: HashMap<usize, (Arc<dyn Any + Send + Sync>, T)>,
+    spare: Vec<T>,
+}
+
+fn address<T: ?Sized>(source: &Arc<T>) -> usize {
+    Arc::as_ptr(source).addr()
+}
+
+impl<T> Resident<T> {
+    fn new() -> Self {
+        Self { live: HashMap::new(), spare: Vec::new() }
+    }
+
+    /// Makes spares of the uploads that are not `wanted`, and frees the spares that found no use since the last call.
+    fn keep_only(&mut self, wanted: impl Iterator<Item = usize>) {
+        let wanted: std::collections::HashSet<usize> = wanted.collect();
+        self.spare =
+            self.live.extract_if(|address, _| !wanted.contains(address)).map(|(_, (_, upload))| upload).collect();
+    }
+
+    /// Uploads `source` unless it is there already. `upload` is handed the spare that `fits` best, if any fits.
+    fn ensure(
+        &mut self,
+        source: Arc<dyn Any + Send + Sync>,
+        fits: impl Fn(&T) -> bool,
+        upload: impl FnOnce(Option<T>) -> T,
+    ) {
+        self.live.entry(address(&source)).or_insert_with(|| {
+            let spare = self.spare.iter().position(fits).map(|index| self.spare.swap_remove(index));
+            (source, upload(spare))
+        });
+    }
+}
+
+/// Geometry as bytes: its vertices or instances, its motion, and its indices. Any of them may be empty.
+struct Streams<'a> {
+    shape: Shape,
+    source: Arc<dyn Any + Send + Sync>,
+    bytes: [&'a [u8]; 3],
+    /// Of indices, or without any, of instances.
+    count: usize,
+}
+
+fn streams(geometry: &Geometry) -> Streams<'_> {
+    let indexed = |shape, source, vertices, motion, indices| Streams {
+        shape,
+        source,
+        bytes: [vertices, motion, cast_slice(indices)],
+        count: <[u32]>::len(indices),
+    };
+    let instanced = |shape, source, instances, count| Streams { shape, source, bytes: [instances, &[], &[]], count };
+    match geometry {
+        Geometry::Unwrapped(moving) => indexed(
+            Shape::Unwrapped,
+            moving.clone(),
+            cast_slice(&moving.mesh.vertices),
+            cast_slice(&moving.motion),
+            &moving.mesh.indices,
+        ),
+        Geometry::Surface(surface) if surface.quads.is_empty() => indexed(
+            Shape::Surface,
+            surface.clone(),
+            cast_slice(&surface.triangles.vertices),
+            &[],
+            &surface.triangles.indices,
+        ),
+        Geometry::Surface(surface) => {
+            instanced(Shape::Quads, surface.clone(), cast_slice(&surface.quads), surface.quads.len())
+        }
+        Geometry::Flat(mesh) => indexed(Shape::Flat, mesh.clone(), cast_slice(&mesh.vertices), &[], &mesh.indices),
+        Geometry::Lines(lines) => instanced(Shape::Lines, lines.clone(), cast_slice(lines), lines.len()),
+    }
+}
+
+pub(super) fn shape_of(geometry: &Geometry) -> Shape {
+    streams(geometry).shape
+}
+
+pub(super) struct Uploads {
+    buffers: Resident<[Option<wgpu::Buffer>; 3]>,
+    occluders: Resident<(wgpu::Texture, wgpu::BindGroup)>,
+    no_occluders: wgpu::BindGroup,
+}
+
+impl Uploads {
+    pub(super) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
+        Self { buffers: Resident::new(), occluders: Resident::new(), no_occluders: occluder_texture(gpu, layouts, 1).1 }
+    }
+
+    pub(super) fn update(&mut self, gpu: &Gpu, layouts: &Layouts, frame: &Frame) {
+        let geometries = || frame.items.iter().filter(|item| !item.hidden).map(|item| streams(&item.geometry));
+        self.buffers.keep_only(geometries().map(|streams| address(&streams.source)));
+        for Streams { source, bytes, .. } in geometries().filter(|streams| streams.count > 0) {
+            if bytes.iter().any(|bytes| bytes.len() as u64 > gpu.device.limits().max_buffer_size) {
+                log::warn!("a mesh is too large for this graphics device, and is left out");
+                continue;
+            }
+            let fits = |spare: &[Option<wgpu::Buffer>; 3]| {
+                spare.iter().zip(bytes).all(|(buffer, bytes)| suits(buffer.as_ref(), bytes))
+            };
+            self.buffers.ensure(source, fits, |spare| write_buffers(gpu, spare, bytes));
+        }
+
+        let grids = || frame.items.iter().filter_map(|item| item.occluders.as_ref());
+        self.occluders.keep_only(grids().map(address));
+        for grid in grids() {
+            let rows = (2 * grid.words().len() as u32).div_ceil(OCCLUDER_WIDTH).max(1);
+            self.occluders.ensure(
+                grid.clone(),
+                |spare| spare.0.height() == rows,
+                |spare| {
+                    let upload = spare.unwrap_or_else(|| occluder_texture(gpu, layouts, rows));
+                    write_occluders(gpu, &upload.0, grid);
+                    upload
+                },
+            );
+        }
+    }
+
+    pub(super) fn occluders(&self, grid: Option<&Arc<BitGrid>>) -> &wgpu::BindGroup {
+        grid.and_then(|grid| self.occluders.live.get(&address(grid)))
+            .map_or(&self.no_occluders, |(_, upload)| &upload.1)
+    }
+
+    pub(super) fn draw(&self, geometry: &Geometry, pass: &mut wgpu::RenderPass) {
+        let Streams { source, count, .. } = streams(geometry);
+        let Some((_, [vertices, motion, indices])) = self.buffers.live.get(&address(&source)) else { return };
+        for (slot, buffer) in (0..).zip([vertices, motion].into_iter().flatten()) {
+            pass.set_vertex_buffer(slot, buffer.slice(..));
+        }
+        match indices {
+            Some(indices) => {
+                pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+                pass.draw_indexed(0..count as u32, 0, 0..1);
+            }
+            None => pass.draw(0..4, 0..count as u32),
+        }
+    }
+}
+
+/// Whether a buffer holds `bytes` without wasting most of itself.
+fn suits(buffer: Option<&wgpu::Buffer>, bytes: &[u8]) -> bool {
+    let size = bytes.len() as u64;
+    (size..=4 * size).contains(&buffer.map_or(0, wgpu::Buffer::size))
+}
+
+fn write_buffers(gpu: &Gpu, spare: Option<[Option<wgpu::Buffer>; 3]>, bytes: [&[u8]; 3]) -> [Option<wgpu::Buffer>; 3] {
+    let create = |bytes: &[u8], usage| {
+        // With room to grow, so that the next tick's mesh fits too.
+        let size = (bytes.len() as u64 * 5 / 4).next_multiple_of(4).min(gpu.device.limits().max_buffer_size);
+        let descriptor = wgpu::BufferDescriptor {
+            label: None,
+            size,
+            usage: usage | wgpu::BufferUsages::COPY_DST,
+            mapped_at_creation: false,
+        };
+        (size > 0).then(|| gpu.device.create_buffer(&descriptor))
+    };
+    let usages = [wgpu::BufferUsages::VERTEX, wgpu::BufferUsages::VERTEX, wgpu::BufferUsages::INDEX];
+    let buffers = spare.unwrap_or_else(|| std::array::from_fn(|stream| create(bytes[stream], usages[stream])));
+    for (buffer, bytes) in buffers.iter().zip(bytes) {
+        buffer.iter().for_each(|buffer| gpu.queue.write_buffer(buffer, 0, bytes));
+    }
+    buffers
+}
+
+fn occluder_texture(gpu: &Gpu, layouts: &Layouts, rows: u32) -> (wgpu::Texture, wgpu::BindGroup) {
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    let texture = gpu.device.create_texture(&describe_texture(
+        UVec2::new(OCCLUDER_WIDTH, rows),
+        wgpu::TextureFormat::R32Uint,
+        usage,
+    ));
+    let group =
+        gpu.bind(&layouts.occluders, &[wgpu::BindingResource::TextureView(&texture.create_view(&Default::default()))]);
+    (texture, group)
+}
+
+/// Lays the grid's words out in rows, the last of which may be short.
+fn write_occluders(gpu: &Gpu, texture: &wgpu::Texture, grid: &BitGrid) {
+    let words: &[u32] = cast_slice(grid.words());
+    let full_rows = words.len() as u32 / OCCLUDER_WIDTH;
+    let (full, rest) = words.split_at((full_rows * OCCLUDER_WIDTH) as usize);
+    gpu.write_rows(texture, 0, 0, OCCLUDER_WIDTH, cast_slice(full));
+    gpu.write_rows(texture, 0, full_rows, rest.len() as u32, cast_slice(rest));
+}

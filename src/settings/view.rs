@@ -1,0 +1,95 @@
+//! Parameters of the picture. None of them changes the simulated state.
+
+choices! {
+    enum Background {
+        /// The landscape under a sky.
+        Sky,
+        /// One colour, and no landscape.
+        Plain,
+        /// Transparent in saved pictures, and no landscape.
+        Clear,
+    }
+}
+
+choices! {
+    enum Quality {
+        /// High, except in a window on a software adapter.
+        Auto,
+        /// No multisampling, and coarser shadows.
+        Low,
+        /// Multisampling and soft shadows.
+        High,
+    }
+}
+
+choices! {
+    enum SpringView {
+        /// Hidden.
+        Off,
+        /// Structural springs white, shear springs orange, bending springs blue and corner springs magenta.
+        Kind,
+        /// Blue where squeezed and red where stretched.
+        Strain,
+    }
+}
+
+parameters! {
+    struct ViewSettings {
+        /// What stands behind the scene.
+        #[schemars(title = "Background")]
+        background: Background = Background::Sky,
+        /// The red, green and blue of the plain background.
+        #[schemars(title = "Plain colour", inner(range(min = 0, max = 255)), extend("unit" = "", "colour" = true))]
+        colour: [u8; 3] = [44, 49, 60],
+        /// How much work goes into smooth edges and shadows.
+        #[schemars(title = "Quality")]
+        quality: Quality = Quality::Auto,
+        /// Whether the sun casts shadows.
+        #[schemars(title = "Shadows")]
+        shadows: bool = true,
+        /// Flowers, tufts and lighter patches on the grass.
+        #[schemars(title = "Plants")]
+        plants: bool = true,
+        /// Draws the springs of the slime and the cape, in place of their insides.
+        #[schemars(title = "Springs", extend("group" = "How it works"))]
+        springs: SpringView = SpringView::Off,
+        /// Draws the point masses of the slime and the cape.
+        #[schemars(title = "Particles", extend("group" = "How it works"))]
+        particles: bool = false,
+        /// Outlines the boxes that the cape collides with.
+        #[schemars(title = "Colliders", extend("group" = "How it works"))]
+        colliders: bool = false,
+        /// Draws the axes of the world, the player and the cape: X red, Y green and Z blue.
+        #[schemars(title = "Axes", extend("group" = "How it works"))]
+        axes: bool = false,
+        /// Adds a second player, whose cape is in the other mode.
+        #[schemars(title = "Compare capes", extend("group" = "How it works"))]
+        compare_capes: bool = false,
+        /// Draws the lamp's grid, marks the samples that are inside, and prints their values where there is room.
+        #[schemars(title = "Lamp samples", extend("group" = "How it works"))]
+        lamp_samples: bool = false,
+    }
+}
+
+parameters! {
+    struct CaptureSettings {
+        /// The width of saved pictures and animations.
+        #[schemars(title = "Width", range(min = 1, max = 16384), extend("unit" = "px", "log" = true))]
+        width: u32 = 1280,
+        /// The height of saved pictures and animations.
+        #[schemars(title = "Height", range(min = 1, max = 16384), extend("unit" = "px", "log" = true))]
+        height: u32 = 720,
+        /// How long an animation lasts.
+        #[schemars(title = "Length", range(min = 0.02, max = 600), extend("unit" = "s", "log" = true))]
+        seconds: f32 = 3.0,
+        /// An animation's frames a second. A GIF runs at 50 at most.
+        #[schemars(title = "Frame rate", range(min = 1, max = 120), extend("unit" = "fps"))]
+        fps: f32 = 25.0,
+        /// Circles the camera once around the scene during an animation.
+        #[schemars(title = "Turntable")]
+        turntable: bool = false,
+        /// Makes a steady gait loop without a jump. The length becomes a whole number of strides.
+        #[schemars(title = "Seamless loop")]
+        seamless: bool = false,
+    }
+}

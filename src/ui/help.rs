@@ -1,0 +1,71 @@
+//! The key hint that stays on screen, and the help overlay.
+
+use egui::{Align2, RichText, Ui, vec2};
+
+use super::{Status, theme};
+use crate::settings::Character;
+
+const HELP: [(&str, &str); 18] = [
+    ("W A S D, arrows", "Move, relative to the camera"),
+    ("Space", "Jump"),
+    ("Ctrl, Shift", "Sprint, sneak (the player)"),
+    ("C", "Swap between the slime and the player"),
+    ("F", "Fix the slime"),
+    ("Drag", "Grab the slime, the cape or a blob; elsewhere, orbit"),
+    ("Right-drag", "Orbit"),
+    ("Wheel", "Zoom"),
+    ("P", "Pause"),
+    (". and ,", "One tick; slow motion"),
+    ("R", "Reset"),
+    ("1 to 6", "Open a scene"),
+    ("Drop a file", "A skin, cape, slime, fluid, pack or preset"),
+    ("H", "This help"),
+    ("F1", "Hide the panel"),
+    ("F2", "Save a screenshot"),
+    ("F11", "Fullscreen"),
+    ("Ctrl+Q", "Quit"),
+];
+
+/// Returns whether it stays open.
+pub(super) fn overlay(ui: &Ui) -> bool {
+    let modal = egui::Modal::new(egui::Id::unique("help")).show(ui, |ui| {
+        ui.label(RichText::new("Keys and mouse").heading().color(theme::ACCENT));
+        ui.weak("Keys go by their place on a US keyboard, whatever your layout.");
+        egui::Grid::new("keys").striped(true).spacing([16.0, 3.0]).show(ui, |ui| {
+            for (keys, meaning) in HELP {
+                ui.strong(keys);
+                ui.label(meaning);
+                ui.end_row();
+            }
+        });
+        ui.button("Close").clicked()
+    });
+    !modal.inner && !modal.should_close()
+}
+
+pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
+    let (stage, health) = (&status.settings.stage, &status.health);
+    let mut hints = match status.settings.driven() {
+        Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw"],
+        Some(Character::Player) => vec!["WASD move", "Space jump", "Ctrl sprint", "Shift sneak"],
+        None => vec!["drag a blob to move it", "drag elsewhere to orbit", "wheel zoom"],
+    };
+    hints.extend((stage.slime && stage.player).then_some("C swap"));
+    hints.push("H help");
+    let pace = match health.overload {
+        _ if health.pace.is_paused => Some("Paused".to_owned()),
+        Some(share) => Some(format!("Slow motion, {:.0}% speed: the simulation cannot keep up", 100.0 * share)),
+        None => health.pace.is_slow.then(|| "Slow motion".to_owned()),
+    };
+
+    let painter = ui.painter();
+    let mut bottom = free.center_bottom() - vec2(0.0, 14.0);
+    let lines = [(Some(hints.join("  ·  ")), egui::Color32::WHITE), (pace, theme::WARNING)];
+    for (text, colour) in lines.into_iter().filter_map(|(text, colour)| Some((text?, colour))) {
+        let text = painter.layout(text, egui::FontId::proportional(13.0), colour, (free.width() - 32.0).max(1.0));
+        let rect = Align2::CENTER_BOTTOM.anchor_size(bottom, text.size());
+        painter.rect_filled(rect.expand2(vec2(10.0, 5.0)), 5.0, theme::SHADE);
+        painter.galley(rect.min, text, colour);
+        bottom.y = rect.top() - 14.0;
+    }
+}

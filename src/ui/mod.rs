@@ -1,0 +1,161 @@
+//! The panel and everything else drawn over the scene. It only reads the state, and asks for changes.
+
+mod controls;
+mod dialogs;
+mod help;
+mod output_section;
+mod panel;
+mod parts;
+mod readout;
+#[cfg(test)]
+mod tests;
+mod texture_section;
+mod theme;
+mod viewport;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use glam::Vec2;
+
+pub(crate) use dialogs::Errand;
+pub(crate) use theme::context;
+
+use crate::camera::{Camera, View};
+use crate::frame::Frame;
+use crate::settings::{Edits, Settings};
+use crate::texture_settings::Slot;
+use crate::textures::Textures;
+use crate::world::Readings;
+use crate::world::script::{Control, Entry};
+use crate::world::timings::Timings;
+use controls::Controls;
+
+/// What the interface shows.
+pub(crate) struct Status<'a> {
+    pub(crate) settings: &'a Arc<Settings>,
+    pub(crate) textures: &'a Textures,
+    pub(crate) frame: &'a Frame,
+    pub(crate) readings: Readings,
+    pub(crate) camera: Camera,
+    /// Of the whole picture, in pixels.
+    pub(crate) size: Vec2,
+    pub(crate) health: Health,
+}
+
+/// How the program itself is doing. A picture drawn without a window has only the default.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Health {
+    pub(crate) pace: Pace,
+    pub(crate) frame_rate: Option<f32>,
+    pub(crate) timings: Option<Timings>,
+    /// The share of the wanted speed that is reached, while the simulation cannot keep up.
+    pub(crate) overload: Option<f32>,
+    pub(crate) is_software: bool,
+    /// The share that is done of a file being saved.
+    pub(crate) saving: Option<f32>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Pace {
+    pub(crate) is_paused: bool,
+    pub(crate) is_slow: bool,
+}
+
+/// What the user asks for, with the panel or with a key.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Request {
+    Edit(Edits),
+    Act(Entry),
+    /// Holds these controls until a key is next pressed.
+    Gait(&'static [Control]),
+    Scene(&'static str),
+    /// The text of a ready preset.
+    Example(&'static str),
+    Reset,
+    TogglePause,
+    ToggleSlowMotion,
+    Step,
+    SwapControl,
+    ToggleInterface,
+    ToggleHelp,
+    ToggleFullscreen,
+    Screenshot,
+    CopyCommandLine,
+    /// Shows the system's file dialog, and then runs the errand.
+    Browse(Errand, PathBuf),
+    Run(Errand, PathBuf),
+    CancelSaving,
+    Quit,
+}
+
+impl Request {
+    pub(crate) fn set(key: &str, value: impl Into<toml::Value>) -> Self {
+        Self::Edit(Edits::from_iter([(key.to_owned(), value.into())]))
+    }
+}
+
+pub(crate) struct Outcome {
+    /// The view of the scene, centred in what the panel leaves free.
+    pub(crate) view: View,
+    pub(crate) requests: Vec<Request>,
+}
+
+/// What the interface remembers between passes.
+#[derive(Default)]
+pub(crate) struct Interface {
+    pub(crate) is_hidden: bool,
+    pub(crate) shows_help: bool,
+    pub(crate) notices: dialogs::Notices,
+    dialog: Option<dialogs::Dialog>,
+    panel: panel::Panel,
+    values: controls::Values,
+    viewport: viewport::Viewport,
+}
+
+impl Interface {
+    /// One pass of egui.
+    pub(crate) fn run(
+        &mut self,
+        context: &egui::Context,
+        input: egui::RawInput,
+        status: &Status,
+    ) -> (egui::FullOutput, Outcome) {
+        let mut outcome = Outcome { view: View::new(status.camera, status.size, 0.0), requests: Vec::new() };
+        let output = context.run_ui(input, |ui| outcome.view = self.show(ui, status, &mut outcome.requests));
+        (output, outcome)
+    }
+
+    fn show(&mut self, ui: &mut egui::Ui, status: &Status, requests: &mut Vec<Request>) -> View {
+        self.values.refresh(status.settings);
+        if !self.is_hidden {
+            let mut controls = Controls { values: &self.values, requests, dialog: &mut self.dialog };
+            self.panel.show(ui, status, &mut controls);
+        }
+        let free = ui.available_rect_before_wrap();
+        let view = View::new(status.camera, status.size, free.left() * ui.pixels_per_point());
+        self.viewport.show(ui, status, &view, requests);
+        if !self.is_hidden {
+            help::key_hint(ui, free, status);
+        }
+        self.notices.show(ui, free);
+        if self.shows_help {
+            self.shows_help = help::overlay(ui);
+        }
+        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui, requests));
+        view
+    }
+
+    /// Asks which of `slots` a dropped file is meant for.
+    pub(crate) fn ask_for_slot(&mut self, path: PathBuf, slots: Vec<Slot>) {
+        match &mut self.dialog {
+            Some(dialogs::Dialog::Slots(waiting)) => waiting.push((path, slots)),
+            dialog => *dialog = Some(dialogs::Dialog::Slots(vec![(path, slots)])),
+        }
+    }
+
+    /// Whether the keyboard belongs to a dialog.
+    pub(crate) fn is_asking(&self) -> bool {
+        self.dialog.is_some()
+    }
+}

@@ -1,0 +1,68 @@
+//! The section for presets, pictures, animations and meshes.
+
+use egui::Ui;
+
+use super::controls::{Controls, subheading};
+use super::dialogs::{Dialog, Errand};
+use super::{Request, Status, parts};
+use crate::output::models::PartName;
+use crate::output::pictures::PictureFormat;
+use crate::output::unused_name;
+
+#[derive(Default)]
+pub(super) struct OutputSection {
+    /// What a mesh export holds: one part, or else the whole scene.
+    part: Option<PartName>,
+}
+
+impl OutputSection {
+    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
+        let settings = status.settings;
+        let save = |ui: &mut Ui, controls: &mut Controls, label: &str, errand: Errand, extension: &str| {
+            if ui.add_enabled(status.health.saving.is_none(), egui::Button::new(label)).clicked() {
+                let warnings =
+                    if errand == Errand::SavePicture { PictureFormat::Gif.warnings(settings) } else { Vec::new() };
+                *controls.dialog = Some(Dialog::file(errand, unused_name(&settings.scene, extension), warnings));
+            }
+        };
+
+        subheading(ui, "Preset");
+        ui.horizontal(|ui| {
+            if ui.button("Open…").clicked() {
+                *controls.dialog = Some(Dialog::file(Errand::OpenPreset, String::new(), Vec::new()));
+            }
+            save(ui, controls, "Save…", Errand::SavePreset, "toml");
+            controls.button(
+                ui,
+                "Copy as command line",
+                "A command that opens these settings",
+                Request::CopyCommandLine,
+            );
+        });
+
+        subheading(ui, "Picture or animation");
+        ui.horizontal(|ui| {
+            for (label, extension) in [("PNG…", "png"), ("GIF…", "gif"), ("APNG…", "apng")] {
+                save(ui, controls, label, Errand::SavePicture, extension);
+            }
+        });
+        controls.section(ui, "capture", |_| true);
+        controls.parameter(ui, "view.background");
+        if settings.stage.player && settings.capture.seamless {
+            parts::gaits(ui, controls);
+        }
+
+        subheading(ui, "Mesh");
+        self.part = self.part.filter(|part| PartName::present(settings).any(|present| present == *part));
+        ui.horizontal(|ui| {
+            let name = |part: Option<PartName>| part.map_or("whole scene".to_owned(), PartName::name);
+            egui::ComboBox::from_id_salt("part").selected_text(name(self.part)).show_ui(ui, |ui| {
+                for part in std::iter::once(None).chain(PartName::present(settings).map(Some)) {
+                    ui.selectable_value(&mut self.part, part, name(part));
+                }
+            });
+            save(ui, controls, "OBJ…", Errand::SaveMesh(self.part), "obj");
+            save(ui, controls, "GLB…", Errand::SaveMesh(self.part), "glb");
+        });
+    }
+}

@@ -1,0 +1,110 @@
+//! The buttons and readings that each part has beside its parameters.
+
+use std::collections::VecDeque;
+
+use egui::Ui;
+
+use super::controls::Controls;
+use super::{Request, Status, theme};
+use crate::settings::schema::{self, Kind};
+use crate::sim::DT;
+use crate::world::script::{Action, Control};
+
+/// A tank is two blocks a side, so it holds eight buckets.
+const BUCKETS: f32 = 8.0;
+const PLOTTED_SECONDS: f64 = 5.0;
+
+const GAITS: [(&str, &[Control]); 5] = [
+    ("Idle", &[]),
+    ("Walk", &[Control::Forward]),
+    ("Sprint", &[Control::Forward, Control::Sprint]),
+    ("Sneak", &[Control::Forward, Control::Sneak]),
+    ("Hop", &[Control::Forward, Control::Sprint, Control::Jump]),
+];
+
+pub(super) fn buttons(ui: &mut Ui, section: &str, status: &Status, controls: &mut Controls) {
+    let (settings, readings) = (status.settings, &status.readings);
+    match section {
+        "tank" => {
+            ui.horizontal(|ui| {
+                buckets(ui, status, controls);
+                blob_buttons(ui, "tank.blob_count", settings.tank.blob_count as i64, controls);
+            });
+            ui.add(
+                egui::ProgressBar::new(readings.fill_share).text(format!("{:.1}% full", 100.0 * readings.fill_share)),
+            );
+        }
+        "lamp" => {
+            drop(ui.horizontal(|ui| blob_buttons(ui, "lamp.blob_count", settings.lamp.blob_count as i64, controls)))
+        }
+        "slime" => drop(ui.horizontal(|ui| {
+            controls.action(ui, "Flatten", "Press it to a third of its height, and let go", Action::Flatten);
+            controls.action(ui, "Scramble", "Throw its particles into disorder", Action::Scramble);
+            controls.action(ui, "Mirror", "Turn it inside out", Action::Mirror);
+            controls.action(ui, "Fix", "Ease it back to an upright cube (F)", Action::Fix);
+        })),
+        "cape" => {
+            drop(ui.weak(format!("The most stretched spring is {:.1}% over its length", 100.0 * readings.cape_stretch)))
+        }
+        "player" => gaits(ui, controls),
+        _ => {}
+    }
+}
+
+pub(super) fn gaits(ui: &mut Ui, controls: &mut Controls) {
+    ui.horizontal(|ui| {
+        for (label, held) in GAITS {
+            controls.button(ui, label, "The player keeps this up until a key is pressed", Request::Gait(held));
+        }
+    });
+}
+
+fn buckets(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    let tank = &status.settings.tank;
+    let level = BUCKETS * if tank.hold_fill { tank.fill } else { status.readings.fill_share };
+    for (label, help, new_level) in
+        [("Fill", "Pour in a bucket", level.floor() + 1.0), ("Drain", "Take out a bucket", level.ceil() - 1.0)]
+    {
+        if ui.button(label).on_hover_text(format!("{help}. The tank holds {BUCKETS}")).clicked() {
+            controls.set("tank.fill", (new_level / BUCKETS).clamp(0.0, 1.0));
+        }
+    }
+}
+
+fn blob_buttons(ui: &mut Ui, key: &str, count: i64, controls: &mut Controls) {
+    let Some(&Kind::Number { min, max, .. }) = schema::parameter(key).map(|field| &field.kind) else { return };
+    for (label, new_count) in [("Add blob", count + 1), ("Remove blob", count - 1)] {
+        if ui.add_enabled((min..=max).contains(&(new_count as f64)), egui::Button::new(label)).clicked() {
+            controls.set(key, new_count);
+        }
+    }
+}
+
+/// The slime's last few seconds: the time, its volume in percent of rest, and its energy.
+#[derive(Default)]
+pub(super) struct SlimeHistory(VecDeque<[f64; 3]>);
+
+impl SlimeHistory {
+    pub(super) fn note(&mut self, status: &Status) {
+        let now = status.frame.tick as f64 * f64::from(DT);
+        self.0.retain(|[time, ..]| (now - PLOTTED_SECONDS..now).contains(time));
+        self.0.push_back([now, 100.0 * f64::from(status.readings.slime_volume), status.readings.slime_energy.into()]);
+    }
+
+    pub(super) fn plot(&self, ui: &mut Ui, status: &Status) {
+        let Some(&latest) = self.0.back() else { return };
+        let plots =
+            [(1, "Volume", "%", theme::ACCENT, [95.0, 102.0]), (2, "Energy", "J/kg", theme::WARNING, [0.0, 10.0])];
+        ui.columns_const(|columns: &mut [Ui; 2]| {
+            for (ui, (index, name, unit, colour, [low, high])) in columns.iter_mut().zip(plots) {
+                ui.colored_label(colour, format!("{name} {:.1} {unit}", latest[index]));
+                let points: Vec<[f64; 2]> = self.0.iter().map(|point| [point[0] - latest[0], point[index]]).collect();
+                let plot = egui_plot::Plot::new(name).height(56.0).show_axes(false).show_x(false).show_y(false);
+                let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+                let plot = plot.include_x(-PLOTTED_SECONDS).include_y(low).include_y(high);
+                plot.show(ui, |plot| plot.line(egui_plot::Line::new(name, points).color(colour)));
+            }
+        });
+        ui.weak(format!("Ticks in which the guard stepped in: {}", status.readings.slime_rescues));
+    }
+}

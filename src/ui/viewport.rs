@@ -1,0 +1,132 @@
+//! The mouse over the scene: orbiting, zooming and grabbing. Also the text that stands in the scene.
+
+use egui::{Color32, CursorIcon, FontId, PointerButton, Pos2, Response, Ui};
+use glam::{Vec2, Vec3};
+
+use super::{Request, Status};
+use crate::camera::{FARTHEST, NEAREST, STEEPEST_PITCH, View};
+use crate::frame::{Frame, Geometry, Item, Part};
+use crate::ray::Ray;
+use crate::settings::Edits;
+use crate::world::script::{Action, Entry, Grabbable};
+
+const DEGREES_PER_POINT: f32 = 0.35;
+const ZOOM_PER_POINT: f32 = 0.002;
+/// A label is left out when it has less room than this, in points.
+const LEAST_LABEL_ROOM: f32 = 26.0;
+
+/// Something that the mouse can hold.
+#[derive(Clone, Copy, Debug)]
+struct Grip {
+    part: Grabbable,
+    /// Where the mouse touches it.
+    touch: Vec3,
+    /// The point that is pulled: a blob's centre, or else the touch.
+    point: Vec3,
+}
+
+#[derive(Default)]
+pub(super) struct Viewport {
+    grip: Option<Grip>,
+}
+
+impl Viewport {
+    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, view: &View, requests: &mut Vec<Request>) {
+        let response = ui.allocate_rect(ui.available_rect_before_wrap(), egui::Sense::drag());
+        let ray = |pointer: Pos2| view.ray(Vec2::new(pointer.x, pointer.y) * ui.pixels_per_point());
+        if response.drag_started_by(PointerButton::Primary) {
+            self.grip =
+                ui.input(|input| input.pointer.press_origin()).and_then(|pointer| pick(status.frame, ray(pointer)));
+            let grab = |grip: Grip| Entry { part: Some(grip.part), ..Entry::action_at(Action::Grab, grip.point) };
+            requests.extend(self.grip.map(grab).map(Request::Act));
+        }
+        match self.grip {
+            Some(grip) if response.dragged() => {
+                ui.set_cursor_icon(CursorIcon::Grabbing);
+                let pointer = response.interact_pointer_pos().filter(|_| response.drag_delta() != egui::Vec2::ZERO);
+                let target = pointer.and_then(|pointer| grip.target(ray(pointer), view));
+                requests.extend(target.map(|to| Request::Act(Entry::action_at(Action::Pull, to))));
+            }
+            Some(_) => {
+                self.grip = None;
+                requests.push(Request::Act(Entry::action(Action::Release)));
+            }
+            None => {
+                if response
+                    .hover_pos()
+                    .filter(|_| !response.dragged())
+                    .is_some_and(|pointer| pick(status.frame, ray(pointer)).is_some())
+                {
+                    ui.set_cursor_icon(CursorIcon::Grab);
+                }
+                requests.extend(orbit(ui, &response, status));
+            }
+        }
+        draw_labels(ui, response.rect, status.frame, view);
+    }
+}
+
+impl Grip {
+    /// Where the held point should go. It moves parallel to the screen, or for the lamp, within its sheet.
+    fn target(&self, ray: Ray, view: &View) -> Option<Vec3> {
+        let normal = if self.part == Grabbable::Lamp { Vec3::Z } else { view.camera.eye - view.camera.focus };
+        Some(ray.at(ray.hits_plane(self.touch, normal)?) + self.point - self.touch)
+    }
+}
+
+/// The nearest thing along `ray` that can be held.
+fn pick(frame: &Frame, ray: Ray) -> Option<Grip> {
+    let blobs = frame.handles.iter().filter_map(|handle| {
+        let touch = ray.at(ray.hits_sphere(handle.centre, handle.radius)?);
+        Some(Grip { part: handle.part, touch, point: handle.centre })
+    });
+    let bodies =
+        [(Part::Slime, Grabbable::Slime), (Part::Cape, Grabbable::Cape)].into_iter().filter_map(|(drawn, part)| {
+            let touch = ray.at(frame.items_of(drawn).filter_map(|item| distance_to(item, ray)).reduce(f32::min)?);
+            Some(Grip { part, touch, point: touch })
+        });
+    blobs.chain(bodies).min_by(|a, b| a.touch.distance(ray.origin).total_cmp(&b.touch.distance(ray.origin)))
+}
+
+fn distance_to(item: &Item, ray: Ray) -> Option<f32> {
+    let Geometry::Unwrapped(moving) = &item.geometry else { return None };
+    let corners = |triangle: &[u32]| [0, 1, 2].map(|corner| moving.mesh.vertices[triangle[corner] as usize].position);
+    moving.mesh.indices.chunks_exact(3).filter_map(|triangle| ray.hits_triangle(corners(triangle))).reduce(f32::min)
+}
+
+fn orbit(ui: &Ui, response: &Response, status: &Status) -> Option<Request> {
+    let turn = response.drag_delta() * DEGREES_PER_POINT;
+    let zoom = ui.input(|input| (-input.smooth_scroll_delta.y * ZOOM_PER_POINT).exp() / input.zoom_delta());
+    let zoom = if response.hovered() { zoom } else { 1.0 };
+    let camera = &status.settings.camera;
+    let edits = [
+        ("camera.yaw", (camera.yaw - turn.x).rem_euclid(360.0)),
+        ("camera.pitch", (camera.pitch + turn.y).clamp(-STEEPEST_PITCH, STEEPEST_PITCH)),
+        ("camera.distance", (camera.distance * zoom).clamp(NEAREST, FARTHEST)),
+    ];
+    let edits = edits.into_iter().map(|(key, value)| (key.to_owned(), value.into()));
+    (turn != egui::Vec2::ZERO || zoom != 1.0).then(|| Request::Edit(Edits::from_iter(edits)))
+}
+
+fn draw_labels(ui: &Ui, free: egui::Rect, frame: &Frame, view: &View) {
+    let painter = ui.painter_at(free);
+    let on_screen = |point: Vec3| view.pixel(point).map(|pixel| Pos2::new(pixel.x, pixel.y) / ui.pixels_per_point());
+    let sideways = (view.camera.focus - view.camera.eye).cross(Vec3::Y).normalize_or(Vec3::X);
+    for label in &frame.labels {
+        let Some((at, beside)) = on_screen(label.position).zip(on_screen(label.position + sideways * label.room))
+        else {
+            continue;
+        };
+        let room = at.distance(beside);
+        if room >= LEAST_LABEL_ROOM && free.contains(at) {
+            let text = painter.layout_no_wrap(
+                label.text.clone(),
+                FontId::proportional((room * 0.3).clamp(10.0, 17.0).round()),
+                Color32::WHITE,
+            );
+            let rect = egui::Align2::CENTER_BOTTOM.anchor_size(at - egui::vec2(0.0, 5.0), text.size());
+            painter.rect_filled(rect.expand2(egui::vec2(2.0, 0.0)), 3.0, Color32::from_black_alpha(130));
+            painter.galley(rect.min, text, Color32::WHITE);
+        }
+    }
+}

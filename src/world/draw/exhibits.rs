@@ -1,0 +1,110 @@
+//! Drawing the tanks and the lava lamp.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
+
+use super::cache::{Cached, Pool, fingerprint};
+use crate::field::BitGrid;
+use crate::frame::{Frame, Geometry, Glow, Item, Material, Part};
+use crate::mesh::{FlatVertex, Isosurface, Mesh};
+use crate::sim::hash::StateHash;
+use crate::texture_id::TextureId;
+use crate::world::World;
+use crate::world::lamp::LampSettings;
+use crate::world::tank::TankSettings;
+
+const LIQUIDS: [TextureId; 3] = [TextureId::Fluid, TextureId::Lava, TextureId::Gel];
+/// The liquid stays this share of the tank clear of the glass and the pillar, so that they do not fight for depth.
+const LIQUID_GAP: f32 = 0.003;
+/// The wax floats this share of the lamp's width before the halo, on both sides.
+const WAX_LIFT: f32 = 0.004;
+/// The halo is soft, so it needs no more cells a side than this.
+const HALO_CELLS: usize = 48;
+
+#[derive(Default)]
+pub(super) struct TankDrawing {
+    surfaces: Pool<Isosurface>,
+    cells: Pool<BitGrid>,
+    last: Cached<(StateHash, TankSettings), Liquid>,
+}
+
+#[derive(Clone)]
+struct Liquid {
+    surface: Arc<Isosurface>,
+    /// Only voxels have corners to darken.
+    cells: Option<Arc<BitGrid>>,
+}
+
+impl TankDrawing {
+    pub(super) fn draw(&mut self, world: &mut World, index: usize, frame: &mut Frame) {
+        let (tank, settings) = (&mut world.parts.tanks[index], &world.settings.tank);
+        let liquid = self.last.get((fingerprint(|hash| tank.hash(hash)), settings.clone()), || {
+            let surface = self.surfaces.fill(|surface| tank.mesh(settings, surface));
+            let cells = (!surface.quads.is_empty()).then(|| self.cells.fill(|cells| cells.clone_from(&surface.inside)));
+            Liquid { surface, cells }
+        });
+        let glass = world.layout.tanks[index].placement;
+        let cell_size = (1.0 - 2.0 * LIQUID_GAP) / settings.grid as f32;
+        let cells_to_tank =
+            Affine3A::from_translation(Vec3::splat(LIQUID_GAP)) * Affine3A::from_scale(Vec3::splat(cell_size));
+        let centre = glass.transform_point3(Vec3::splat(0.5));
+        frame.items.push(Item {
+            placement: glass * cells_to_tank,
+            occluders: liquid.cells,
+            anchor: centre,
+            ..Item::new(
+                "liquid",
+                Part::Liquid(index),
+                Geometry::Surface(liquid.surface),
+                Material::Liquid(LIQUIDS[index]),
+            )
+        });
+        frame.glows.push(Glow { position: centre, texture: Some(LIQUIDS[index]) });
+    }
+}
+
+type Sheet = Arc<Mesh<FlatVertex>>;
+
+#[derive(Default)]
+pub(super) struct LampDrawing {
+    wax: Pool<Mesh<FlatVertex>>,
+    halo: Pool<Mesh<FlatVertex>>,
+    last: Cached<(StateHash, LampSettings), [Sheet; 2]>,
+}
+
+impl LampDrawing {
+    pub(super) fn draw(&mut self, world: &mut World, frame: &mut Frame) {
+        let Some((lamp, placement)) = world.parts.lamp.as_mut().zip(world.layout.lamp) else { return };
+        let settings = &world.settings.lamp;
+        let [wax, halo] = self.last.get((fingerprint(|hash| lamp.hash(hash)), settings.clone()), || {
+            let wax = self.wax.fill(|mesh| lamp.mesh(settings, mesh));
+            [wax, self.halo.fill(|mesh| mesh_halo(lamp.samples(), settings, mesh))]
+        });
+        let mut add = |name, part, sheet: &Sheet, material, lift: f32| {
+            let placement = placement * Affine3A::from_translation(Vec3::Z * lift);
+            frame.items.push(Item { placement, ..Item::new(name, part, Geometry::Flat(Arc::clone(sheet)), material) });
+        };
+        add("lamp", Part::Lamp, &wax, Material::Wax, WAX_LIFT);
+        add("lamp_back", Part::Effect, &wax, Material::Wax, -WAX_LIFT);
+        add("lamp_halo", Part::Effect, &halo, Material::Halo, 0.0);
+        frame.glows.push(Glow { position: placement.transform_point3(Vec3::new(0.5, 0.5, 0.1)), texture: None });
+    }
+}
+
+/// A sheet over the whole lamp that carries a coarse copy of the field.
+fn mesh_halo(samples: &[f32], settings: &LampSettings, mesh: &mut Mesh<FlatVertex>) {
+    let grid = settings.grid as usize;
+    let cells = grid.min(HALO_CELLS);
+    let vertex = |column: usize, row: usize| {
+        let (x, y) = (column * grid / cells, row * grid / cells);
+        let value = (samples[y * (grid + 1) + x] / settings.threshold).clamp(0.0, 1.5);
+        FlatVertex { position: Vec2::new(x as f32, y as f32) / grid as f32, value }
+    };
+    mesh.clear();
+    mesh.vertices.extend((0..=cells).flat_map(|row| (0..=cells).map(move |column| vertex(column, row))));
+    let above = cells as u32 + 1;
+    for corner in (0..cells as u32).flat_map(|row| (0..cells as u32).map(move |column| row * above + column)) {
+        mesh.indices.extend([0, 1, above + 1, 0, above + 1, above].map(|offset| corner + offset));
+    }
+}

@@ -1,0 +1,144 @@
+//! Views that show how things work: springs, particles, colliders, axes and the lamp's samples.
+
+use glam::{Quat, Vec3};
+
+use super::cache::Pool;
+use crate::frame::{Frame, Geometry, Item, Label, Line, Material, Part};
+use crate::settings::view::SpringView;
+use crate::sim::colliders::OrientedBox;
+use crate::sim::{cape, slime};
+use crate::world::World;
+
+type Colour = [u8; 4];
+
+const STRUCTURAL: Colour = [255, 255, 255, 255];
+const SHEAR: Colour = [255, 150, 40, 255];
+const BENDING: Colour = [70, 130, 255, 255];
+const CORNER: Colour = [255, 60, 220, 255];
+const PARTICLE: Colour = [255, 225, 60, 255];
+const COLLIDER: Colour = [60, 255, 230, 255];
+const GRID: Colour = [255, 255, 255, 70];
+const INSIDE: Colour = [40, 220, 90, 255];
+const OUTSIDE: Colour = [150, 140, 170, 255];
+const AXES: [(Vec3, Colour); 3] =
+    [(Vec3::X, [240, 60, 60, 255]), (Vec3::Y, [70, 230, 70, 255]), (Vec3::Z, [70, 120, 255, 255])];
+
+/// The strain that is drawn in full red or blue.
+const FULL_STRAIN: f32 = 0.08;
+/// On finer grids the lamp's marks would merge into a wash, and its numbers could not be read at any distance.
+const FINEST_MARKED_GRID: usize = 128;
+
+pub(super) fn draw(world: &World, pool: &mut Pool<Vec<Line>>, frame: &mut Frame) {
+    let view = &world.settings.view;
+    let mut add = |material, draw: &mut dyn FnMut(&mut Vec<Line>)| {
+        let lines = pool.fill(|lines| {
+            lines.clear();
+            draw(lines);
+        });
+        frame.items.push(Item::new("lines", Part::Effect, Geometry::Lines(lines), material));
+    };
+    if view.springs != SpringView::Off {
+        add(Material::Lines, &mut |lines| draw_springs(world, lines));
+    }
+    if view.particles {
+        add(Material::Lines, &mut |lines| draw_particles(world, lines));
+    }
+    if let Some(wearer) = world.parts.wearer.as_ref().filter(|_| view.colliders) {
+        add(Material::LinesOnTop, &mut |lines| {
+            wearer.cape.colliders().iter().for_each(|shape| outline(shape, COLLIDER, lines))
+        });
+    }
+    if view.axes {
+        add(Material::LinesOnTop, &mut |lines| draw_axes(world, lines));
+    }
+    if view.lamp_samples {
+        add(Material::Lines, &mut |lines| draw_lamp_samples(world, lines, &mut frame.labels));
+    }
+}
+
+fn dot(at: Vec3, colour: Colour, width: f32) -> Line {
+    Line { ends: [at; 2], colour, width }
+}
+
+fn draw_springs(world: &World, lines: &mut Vec<Line>) {
+    let by_kind = world.settings.view.springs == SpringView::Kind;
+    let line =
+        |ends, kind, strain| Line { ends, colour: if by_kind { kind } else { strain_colour(strain) }, width: 1.2 };
+    lines.extend(world.parts.slime.iter().flat_map(|slime| slime.springs()).map(|spring| {
+        let kind = match spring.kind {
+            slime::SpringKind::Structural => STRUCTURAL,
+            slime::SpringKind::Shear => SHEAR,
+            slime::SpringKind::Bending => BENDING,
+            slime::SpringKind::Corner => CORNER,
+        };
+        line(spring.ends, kind, spring.strain)
+    }));
+    lines.extend(world.parts.wearer.iter().flat_map(|wearer| wearer.cape.springs()).map(|spring| {
+        let kind = match spring.kind {
+            cape::SpringKind::Structural => STRUCTURAL,
+            cape::SpringKind::Shear => SHEAR,
+            cape::SpringKind::Bending => BENDING,
+        };
+        line(spring.ends, kind, spring.strain)
+    }));
+}
+
+fn strain_colour(strain: f32) -> Colour {
+    let fade = (255.0 * (1.0 - (strain.abs() / FULL_STRAIN).min(1.0))) as u8;
+    if strain > 0.0 { [255, fade, fade, 255] } else { [fade, fade, 255, 255] }
+}
+
+fn draw_particles(world: &World, lines: &mut Vec<Line>) {
+    let slime = world.parts.slime.iter().flat_map(|slime| slime.positions());
+    let cape = world.parts.wearer.iter().flat_map(|wearer| wearer.cape.positions());
+    lines.extend(slime.map(|&at| dot(at, PARTICLE, 5.0)).chain(cape.map(|&at| dot(at, PARTICLE, 3.0))));
+}
+
+fn outline(shape: &OrientedBox, colour: Colour, lines: &mut Vec<Line>) {
+    let corner = |bits: u8| {
+        let signs = Vec3::from_array([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
+        shape.centre + shape.rotation * (signs * shape.half_extents)
+    };
+    for (from, bit) in (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, bit))).filter(|(from, bit)| from & bit == 0) {
+        lines.push(Line { ends: [corner(from), corner(from | bit)], colour, width: 1.5 });
+    }
+}
+
+fn draw_axes(world: &World, lines: &mut Vec<Line>) {
+    let mut axes = |(origin, rotation): (Vec3, Quat), length: f32| {
+        lines.extend(AXES.map(|(axis, colour)| Line {
+            ends: [origin, origin + rotation * axis * length],
+            colour,
+            width: 3.0,
+        }));
+    };
+    axes((Vec3::ZERO, Quat::IDENTITY), 1.0);
+    if let Some(wearer) = &world.parts.wearer {
+        axes((wearer.player.position(), wearer.player.rotation()), 0.6);
+        axes(wearer.cape.axes(), 0.4);
+    }
+}
+
+fn draw_lamp_samples(world: &World, lines: &mut Vec<Line>, labels: &mut Vec<Label>) {
+    let Some((lamp, placement)) = world.parts.lamp.as_ref().zip(world.layout.lamp) else { return };
+    let (grid, threshold) = (world.settings.lamp.grid as usize, world.settings.lamp.threshold);
+    let cell = 1.0 / grid as f32;
+    let at = |x: usize, y: usize| placement.transform_point3(Vec3::new(x as f32 * cell, y as f32 * cell, 0.01));
+    let stride = grid.div_ceil(FINEST_MARKED_GRID);
+    for i in (0..=grid).step_by(stride) {
+        lines.extend([[at(i, 0), at(i, grid)], [at(0, i), at(grid, i)]].map(|ends| Line {
+            ends,
+            colour: GRID,
+            width: 1.0,
+        }));
+    }
+    let mark = (150.0 * cell * stride as f32).clamp(1.5, 8.0);
+    for (x, y) in (0..=grid).step_by(stride).flat_map(|y| (0..=grid).step_by(stride).map(move |x| (x, y))) {
+        let value = lamp.samples()[y * (grid + 1) + x];
+        lines.push(if value >= threshold { dot(at(x, y), INSIDE, mark) } else { dot(at(x, y), OUTSIDE, mark / 2.0) });
+        if stride == 1 {
+            let text = if value < 9.995 { format!("{value:.2}") } else { format!("{:.0}", value.min(9999.0)) };
+            labels.push(Label { position: at(x, y), text, room: cell * placement.x_axis.length() });
+        }
+    }
+}

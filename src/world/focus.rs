@@ -1,0 +1,70 @@
+//! The point that the camera looks at. It trails its subject, so that hops and wobbles do not shake the picture.
+
+use glam::Vec3;
+
+use super::input::Held;
+use super::{Layout, Parts, World};
+use crate::settings::{Character, Settings};
+use crate::sim::DT;
+use crate::sim::player::Player;
+
+/// How fast the focus closes on its subject along each axis, per second.
+const FOLLOW_RATE: Vec3 = Vec3::new(14.0, 3.5, 14.0);
+/// The subject is never farther from the focus than this share of the camera's distance, so it stays in the picture.
+const LONGEST_LEAD: f32 = 0.2;
+/// Handing control to someone this near is a pan; anything farther is a cut.
+const LONGEST_PAN: f32 = 30.0;
+const PAN_SPEED: f32 = 80.0;
+const ABOVE_SLIME: f32 = 0.35;
+const ABOVE_FEET: f32 = 1.1;
+/// How far the second player stands to the side when capes are compared.
+const COMPARISON_GAP: f32 = 1.4;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Focus {
+    pub(super) position: Vec3,
+    pub(super) motion: Vec3,
+}
+
+impl Focus {
+    pub(super) fn at(position: Vec3) -> Self {
+        Self { position, motion: Vec3::ZERO }
+    }
+}
+
+/// From the player to their double in the comparison of capes.
+pub(super) fn comparison_offset(player: &Player) -> Vec3 {
+    player.rotation() * Vec3::NEG_X * COMPARISON_GAP
+}
+
+/// The middle of whoever is driven, or else of the exhibits.
+pub(super) fn subject(settings: &Settings, layout: &Layout, parts: &Parts) -> Vec3 {
+    match (settings.driven(), &parts.slime, &parts.wearer) {
+        (Some(Character::Slime), Some(slime), _) => slime.centre() + Vec3::Y * ABOVE_SLIME,
+        (_, _, Some(wearer)) => {
+            let aside = wearer.other_cape.as_ref().map_or(Vec3::ZERO, |_| comparison_offset(&wearer.player) / 2.0);
+            wearer.player.position() + Vec3::Y * ABOVE_FEET + aside
+        }
+        _ => layout.centre,
+    }
+}
+
+impl World {
+    pub(super) fn follow_subject(&mut self) {
+        let old = self.focus.position;
+        // Following what the mouse pulls would move the mouse's ray, and the two would run off together.
+        if !self.settings.camera.follow || self.parts.held == Some(Held::Slime) {
+            self.focus = Focus::at(old);
+            return;
+        }
+        let subject = subject(&self.settings, &self.layout, &self.parts);
+        if old.distance(subject) > LONGEST_PAN {
+            self.focus = Focus::at(subject);
+            return;
+        }
+        let lag = ((old - subject) * (-FOLLOW_RATE * DT).exp())
+            .clamp_length_max(LONGEST_LEAD * self.settings.camera.distance);
+        let position = old.move_towards(subject + lag, PAN_SPEED * DT);
+        self.focus = Focus { position, motion: position - old };
+    }
+}

@@ -1,0 +1,172 @@
+//! Where everything stands: the exhibits, what can be bumped into, and the blocks that are drawn for it.
+//!
+//! Every prop lies on a grid of half blocks, which is what its ambient occlusion is worked out on.
+
+use glam::{Affine3A, Vec3};
+
+use super::stage::{Ground, StageSettings};
+use crate::sim::colliders::{Arena, Block};
+use crate::texture_id::TextureId::{
+    self, Dirt, GrassSide, GrassTop, Leaves, LogSide, LogTop, MossyBricks, Planks, Stone, StoneBricks,
+};
+
+/// The edge of a tank and of the lamp, in blocks.
+const EXHIBIT_SIZE: f32 = 2.0;
+const PILLAR_HEIGHT: f32 = 1.5;
+const LAMP_BASE_HEIGHT: f32 = 1.0;
+const ROW_SPACING: f32 = 3.0;
+/// Exhibits stand this far back when they share a lawn with characters.
+const ROW_BEHIND: f32 = -4.0;
+const PEN_HALF_WIDTH: f32 = 7.0;
+const GARDEN_HALF_WIDTH: f32 = 10.0;
+const WALL_HEIGHT: f32 = 2.0;
+/// The x and z of the garden's three tanks and its lamp.
+const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.0, -5.0], [1.5, -5.0], [-5.5, -3.5], [5.0, -4.0]];
+
+/// The textures of a prop's top and of its sides.
+type Facing = [TextureId; 2];
+
+/// A box that is drawn.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Prop {
+    pub(super) block: Block,
+    pub(super) facing: Facing,
+    /// It is left out when the background is plain or clear.
+    pub(super) is_landscape: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TankStand {
+    /// From the unit cube to the world.
+    pub(super) placement: Affine3A,
+    /// Its index among the arena's blocks.
+    pub(super) pillar: usize,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Layout {
+    pub(super) arena: Arena,
+    pub(super) props: Vec<Prop>,
+    pub(super) tanks: Vec<TankStand>,
+    /// From the unit square to the world.
+    pub(super) lamp: Option<Affine3A>,
+    /// What the camera looks at when there is nobody to follow.
+    pub(super) centre: Vec3,
+}
+
+fn block(min: [f32; 3], max: [f32; 3]) -> Block {
+    Block { min: min.into(), max: max.into() }
+}
+
+/// A block centred over `foot`, with the given width and depth, from the height `bottom` to `top`.
+fn over(foot: Vec3, [width, depth]: [f32; 2], [bottom, top]: [f32; 2]) -> Block {
+    Block {
+        min: foot + Vec3::new(-width / 2.0, bottom, -depth / 2.0),
+        max: foot + Vec3::new(width / 2.0, top, depth / 2.0),
+    }
+}
+
+impl Layout {
+    pub(super) fn new(stage: &StageSettings) -> Self {
+        let mut layout = Self { centre: Vec3::Y * 2.1, ..Self::default() };
+        let (tank_count, in_garden) = (stage.tanks as usize, stage.ground == Ground::Garden);
+        let row_length = tank_count + usize::from(stage.lamp);
+        let row_depth = if stage.slime || stage.player { ROW_BEHIND } else { 0.0 };
+        let spot = |in_row: usize, garden_spot: usize| match GARDEN_SPOTS[garden_spot] {
+            [x, z] if in_garden => Vec3::new(x, 0.0, z),
+            _ => Vec3::new((in_row as f32 - (row_length - 1) as f32 / 2.0) * ROW_SPACING, 0.0, row_depth),
+        };
+        (0..tank_count).for_each(|index| layout.add_tank(spot(index, index)));
+        if stage.lamp {
+            layout.add_lamp(spot(tank_count, 3));
+        }
+        match stage.ground {
+            Ground::Meadow => {}
+            Ground::Pen => layout.add_walls(PEN_HALF_WIDTH),
+            Ground::Garden => {
+                layout.add_walls(GARDEN_HALF_WIDTH);
+                layout.add_things_to_hop_on();
+            }
+        }
+        layout
+    }
+
+    fn add_fixture(&mut self, block: Block, facing: Facing) {
+        self.props.push(Prop { block, facing, is_landscape: false });
+    }
+
+    fn add_landscape(&mut self, block: Block, facing: Facing) {
+        self.props.push(Prop { block, facing, is_landscape: true });
+    }
+
+    fn add_tank(&mut self, foot: Vec3) {
+        let wide = [EXHIBIT_SIZE; 2];
+        self.add_fixture(over(foot, wide, [0.0, 0.5]), [Stone, StoneBricks]);
+        self.add_fixture(over(foot, [1.0; 2], [0.5, 1.0]), [StoneBricks; 2]);
+        self.add_fixture(over(foot, wide, [1.0, PILLAR_HEIGHT]), [Stone, StoneBricks]);
+        let glass = over(foot, wide, [PILLAR_HEIGHT, PILLAR_HEIGHT + EXHIBIT_SIZE]);
+        self.tanks.push(TankStand { placement: exhibit_at(glass.min), pillar: self.arena.blocks.len() });
+        self.arena.blocks.push(over(foot, wide, [0.0, glass.max.y]));
+    }
+
+    fn add_lamp(&mut self, foot: Vec3) {
+        let (wide, top) = ([EXHIBIT_SIZE + 1.0, 1.0], LAMP_BASE_HEIGHT + EXHIBIT_SIZE);
+        self.add_fixture(over(foot, wide, [0.0, LAMP_BASE_HEIGHT]), [Stone, StoneBricks]);
+        self.add_fixture(over(foot, wide, [top, top + 0.5]), [Planks; 2]);
+        for side in [-1.0, 1.0] {
+            let post = foot + Vec3::X * side * (EXHIBIT_SIZE / 2.0 + 0.25);
+            self.add_fixture(over(post, [0.5, 1.0], [LAMP_BASE_HEIGHT, top]), [LogTop, LogSide]);
+        }
+        self.lamp = Some(exhibit_at(foot + Vec3::new(-EXHIBIT_SIZE / 2.0, LAMP_BASE_HEIGHT, 0.0)));
+        self.arena.blocks.push(over(foot, wide, [0.0, top + 0.5]));
+    }
+
+    /// Four walls with a post at each corner, and trees beyond them.
+    fn add_walls(&mut self, half_width: f32) {
+        self.arena.walls = Some(half_width);
+        let (middle, length) = (half_width + 0.5, 2.0 * half_width);
+        let sides = [Vec3::NEG_Z, Vec3::X, Vec3::Z, Vec3::NEG_X];
+        for (index, outward) in sides.into_iter().enumerate() {
+            let along = Vec3::Y.cross(outward);
+            let footprint = if outward.x == 0.0 { [length, 1.0] } else { [1.0, length] };
+            self.add_landscape(over(outward * middle, footprint, [0.0, 1.0]), [MossyBricks; 2]);
+            self.add_landscape(over(outward * middle, footprint, [1.0, WALL_HEIGHT]), [Stone, StoneBricks]);
+            let post = over((outward + along) * middle, [1.0; 2], [0.0, WALL_HEIGHT + 1.0]);
+            self.add_landscape(post, [LogTop, LogSide]);
+            // The camera starts at +Z, so that side is left open.
+            if outward != Vec3::Z {
+                self.add_tree(outward * (middle + 4.0) + along * (4.0 + index as f32), 3.0);
+                self.add_tree(outward * (middle + 6.0) - along * (5.0 - index as f32), 4.0);
+            }
+        }
+    }
+
+    fn add_tree(&mut self, foot: Vec3, trunk: f32) {
+        let foot = (foot * Vec3::new(1.0, 0.0, 1.0)).floor() + Vec3::new(0.5, 0.0, 0.5);
+        self.add_landscape(over(foot, [1.0; 2], [0.0, trunk]), [LogTop, LogSide]);
+        for (footprint, bottom, top) in [([5.0, 5.0], 0.0, 2.0), ([3.0, 3.0], 2.0, 3.0), ([1.0, 1.0], 3.0, 4.0)] {
+            self.add_landscape(over(foot, footprint, [trunk + bottom, trunk + top]), [Leaves; 2]);
+        }
+    }
+
+    fn add_things_to_hop_on(&mut self) {
+        let things = [
+            (block([-5.0, 0.0, 1.0], [-4.0, 0.5, 3.0]), [Planks; 2]),
+            (block([-6.0, 0.0, 1.0], [-5.0, 1.0, 3.0]), [Planks; 2]),
+            (block([-8.0, 0.0, 1.0], [-6.0, 1.5, 3.0]), [Planks; 2]),
+            (block([5.0, 0.0, 0.0], [6.0, 1.0, 1.0]), [LogTop, LogSide]),
+            (block([6.0, 0.0, 3.0], [10.0, 1.0, 7.0]), [GrassTop, GrassSide]),
+            (block([-10.0, 0.0, -10.0], [-7.0, 1.0, -7.0]), [GrassTop, GrassSide]),
+            (block([-4.0, 0.0, 6.0], [-3.0, 1.0, 7.0]), [MossyBricks; 2]),
+            (block([8.0, 0.0, -9.0], [9.0, 1.0, -8.0]), [Dirt; 2]),
+        ];
+        for (block, facing) in things {
+            self.add_landscape(block, facing);
+            self.arena.blocks.push(block);
+        }
+    }
+}
+
+fn exhibit_at(corner: Vec3) -> Affine3A {
+    Affine3A::from_translation(corner) * Affine3A::from_scale(Vec3::splat(EXHIBIT_SIZE))
+}

@@ -1,0 +1,130 @@
+//! Input as data. Keys, sliders, buttons and the mouse all become entries, so any run can be replayed.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::settings::Edits;
+use crate::sim::controls::Controls;
+
+/// How far from the origin a script may point, in blocks. Beyond it `f32` is too coarse for cloth.
+pub(crate) const REACH: f32 = 10_000.0;
+
+choices! {
+    enum Control {
+        Forward,
+        Back,
+        Left,
+        Right,
+        Jump,
+        Sprint,
+        Sneak,
+    }
+}
+
+choices! {
+    enum Action {
+        Fix,
+        Flatten,
+        Scramble,
+        Mirror,
+        Teleport,
+        Grab,
+        Pull,
+        Release,
+        Repeat,
+    }
+}
+
+choices! {
+    enum Grabbable {
+        Slime,
+        Cape,
+        Tank,
+        Lamp,
+    }
+}
+
+/// What happens after one tick's output and before the next step. The fields apply in the order below.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Entry {
+    #[schemars(range(min = 0, max = 4_294_967_295_u32))]
+    pub(crate) tick: u64,
+    #[serde(default, skip_serializing_if = "Edits::is_empty")]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    pub(crate) set: Edits,
+    #[schemars(range(min = -1e6, max = 1e6))]
+    pub(crate) heading: Option<f32>,
+    pub(crate) hold: Option<Vec<Control>>,
+    pub(crate) action: Option<Action>,
+    /// What `grab` takes hold of.
+    pub(crate) part: Option<Grabbable>,
+    /// The point of the world that the action concerns.
+    #[schemars(inner(range(min = -REACH, max = REACH)))]
+    pub(crate) to: Option<[f32; 3]>,
+}
+
+impl Entry {
+    pub(crate) fn action(action: Action) -> Self {
+        Self { action: Some(action), ..Self::default() }
+    }
+
+    pub(crate) fn action_at(action: Action, to: glam::Vec3) -> Self {
+        Self { to: Some(to.to_array().map(|axis| axis.clamp(-REACH, REACH))), ..Self::action(action) }
+    }
+
+    /// Checks that the fields make sense together.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        let needs_point = matches!(self.action, Some(Action::Teleport | Action::Grab | Action::Pull));
+        let grabs = self.action == Some(Action::Grab);
+        let fault = match self {
+            Self { to: None, .. } if needs_point => "this action needs `to = [x, y, z]`",
+            Self { to: Some(_), .. } if !needs_point => "`to` needs an action that takes a point, such as `teleport`",
+            Self { part: None, .. } if grabs => "`grab` needs a `part`: `slime`, `cape`, `tank` or `lamp`",
+            Self { part: Some(_), .. } if !grabs => "`part` goes with the action `grab`",
+            Self { tick: 0, action: Some(Action::Repeat), .. } => "`repeat` needs a tick of 1 or more",
+            _ => return Ok(()),
+        };
+        Err(fault.to_owned())
+    }
+}
+
+/// The controls with exactly `held` down.
+pub(super) fn hold(held: &[Control], heading: f32) -> Controls {
+    Controls {
+        forward: held.contains(&Control::Forward),
+        back: held.contains(&Control::Back),
+        left: held.contains(&Control::Left),
+        right: held.contains(&Control::Right),
+        jump: held.contains(&Control::Jump),
+        sprint: held.contains(&Control::Sprint),
+        sneak: held.contains(&Control::Sneak),
+        heading,
+    }
+}
+
+/// A script being played.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Playback {
+    entries: Vec<Entry>,
+    next: usize,
+    /// The world's tick at which the script last began.
+    start: u64,
+}
+
+impl Playback {
+    pub(super) fn new(mut entries: Vec<Entry>) -> Self {
+        entries.sort_by_key(|entry| entry.tick);
+        Self { entries, next: 0, start: 0 }
+    }
+
+    /// The next entry that is due at `tick`. A `repeat` is carried out here and never handed on.
+    pub(super) fn next_due(&mut self, tick: u64) -> Option<Entry> {
+        let mut entry = self.entries.get(self.next).filter(|entry| self.start + entry.tick <= tick)?.clone();
+        self.next += 1;
+        if entry.action.take_if(|action| *action == Action::Repeat).is_some() {
+            (self.next, self.start) = (0, tick);
+        }
+        Some(entry)
+    }
+}
