@@ -158,27 +158,40 @@ impl Iterator for SetBits {
     }
 }
 
-/// Sets a bit for each sample at or above the threshold, which NaN never is.
+/// Sets a bit for each sample of a row that is at or above the threshold, which NaN never is.
 #[inline(always)]
 pub(crate) fn threshold_row<S: Simd>(simd: S, samples: &[f32], threshold: f32, words: &mut [u64]) {
-    let (whole_words, rest) = samples.as_chunks::<64>();
-    for (word, samples) in words.iter_mut().zip(whole_words) {
+    for (word, samples) in words.iter_mut().zip(samples.chunks(64)) {
         *word = threshold_word(simd, samples, threshold);
-    }
-    if !rest.is_empty() {
-        words[whole_words.len()] = threshold_word(simd, rest, threshold);
     }
 }
 
+/// The same for rows of at most 64 samples, a word each.
 #[inline(always)]
-fn threshold_word<S: Simd>(simd: S, samples: &[f32], threshold: f32) -> u64 {
-    let (vectors, rest) = samples.as_chunks::<LANES>();
-    let mut word = 0;
-    for (index, vector) in vectors.iter().enumerate() {
-        word |= f32x16::from_slice(simd, vector).simd_ge(threshold).to_bitmask() << (index * LANES);
+pub(super) fn threshold_rows<S: Simd>(simd: S, samples: &[f32], width: usize, threshold: f32, words: &mut [u64]) {
+    if width == LANES {
+        for (word, row) in words.iter_mut().zip(samples.as_chunks::<LANES>().0) {
+            *word = threshold_word(simd, row, threshold);
+        }
+    } else {
+        for (row, word) in words.iter_mut().enumerate() {
+            *word = threshold_word(simd, &samples[row * width..][..width], threshold);
+        }
     }
-    for (index, &sample) in rest.iter().enumerate() {
-        word |= u64::from(sample >= threshold) << (vectors.len() * LANES + index);
+}
+
+/// The same for up to 64 samples.
+#[inline(always)]
+pub(super) fn threshold_word<S: Simd>(simd: S, samples: &[f32], threshold: f32) -> u64 {
+    let Some(last) = samples.len().checked_sub(LANES) else {
+        return samples.iter().rev().fold(0, |word, &sample| word << 1 | u64::from(sample >= threshold));
+    };
+    // The last vector overlaps the one before it, so that there is no ragged end.
+    let mut word = f32x16::from_slice(simd, &samples[last..]).simd_ge(threshold).to_bitmask() << last;
+    for first in [0, LANES, 2 * LANES] {
+        if first < last {
+            word |= f32x16::from_slice(simd, &samples[first..first + LANES]).simd_ge(threshold).to_bitmask() << first;
+        }
     }
     word
 }

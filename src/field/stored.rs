@@ -7,10 +7,14 @@ use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use glam::UVec3;
 use rayon::prelude::*;
 
-use super::{BitGrid, Brick, Edges, Field, Interpolation, LANES, threshold_row};
+use super::bits::{threshold_rows, threshold_word};
+use super::{BitGrid, Brick, Edges, Field, Interpolation, LANES};
 
 /// Fewer samples than this are not worth handing to another thread.
 const SAMPLES_PER_TASK: usize = 1 << 18;
+
+/// Layers that are read side by side. One core fetches several streams from memory faster than it does one.
+const STREAMS: usize = 8;
 
 /// Borrowed samples, and the level at which to mesh them.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +38,7 @@ impl<'a> StoredField<'a> {
             return;
         }
         let (first, words_per_layer) = (brick.min.z as usize, inside.words_per_layer());
-        let layers_per_task = SAMPLES_PER_TASK.div_ceil((brick.size().x * brick.size().y) as usize);
+        let layers_per_task = SAMPLES_PER_TASK.div_ceil((brick.size().x * brick.size().y) as usize).max(STREAMS);
         let words = &mut inside.words_mut()[first * words_per_layer..brick.max.z as usize * words_per_layer];
         words.par_chunks_mut(layers_per_task * words_per_layer).enumerate().for_each(|(task, words)| {
             dispatch!(Level::new(), simd => self.classify_layers(simd, brick, first + task * layers_per_task, words));
@@ -44,48 +48,50 @@ impl<'a> StoredField<'a> {
     #[inline(always)]
     fn classify_layers<S: Simd>(&self, simd: S, brick: Brick, first: usize, words: &mut [u64]) {
         let (width, height) = (self.size.x as usize, self.size.y as usize);
-        let (words_per_row, word_range) = (width.div_ceil(64), brick.word_range());
-        let columns = 64 * word_range.start..width.min(64 * word_range.end);
-        for (z, layer) in (first..).zip(words.chunks_exact_mut(height * words_per_row)) {
-            for y in brick.min.y as usize..brick.max.y as usize {
-                let row = &self.samples[(z * height + y) * width..][columns.clone()];
-                threshold_row(simd, row, self.threshold, &mut layer[y * words_per_row + word_range.start..]);
+        let (words_per_row, rows) = (width.div_ceil(64), brick.min.y as usize..brick.max.y as usize);
+        let samples = &self.samples[first * height * width..];
+        if words_per_row == 1 {
+            // So narrow a grid is in the cache, and what counts is how little is done for each row.
+            for (layer, samples) in words.chunks_exact_mut(height).zip(samples.chunks_exact(height * width)) {
+                threshold_rows(simd, &samples[rows.start * width..], width, self.threshold, &mut layer[rows.clone()]);
+            }
+            return;
+        }
+        let groups = words.chunks_mut(STREAMS * height * words_per_row).zip(samples.chunks(STREAMS * height * width));
+        for (words, samples) in groups {
+            let layer_count = words.len() / (height * words_per_row);
+            for y in rows.clone() {
+                for word in brick.word_range() {
+                    for row in (0..layer_count).map(|layer| layer * height + y) {
+                        let samples = &samples[row * width + 64 * word..][..64.min(width - 64 * word)];
+                        words[row * words_per_row + word] = threshold_word(simd, samples, self.threshold);
+                    }
+                }
             }
         }
     }
 
-    /// The samples at `cells`, each moved into the grid first.
+    /// The cells at one end of the edges, moved into the grid, and their places among the samples.
     #[inline(always)]
-    fn gather<S: Simd>(&self, simd: S, cells: [i32x16<S>; 3]) -> f32x16<S> {
-        let size = self.size.as_ivec3();
-        let [x, y, z] =
-            [cells[0].max(0).min(size.x - 1), cells[1].max(0).min(size.y - 1), cells[2].max(0).min(size.z - 1)];
-        let indices = (x + y * size.x + z * (size.x * size.y)).to_array();
-        let mut values = [0.0; LANES];
-        for (value, index) in values.iter_mut().zip(indices) {
-            *value = self.samples[index as u32 as usize];
+    fn locate<S: Simd>(&self, edges: &Edges<S>, end: i32) -> ([i32x16<S>; 3], i32x16<S>) {
+        let (size, mut cells) = (self.size.as_ivec3(), edges.from);
+        for axis in 0..3 {
+            cells[axis] = (cells[axis] + if axis == edges.axis { end } else { 0 }).max(0).min(size[axis] - 1);
         }
-        f32x16::load_array(simd, values)
+        (cells, cells[0] + cells[1] * size.x + cells[2] * (size.x * size.y))
     }
 
-    /// The slope along `axis` at `cells`.
-    #[inline(always)]
-    fn slope<S: Simd>(&self, simd: S, cells: [i32x16<S>; 3], axis: usize) -> f32x16<S> {
-        let rise = self.gather(simd, moved(cells, axis, 1)) - self.gather(simd, moved(cells, axis, -1));
-        let central = cells[axis].simd_gt(0) & cells[axis].simd_lt(self.size[axis] as i32 - 1);
-        central.select(rise * 0.5, rise)
+    /// Reads many vectors' worth of samples in one loop, so that their cache misses overlap.
+    #[inline(never)]
+    fn gather<const N: usize>(&self, places: &[[i32; LANES]; N]) -> [[f32; LANES]; N] {
+        let mut values = [[0.0; LANES]; N];
+        for (values, places) in values.iter_mut().zip(places) {
+            for (value, &place) in values.iter_mut().zip(places) {
+                *value = self.samples[place as u32 as usize];
+            }
+        }
+        values
     }
-
-    #[inline(always)]
-    fn slope_between<S: Simd>(&self, simd: S, edges: &Edges<S>, along: f32x16<S>, axis: usize) -> f32x16<S> {
-        let from = self.slope(simd, edges.from, axis);
-        from + (self.slope(simd, moved(edges.from, edges.axis, 1), axis) - from) * along
-    }
-}
-
-#[inline(always)]
-fn moved<S: Simd>([x, y, z]: [i32x16<S>; 3], axis: usize, step: i32) -> [i32x16<S>; 3] {
-    [x + step * i32::from(axis == 0), y + step * i32::from(axis == 1), z + step * i32::from(axis == 2)]
 }
 
 impl Field for StoredField<'_> {
@@ -108,15 +114,31 @@ impl Field for StoredField<'_> {
 
     #[inline(always)]
     fn ends<S: Simd>(&self, simd: S, edges: &Edges<S>) -> [f32x16<S>; 2] {
-        [self.gather(simd, edges.from), self.gather(simd, moved(edges.from, edges.axis, 1))]
+        let [from, to] = self.gather(&[self.locate(edges, 0).1.to_array(), self.locate(edges, 1).1.to_array()]);
+        [f32x16::load_array(simd, from), f32x16::load_array(simd, to)]
     }
 
     #[inline(always)]
     fn gradient<S: Simd>(&self, simd: S, edges: &Edges<S>, along: f32x16<S>) -> [f32x16<S>; 3] {
-        [
-            self.slope_between(simd, edges, along, 0),
-            self.slope_between(simd, edges, along, 1),
-            self.slope_between(simd, edges, along, 2),
-        ]
+        let (size, zero) = (self.size.as_ivec3(), f32x16::splat(simd, 0.0));
+        let strides = [1, size.x, size.x * size.y];
+        // For each end and axis: the neighbours before and after it, and what their difference counts for.
+        let (mut places, mut weights) = ([[0; LANES]; 12], [zero; 6]);
+        for (end, share) in [-along + 1.0, along].into_iter().enumerate() {
+            let (cells, place) = self.locate(edges, end as i32);
+            for axis in 0..3 {
+                let (has_before, has_after) = (cells[axis].simd_gt(0), cells[axis].simd_lt(size[axis] - 1));
+                let pair = 3 * end + axis;
+                places[2 * pair] = has_before.select(place - strides[axis], place).to_array();
+                places[2 * pair + 1] = has_after.select(place + strides[axis], place).to_array();
+                weights[pair] = (has_before & has_after).select(share * 0.5, share);
+            }
+        }
+        let (values, mut gradient) = (self.gather(&places), [zero; 3]);
+        for (pair, weight) in weights.into_iter().enumerate() {
+            let rise = f32x16::load_array(simd, values[2 * pair + 1]) - f32x16::load_array(simd, values[2 * pair]);
+            gradient[pair % 3] += rise * weight;
+        }
+        gradient
     }
 }

@@ -6,10 +6,11 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{Level, dispatch, prelude::*, u64x8};
 use glam::UVec3;
 
-use super::quad::{FACE_COUNT, MASK_LANES, Part, Quad, collect, find_exposed, occupied};
+use super::masks::MASK_LANES;
+use super::quad::{FACE_COUNT, Part, Quad, collect};
 use crate::field::{BitGrid, Brick, SetBits, low_bits};
 
 /// A brick of up to this many cells is one task.
@@ -45,7 +46,7 @@ fn merge_faces<S: Simd>(simd: S, inside: &BitGrid, slab: Brick, face: usize, Par
                     while left != 0 {
                         let x = left.trailing_zeros();
                         let size = faces.take_rectangle(face / 2, at, &mut left);
-                        quads.push(Quad::new(UVec3::new(64 * word as u32 + x, y, z), size, face));
+                        quads.grow::<1>(1)[0] = Quad::new(UVec3::new(64 * word as u32 + x, y, z), size, face);
                     }
                 }
             }
@@ -135,4 +136,60 @@ impl<'a> Faces<'a> {
         }
         gained
     }
+}
+
+/// For each of the brick's rows at `z`, finds the cells of one word that are inside and bare on `face`.
+#[inline(always)]
+fn find_exposed(inside: &BitGrid, brick: Brick, face: usize, word: usize, z: u32, masks: &mut [u64]) {
+    let (stride, own) = (inside.words_per_row(), brick.word_mask(word));
+    let (first, end) = (brick.min.y as usize * stride, brick.max.y as usize * stride);
+    let layer = inside.layer(z);
+    let neighbours: &[u64] = match face {
+        0 if word > 0 => &layer[first + word - 1..],
+        1 if word + 1 < stride => &layer[first + word + 1..],
+        2 => &layer[first.saturating_sub(stride) + word..],
+        3 => layer.get(first + stride + word..).unwrap_or_default(),
+        4 if z > 0 => &inside.layer(z - 1)[first + word..],
+        5 if z + 1 < inside.size().z => &inside.layer(z + 1)[first + word..],
+        _ => &[],
+    };
+    let (mut cells, mut masks) = (&layer[first + word..end], &mut masks[..brick.size().y as usize]);
+    if face == 2 && first == 0 {
+        masks[0] = cells[0] & own;
+        (cells, masks) = (cells.get(stride..).unwrap_or_default(), &mut masks[1..]);
+    }
+    match face {
+        0 => combine(cells, neighbours, stride, masks, |cell, before| cell & own & !(cell << 1 | before >> 63)),
+        1 => combine(cells, neighbours, stride, masks, |cell, after| cell & own & !(cell >> 1 | after << 63)),
+        _ => combine(cells, neighbours, stride, masks, |cell, cover| cell & own & !cover),
+    }
+}
+
+/// Applies `rule` to every `stride`-th cell word and its neighbour, which is zero once `neighbours` runs out.
+#[inline(always)]
+fn combine(cells: &[u64], neighbours: &[u64], stride: usize, masks: &mut [u64], rule: impl Fn(u64, u64) -> u64) {
+    if stride == 1 {
+        // Contiguous words vectorise.
+        let (paired, alone) = masks.split_at_mut(neighbours.len().min(masks.len()));
+        for ((mask, &cell), &neighbour) in paired.iter_mut().zip(cells).zip(neighbours) {
+            *mask = rule(cell, neighbour);
+        }
+        for (mask, &cell) in alone.iter_mut().zip(&cells[paired.len()..]) {
+            *mask = rule(cell, 0);
+        }
+    } else {
+        for (row, mask) in masks.iter_mut().enumerate() {
+            *mask = rule(cells[row * stride], neighbours.get(row * stride).copied().unwrap_or(0));
+        }
+    }
+}
+
+/// A bit for each of the first 64 masks that is not zero. Most are, and a branch for each would be mispredicted.
+#[inline(always)]
+fn occupied<S: Simd>(simd: S, masks: &[u64]) -> u64 {
+    let mut bits = 0;
+    for (index, vector) in masks[..masks.len().min(64)].as_chunks::<MASK_LANES>().0.iter().enumerate() {
+        bits |= u64x8::from_slice(simd, vector).simd_ne(0).to_bitmask() << (index * MASK_LANES);
+    }
+    bits
 }

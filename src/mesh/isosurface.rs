@@ -3,7 +3,8 @@
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::quad::{Part, Quad};
+use super::quad::Quad;
+use super::scratch::MeshScratch;
 use super::{Mesh, SurfaceVertex, cubes, greedy, voxel};
 use crate::field::{BitGrid, Brick, Field};
 
@@ -17,13 +18,6 @@ choices! {
         /// Marching cubes: a smooth skin between the samples.
         Smooth,
     }
-}
-
-/// Working memory for the meshers. Keep one, and meshing allocates nothing that grows with the mesh.
-#[derive(Debug, Default)]
-pub(crate) struct MeshScratch {
-    parts: Vec<Part>,
-    cubes: cubes::Scratch,
 }
 
 impl Mesher {

@@ -15,10 +15,13 @@ pub use buffers::{Mesh, SurfaceVertex, Vertex};
 pub(crate) mod cubes;
 mod greedy;
 mod isosurface;
+mod masks;
 mod quad;
+mod scratch;
 pub(crate) mod squares;
 mod voxel;
 
-pub(crate) use isosurface::{Isosurface, MeshScratch, Mesher};
+pub(crate) use isosurface::{Isosurface, Mesher};
+pub(crate) use scratch::MeshScratch;
 pub(crate) use quad::Quad;
 pub(crate) use squares::FlatVertex;

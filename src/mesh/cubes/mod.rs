@@ -20,6 +20,7 @@ mod vertices;
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
+use super::scratch::at_least;
 use super::{Mesh, SurfaceVertex};
 use crate::field::{BitGrid, Brick, Field};
 use scan::{Lattice, Layer, Scanner};
@@ -88,10 +89,4 @@ pub(super) fn count_triangles(inside: &BitGrid, brick: Brick) -> usize {
         layer.index_count() / 3
     };
     (0..lattice.size.z).map(count_layer).sum()
-}
-
-/// The first `count` items. The rest keep their memory for a larger brick.
-fn at_least<T: Default>(items: &mut Vec<T>, count: usize) -> &mut [T] {
-    items.resize_with(count.max(items.len()), T::default);
-    &mut items[..count]
 }

@@ -6,11 +6,13 @@
 
 use std::sync::LazyLock;
 
-use fearless_simd::{Level, dispatch};
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
 use glam::{IVec3, UVec3};
 
 use super::table;
 use crate::field::{BitGrid, Brick, SetBits, low_bits};
+use crate::mesh::masks::{MASK_LANES, load};
 
 /// Cubes between the 64 samples of a word. Words overlap by a sample, so no cube straddles two.
 const CUBES_PER_WORD: u32 = 63;
@@ -45,7 +47,7 @@ impl<'a> Lattice<'a> {
     fn read_layer(&self, z: u32, words: &mut Vec<u64>) {
         let (stride, height, grid) = (self.words_per_row(), self.size.y as usize, self.inside.size().as_ivec3());
         words.clear();
-        words.resize(stride * (height + 1), 0);
+        words.resize(stride * (height + 1) + MASK_LANES, 0);
         let z = self.origin.z + z.min(self.size.z - 1) as i32;
         if !(0..grid.z).contains(&z) {
             return;
@@ -55,11 +57,15 @@ impl<'a> Lattice<'a> {
         let targets = &mut words[usize::from(self.origin.y < 0) * stride..height * stride];
         for word in 0..stride {
             let start = self.origin.x + (word as u32 * CUBES_PER_WORD) as i32;
-            let (low, shift) = (start.div_euclid(64), start.rem_euclid(64));
             let last = if word + 1 == stride { 1 << (self.cubes_in(word) - 1) } else { 0 };
+            // The word is cut from two of the grid's. One that is beyond the row is read as another, and masked out.
+            let [(low, low_mask), (high, high_mask)] = [0, 1].map(|step| {
+                let index = (start.div_euclid(64) + step) as usize;
+                if index < source_stride { (index, u64::MAX) } else { (0, 0) }
+            });
+            let shift = start.rem_euclid(64);
             for (target, row) in targets.chunks_exact_mut(stride).zip(rows.chunks_exact(source_stride)) {
-                let read = |index: i32| u128::from(row.get(index as usize).copied().unwrap_or(0));
-                let bits = ((read(low) | read(low + 1) << 64) >> shift) as u64;
+                let bits = (row[low] & low_mask) >> shift | (row[high] & high_mask) << 1 << (63 - shift);
                 target[word] = bits & !(last << 1) | (bits & last) << 1;
             }
         }
@@ -68,8 +74,9 @@ impl<'a> Lattice<'a> {
 }
 
 /// A crossed cube: its case, whether it is a ghost, and its x and y in the lattice.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Cube(pub(super) u32);
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(super) struct Cube(u32);
 
 impl Cube {
     const GHOST: u32 = 1 << 8;
@@ -90,6 +97,12 @@ impl Cube {
     #[inline(always)]
     pub(super) fn has_vertex(self, axis: usize) -> bool {
         (self.0 ^ self.0 >> (1 << axis)) & 1 == 1
+    }
+
+    /// The same for several cubes.
+    #[inline(always)]
+    pub(super) fn have_vertices<S: Simd>(cubes: i32x16<S>, axis: usize) -> mask32x16<S> {
+        ((cubes ^ cubes >> (1u32 << axis)) & 1).simd_eq(1)
     }
 
     #[inline(always)]
@@ -136,15 +149,14 @@ pub(super) struct Scanner {
 impl Scanner {
     /// Fills `layer` with the cubes at `z`. `follows` says that the last call was for the layer beneath.
     pub(super) fn scan(&mut self, lattice: &Lattice, z: u32, follows: bool, layer: &mut Layer) {
-        // Nothing here is explicit SIMD, but the bit instructions that come with it are much faster.
-        dispatch!(Level::new(), _ => {
+        dispatch!(Level::new(), simd => {
             if follows {
                 std::mem::swap(&mut self.below, &mut self.above);
             } else {
                 lattice.read_layer(z, &mut self.below);
             }
             lattice.read_layer(z + 1, &mut self.above);
-            self.list_cubes(lattice, z, &mut layer.cubes);
+            self.list_cubes(simd, lattice, z, &mut layer.cubes);
             let (table, mut counts) = (&*COUNTS, [0; 4]);
             for cube in &layer.cubes {
                 let added = table[cube.0 as usize % table.len()];
@@ -155,24 +167,46 @@ impl Scanner {
     }
 
     #[inline(always)]
-    fn list_cubes(&self, lattice: &Lattice, z: u32, cubes: &mut Vec<Cube>) {
+    fn list_cubes<S: Simd>(&self, simd: S, lattice: &Lattice, z: u32, cubes: &mut Vec<Cube>) {
         let (stride, last) = (lattice.words_per_row(), lattice.size - 1);
+        let word_count = stride * lattice.size.y as usize;
         cubes.clear();
-        for y in 0..lattice.size.y {
-            let ghost_row = if y == last.y || z == last.z { Cube::GHOST } else { 0 };
-            let below = &self.below[y as usize * stride..][..2 * stride];
-            let above = &self.above[y as usize * stride..][..2 * stride];
-            for word in 0..stride {
-                let [a, b, c, d] = [below[word], below[word + stride], above[word], above[word + stride]];
-                let (any, all) = (a | b | c | d, a & b & c & d);
-                let crossed = (any | any >> 1) & !(all & all >> 1) & low_bits(lattice.cubes_in(word));
-                for bit in SetBits(crossed) {
+        for first in (0..word_count).step_by(64) {
+            let mut crossed = [0; 64];
+            let occupied = self.find_crossed(
+                simd,
+                first,
+                stride,
+                &mut crossed[..64.min(word_count - first).next_multiple_of(MASK_LANES)],
+            );
+            for place in SetBits(occupied & low_bits((word_count - first) as u32)) {
+                let at = first + place;
+                let (y, word) = (at as u32 / stride as u32, at as u32 % stride as u32);
+                let [a, b, c, d] = [self.below[at], self.below[at + stride], self.above[at], self.above[at + stride]];
+                let ghost_row = if y == last.y || z == last.z { Cube::GHOST } else { 0 };
+                for bit in SetBits(crossed[place] & low_bits(lattice.cubes_in(word as usize))) {
                     let case = (a >> bit & 3) | (b >> bit & 3) << 2 | (c >> bit & 3) << 4 | (d >> bit & 3) << 6;
-                    let x = word as u32 * CUBES_PER_WORD + bit as u32;
+                    let x = word * CUBES_PER_WORD + bit as u32;
                     let ghost = if x == last.x { Cube::GHOST } else { ghost_row };
                     cubes.push(Cube(case as u32 | ghost | x << Cube::X_SHIFT | y << Cube::Y_SHIFT));
                 }
             }
         }
+    }
+
+    /// Marks the cubes whose corners differ, in the words from `first` on. Returns a bit for each word that has any.
+    #[inline(always)]
+    fn find_crossed<S: Simd>(&self, simd: S, first: usize, stride: usize, crossed: &mut [u64]) -> u64 {
+        let mut occupied = 0;
+        for (index, target) in crossed.chunks_exact_mut(MASK_LANES).enumerate() {
+            let at = first + index * MASK_LANES;
+            let [a, b] = [load(simd, &self.below, at), load(simd, &self.below, at + stride)];
+            let [c, d] = [load(simd, &self.above, at), load(simd, &self.above, at + stride)];
+            let (any, all) = (a | b | c | d, a & b & c & d);
+            let mixed = (any | any >> 1) & !(all & all >> 1) & low_bits(CUBES_PER_WORD);
+            mixed.store_slice(target);
+            occupied |= mixed.simd_ne(0).to_bitmask() << (index * MASK_LANES);
+        }
+        occupied
     }
 }

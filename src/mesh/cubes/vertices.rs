@@ -1,6 +1,6 @@
 //! Puts a vertex on each crossed edge of a layer, sixteen at a time.
 
-use fearless_simd::{f32x16, i32x16, prelude::*};
+use fearless_simd::{f32x16, i32x16, mask32x16, prelude::*};
 use glam::{IVec3, Vec3};
 
 use super::scan::{Cube, Layer};
@@ -8,7 +8,7 @@ use crate::field::{Edges, Field, Interpolation, LANES};
 use crate::mesh::SurfaceVertex;
 
 /// Cubes that are sifted for crossed edges at a time.
-const SIFTED: usize = 256;
+const SIFTED: usize = 512;
 
 /// Fills `vertices` for the layer whose lowest sample is `origin`.
 #[inline(always)]
@@ -24,9 +24,14 @@ pub(super) fn place<S: Simd>(
     for axis in 0..3 {
         let (mut count, mut chunks) = (0, layer.cubes.chunks(SIFTED).peekable());
         while let Some(cubes) = chunks.next() {
-            for cube in cubes {
-                waiting[count] = cube.0 as i32;
-                count += usize::from(cube.has_vertex(axis));
+            let (vectors, rest) = bytemuck::cast_slice::<Cube, i32>(cubes).as_chunks::<LANES>();
+            let mut last = [0; LANES];
+            last[..rest.len()].copy_from_slice(rest);
+            for vector in vectors.iter().chain([&last]) {
+                let cubes = i32x16::load_array_ref(simd, vector);
+                let kept = Cube::have_vertices(cubes, axis);
+                cubes.compress(kept).store_slice(&mut waiting[count..count + LANES]);
+                count += kept.to_bitmask().count_ones() as usize;
             }
             // A part-filled vector waits for more, unless there is no more.
             let ready = if chunks.peek().is_some() { count - count % LANES } else { count };
@@ -83,7 +88,7 @@ fn place_batch<S: Simd>(
 
 /// Unit vectors, and which of them mean anything. Scaling first keeps the squares of any units within range.
 #[inline(always)]
-fn normalise<S: Simd>([x, y, z]: [f32x16<S>; 3]) -> ([f32x16<S>; 3], fearless_simd::mask32x16<S>) {
+fn normalise<S: Simd>([x, y, z]: [f32x16<S>; 3]) -> ([f32x16<S>; 3], mask32x16<S>) {
     let scale = (x.abs() + y.abs() + z.abs()).recip();
     let [x, y, z] = [x * scale, y * scale, z * scale];
     let inverse_length = (x * x + y * y + z * z).sqrt().recip();
