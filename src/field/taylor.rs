@@ -23,7 +23,7 @@ const STRIPS: usize = LEAF * LEAF / LANES;
 
 /// The error that a blob may add and still count as far, as a share of the threshold, times the box's side.
 /// Lower means more near blobs, and higher more doubtful samples. Tuned for 64³ to 256³ with 64 to 256 blobs.
-const TOLERANCE: f32 = 0.02;
+const TOLERANCE: f32 = 0.03;
 
 /// Near blobs that share one division. The product of more squared distances could underflow.
 const GROUP: usize = 3;
