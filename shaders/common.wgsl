@@ -12,8 +12,7 @@ struct Globals {
     shadow_texel: f32,
     size: vec2f,
     line_scale: f32,
-    // 0 for no shadows, 1 for hard ones, 4 for soft ones.
-    shadow_taps: u32,
+    has_shadows: u32,
     fog_start: f32,
     has_patches: u32,
     is_srgb_target: u32,

@@ -4,6 +4,7 @@ const SUN_HALF_WIDTH = 0.06;
 const CLOUD_CELLS = 7.0;
 const CLOUD_COVER = 0.66;
 const HILL_STEPS = 220.0;
+const HILL_TERRACES = 130.0;
 const TAU = 6.2831853;
 
 struct SkyPoint {
@@ -27,16 +28,15 @@ fn sunlight(direction: vec3f) -> f32 {
 
 fn cloud(direction: vec3f) -> f32 {
     // The sheet of cloud sags towards the horizon, so that a low camera still sees some.
-    let cell = floor(direction.xz / (max(direction.y, 0.0) + 0.12) * CLOUD_CELLS * 0.5);
+    let cell = floor(direction.xz / (max(direction.y, 0.0) + 0.2) * CLOUD_CELLS);
     return step(CLOUD_COVER, smooth_noise(cell * 0.37 + 11.0)) * smoothstep(0.03, 0.2, direction.y);
 }
 
-// How much of a range of hills shows in this direction. Its foot is lost in the fog.
-fn hills(direction: vec3f, height: f32, seed: f32) -> f32 {
-    let angle = floor(atan2(direction.x, direction.z) / TAU * HILL_STEPS) * TAU / HILL_STEPS;
-    let rise = smooth_noise(vec2f(cos(angle), sin(angle)) * 4.5 + seed);
-    let top = ceil(rise * rise * height * 110.0) / 110.0;
-    return step(direction.y, top) * smoothstep(0.0, 0.05, direction.y);
+// How much of a range of hills shows at this bearing and rise. Its foot is lost in the fog.
+fn hills(bearing: f32, rise: f32, height: f32, phase: f32) -> f32 {
+    let swell = 0.5 + 0.3 * sin(5.0 * bearing + phase) + 0.2 * sin(13.0 * bearing + 3.0 * phase);
+    let top = ceil((0.25 + swell * swell) * height * HILL_TERRACES) / HILL_TERRACES;
+    return step(rise, top) * smoothstep(0.0, 0.03, rise);
 }
 
 @fragment
@@ -45,7 +45,8 @@ fn sky_fragment(point: SkyPoint) -> @location(0) vec4f {
     var colour = mix(HORIZON, ZENITH, 1.0 - exp(-3.5 * max(direction.y, 0.0)));
     colour = mix(colour, vec3f(1.0, 0.98, 0.85), min(sunlight(direction), 1.0));
     colour = mix(colour, vec3f(1.0), 0.75 * cloud(direction));
-    colour = mix(colour, vec3f(0.58, 0.72, 0.90), hills(direction, 0.11, 20.0));
-    colour = mix(colour, vec3f(0.50, 0.68, 0.74), hills(direction, 0.06, 50.0));
+    let bearing = floor(atan2(direction.x, direction.z) / TAU * HILL_STEPS) * TAU / HILL_STEPS;
+    colour = mix(colour, vec3f(0.62, 0.75, 0.94), hills(bearing, direction.y, 0.085, 2.0));
+    colour = mix(colour, vec3f(0.57, 0.73, 0.84), hills(bearing, direction.y, 0.05, 5.0));
     return output(vec4f(colour, 1.0));
 }

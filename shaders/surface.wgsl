@@ -11,6 +11,9 @@ override mapping: u32;
 override least_alpha: f32;
 override most_alpha: f32;
 override is_blended: bool;
+// Filtered texel edges and soft shadows. A software adapter pays for every sample in the code, even on a branch
+// that is not taken, so this cannot be a uniform.
+override is_high_quality: bool;
 
 @group(1) @binding(0) var occluders: texture_2d<u32>;
 @group(2) @binding(0) var top_texture: texture_2d<f32>;
@@ -24,6 +27,8 @@ const SUNLIT = vec3f(1.06, 1.04, 0.98);
 const SHADED = vec3f(0.66, 0.70, 0.80);
 // The game's face shading already darkens what is turned from the sun, so that counts as partly lit.
 const TURNED_AWAY = 0.55;
+// The lawn is a little darker than its texture, so that a green slime stands out on it.
+const LAWN = vec3f(0.88, 0.84, 0.90);
 const GLOW_COLOUR = vec3f(0.55, 0.26, 0.05);
 const GLOW_REACH = 4.0;
 
@@ -71,6 +76,9 @@ fn quad_vertex(@builtin(vertex_index) index: u32, @location(0) quad: vec2u) -> P
 
 // Crisp texels with smooth edges: the filter only blends within one pixel of a texel's border.
 fn texel(picture: texture_2d<f32>, picture_sampler: sampler, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
+    if !is_high_quality {
+        return textureSample(picture, picture_sampler, uv);
+    }
     let size = vec2f(textureDimensions(picture));
     let border = round(uv * size);
     let pixel = clamp((abs(dx) + abs(dy)) * size, vec2f(1e-4), vec2f(1.0));
@@ -93,18 +101,14 @@ fn albedo(point: Point, normal: vec3f) -> vec4f {
         return texel(top_texture, top_sampler, at.xz, dx.xz, dy.xz);
     }
     if mapping == BLOCK {
-        if abs(normal.y) > 0.5 {
-            return texel(top_texture, top_sampler, at.xz, dx.xz, dy.xz);
-        }
         let faces_x = abs(normal.x) > 0.5;
-        return texel(side_texture, side_sampler, on_side(at, faces_x), on_side(dx, faces_x), on_side(dy, faces_x));
+        let side = texel(side_texture, side_sampler, on_side(at, faces_x), on_side(dx, faces_x), on_side(dy, faces_x));
+        return select(side, texel(top_texture, top_sampler, at.xz, dx.xz, dy.xz), abs(normal.y) > 0.5);
     }
     // A narrow blend, since pixel art turns to mud in a wide one.
     let weights = pow(abs(normal) + 1e-3, vec3f(12.0));
-    var level = texel(top_texture, top_sampler, at.xz, dx.xz, dy.xz);
-    if normal.y < 0.0 {
-        level = texel(side_texture, side_sampler, at.xz, dx.xz, dy.xz);
-    }
+    let underside = texel(side_texture, side_sampler, at.xz, dx.xz, dy.xz);
+    let level = select(texel(top_texture, top_sampler, at.xz, dx.xz, dy.xz), underside, normal.y < 0.0);
     let x = texel(side_texture, side_sampler, on_side(at, true), on_side(dx, true), on_side(dy, true));
     let z = texel(side_texture, side_sampler, on_side(at, false), on_side(dx, false), on_side(dy, false));
     return (x * weights.x + level * weights.y + z * weights.z) / (weights.x + weights.y + weights.z);
@@ -132,14 +136,14 @@ fn occlusion(local: vec3f, normal: vec3f) -> f32 {
 }
 
 fn sun_reaches(position: vec3f, normal: vec3f) -> f32 {
-    if globals.shadow_taps == 0u {
+    if globals.has_shadows == 0u {
         return 1.0;
     }
     let lifted = position + (normal * 2.0 + globals.sun) * globals.shadow_texel;
     let clip = (globals.shadow_from_world * vec4f(lifted, 1.0)).xyz;
     let uv = clip.xy * vec2f(0.5, -0.5) + 0.5;
     var light = 0.0;
-    if globals.shadow_taps == 1u {
+    if !is_high_quality {
         light = textureSampleCompareLevel(shadow_map, shadow_sampler, uv, clip.z);
     } else {
         let step = 0.6 / vec2f(textureDimensions(shadow_map));
@@ -180,8 +184,11 @@ fn lighting(point: Point, normal: vec3f, sun: f32) -> vec3f {
     if (mapping == BLOCK || mapping == GROUND) && item.row_words != 0u {
         light *= 1.0 - OCCLUSION * (1.0 - 0.5 * item.glow) * occlusion(point.local, normal);
     }
+    if mapping == GROUND {
+        light *= LAWN;
+    }
     if mapping == GROUND && globals.has_patches != 0u {
-        light *= mix(vec3f(0.90, 0.95, 0.97), vec3f(1.10, 1.05, 0.94), smooth_noise(floor(point.position.xz) / 5.0));
+        light *= mix(vec3f(0.90, 0.93, 0.97), vec3f(1.10, 1.04, 0.96), smooth_noise(floor(point.position.xz) / 5.0));
     }
     return light;
 }

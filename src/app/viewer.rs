@@ -27,6 +27,7 @@ pub(super) struct Viewer {
     has_command_key: bool,
     is_occluded: bool,
     is_minimised: bool,
+    has_drawn: bool,
     rig: Rig,
     last_drawn: Instant,
     /// When the next picture is wanted, if one is.
@@ -52,6 +53,7 @@ impl Viewer {
             has_command_key: false,
             is_occluded: false,
             is_minimised: false,
+            has_drawn: false,
             rig: Rig::default(),
             last_drawn: Instant::now(),
             next_draw: Some(Instant::now()),
@@ -64,7 +66,8 @@ impl Viewer {
     /// Requests a picture if one is due, and says how long the event loop may sleep.
     pub(super) fn schedule(&mut self, session: &mut Session) -> ControlFlow {
         let is_seen = !self.is_occluded && !self.is_minimised;
-        session.set_seen(is_seen);
+        // The first picture waits for shaders to compile, and the scene should not begin without it.
+        session.set_seen(is_seen && self.has_drawn);
         if self.next_draw.take_if(|due| is_seen && *due <= Instant::now()).is_some() {
             self.screen.window.request_redraw();
         }
@@ -164,6 +167,7 @@ impl Viewer {
             false
         });
 
+        self.has_drawn = true;
         let is_moving = is_stale || !health.pace.is_paused || self.rig.is_easing();
         let panel_delay =
             output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);

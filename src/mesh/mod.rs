@@ -22,6 +22,6 @@ pub(crate) mod squares;
 mod voxel;
 
 pub(crate) use isosurface::{Isosurface, Mesher};
-pub(crate) use scratch::MeshScratch;
 pub(crate) use quad::Quad;
+pub(crate) use scratch::MeshScratch;
 pub(crate) use squares::FlatVertex;

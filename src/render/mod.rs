@@ -86,6 +86,7 @@ impl Renderer {
     fn upload(&mut self, picture: &Picture, targets: &Targets) {
         let (gpu, frame) = (&self.gpu, picture.frame);
         self.uploads.update(gpu, &self.layouts, frame);
+        self.textures.set_quality(picture.high_quality);
         for id in frame.items.iter().filter_map(|item| item.material.textures()).chain([NO_TEXTURE]).flatten() {
             self.textures.update(gpu, &self.layouts, picture.textures, id, frame.tick);
         }

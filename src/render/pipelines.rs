@@ -137,6 +137,7 @@ impl Pipelines {
             ("mapping", f64::from(key.paint as u8)),
             ("least_alpha", least_alpha),
             ("most_alpha", most_alpha),
+            ("is_high_quality", f64::from(key.samples > 1)),
             ("is_blended", f64::from(key.pass.is_blended())),
         ];
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };

@@ -21,26 +21,36 @@ struct Upload {
 }
 
 #[derive(Default)]
-pub(super) struct TextureCache(BTreeMap<TextureId, Upload>);
+pub(super) struct TextureCache {
+    uploads: BTreeMap<TextureId, Upload>,
+    high_quality: bool,
+}
 
 impl TextureCache {
+    /// Low quality samples the nearest texel of the nearest mipmap, which is several times cheaper in software.
+    pub(super) fn set_quality(&mut self, high_quality: bool) {
+        if self.high_quality != high_quality {
+            *self = Self { uploads: BTreeMap::new(), high_quality };
+        }
+    }
+
     pub(super) fn update(&mut self, gpu: &Gpu, layouts: &Layouts, textures: &Textures, id: TextureId, tick: u64) {
         let version = textures.version(id, tick);
-        if self.0.get(&id).is_some_and(|upload| upload.version == version) {
+        if self.uploads.get(&id).is_some_and(|upload| upload.version == version) {
             return;
         }
         let levels = mipmaps(&textures.image(id, tick), is_sheet(id), gpu.largest_texture());
         let size = UVec2::from(levels[0].dimensions());
-        let old = self.0.remove(&id).filter(|old| UVec2::new(old.texture.width(), old.texture.height()) == size);
-        let upload = old.unwrap_or_else(|| create(gpu, layouts, id, size, levels.len() as u32));
+        let old = self.uploads.remove(&id).filter(|old| UVec2::new(old.texture.width(), old.texture.height()) == size);
+        let upload = old.unwrap_or_else(|| create(gpu, layouts, id, size, levels.len() as u32, self.high_quality));
         for (level, image) in (0..).zip(&levels) {
             gpu.write_rows(&upload.texture, level, 0, image.width(), image);
         }
-        self.0.insert(id, Upload { version, ..upload });
+        self.uploads.insert(id, Upload { version, ..upload });
     }
 
     pub(super) fn group(&self, id: TextureId) -> &wgpu::BindGroup {
-        &self.0[&id].group
+        &self.uploads[&id].group
     }
 }
 
@@ -49,7 +59,14 @@ fn is_sheet(id: TextureId) -> bool {
     matches!(id, TextureId::Skin | TextureId::Cape | TextureId::Slime)
 }
 
-fn create(gpu: &Gpu, layouts: &Layouts, id: TextureId, size: UVec2, mip_level_count: u32) -> Upload {
+fn create(
+    gpu: &Gpu,
+    layouts: &Layouts,
+    id: TextureId,
+    size: UVec2,
+    mip_level_count: u32,
+    high_quality: bool,
+) -> Upload {
     let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
     let descriptor = describe_texture(size, wgpu::TextureFormat::Rgba8Unorm, usage);
     let texture = gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count, ..descriptor });
@@ -57,14 +74,15 @@ fn create(gpu: &Gpu, layouts: &Layouts, id: TextureId, size: UVec2, mip_level_co
     let is_cutout = matches!(id, TextureId::Glass | TextureId::Poppy | TextureId::Dandelion | TextureId::Tuft);
     let address = if is_sheet(id) || is_cutout { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
     // The shader keeps texels crisp under a linear filter.
-    let filter = if is_sheet(id) { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
+    let is_filtered = high_quality && !is_sheet(id);
+    let filter = if is_filtered { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
     let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: address,
         address_mode_v: address,
         mag_filter: filter,
         min_filter: filter,
-        mipmap_filter: wgpu::MipmapFilterMode::Linear,
-        anisotropy_clamp: if is_sheet(id) || gpu.is_software() { 1 } else { 16 },
+        mipmap_filter: if high_quality { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
+        anisotropy_clamp: if is_filtered && !gpu.is_software() { 16 } else { 1 },
         ..Default::default()
     });
     let view = texture.create_view(&Default::default());

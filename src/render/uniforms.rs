@@ -19,6 +19,8 @@ const SHADOW_DEPTH: f32 = 80.0;
 const CLEAR_AIR: f32 = 9.0;
 /// Line widths are given for a picture of this height.
 const LINE_REFERENCE_HEIGHT: f32 = 720.0;
+/// Light passes through liquids and jelly, so this share of their colour takes no shading.
+const SCATTERED_LIGHT: f32 = 0.35;
 const MOST_GLOWS: usize = 4;
 
 #[repr(C)]
@@ -33,7 +35,7 @@ pub(super) struct Globals {
     shadow_texel: f32,
     size: Vec2,
     line_scale: f32,
-    shadow_taps: u32,
+    has_shadows: u32,
     fog_start: f32,
     has_patches: u32,
     is_srgb_target: u32,
@@ -58,7 +60,7 @@ impl Globals {
             shadow_texel,
             size: view.size,
             line_scale: (view.whole_height / LINE_REFERENCE_HEIGHT).max(1.0),
-            shadow_taps: u32::from(settings.shadows) * if picture.high_quality { 4 } else { 1 },
+            has_shadows: settings.shadows.into(),
             fog_start: if settings.background == Background::Sky { distance + CLEAR_AIR } else { f32::MAX },
             has_patches: settings.plants.into(),
             is_srgb_target: is_srgb_target.into(),
@@ -104,7 +106,13 @@ impl ItemUniform {
             placement: item.placement.into(),
             grid: item.occluders.as_ref().map_or(UVec3::ZERO, |grid| grid.size()),
             row_words: item.occluders.as_ref().map_or(0, |grid| 2 * grid.words_per_row() as u32),
-            glow: item.material.textures().is_some_and(|[top, _]| textures.glows(top)).into(),
+            glow: match item.material {
+                Material::Liquid(id) if textures.glows(id) => 1.0,
+                Material::Liquid(_) | Material::Shell(TextureId::Slime) | Material::Cutout(TextureId::Slime) => {
+                    SCATTERED_LIGHT
+                }
+                _ => 0.0,
+            },
             gloss: matches!(item.material, Material::Liquid(_) | Material::Shell(TextureId::Slime)).into(),
             ..Self::zeroed()
         }

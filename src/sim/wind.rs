@@ -16,7 +16,7 @@ parameters! {
     /// The wind that blows on the cape.
     struct WindSettings {
         /// How fast the air moves, on average. 0 is still air.
-        #[schemars(title = "Speed", range(min = 0.0, max = 20.0), extend("unit" = "blocks/s"))]
+        #[schemars(title = "Wind speed", range(min = 0.0, max = 20.0), extend("unit" = "blocks/s"))]
         speed: f32 = 1.8,
         /// Where the wind blows to: 0 is +Z and 90 is +X.
         #[schemars(title = "Direction", range(min = -360.0, max = 360.0), extend("unit" = "°"))]

@@ -93,8 +93,7 @@ impl Controls<'_> {
                     edited.response.on_hover_ui(help);
                 }
                 let reset =
-                    ui.add_enabled(value != default, Button::new("⟲").frame(false).min_size(vec2(RESET_WIDTH, 0.0)));
-                let reset = reset.on_hover_text(format!("Reset to {default}"));
+                    reset_button(ui, &field.label, value != default).on_hover_text(format!("Reset to {default}"));
                 edited.inner.or_else(|| reset.clicked().then(|| default.clone()))
             })
         });
@@ -126,6 +125,20 @@ impl Controls<'_> {
 pub(super) fn subheading(ui: &mut Ui, text: &str) {
     ui.add_space(2.0);
     ui.label(egui::RichText::new(text.to_uppercase()).small().color(super::theme::ACCENT));
+}
+
+/// An arrow that turns back on itself. It is drawn, since the built-in fonts have none.
+fn reset_button(ui: &mut Ui, label: &str, is_enabled: bool) -> egui::Response {
+    const RADIUS: f32 = 4.5;
+    let button = ui.add_enabled(is_enabled, Button::new("").frame(false).min_size(vec2(RESET_WIDTH, ROW_HEIGHT)));
+    button.widget_info(|| egui::WidgetInfo::labeled(egui::Role::Button, is_enabled, format!("Reset {label}")));
+    let colour =
+        if is_enabled { ui.style().interact(&button).text_color() } else { ui.visuals().widgets.hovered.bg_fill };
+    let at = |degrees: f32| button.rect.center() + RADIUS * egui::Vec2::angled(degrees.to_radians());
+    let (stroke, tip) = (egui::Stroke::new(1.4, colour), at(-150.0));
+    ui.painter().line((-150..=150).step_by(20).map(|degrees| at(degrees as f32)).collect(), stroke);
+    ui.painter().line(vec![tip + vec2(-0.5, -3.5), tip + vec2(-0.5, 0.5), tip + vec2(3.5, 0.5)], stroke);
+    button
 }
 
 /// A part of a row that takes exactly `width`.

@@ -15,7 +15,9 @@ const LONGEST_LEAD: f32 = 0.2;
 /// Handing control to someone this near is a pan; anything farther is a cut.
 const LONGEST_PAN: f32 = 30.0;
 const PAN_SPEED: f32 = 80.0;
-const ABOVE_SLIME: f32 = 0.35;
+/// The slime is low, so the camera looks over it, by this share of its own distance.
+const ABOVE_SLIME: f32 = 0.11;
+const FARTHEST_LOOK_OVER: f32 = 7.0;
 const ABOVE_FEET: f32 = 1.1;
 /// How far the second player stands to the side when capes are compared.
 const COMPARISON_GAP: f32 = 1.4;
@@ -40,7 +42,9 @@ pub(super) fn comparison_offset(player: &Player) -> Vec3 {
 /// The middle of whoever is driven, or else of the exhibits.
 pub(super) fn subject(settings: &Settings, layout: &Layout, parts: &Parts) -> Vec3 {
     match (settings.driven(), &parts.slime, &parts.wearer) {
-        (Some(Character::Slime), Some(slime), _) => slime.centre() + Vec3::Y * ABOVE_SLIME,
+        (Some(Character::Slime), Some(slime), _) => {
+            slime.centre() + Vec3::Y * ABOVE_SLIME * settings.camera.distance.min(FARTHEST_LOOK_OVER)
+        }
         (_, _, Some(wearer)) => {
             let aside = wearer.other_cape.as_ref().map_or(Vec3::ZERO, |_| comparison_offset(&wearer.player) / 2.0);
             wearer.player.position() + Vec3::Y * ABOVE_FEET + aside

@@ -21,7 +21,7 @@ const PEN_HALF_WIDTH: f32 = 7.0;
 const GARDEN_HALF_WIDTH: f32 = 10.0;
 const WALL_HEIGHT: f32 = 2.0;
 /// The x and z of the garden's three tanks and its lamp.
-const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.0, -5.0], [1.5, -5.0], [-5.5, -3.5], [5.0, -4.0]];
+const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.0, -5.5], [1.0, -5.5], [-5.0, -4.5], [4.5, -5.0]];
 
 /// The textures of a prop's top and of its sides.
 type Facing = [TextureId; 2];

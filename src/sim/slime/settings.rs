@@ -38,7 +38,7 @@ parameters! {
     /// A cube of jelly: a lattice of point masses joined by springs.
     struct SlimeSettings {
         /// Stiffness over density, for all the springs. A softer slime squashes more and wobbles more slowly.
-        #[schemars(title = "Stiffness", range(min = 25.0, max = 2000.0), extend("unit" = "m²/s²", "log" = true))]
+        #[schemars(title = "Spring stiffness", range(min = 25.0, max = 2000.0), extend("unit" = "m²/s²", "log" = true))]
         stiffness: f32 = 40.0,
         /// Particles along each edge. More give finer dents and cost more time.
         #[schemars(title = "Lattice", range(min = 5, max = 16), extend("unit" = "particles"))]
