@@ -107,3 +107,97 @@ fn smooth_normals(mesh: &mut Mesh, first_vertex: usize, first_index: usize, fall
         vertex.normal = vertex.normal.normalize_or(fallback);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn meshes(side: usize, deform: impl Fn(Vec3) -> Vec3) -> [Mesh; 2] {
+        let place =
+            |i: usize| Vec3::from([i % side, i / side % side, i / side / side].map(|i| i as f32)) / (side - 1) as f32;
+        let positions: Vec<_> = (0..side.pow(3)).map(|i| deform(place(i))).collect();
+        [shell, core].map(|mesher| {
+            let mut mesh = Mesh::default();
+            mesher(&positions, side, &mut mesh);
+            mesh
+        })
+    }
+
+    fn triangles(mesh: &Mesh) -> impl Iterator<Item = [Vertex; 3]> {
+        mesh.indices.chunks(3).map(|triangle| [0, 1, 2].map(|corner| mesh.vertices[triangle[corner] as usize]))
+    }
+
+    /// 1 inside a closed mesh that faces outward, and 0 outside it.
+    fn winding_number(mesh: &Mesh, point: Vec3) -> f32 {
+        let solid_angle = |corners: [Vertex; 3]| {
+            let [a, b, c] = corners.map(|corner| (corner.position - point).normalize());
+            2.0 * a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+        };
+        triangles(mesh).map(solid_angle).sum::<f32>() / (4.0 * std::f32::consts::PI)
+    }
+
+    /// Twisted, and dented on top and in the face by more than the shell is thick.
+    fn dented(at: Vec3) -> Vec3 {
+        let dent = |u: f32, v: f32| 0.3 * (1.0 - 3.0 * Vec2::new(u - 0.5, v - 0.5).length()).max(0.0);
+        glam::Quat::from_rotation_y(at.y) * (at * Vec3::new(1.0, 1.0 - dent(at.x, at.z), 1.0 - dent(at.x, at.y)))
+    }
+
+    #[test]
+    fn the_boxes_have_their_volumes_on_any_lattice() {
+        for side in 5..=16 {
+            let volume = |mesh: Mesh| {
+                triangles(&mesh).map(|[a, b, c]| a.position.dot(b.position.cross(c.position))).sum::<f32>() / 6.0
+            };
+            let [shell, core] = meshes(side, |at| at * EDGE).map(volume);
+            assert!(
+                (shell - 512.0).abs() < 0.1 && (core - (216.0 + 8.0 + 8.0 + 1.0)).abs() < 0.1,
+                "{shell} and {core}"
+            );
+        }
+    }
+
+    #[test]
+    fn normals_follow_the_deformed_triangles() {
+        for [a, b, c] in meshes(8, dented).iter().flat_map(triangles) {
+            let normal = (b.position - a.position).cross(c.position - a.position).normalize();
+            assert!([a, b, c].iter().all(|corner| corner.normal.is_normalized() && corner.normal.dot(normal) > 0.3));
+        }
+    }
+
+    #[test]
+    fn a_collapsed_lattice_keeps_its_triangles_and_unit_normals() {
+        for (collapsed, whole) in meshes(6, |_| Vec3::ZERO).iter().zip(meshes(6, dented)) {
+            assert_eq!(collapsed.indices, whole.indices);
+            assert!(collapsed.vertices.iter().all(|vertex| vertex.normal.is_normalized()));
+        }
+    }
+
+    #[test]
+    fn the_core_stays_inside_a_dented_shell() {
+        for side in [5, 8, 11] {
+            let [shell, core] = meshes(side, dented);
+            for [a, b, c] in triangles(&core) {
+                for point in [a.position, (b.position + c.position) / 2.0] {
+                    assert!((winding_number(&shell, point) - 1.0).abs() < 0.01, "{point} on a lattice of {side}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn the_fronts_lie_where_the_game_paints_them() {
+        let [shell, core] = meshes(8, |at| at * EDGE - Vec3::new(4.0, 0.0, 4.0));
+        let top_left_corners = [
+            (&shell, [-4.0, 8.0, 4.0], [8.0, 8.0]),
+            (&core, [-3.0, 7.0, 3.0], [6.0, 22.0]),
+            (&core, [-3.25, 6.0, 3.5], [34.0, 2.0]),
+            (&core, [1.25, 6.0, 3.5], [34.0, 6.0]),
+            (&core, [0.0, 3.0, 3.5], [33.0, 9.0]),
+        ];
+        for (mesh, position, pixel) in top_left_corners {
+            let is_there =
+                |vertex: &&Vertex| vertex.normal.z > 0.99 && vertex.position.distance(position.into()) < 1e-3;
+            assert!((mesh.vertices.iter().find(is_there).unwrap().uv * SHEET).distance(pixel.into()) < 0.05);
+        }
+    }
+}

@@ -34,7 +34,7 @@ impl Barrier {
     /// Whether no corner's Jacobian is under `least`.
     pub(super) fn holds(&mut self, body: &Body, least: f32) -> bool {
         self.measure(body);
-        self.cells.iter().all(|cell| self.jacobians.0[self.layout.margin + cell] >= least)
+        self.cells.iter().all(|cell| self.jacobians[self.layout.margin + cell] >= least)
     }
 
     /// Makes up to `passes` over the pinched cells, and returns whether there were any.
@@ -45,7 +45,7 @@ impl Barrier {
                 return pass > 0;
             }
             for &cell in &self.cells {
-                if self.jacobians.0[self.layout.margin + cell] < DEFENDED_JACOBIAN {
+                if self.jacobians[self.layout.margin + cell] < DEFENDED_JACOBIAN {
                     for corner in 0..8 {
                         let particles = [0, 1, 2, 4].map(|axis| cell + corners[corner ^ axis]);
                         open_corner(body, particles, handedness(corner), obstacles);

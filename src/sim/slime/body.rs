@@ -33,10 +33,6 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    pub(super) fn velocity_at(&self, point: Vec3) -> Vec3 {
-        self.velocity + self.spin.cross(point - self.centre)
-    }
-
     /// The rotation with the tilt taken out.
     pub(super) fn upright(&self) -> Quat {
         (Quat::from_rotation_arc((self.rotation * Vec3::Y).normalize(), Vec3::Y) * self.rotation).normalize()

@@ -3,6 +3,8 @@
 //! Pushes are accelerations of all the particles. The foot gets more of a sideways push than the top, and the top more
 //! of a jump than the foot, so the lean, the stretch and the wobble that follow are the lattice's own.
 
+use std::f32::consts::TAU;
+
 use glam::{Quat, Vec3};
 
 use super::body::{Body, Fit, corner_offsets};
@@ -18,14 +20,19 @@ const BRAKING: f32 = 10.0;
 const SPRINT: f32 = 1.5;
 const SNEAK: f32 = 0.4;
 /// How much more of a sideways push the foot gets than the top, and the top more of a jump than the foot.
-const LEAN: f32 = 1.2;
+const LEAN: f32 = 1.8;
 const JUMP_STRETCH: f32 = 0.8;
+/// While it glides, its top and foot are pushed apart and together this hard, and this many times a second.
+const BOB: f32 = 28.0;
+const BOB_FREQUENCY: f32 = 3.0;
 /// It brakes and steadies itself for this many ticks after the last control.
 const STEADYING_TICKS: u32 = 30;
 /// It counts as grounded for this many ticks after a touch, since a wobble lifts it clear for a moment.
 const GRACE_TICKS: u32 = 5;
 /// A jump waits until a landing has slowed to this, so that a held jump still squashes.
 const FASTEST_SINKING: f32 = 0.5;
+/// A tap that comes this many ticks too early still counts.
+const JUMP_MEMORY_TICKS: u32 = 7;
 const JUMP_PAUSE_TICKS: u32 = 12;
 
 /// The spin that it aims for, per radian that it has yet to turn, and how quickly it takes that spin up.
@@ -34,9 +41,8 @@ const SPIN_RATE: f32 = 25.0;
 const FASTEST_TURN: f32 = 8.0;
 /// Rolling over an edge takes an angular acceleration of 3 g over the edge's length.
 const STRONGEST_TWIST: f32 = 110.0;
-/// Left alone, it rights itself from the first tilt (in radians) to the second, once it has lain for a moment.
+/// Left alone, it rights itself from a tilt of more than this many radians, once it has lain for a moment.
 const TOPPLED: f32 = 0.5;
-const RIGHTED: f32 = 0.15;
 const LYING_TICKS: u32 = 30;
 /// It gives up after this many ticks of trying, so that it comes to rest where it is wedged.
 const RIGHTING_TICKS: u32 = 150;
@@ -46,6 +52,7 @@ const RIGHTING_TICKS: u32 = 150;
 pub(super) struct Push {
     walk: Vec3,
     lean: f32,
+    bob: f32,
     jump: Vec3,
     twist: Vec3,
     /// Whether the foot glides, so that friction does not trip it.
@@ -55,7 +62,8 @@ pub(super) struct Push {
 impl Push {
     /// The acceleration of a particle `arm` from the centre, and `height` above it in the undeformed cube.
     pub(super) fn at(&self, arm: Vec3, height: f32) -> Vec3 {
-        self.walk * (1.0 - self.lean * height) + self.jump * (1.0 + JUMP_STRETCH * height) + self.twist.cross(arm)
+        let uneven = self.jump * JUMP_STRETCH - self.walk * self.lean + Vec3::Y * self.bob;
+        self.walk + self.jump + uneven * height + self.twist.cross(arm)
     }
 }
 
@@ -71,16 +79,18 @@ pub(super) struct Drive {
     /// The changes of velocity that are due in this tick and the next few.
     due: [Vec3; PUSH_TICKS],
     jump: Option<Jump>,
+    /// How far it is through a bob, from 0 to 1.
+    stride: f32,
     /// Where it last wanted to face.
     facing: Option<Quat>,
     // These count ticks down.
     grace: u32,
+    jump_memory: u32,
     jump_pause: u32,
     steadying: u32,
     // These count ticks up, from the last time that it was disturbed.
     lain: u32,
     struggled: u32,
-    is_righting: bool,
 }
 
 impl Drive {
@@ -89,7 +99,7 @@ impl Drive {
     }
 
     pub(super) fn is_idle(&self) -> bool {
-        self.steadying == 0 && !self.is_righting
+        self.steadying == 0
     }
 
     /// `touched_ground` tells of the last tick.
@@ -104,6 +114,7 @@ impl Drive {
         self.grace = if touched_ground { GRACE_TICKS } else { self.grace.saturating_sub(1) };
         self.lain += u32::from(touched_ground && self.lain < LYING_TICKS);
         self.jump_pause = self.jump_pause.saturating_sub(1);
+        self.jump_memory = if controls.jump { JUMP_MEMORY_TICKS } else { self.jump_memory.saturating_sub(1) };
         // The count waits for the landing, so that a jump stays upright all the way.
         self.steadying = self.steadying.saturating_sub(u32::from(self.grace > 0));
         if Self::is_asked(controls) {
@@ -129,10 +140,16 @@ impl Drive {
         Push {
             walk: self.walk(direction * (settings.speed * pace), fit),
             lean: if self.grace > 0 { LEAN } else { 0.0 },
-            jump: self.jump(controls.jump.then_some(up), settings.jump_height, fit),
+            bob: self.bob(direction != Vec3::ZERO && self.grace > 0, pace),
+            jump: self.jump(up, settings.jump_height, fit),
             twist: self.twist(fit),
             gliding: direction != Vec3::ZERO,
         }
+    }
+
+    fn bob(&mut self, is_walking: bool, pace: f32) -> f32 {
+        self.stride = if is_walking { (self.stride + BOB_FREQUENCY * pace.sqrt() * DT).fract() } else { 0.0 };
+        -BOB * pace.min(1.0) * (self.stride * TAU).sin()
     }
 
     fn walk(&mut self, wanted: Vec3, fit: &Fit) -> Vec3 {
@@ -152,12 +169,8 @@ impl Drive {
         std::mem::take(&mut self.due[PUSH_TICKS - 1]) / DT
     }
 
-    fn jump(&mut self, wanted: Option<Vec3>, height: f32, fit: &Fit) -> Vec3 {
-        if let Some(direction) = wanted
-            && self.grace > 0
-            && self.jump_pause == 0
-            && fit.velocity.y > -FASTEST_SINKING
-        {
+    fn jump(&mut self, direction: Vec3, height: f32, fit: &Fit) -> Vec3 {
+        if self.jump_memory > 0 && self.grace > 0 && self.jump_pause == 0 && fit.velocity.y > -FASTEST_SINKING {
             self.jump = Some(Jump { direction, from: fit.centre, ticks_left: PUSH_TICKS });
             self.jump_pause = JUMP_PAUSE_TICKS;
         }
@@ -171,10 +184,10 @@ impl Drive {
 
     fn twist(&mut self, fit: &Fit) -> Vec3 {
         let tilt = (fit.rotation * Vec3::Y).angle_between(Vec3::Y);
-        let may_right = self.lain == LYING_TICKS && self.struggled < RIGHTING_TICKS;
-        self.is_righting =
-            may_right && if self.is_righting { tilt > RIGHTED } else { tilt > TOPPLED && self.grace > 0 };
-        self.struggled += u32::from(self.is_righting);
+        if tilt > TOPPLED && self.grace > 0 && self.lain == LYING_TICKS && self.struggled < RIGHTING_TICKS {
+            self.steadying = STEADYING_TICKS;
+        }
+        self.struggled += u32::from(!self.is_idle() && self.grace > 0 && self.struggled < RIGHTING_TICKS);
         if self.is_idle() {
             return Vec3::ZERO;
         }

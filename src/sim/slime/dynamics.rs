@@ -9,6 +9,7 @@ use glam::{BVec3, Vec3};
 
 use super::barrier::Barrier;
 use super::body::Body;
+use super::cushion::Cushion;
 use super::obstacles::{Obstacles, SKIN};
 use super::solver::{Row, Solver};
 use super::springs::Material;
@@ -23,14 +24,18 @@ const BARRIER_PASSES: usize = 2;
 /// The drag of the arena and of the visitor, in particle masses. The arena's is as good as rigid.
 const ARENA_DRAG: f32 = 1e6;
 const VISITOR_DRAG: f32 = 4.0;
+/// A held particle is pressed this much further, so that it ends on its surface and not a rounding error away.
+const SNUG: f32 = 1e-5;
 /// Under this sliding speed, friction falls away in proportion.
-const STICKING_SPEED: f32 = 1e-3;
+const STICKING_SPEED: f32 = 2e-4;
 
 /// What acts on the slime from outside during one tick.
 pub(super) struct Surroundings<'a> {
     pub(super) obstacles: &'a Obstacles,
     pub(super) press: Option<Press>,
     pub(super) friction: f32,
+    /// The slime's own.
+    pub(super) centre: Vec3,
     /// For each particle, with gravity.
     pub(super) accelerations: &'a [Vec3],
 }
@@ -50,6 +55,9 @@ pub(super) struct Touches {
     /// Whether anything held it up.
     pub(super) ground: bool,
     pub(super) visitor: bool,
+    pub(super) cushion: bool,
+    /// Whether the barrier had to hold a cell open.
+    pub(super) barrier: bool,
     /// The impulse that each of the arena's blocks received.
     pub(super) bumps: Vec<Vec3>,
     pub(super) impacts: Vec<Impact>,
@@ -73,6 +81,7 @@ pub(super) struct Dynamics {
     pub(super) touches: Touches,
     solver: Solver,
     contacts: Vec<Contact>,
+    cushions: Vec<Cushion>,
 }
 
 impl Dynamics {
@@ -83,6 +92,7 @@ impl Dynamics {
             material,
             barrier: Barrier::new(body.side),
             touches: Touches::default(),
+            cushions: Vec::new(),
             contacts: vec![Contact::default(); body.positions.len()],
         }
     }
@@ -90,19 +100,21 @@ impl Dynamics {
     /// Forgets what was touched, and makes room for the bumps of `block_count` blocks.
     pub(super) fn clear_touches(&mut self, block_count: usize) {
         let touches = &mut self.touches;
-        (touches.ground, touches.visitor) = (false, false);
+        (touches.ground, touches.visitor, touches.cushion, touches.barrier) = (false, false, false, false);
         touches.impacts.clear();
         touches.bumps.clear();
         touches.bumps.resize(block_count, Vec3::ZERO);
     }
 
     pub(super) fn tick(&mut self, body: &mut Body, surroundings: &Surroundings, protection: bool) {
+        self.cushions.clear();
+        self.cushions.extend(Cushion::all(surroundings.obstacles, surroundings.centre));
         for _ in 0..SUBSTEPS {
             self.pose_equation(body, surroundings);
             self.solver.solve(&self.material, SUBSTEP);
             self.move_particles(body, surroundings.obstacles);
             if protection {
-                self.barrier.enforce(body, surroundings.obstacles, BARRIER_PASSES);
+                self.touches.barrier |= self.barrier.enforce(body, surroundings.obstacles, BARRIER_PASSES);
             }
         }
     }
@@ -112,8 +124,10 @@ impl Dynamics {
         for (particle, contact) in self.contacts.iter_mut().enumerate() {
             let (position, velocity, mass) =
                 (body.positions[particle], body.velocities[particle], body.masses[particle]);
-            let gain = surroundings.accelerations[particle] * SUBSTEP;
+            let cushioning = self.touches.cushioning(&self.cushions, position, mass);
+            let gain = surroundings.accelerations[particle] * SUBSTEP + cushioning;
             let mut row = Row { guess: velocity, inertia: Vec3::splat(mass), impulse: gain * mass };
+            let mut load = cushioning.length() * mass;
 
             if let Some(press) = &surroundings.press
                 && let Some(lacking) = press.lacking_velocity(position, velocity + gain, SUBSTEP)
@@ -123,19 +137,18 @@ impl Dynamics {
                 self.touches.visitor = true;
                 self.touches.ground |= press.normal.y > 0.0;
             }
-
-            // A particle that leans on a surface looks a little way into it, so that the contact lasts.
-            let probe = position + (velocity + gain) * SUBSTEP - contact.support.normalize_or_zero() * SKIN;
-            let reached = surroundings.obstacles.sweep(position, probe);
-            contact.normal = Vec3::ZERO;
-            if reached != probe {
-                let held = reached.cmpne(probe) & !contact.leaving;
-                contact.normal = Vec3::select(held, (reached - probe).signum(), Vec3::ZERO);
-                if contact.support == Vec3::ZERO && held.any() {
+            if let Some(reached) = contact.find(surroundings.obstacles, position, velocity + gain) {
+                if contact.support == Vec3::ZERO {
                     let normal = contact.normal.normalize();
                     self.touches.impacts.push(Impact { particle, normal, position: reached, velocity });
                 }
-                row = contact.hold(row, (reached - position) / SUBSTEP, mass, surroundings.friction);
+                contact.hold(&mut row, (reached - position) / SUBSTEP, mass);
+                if contact.normal.y > 0.0 {
+                    load += contact.support.y.max((row.guess.y - velocity.y) * mass).max(0.0);
+                }
+            }
+            if load > 0.0 {
+                contact.rub(&mut row, surroundings.friction * load);
             }
             body.velocities[particle] = row.guess;
             self.solver.set(particle, position, row);
@@ -147,8 +160,7 @@ impl Dynamics {
             let (from, mass, change) = (body.positions[particle], body.masses[particle], self.solver.change(particle));
             let mut velocity = (body.velocities[particle] + change).clamp_length_max(SPEED_CAP);
             let aim = from + velocity * SUBSTEP;
-            // A held particle ends exactly on its surface, not a rounding error away.
-            let to = obstacles.sweep(from, aim - contact.normal * SKIN * 0.01);
+            let to = obstacles.sweep(from, aim - contact.normal * SNUG);
             (contact.support, contact.leaving) = (Vec3::ZERO, BVec3::FALSE);
             if to != aim || contact.normal != Vec3::ZERO {
                 let held = contact.normal.cmpne(Vec3::ZERO);
@@ -166,25 +178,53 @@ impl Dynamics {
 }
 
 impl Contact {
-    /// Adds the surface's drag, towards the velocity `arrival` along its normal, and its friction.
-    fn hold(&self, mut row: Row, arrival: Vec3, mass: f32, friction: f32) -> Row {
+    /// Looks for surfaces that will hold the particle in this substep, and returns where they stop it.
+    #[inline]
+    fn find(&mut self, obstacles: &Obstacles, position: Vec3, velocity: Vec3) -> Option<Vec3> {
+        // A particle that leans on a surface looks a little way into it, so that the contact lasts.
+        let lean = Vec3::select(self.support.cmpne(Vec3::ZERO), self.support.signum() * SKIN, Vec3::ZERO);
+        let probe = position + velocity * SUBSTEP - lean;
+        let reached = obstacles.sweep(position, probe);
+        let held = reached.cmpne(probe) & !self.leaving;
+        self.normal = Vec3::select(held, (reached - probe).signum(), Vec3::ZERO);
+        held.any().then_some(reached)
+    }
+
+    /// Adds the surface's drag, towards the velocity `arrival` along its normal.
+    fn hold(&self, row: &mut Row, arrival: Vec3, mass: f32) {
         let held = self.normal.cmpne(Vec3::ZERO);
-        let (velocity, guess) = (row.guess, Vec3::select(held, arrival, row.guess));
+        let guess = Vec3::select(held, arrival, row.guess);
+        row.impulse += (row.guess - guess) * mass;
         row.guess = guess;
-        row.impulse += (velocity - guess) * mass;
         row.inertia = Vec3::select(held, Vec3::splat((1.0 + ARENA_DRAG) * mass), row.inertia);
-        if self.normal.y > 0.0 {
-            let load = self.support.y.max((guess.y - velocity.y) * mass).max(0.0);
-            let drag = Vec3::select(held, Vec3::ZERO, Vec3::splat(friction * load));
-            let drag = drag / guess.with_y(0.0).length().max(STICKING_SPEED);
-            row.inertia += drag;
-            row.impulse -= drag * guess;
-        }
-        row
+    }
+
+    /// Adds a drag along the surface that takes about `impulse` from a sliding particle.
+    fn rub(&self, row: &mut Row, impulse: f32) {
+        let is_free = self.normal.cmpeq(Vec3::ZERO);
+        let sliding = Vec3::select(is_free, row.guess, Vec3::ZERO);
+        let drag = impulse / sliding.length().max(STICKING_SPEED);
+        row.inertia += Vec3::select(is_free, Vec3::splat(drag), Vec3::ZERO);
+        row.impulse -= sliding * drag;
     }
 }
 
 impl Touches {
+    /// The velocity that the cushions give a particle in one substep.
+    #[inline]
+    fn cushioning(&mut self, cushions: &[Cushion], position: Vec3, mass: f32) -> Vec3 {
+        let mut gain = Vec3::ZERO;
+        for cushion in cushions {
+            if let Some(push) = cushion.push(position) {
+                gain += push * SUBSTEP;
+                self.bumps[cushion.index] -= push * (SUBSTEP * mass);
+                self.cushion = true;
+                self.ground |= push.y > push.with_y(0.0).length();
+            }
+        }
+        gain
+    }
+
     fn record(&mut self, obstacles: &Obstacles, point: Vec3, support: Vec3) {
         self.ground |= support.y > 0.0;
         for axis in (0..3).filter(|&axis| support[axis] != 0.0) {

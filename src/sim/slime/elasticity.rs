@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::body::{cells, corner_offsets, spacing};
-use super::lanes::{Lanes, Layout, Scalars, Vectors, Wide};
+use super::lanes::{Lanes, Layout, Scalars, Vectors, WIDTH, Wide, Window};
 use super::springs::{Family, Material};
 
 /// Added to a squared length, so that a spring of no length has no direction instead of an infinite one.
@@ -39,7 +39,7 @@ impl Elasticity {
     pub(super) fn new(side: usize, material: &Material) -> Self {
         let (layout, corners) = (material.layout, corner_offsets(side, 1));
         let mut is_cell = layout.scalars();
-        cells(side).for_each(|cell| is_cell.0[layout.margin + cell] = 1.0);
+        cells(side).for_each(|cell| is_cell[layout.margin + cell] = 1.0);
         Self {
             families: vec![Tangent { along: layout.vectors(), across: layout.scalars() }; material.families.len()],
             corner_springs: Vec::new(),
@@ -131,20 +131,19 @@ impl Elasticity {
             }
             self.pressures.store(slot, pressure);
         }
-        // Each particle gathers from both ends of its springs. That does the sums twice, but adding to the far end
-        // instead would stall on stores that overlap the next loads.
-        for slot in material.layout.runs() {
-            let (own, mut sum) = (velocities.load(simd, slot), Wide::zero(simd));
+        // One family at a time reads few enough arrays for the prefetcher, and a tile stays in the nearest cache.
+        for tile in material.layout.tiles() {
+            for slot in (tile.0..).step_by(WIDTH).take(tile.1) {
+                let mut sum = Wide::zero(simd);
+                for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
+                    sum = sum + gradient.load(simd, slot - to) * self.pressures.load(simd, slot - to);
+                    sum = sum - gradient.load(simd, slot - from) * self.pressures.load(simd, slot - from);
+                }
+                impulses.store(slot, sum);
+            }
             for (family, tangent) in material.families.iter().zip(&self.families) {
-                let (ahead, behind) = (slot + family.offset, slot - family.offset);
-                sum = sum + tangent.times(simd, slot, own - velocities.load(simd, ahead));
-                sum = sum + tangent.times(simd, behind, own - velocities.load(simd, behind));
+                tangent.resist(simd, tile, family.offset, velocities, impulses);
             }
-            for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
-                sum = sum + gradient.load(simd, slot - to) * self.pressures.load(simd, slot - to);
-                sum = sum - gradient.load(simd, slot - from) * self.pressures.load(simd, slot - from);
-            }
-            impulses.store(slot, sum);
         }
         for (spring, tangent) in material.corner_springs.iter().zip(&self.corner_springs) {
             let [from, to] = spring.ends.map(|end| material.layout.margin + end);
@@ -155,11 +154,45 @@ impl Elasticity {
 }
 
 impl Tangent<Vectors, Scalars> {
+    /// Each particle gathers from both of its springs. That does the sums twice, but adding to a spring's far end
+    /// instead would stall on stores that overlap the next loads.
     #[inline(always)]
-    fn times<S: Simd>(&self, simd: S, slot: usize, parting: Wide<S>) -> Wide<S> {
-        let along = self.along.load(simd, slot);
-        along * along.dot(parting) + parting * self.across.load(simd, slot)
+    fn resist<S: Simd>(
+        &self,
+        simd: S,
+        (slot, count): (usize, usize),
+        offset: usize,
+        velocities: &Vectors,
+        impulses: &mut Vectors,
+    ) {
+        let own = velocities.window(slot, count);
+        let ahead =
+            (velocities.window(slot + offset, count), self.along.window(slot, count), self.across.window(slot, count));
+        let back = slot - offset;
+        let behind = (velocities.window(back, count), self.along.window(back, count), self.across.window(back, count));
+        impulses.add_runs(
+            simd,
+            slot,
+            count,
+            #[inline(always)]
+            |run| {
+                let own = own.load(simd, run);
+                resistance(simd, own, ahead, run) + resistance(simd, own, behind, run)
+            },
+        );
     }
+}
+
+/// What one run of springs takes from particles that move at `own`, given their other ends' velocities and tangents.
+#[inline(always)]
+fn resistance<S: Simd>(
+    simd: S,
+    own: Wide<S>,
+    (other, along, across): (Window, Window, &[[f32; WIDTH]]),
+    run: usize,
+) -> Wide<S> {
+    let (parting, along) = (own - other.load(simd, run), along.load(simd, run));
+    along * along.dot(parting) + parting * Lanes::load_array_ref(simd, &across[run])
 }
 
 #[inline(always)]

@@ -12,7 +12,9 @@ use super::obstacles::{Obstacles, free_place, grown};
 use crate::sim::colliders::{Arena, Block};
 
 const LEAST_JACOBIAN: f32 = 0.05;
-const EXTRA_PASSES: usize = 8;
+/// The barrier gets this many more rounds, of this many passes each.
+const EXTRA_ROUNDS: usize = 8;
+const PASSES_PER_ROUND: usize = 6;
 const BLEND_STEPS: usize = 20;
 /// The squashed box is a goal only while it has this much of the slime's volume.
 const LEAST_FIT_VOLUME: f32 = 0.4;
@@ -32,9 +34,11 @@ impl Guard<'_> {
         if self.is_sound() {
             return false;
         }
-        self.barrier.enforce(self.body, self.obstacles, EXTRA_PASSES);
-        if self.is_sound() {
-            return false;
+        for _ in 0..EXTRA_ROUNDS {
+            self.barrier.enforce(self.body, self.obstacles, PASSES_PER_ROUND);
+            if self.is_sound() {
+                return false;
+            }
         }
         let fit = self.body.fit(rotation);
         if fit.deformation.determinant() > LEAST_FIT_VOLUME && self.blend_towards(self.squashed_box(&fit)) {
@@ -55,15 +59,12 @@ impl Guard<'_> {
         let (side, positions) = (self.body.side, &self.body.positions);
         let corners = corner_offsets(side, 1);
         let middle = |cell: usize| corners.iter().map(|corner| positions[cell + corner]).sum::<Vec3>() / 8.0;
-        self.obstacles.has_blocks()
+        !self.obstacles.blocks().is_empty()
             && cells(side).any(|cell| self.obstacles.buries(middle(cell), DEEPEST_BLOCK * spacing(side)))
     }
 
     fn squashed_box(&self, fit: &Fit) -> Affine3A {
-        let half_extents = reach(fit.deformation);
-        let shift =
-            self.obstacles.shift_into_room(Block { min: fit.centre - half_extents, max: fit.centre + half_extents });
-        Affine3A::from_mat3_translation(fit.deformation, fit.centre + shift)
+        Affine3A::from_mat3_translation(fit.deformation, free_place(self.arena, fit.centre, reach(fit.deformation)))
     }
 
     /// Moves the particles towards `goal`, and slows them by as much, until the body is sound. Returns whether it is.
@@ -84,7 +85,7 @@ impl Guard<'_> {
 }
 
 /// The half extents, along the world's axes, of the unit cube under `deformation`.
-pub(super) fn reach(deformation: Mat3) -> Vec3 {
+fn reach(deformation: Mat3) -> Vec3 {
     deformation.abs() * Vec3::splat(0.5)
 }
 

@@ -7,12 +7,15 @@
 //! Everything that handles lanes is `inline(always)`, to be compiled for the instruction set that was dispatched.
 
 use std::iter::StepBy;
-use std::ops::{Add, Mul, Range, Sub};
+use std::ops::{Add, Deref, DerefMut, Mul, Range, Sub};
 
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x16, prelude::*};
 use glam::Vec3;
 
 pub(super) const WIDTH: usize = 16;
+/// This many runs of all the arrays that a kernel reads fit the nearest cache.
+const TILE_RUNS: usize = 32;
 
 pub(super) type Lanes<S> = f32x16<S>;
 
@@ -36,8 +39,13 @@ impl Layout {
         (self.margin..self.end).step_by(WIDTH)
     }
 
+    /// The same runs in groups: the first slot of each, and how many runs it has.
+    pub(super) fn tiles(self) -> impl Iterator<Item = (usize, usize)> {
+        self.runs().step_by(TILE_RUNS).map(move |slot| (slot, TILE_RUNS.min((self.end - slot) / WIDTH)))
+    }
+
     pub(super) fn scalars(self) -> Scalars {
-        Scalars(vec![0.0; self.end + self.margin])
+        Scalars(vec![CacheLine([0.0; WIDTH]); (self.end + self.margin) / WIDTH])
     }
 
     pub(super) fn vectors(self) -> Vectors {
@@ -45,19 +53,50 @@ impl Layout {
     }
 }
 
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+struct CacheLine([f32; WIDTH]);
+
 /// A number for each slot.
 #[derive(Clone, Debug)]
-pub(super) struct Scalars(pub(super) Vec<f32>);
+pub(super) struct Scalars(Vec<CacheLine>);
+
+impl Deref for Scalars {
+    type Target = [f32];
+
+    #[inline(always)]
+    fn deref(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl DerefMut for Scalars {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
 
 impl Scalars {
+    /// `count` runs from `slot` on. Taking them before a loop keeps the bounds checks out of it.
+    #[inline(always)]
+    pub(super) fn window(&self, slot: usize, count: usize) -> &[[f32; WIDTH]] {
+        &self[slot..].as_chunks().0[..count]
+    }
+
+    #[inline(always)]
+    fn window_mut(&mut self, slot: usize, count: usize) -> &mut [[f32; WIDTH]] {
+        &mut self[slot..].as_chunks_mut().0[..count]
+    }
+
     #[inline(always)]
     pub(super) fn load<S: Simd>(&self, simd: S, slot: usize) -> Lanes<S> {
-        Lanes::from_slice(simd, &self.0[slot..slot + WIDTH])
+        Lanes::from_slice(simd, &self[slot..slot + WIDTH])
     }
 
     #[inline(always)]
     pub(super) fn store<S: Simd>(&mut self, slot: usize, value: Lanes<S>) {
-        value.store_slice(&mut self.0[slot..slot + WIDTH]);
+        value.store_slice(&mut self[slot..slot + WIDTH]);
     }
 }
 
@@ -67,15 +106,32 @@ pub(super) struct Vectors([Scalars; 3]);
 
 impl Vectors {
     #[inline(always)]
+    pub(super) fn window(&self, slot: usize, count: usize) -> Window<'_> {
+        let [x, y, z] = &self.0;
+        Window(x.window(slot, count), y.window(slot, count), z.window(slot, count))
+    }
+
+    /// Adds `value(run)` to each of `count` runs from `slot` on.
+    #[inline(always)]
+    pub(super) fn add_runs<S: Simd>(&mut self, simd: S, slot: usize, count: usize, value: impl Fn(usize) -> Wide<S>) {
+        let [x, y, z] = &mut self.0;
+        let (x, y, z) = (x.window_mut(slot, count), y.window_mut(slot, count), z.window_mut(slot, count));
+        for run in 0..count {
+            let sum = Window(x, y, z).load(simd, run) + value(run);
+            (x[run], y[run], z[run]) = (sum.0.to_array(), sum.1.to_array(), sum.2.to_array());
+        }
+    }
+
+    #[inline(always)]
     pub(super) fn get(&self, slot: usize) -> Vec3 {
         let [x, y, z] = &self.0;
-        Vec3::new(x.0[slot], y.0[slot], z.0[slot])
+        Vec3::new(x[slot], y[slot], z[slot])
     }
 
     #[inline(always)]
     pub(super) fn set(&mut self, slot: usize, value: Vec3) {
         let [x, y, z] = &mut self.0;
-        (x.0[slot], y.0[slot], z.0[slot]) = value.into();
+        (x[slot], y[slot], z[slot]) = value.into();
     }
 
     #[inline(always)]
@@ -100,6 +156,22 @@ impl Vectors {
     #[inline(always)]
     pub(super) fn subtract<S: Simd>(&mut self, simd: S, slot: usize, value: Wide<S>) {
         self.store(slot, self.load(simd, slot) - value);
+    }
+}
+
+/// Some consecutive runs of `Vectors`.
+#[derive(Clone, Copy)]
+pub(super) struct Window<'a>(&'a [[f32; WIDTH]], &'a [[f32; WIDTH]], &'a [[f32; WIDTH]]);
+
+impl Window<'_> {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(self, simd: S, run: usize) -> Wide<S> {
+        let Self(x, y, z) = self;
+        Wide(
+            Lanes::load_array_ref(simd, &x[run]),
+            Lanes::load_array_ref(simd, &y[run]),
+            Lanes::load_array_ref(simd, &z[run]),
+        )
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod barrier;
 mod body;
+mod cushion;
 mod drive;
 mod dynamics;
 mod elasticity;
@@ -12,57 +13,40 @@ mod grab;
 mod guard;
 mod lanes;
 pub(super) mod obstacles;
+mod readings;
 mod settings;
 mod solver;
 mod springs;
 #[cfg(test)]
 mod tests;
+mod tick;
 mod tricks;
 mod visitor;
 
-use glam::{Mat3, Quat, Vec3};
-use rand::{RngExt, SeedableRng};
+use glam::Vec3;
+use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
 use self::body::{Body, Fit};
 use self::drive::Drive;
-use self::dynamics::{Dynamics, Surroundings};
+use self::dynamics::Dynamics;
 use self::grab::Grab;
 use self::guard::{Guard, free_cube};
-use self::obstacles::{Obstacles, grown};
+use self::obstacles::{Obstacles, free_place, grown};
 pub(crate) use self::settings::{SlimeSettings, Start, Steering};
 use self::springs::Material;
 pub(crate) use self::springs::SpringKind;
 use self::tricks::{Easing, Trick};
 pub(crate) use self::visitor::Visitor;
 use super::DT;
-use super::colliders::{Arena, OrientedBox};
-use super::controls::Controls;
-use super::droplets::{Droplet, Droplets};
-use super::hash::StateHash;
+use super::colliders::Arena;
+use super::droplets::Droplets;
 
 pub(super) const GRAVITY: f32 = 9.81;
 /// No particle moves faster.
 const SPEED_CAP: f32 = 40.0;
 /// Points from outside are brought within this distance of the origin along each axis, where `f32` is fine enough.
 const FURTHEST_POINT: f32 = 1000.0;
-/// The share of its friction that is left while it glides or is shoved.
-const GLIDING_GRIP: f32 = 0.1;
-/// It sleeps once no particle has exceeded this speed for this many ticks.
-const SLEEPING_SPEED: f32 = 2e-3;
-const SLEEPING_TICKS: u32 = 60;
-/// A visitor that moves within this distance wakes it.
-const WAKING_DISTANCE: f32 = 0.1;
-
-/// A spring, for drawing.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct SpringView {
-    pub(crate) ends: [Vec3; 2],
-    pub(crate) kind: SpringKind,
-    /// How much longer it is than at rest: 0.1 is 10%, and a compressed spring's is negative.
-    pub(crate) strain: f32,
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Slime {
     body: Body,
@@ -79,6 +63,7 @@ pub(crate) struct Slime {
     grab: Option<Grab>,
     trick: Option<Trick>,
     tamed_ticks: u32,
+    snagged_ticks: u32,
     easing: Easing,
     droplets: Droplets,
     random: Pcg32,
@@ -108,6 +93,7 @@ impl Slime {
             grab: None,
             trick: None,
             tamed_ticks: 0,
+            snagged_ticks: 0,
             easing: Easing::default(),
             droplets: Droplets::default(),
             random: Pcg32::seed_from_u64(seed),
@@ -163,80 +149,6 @@ impl Slime {
         self.easing.stop();
     }
 
-    /// Advances by one tick.
-    pub(crate) fn step(
-        &mut self,
-        settings: &SlimeSettings,
-        controls: &Controls,
-        arena: &Arena,
-        visitor: Option<Visitor>,
-    ) {
-        let touched_ground = self.dynamics.touches.ground || self.is_asleep();
-        self.notice(controls, arena, visitor);
-        let is_shoved = self.dynamics.touches.visitor;
-        self.dynamics.clear_touches(arena.blocks.len());
-        self.droplets.step(arena);
-        if !self.is_asleep() {
-            self.gather_obstacles(arena);
-            match self.trick {
-                Some(trick) => self.trick = self.perform(trick, arena),
-                None => self.simulate(settings, controls, visitor, touched_ground, is_shoved),
-            }
-            let velocity_before = self.fit.velocity;
-            self.protect(arena);
-            self.tame(velocity_before);
-            self.damp(settings.damping);
-            self.shed_droplets(settings);
-            self.easing.advance(&self.body.positions);
-            self.count_still_ticks();
-        }
-        self.rescues += u64::from(std::mem::take(&mut self.was_rescued));
-    }
-
-    /// Wakes up for whatever has changed around it.
-    fn notice(&mut self, controls: &Controls, arena: &Arena, visitor: Option<Visitor>) {
-        if self.arena != *arena {
-            self.finish_edit(arena);
-        }
-        // No particle of a slime at rest is further than an edge from its centre, so a distant visitor costs nothing.
-        let around = grown(super::colliders::Block { min: self.fit.centre, max: self.fit.centre }, Vec3::ONE);
-        let near = visitor.filter(|visitor| {
-            visitor.is_within(WAKING_DISTANCE, around) && visitor.is_within(WAKING_DISTANCE, self.body.bounds())
-        });
-        if Drive::is_asked(controls) || near != self.visitor {
-            self.wake();
-        }
-        self.visitor = near;
-    }
-
-    fn simulate(
-        &mut self,
-        settings: &SlimeSettings,
-        controls: &Controls,
-        visitor: Option<Visitor>,
-        touched_ground: bool,
-        is_shoved: bool,
-    ) {
-        let (body, fit) = (&mut self.body, &self.fit);
-        if self.grab.is_some() {
-            self.drive = Drive::default();
-        }
-        let push = self.drive.steer(settings, controls, body, fit, touched_ground);
-        let particles = body.positions.iter().zip(&body.rest);
-        self.accelerations.clear();
-        self.accelerations.extend(particles.map(|(&at, rest)| push.at(at - fit.centre, rest.y) - Vec3::Y * GRAVITY));
-        if let Some(grab) = &self.grab {
-            grab.accelerate(body, fit, &mut self.accelerations);
-        }
-
-        let press = visitor.map(|visitor| visitor.press(fit.centre));
-        let is_gliding = push.gliding || (is_shoved && press.is_some_and(|press| press.normal.y == 0.0));
-        let friction = settings.friction * if is_gliding { GLIDING_GRIP } else { 1.0 };
-        let surroundings =
-            Surroundings { obstacles: &self.obstacles, press, friction, accelerations: &self.accelerations };
-        self.dynamics.tick(body, &surroundings, self.is_protected);
-    }
-
     fn gather_obstacles(&mut self, arena: &Arena) {
         self.obstacles.gather(arena, grown(self.body.bounds(), Vec3::splat(2.0 * SPEED_CAP * DT)), 0.0);
     }
@@ -252,7 +164,7 @@ impl Slime {
         if self.body.positions.iter().any(|&position| self.obstacles.buries(position + shift, 0.0))
             || shift.length() > 1.0
         {
-            shift = obstacles::free_place(arena, bounds.centre(), bounds.half_extents()) - bounds.centre();
+            shift = free_place(arena, bounds.centre(), bounds.half_extents()) - bounds.centre();
         }
         self.body.positions.iter_mut().for_each(|position| *position = self.obstacles.clamp(*position + shift));
         self.gather_obstacles(arena);
@@ -272,36 +184,6 @@ impl Slime {
         self.fit = self.body.fit(self.fit.rotation);
     }
 
-    /// Damps all but the rigid motion.
-    fn damp(&mut self, rate: f32) {
-        let share = 1.0 - (-rate * DT).exp();
-        for (velocity, &position) in self.body.velocities.iter_mut().zip(&self.body.positions) {
-            *velocity += (self.fit.velocity_at(position) - *velocity) * share;
-        }
-    }
-
-    fn shed_droplets(&mut self, settings: &SlimeSettings) {
-        for impact in &self.dynamics.touches.impacts {
-            let is_outer = self.body.rest[impact.particle].abs().max_element() == 0.5;
-            let speed = -impact.velocity.dot(impact.normal);
-            if is_outer && speed > settings.droplet_threshold && self.random.random::<f32>() < settings.droplet_chance {
-                let outward =
-                    (impact.position - self.fit.centre).reject_from_normalized(impact.normal).normalize_or_zero();
-                self.droplets.shed(impact.position, impact.normal, outward, speed, &mut self.random);
-            }
-        }
-    }
-
-    fn count_still_ticks(&mut self) {
-        let is_busy = self.trick.is_some() || self.grab.is_some() || self.easing.positions().is_some();
-        let is_still = !is_busy && self.drive.is_idle() && self.body.top_speed() < SLEEPING_SPEED;
-        self.still_ticks = if is_still { self.still_ticks + 1 } else { 0 };
-        if self.is_asleep() {
-            self.body.velocities.fill(Vec3::ZERO);
-            (self.fit.velocity, self.fit.spin) = (Vec3::ZERO, Vec3::ZERO);
-        }
-    }
-
     /// Keeps it awake for at least another second.
     pub(crate) fn wake(&mut self) {
         self.still_ticks = 0;
@@ -309,7 +191,7 @@ impl Slime {
 
     fn disturb(&mut self) {
         self.wake();
-        self.drive = Drive::default();
+        (self.drive, self.snagged_ticks) = (Drive::default(), 0);
     }
 
     /// Takes hold of the particles nearest to a point.
@@ -328,88 +210,5 @@ impl Slime {
     /// Lets go. It keeps its speed, so it can be thrown.
     pub(crate) fn release(&mut self) {
         self.grab = None;
-    }
-
-    /// How far along a ray of unit direction it first meets the drawn surface.
-    pub(crate) fn pick(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
-        grab::pick(self.drawn_positions(), self.body.side, origin, direction)
-    }
-
-    /// Particles along each edge.
-    pub(crate) fn side(&self) -> usize {
-        self.body.side
-    }
-
-    /// X runs fastest, then Y, then Z. The face is at +Z.
-    pub(crate) fn positions(&self) -> &[Vec3] {
-        &self.body.positions
-    }
-
-    /// The same as `positions`, but for the easing after a scramble or a mirroring.
-    pub(crate) fn drawn_positions(&self) -> &[Vec3] {
-        self.easing.positions().unwrap_or(&self.body.positions)
-    }
-
-    pub(crate) fn centre(&self) -> Vec3 {
-        self.fit.centre
-    }
-
-    pub(crate) fn velocity(&self) -> Vec3 {
-        self.fit.velocity
-    }
-
-    /// The box that comes closest to it, squash included.
-    pub(crate) fn best_fit(&self) -> OrientedBox {
-        let Fit { centre, rotation, deformation, .. } = self.fit;
-        let stretch = Mat3::from_quat(Quat::inverse(rotation)) * deformation;
-        let half_extents = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z).abs() / 2.0;
-        OrientedBox { centre, half_extents, rotation }
-    }
-
-    /// Its signed volume, as a share of its volume at rest.
-    pub(crate) fn volume_ratio(&self) -> f32 {
-        self.body.cell_volumes().sum::<f32>() / (self.body.side - 1).pow(3) as f32
-    }
-
-    /// Its kinetic, elastic and gravitational energy, per unit mass.
-    pub(crate) fn energy(&self) -> f32 {
-        let particles = self.body.velocities.iter().zip(&self.body.masses);
-        let kinetic: f32 = particles.map(|(velocity, mass)| mass * velocity.length_squared() / 2.0).sum();
-        kinetic + self.dynamics.material.energy(&self.body) + GRAVITY * self.fit.centre.y
-    }
-
-    /// In how many ticks so far the guard has blended the shape.
-    pub(crate) fn rescues(&self) -> u64 {
-        self.rescues
-    }
-
-    /// For each of the arena's blocks, the impulse per unit mass that the slime gave it in the last tick.
-    pub(crate) fn bumps(&self) -> &[Vec3] {
-        &self.dynamics.touches.bumps
-    }
-
-    pub(crate) fn springs(&self) -> impl Iterator<Item = SpringView> {
-        self.dynamics.material.springs().map(|spring| SpringView {
-            ends: spring.ends.map(|end| self.drawn_positions()[end]),
-            kind: spring.kind,
-            strain: spring.extension(self.drawn_positions()) / spring.length,
-        })
-    }
-
-    pub(crate) fn droplets(&self) -> &[Droplet] {
-        self.droplets.all()
-    }
-
-    /// Whether it has come to rest, so that its particles stay as they are until something disturbs it.
-    pub(crate) fn is_asleep(&self) -> bool {
-        self.still_ticks >= SLEEPING_TICKS
-    }
-
-    pub(crate) fn hash(&self, hash: &mut StateHash) {
-        hash.add(&self.body.positions);
-        hash.add(&self.body.velocities);
-        for droplet in self.droplets() {
-            hash.add(&[droplet.position, droplet.velocity]);
-        }
     }
 }

@@ -94,8 +94,9 @@ impl Obstacles {
         (self.room.min - bounds.min).max(Vec3::ZERO) + (self.room.max - bounds.max).min(Vec3::ZERO)
     }
 
-    pub(super) fn has_blocks(&self) -> bool {
-        !self.blocks.is_empty()
+    /// Each with its index in the arena.
+    pub(super) fn blocks(&self) -> &[(usize, Block)] {
+        &self.blocks
     }
 
     /// Whether a point is further than `allowance` inside a block.
@@ -103,7 +104,8 @@ impl Obstacles {
         self.blocks.iter().any(|(_, block)| depth(block, point) > allowance)
     }
 
-    /// The index in the arena of the block whose face across `axis` a swept point has stopped at.
+    /// The index in the arena of the block whose face across `axis` a swept point has stopped at. The point may since
+    /// have slid up to `reach` beyond the face.
     pub(super) fn stopper(&self, point: Vec3, axis: usize, reach: f32) -> Option<usize> {
         let has_face = |block: &Block| point[axis] == block.min[axis] || point[axis] == block.max[axis];
         self.blocks.iter().find(|(_, block)| has_face(block) && depth(block, point) >= -reach).map(|&(index, _)| index)
@@ -133,4 +135,11 @@ pub(super) fn free_place(arena: &Arena, wish: Vec3, half_extents: Vec3) -> Vec3 
         }
     }
     best
+}
+
+/// The nearest place at the height of `wish` with only floor under it, and room for the slime at any heading.
+pub(super) fn open_ground(arena: &Arena, wish: Vec3) -> Vec3 {
+    let towers =
+        arena.blocks.iter().map(|block| Block { max: block.max.with_y(wish.y + 2.0 * SEARCH_RADIUS), ..*block });
+    free_place(&Arena { walls: arena.walls, blocks: towers.collect() }, wish, Vec3::new(0.75, 0.5, 0.75))
 }

@@ -75,7 +75,7 @@ parameters! {
         /// How far a jump lifts its centre.
         #[schemars(title = "Jump height", range(min = 0.25, max = 4.0), extend("unit" = "blocks", "group" = "Moving"))]
         jump_height: f32 = 1.35,
-        /// How well it grips whatever it lies on. Walls are always slippery.
+        /// How well it grips whatever it lies on. Walls are slippery.
         #[schemars(title = "Friction", range(min = 0.3, max = 1.0), extend("unit" = "", "group" = "Moving"))]
         friction: f32 = 0.6,
         /// The chance that a particle sheds a droplet when it hits something hard enough.

@@ -1,8 +1,8 @@
 //! One linearised backward Euler step, after Baraff and Witkin, "Large Steps in Cloth Simulation" (1998).
 //!
 //! Conjugate gradients solve `(inertia + dt² stiffness) change = impulse` without forming the matrix. The
-//! preconditioner is the inertia alone, so that in free flight every iterate keeps the momentum and the angular
-//! momentum, however early the iteration stops.
+//! preconditioner is the inertia alone, so that in free flight every iterate keeps the momentum, however early the
+//! iteration stops.
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::Vec3;
@@ -100,10 +100,9 @@ impl Solver {
             if round == 0 {
                 error = self.advance(simd, 1.0);
                 goal = (error * TOLERANCE * TOLERANCE).max(NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED);
-                self.layout.runs().for_each(
-                    #[inline(always)]
-                    |slot| self.change.store(slot, Wide::zero(simd)),
-                );
+                for slot in self.layout.runs() {
+                    self.change.store(slot, Wide::zero(simd));
+                }
             } else {
                 let curvature = self.add_inertia(simd);
                 error = self.advance(simd, if curvature > 0.0 { error / curvature } else { 0.0 });

@@ -92,7 +92,7 @@ impl Material {
 
     pub(super) fn springs(&self) -> impl Iterator<Item = Spring> {
         let lattice = self.families.iter().flat_map(|family| {
-            let starts = family.stiffness.0[self.layout.margin..].iter().enumerate();
+            let starts = family.stiffness[self.layout.margin..].iter().enumerate();
             starts.filter(|(_, stiffness)| **stiffness > 0.0).map(|(first, &stiffness)| Spring {
                 kind: family.kind,
                 ends: [first, first + family.offset],
@@ -121,7 +121,7 @@ fn cell_family(settings: &SlimeSettings, side: usize, kind: SpringKind, starts: 
     for cell in cells(side) {
         let firmness = 1.0 + (settings.core - 1.0) * share_in_core(side, cell);
         for &start in starts.iter().filter(|&&start| start ^ axes > start) {
-            stiffness.0[layout.margin + cell + corners[start]] += share * firmness;
+            stiffness[layout.margin + cell + corners[start]] += share * firmness;
         }
     }
     let offset = corners[starts[0] ^ axes] - corners[starts[0]];
@@ -135,8 +135,8 @@ fn share_in_core(side: usize, cell: usize) -> f32 {
 
 fn bending_family(edges: &Family, ratio: f32, layout: Layout) -> Family {
     let mut stiffness = layout.scalars();
-    let pairs = edges.stiffness.0.iter().zip(&edges.stiffness.0[edges.offset..]);
-    for (bend, (first, second)) in stiffness.0.iter_mut().zip(pairs) {
+    let pairs = edges.stiffness.iter().zip(&edges.stiffness[edges.offset..]);
+    for (bend, (first, second)) in stiffness.iter_mut().zip(pairs) {
         *bend = BENDING_SHARE * ratio * first.min(*second);
     }
     Family { kind: SpringKind::Bending, offset: 2 * edges.offset, length: 2.0 * edges.length, stiffness }

@@ -4,7 +4,7 @@ use glam::{Affine3A, Quat, Vec3};
 use rand::RngExt;
 
 use super::guard::free_cube;
-use super::obstacles::free_place;
+use super::obstacles::{free_place, open_ground};
 use super::{Slime, within_reach};
 use crate::sim::DT;
 use crate::sim::colliders::{Arena, Block};
@@ -15,6 +15,11 @@ const FIX_TICKS: u32 = 24;
 /// For this many ticks after it was flattened, the slime as a whole gains no more than this speed.
 const TAMED_TICKS: u32 = 40;
 const TAMED_SPEED: f32 = 4.0;
+/// It is snagged once it has spent this many ticks under this speed, either crushed on an edge or squeezed from
+/// opposite sides by this acceleration.
+const SNAGGED_TICKS: u32 = 75;
+const SNAGGED_SPEED: f32 = 0.6;
+const SNAGGED_SQUEEZE: f32 = 12.0;
 /// The drawn skin comes back from a wreck in this many ticks, swinging at this many radians a second.
 const EASING_TICKS: u32 = 54;
 const EASING_FREQUENCY: f32 = 9.0;
@@ -25,7 +30,7 @@ const SCATTER: f32 = 0.6;
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Trick {
     Flatten { ticks_left: u32 },
-    Fix { ticks_left: u32 },
+    Fix { ticks_left: u32, wish: Vec3, rotation: Quat },
 }
 
 /// The drawn skin's way back from a wrecked shape.
@@ -74,7 +79,7 @@ impl Slime {
     /// Eases it back to an upright cube over the next few ticks.
     pub(crate) fn fix(&mut self) {
         self.disturb();
-        self.trick = Some(Trick::Fix { ticks_left: FIX_TICKS });
+        self.trick = Some(Trick::Fix { ticks_left: FIX_TICKS, wish: self.fit.centre, rotation: self.fit.upright() });
     }
 
     /// Throws every particle to a random place nearby.
@@ -98,7 +103,7 @@ impl Slime {
         let shift = free_place(arena, wish, bounds.half_extents()) - bounds.centre();
         self.body.positions.iter_mut().for_each(|position| *position += shift);
         self.body.velocities.fill(Vec3::ZERO);
-        self.grab = None;
+        (self.grab, self.trick) = (None, None);
         self.easing.stop();
         self.finish_edit(arena);
     }
@@ -136,9 +141,9 @@ impl Slime {
                 self.tamed_ticks = TAMED_TICKS;
                 (ticks_left > 1).then_some(Trick::Flatten { ticks_left: ticks_left - 1 })
             }
-            Trick::Fix { ticks_left } => {
-                self.straighten(ticks_left, arena);
-                (ticks_left > 1).then_some(Trick::Fix { ticks_left: ticks_left - 1 })
+            Trick::Fix { ticks_left, wish, rotation } => {
+                self.straighten(ticks_left, wish, rotation, arena);
+                (ticks_left > 1).then_some(Trick::Fix { ticks_left: ticks_left - 1, wish, rotation })
             }
         }
     }
@@ -153,6 +158,25 @@ impl Slime {
             let excess = own - own.clamp_length_max(limit);
             self.body.velocities.iter_mut().for_each(|velocity| *velocity -= excess);
             self.fit.velocity -= excess;
+        }
+    }
+
+    /// Eases a slime out to open ground if it is snagged on a block or wedged between two, where it would never rest.
+    pub(super) fn free_if_snagged(&mut self, is_driven: bool, arena: &Arena) {
+        let touches = &self.dynamics.touches;
+        let sideways = || touches.bumps.iter().map(|bump| bump.with_y(0.0) / DT);
+        let squeeze = sideways().map(Vec3::length).sum::<f32>() - sideways().sum::<Vec3>().length();
+        let is_caught = (touches.cushion && touches.barrier) || squeeze > SNAGGED_SQUEEZE;
+        if is_driven || self.grab.is_some() || touches.visitor || !self.is_protected {
+            self.snagged_ticks = 0;
+        } else if is_caught && self.fit.velocity.length() < SNAGGED_SPEED {
+            self.snagged_ticks += 1;
+            self.wake();
+        }
+        if self.snagged_ticks == SNAGGED_TICKS {
+            let (wish, rotation) = (open_ground(arena, self.fit.centre), self.fit.upright());
+            self.trick = Some(Trick::Fix { ticks_left: FIX_TICKS, wish, rotation });
+            (self.snagged_ticks, self.was_rescued) = (0, true);
         }
     }
 
@@ -172,15 +196,15 @@ impl Slime {
         }
     }
 
-    fn straighten(&mut self, ticks_left: u32, arena: &Arena) {
-        let (fit, upright) = (self.fit, self.fit.upright());
-        let goal = free_cube(arena, fit.centre, upright);
+    fn straighten(&mut self, ticks_left: u32, wish: Vec3, upright: Quat, arena: &Arena) {
+        let fit = self.fit;
+        let goal = free_cube(arena, wish, upright);
         if ticks_left == 1 {
             return self.body.place(goal);
         }
         // Turning and reshaping apart keeps it from shrinking on the way round.
         let share = 2.0 / (ticks_left + 1) as f32;
-        let rotation: Quat = fit.rotation.slerp(upright, share);
+        let rotation = fit.rotation.slerp(upright, share);
         let pose = Affine3A::from_rotation_translation(rotation, fit.centre.lerp(goal.translation.into(), share));
         let moved = |position: Vec3, rest: Vec3| {
             pose.transform_point3((fit.rotation.inverse() * (position - fit.centre)).lerp(rest, share))

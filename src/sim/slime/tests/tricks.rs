@@ -1,0 +1,116 @@
+//! The buttons, the mouse and live settings.
+
+use super::*;
+
+#[test]
+fn flattening_presses_it_to_a_third_and_it_pops_back_in_view() {
+    for (stiffness, x) in [(25.0, 0.0), (40.0, 0.0), (40.0, WALLS), (2000.0, 0.0), (2000.0, WALLS)] {
+        let mut rig = Rig::settled(SlimeSettings { stiffness, ..starting([x, 0.5, 0.0], [0.0; 3], [0.0; 3]) }, &[]);
+        rig.slime.flatten();
+        let heights = rig.trace(10, STILL, Rig::height);
+        assert!(heights.is_sorted_by(|a, b| a > b) && (heights[9] - 0.35).abs() < 0.01, "{heights:?}");
+        let start = rig.slime.centre();
+        let furthest = greatest(rig.trace(90, STILL, |rig| rig.slime.centre().distance(start)));
+        assert!(furthest < 3.0, "{furthest} at {stiffness}, {x}");
+        rig.settle().unwrap();
+    }
+}
+
+#[test]
+fn a_wreck_is_repaired_at_once_while_the_skin_eases_back() {
+    for wreck in [Slime::scramble, Slime::mirror] {
+        let mut rig = Rig::settled(SlimeSettings::default(), &[]);
+        wreck(&mut rig.slime, &rig.arena);
+        rig.check().unwrap();
+        let gaps = rig.trace(60, STILL, |rig| rig.furthest_from(rig.slime.drawn_positions()));
+        assert!(gaps[0] > 0.9 && gaps[5] > 0.3 && gaps[59] == 0.0, "{gaps:?}");
+        assert!(greatest(gaps.windows(2).map(|pair| (pair[1] - pair[0]).abs())) < 0.25);
+        assert!(rig.slime.centre().distance(Vec3::Y / 2.0) < 0.1);
+        assert_eq!(rig.slime.rescues(), 1);
+    }
+}
+
+#[test]
+fn plain_springs_stay_collapsed_until_they_are_fixed() {
+    let plain = SlimeSettings { protection: false, ..starting([0.0, 2.0, 0.0], [35.0, 0.0, 45.0], [0.0, -14.0, 0.0]) };
+    let mut rig = Rig::new(plain, &[]);
+    (0..240).for_each(|_| rig.step(STILL));
+    let fit = rig.slime.best_fit();
+    let cube: Vec<_> = rig.slime.body.rest.iter().map(|&rest| fit.centre + fit.rotation * rest).collect();
+    assert!(rig.least_jacobian() < 0.0 && rig.furthest_from(&cube) > 0.2 && rig.slime.rescues() == 0);
+    rig.slime.fix();
+    for _ in 0..24 {
+        let before = rig.slime.positions().to_vec();
+        rig.step(STILL);
+        assert!(rig.furthest_from(&before) < 0.25);
+    }
+    assert!(rig.misshape() < 1e-3 && rig.axis(Vec3::Y).y > 0.999);
+    rig.rest().unwrap();
+}
+
+#[test]
+fn corner_springs_raise_tent_poles() {
+    let pole = |corner_springs| {
+        let mut rig =
+            Rig::new(SlimeSettings { corner_springs, ..starting([0.0, 0.6, 0.0], [0.0; 3], [0.0, -8.0, 0.0]) }, &[]);
+        greatest(rig.trace(6, STILL, |rig| rig.at([0, 7, 0]).y - rig.at([3, 7, 0]).y))
+    };
+    assert!(pole(0.0) < 0.05 && pole(1.0) > 0.15, "{} and {}", pole(0.0), pole(1.0));
+}
+
+#[test]
+fn it_is_picked_carried_and_thrown() {
+    let mut rig = Rig::settled(SlimeSettings::default(), &[]);
+    assert_eq!(rig.slime.pick(Vec3::new(0.6, 5.0, 0.0), Vec3::NEG_Y), None);
+    assert_eq!(rig.slime.pick(Vec3::Y * 5.0, Vec3::Y), None);
+    let distance = rig.slime.pick(Vec3::Y * 5.0, Vec3::NEG_Y).unwrap();
+    assert!((distance - 4.0).abs() < 0.05);
+
+    rig.slime.grab(Vec3::Y * (5.0 - distance));
+    let hand = Vec3::new(-3.0, 3.0, 0.0);
+    rig.slime.pull(hand);
+    rig.run(120, STILL);
+    assert!(
+        rig.at([3, 7, 3]).distance(hand) < 0.25 && rig.height() > 1.03,
+        "{} and {}",
+        rig.at([3, 7, 3]),
+        rig.height()
+    );
+    for tick in 1..=20 {
+        rig.slime.pull(hand + Vec3::X * (tick as f32 * 10.0 / 60.0));
+        rig.run(1, STILL);
+    }
+    rig.slime.release();
+    rig.run(5, STILL);
+    assert!((8.0..12.0).contains(&rig.slime.velocity().x), "{}", rig.slime.velocity());
+    assert_eq!(rig.slime.rescues(), 0);
+    rig.settle().unwrap();
+}
+
+#[test]
+fn a_new_lattice_keeps_its_place_and_a_new_start_moves_it() {
+    let mut rig = Rig::new(starting([1.0, 4.0, 0.0], [10.0, 20.0, 30.0], [2.0, 0.0, 0.0]), &[]);
+    rig.run(10, STILL);
+    let (fit, velocity) = (rig.slime.best_fit(), rig.slime.velocity());
+    rig.set(SlimeSettings { lattice: 11, ..rig.settings.clone() });
+    assert_eq!(rig.slime.positions().len(), 11 * 11 * 11);
+    assert!(rig.slime.centre().distance(fit.centre) < 1e-3 && rig.slime.velocity().distance(velocity) < 1e-3);
+    assert!(rig.slime.best_fit().rotation.abs_diff_eq(fit.rotation, 1e-3));
+    rig.set(starting([-2.0, 3.0, 1.0], [0.0; 3], [0.0; 3]));
+    assert!(rig.slime.centre().distance(Vec3::new(-2.0, 3.0, 1.0)) < 1e-3);
+}
+
+#[test]
+fn it_starts_and_teleports_only_into_free_places() {
+    let blocks = [block([-1.0, 0.0, -1.0], [1.0, 3.0, 1.0]), block([1.0, 0.0, -1.0], [WALLS, 1.0, 1.0])];
+    for to in [[0.0, 0.5, 0.0], [4.9, 0.1, 0.0], [100.0, -100.0, 100.0]] {
+        Rig::new(starting(to, [30.0, 20.0, 10.0], [0.0; 3]), &blocks).check().unwrap();
+        let mut rig = Rig::new(SlimeSettings::default(), &blocks);
+        rig.slime.teleport(to.into(), &rig.arena);
+        rig.check().unwrap();
+        rig.settle().unwrap();
+    }
+    let mut rig = Rig::new(SlimeSettings::default(), &blocks);
+    rig.slime.teleport(Vec3::new(-3.0, 20.0, 2.0), &rig.arena);
+    assert!(rig.slime.centre().distance(Vec3::new(-3.0, 20.0, 2.0)) < 1e-3);
+}
