@@ -28,7 +28,7 @@ const SHADED = vec3f(0.66, 0.70, 0.80);
 // The game's face shading already darkens what is turned from the sun, so that counts as partly lit.
 const TURNED_AWAY = 0.55;
 // The lawn is a little darker than its texture, so that a green slime stands out on it.
-const LAWN = vec3f(0.88, 0.84, 0.90);
+const LAWN = vec3f(0.93, 0.89, 0.93);
 const GLOW_COLOUR = vec3f(0.55, 0.26, 0.05);
 const GLOW_REACH = 4.0;
 

@@ -1,5 +1,6 @@
 //! Wavefront OBJ, with an MTL file and a PNG for each material beside it.
 
+use std::collections::HashMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -7,7 +8,7 @@ use anyhow::Result;
 
 use super::atomic::{PendingFile, encode_png};
 use super::model::{self, Blend, Materials, Model};
-use crate::mesh::Mesh;
+use crate::mesh::{Mesh, Vertex};
 
 /// Writes `path` and its companions. They take plain forms of its name, since many readers split names at spaces.
 pub(crate) fn write_obj(path: &Path, models: &[Model]) -> Result<()> {
@@ -32,26 +33,41 @@ fn write_objects(out: &mut dyn Write, library: &str, models: &[Model], materials
     model::check(models)?;
     writeln!(out, "# Wobblebox: one unit is one block, and +Y is up\nmtllib {library}")?;
     let names = model::unique_names(models.iter().map(|model| model.name.as_str()));
-    let mut first_index = 1;
+    let (mut first_position, mut first_vertex) = (1, 1);
     for ((model, name), material) in models.iter().zip(names).zip(&materials.of_model) {
         writeln!(out, "o {name}")?;
         if let Some(material) = *material {
-            write_vertices(out, &model.mesh)?;
+            let positions = write_positions(out, &model.mesh)?;
+            write_attributes(out, &model.mesh)?;
             writeln!(out, "usemtl {}", materials.named[material].0)?;
             for triangle in model.mesh.indices.as_chunks::<3>().0 {
-                let [a, b, c] = triangle.map(|index| index as usize + first_index);
-                writeln!(out, "f {a}/{a}/{a} {b}/{b}/{b} {c}/{c}/{c}")?;
+                let [p, q, r] = triangle.map(|index| positions[index as usize] + first_position);
+                let [a, b, c] = triangle.map(|index| index as usize + first_vertex);
+                writeln!(out, "f {p}/{a}/{a} {q}/{b}/{b} {r}/{c}/{c}")?;
             }
-            first_index += model.mesh.vertices.len();
+            first_position += positions.iter().max().map_or(0, |last| last + 1);
+            first_vertex += model.mesh.vertices.len();
         }
     }
     Ok(())
 }
 
-fn write_vertices(out: &mut dyn Write, mesh: &Mesh) -> Result<()> {
-    for position in mesh.vertices.iter().map(|vertex| vertex.position) {
-        writeln!(out, "v {} {} {}", position.x, position.y, position.z)?;
-    }
+/// Writes each position once, and gives each vertex's number among them. A surface that is cut along the seams of
+/// its texture thus stays closed.
+fn write_positions(out: &mut dyn Write, mesh: &Mesh) -> Result<Vec<usize>> {
+    let mut numbers = HashMap::new();
+    let number = |vertex: &Vertex| {
+        let (position, next) = (vertex.position, numbers.len());
+        let number = *numbers.entry(position.to_array().map(f32::to_bits)).or_insert(next);
+        if number == next {
+            writeln!(out, "v {} {} {}", position.x, position.y, position.z)?;
+        }
+        Ok(number)
+    };
+    mesh.vertices.iter().map(number).collect()
+}
+
+fn write_attributes(out: &mut dyn Write, mesh: &Mesh) -> Result<()> {
     for uv in mesh.vertices.iter().map(|vertex| vertex.uv) {
         // OBJ counts from the bottom of the image.
         writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y)?;

@@ -6,6 +6,8 @@ mod overlay;
 mod pipelines;
 mod plan;
 mod targets;
+#[cfg(test)]
+mod tests;
 mod texture_cache;
 mod uniforms;
 mod uploads;

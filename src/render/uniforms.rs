@@ -20,7 +20,7 @@ const CLEAR_AIR: f32 = 9.0;
 /// Line widths are given for a picture of this height.
 const LINE_REFERENCE_HEIGHT: f32 = 720.0;
 /// Light passes through liquids and jelly, so this share of their colour takes no shading.
-const SCATTERED_LIGHT: f32 = 0.35;
+const SCATTERED_LIGHT: f32 = 0.2;
 const MOST_GLOWS: usize = 4;
 
 #[repr(C)]

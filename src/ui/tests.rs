@@ -1,1 +1,157 @@
+//! The panel, clicked and dragged as a user would.
 
+use std::sync::Arc;
+
+use egui::Role;
+use egui_kittest::Harness;
+use egui_kittest::kittest::Queryable;
+use glam::Vec2;
+
+use super::*;
+use crate::camera::Rig;
+use crate::frame::Part;
+use crate::settings::schema::{Kind, parameters};
+use crate::world::World;
+use crate::world::draw::Painter;
+use crate::world::script::{Action, Grabbable};
+
+struct Desk {
+    world: World,
+    frame: Frame,
+    textures: Textures,
+    interface: Interface,
+    view: Option<View>,
+    requests: Vec<Request>,
+}
+
+fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
+    let mut world = World::new(Settings::parse(preset).unwrap());
+    let frame = Painter::default().draw(&mut world);
+    let desk = Desk {
+        world,
+        frame,
+        textures: Textures::built_in(),
+        interface: Interface::default(),
+        view: None,
+        requests: Vec::new(),
+    };
+    let show = move |ui: &mut egui::Ui, desk: &mut Desk| {
+        let (settings, frame) = (desk.world.settings(), &desk.frame);
+        let camera = Rig::default().place(&settings.camera, frame.focus, &[], 0.0);
+        let status = Status {
+            settings,
+            textures: &desk.textures,
+            frame,
+            readings: desk.world.readings(),
+            camera,
+            size: Vec2::new(1000.0, height),
+            health: Health::default(),
+        };
+        let mut requests = Vec::new();
+        desk.view = Some(desk.interface.show(ui, &status, &mut requests));
+        for request in requests {
+            match request {
+                Request::Edit(set) => desk.world.apply(Entry { set, ..Entry::default() }),
+                other => desk.requests.push(other),
+            }
+        }
+    };
+    Harness::builder().with_size([1000.0, height]).build_ui_state(show, desk)
+}
+
+fn drag(harness: &mut Harness<Desk>, from: egui::Pos2, to: egui::Pos2) {
+    harness.hover_at(from);
+    harness.step();
+    harness.drag_at(from);
+    harness.step();
+    harness.hover_at(to);
+    harness.step();
+    harness.drop_at(to);
+    harness.run_steps(2);
+}
+
+fn click(harness: &mut Harness<Desk>, label: &str) {
+    harness.get_all_by_role_and_label(Role::Button, label).last().unwrap().click();
+    harness.run_steps(3);
+}
+
+#[test]
+fn a_slider_changes_its_parameter_and_its_reset_restores_it() {
+    let mut harness = open("", 700.0);
+    let slider = harness.get_by_role_and_label(Role::Slider, "Grid size").rect();
+    drag(&mut harness, slider.center(), slider.right_center());
+    assert_eq!(harness.state().world.settings().tank.grid, 256);
+    click(&mut harness, "Reset Grid size");
+    assert_eq!(harness.state().world.settings().tank.grid, 16);
+}
+
+#[test]
+fn merely_showing_the_panel_changes_nothing_and_every_parameter_has_a_row() {
+    let mut harness = open("stage.volume = true\ntank.threshold = 0.123456", 9000.0);
+    let before = Arc::clone(harness.state().world.settings());
+    harness.ctx.memory_mut(|memory| memory.set_everything_is_visible(true));
+    harness.run_steps(3);
+    assert_eq!(harness.state().world.settings(), &before);
+
+    let is_blob_list = |kind: &Kind| matches!(kind, Kind::List { item, .. } if matches!(**item, Kind::Table(_)));
+    for field in parameters().iter().filter(|field| !is_blob_list(&field.kind)) {
+        let namesakes = parameters().iter().filter(|other| other.label == field.label).count();
+        let rows = harness.query_all_by_label(&format!("Reset {}", field.label)).count();
+        assert!(rows >= namesakes, "{} has no row", field.key);
+    }
+}
+
+#[test]
+fn only_parts_in_the_scene_have_sections() {
+    let harness = open("scene = 'slime'", 700.0);
+    assert!(harness.query_by_label("Slime").is_some());
+    assert!(["Tank", "Cape", "Wind", "Threshold"].iter().all(|label| harness.query_by_label(label).is_none()));
+}
+
+#[test]
+fn the_tank_fills_and_drains_by_the_bucket() {
+    let mut harness = open("scene = 'tank'\ntank.blob_count = 0", 900.0);
+    click(&mut harness, "Tank");
+    for (button, buckets) in [("Fill", 1.0), ("Fill", 2.0), ("Drain", 1.0), ("Drain", 0.0), ("Drain", 0.0)] {
+        click(&mut harness, button);
+        let tank = &harness.state().world.settings().tank;
+        assert_eq!((tank.hold_fill, tank.fill), (true, buckets / 8.0));
+    }
+}
+
+#[test]
+fn dragging_the_slime_grabs_it_and_dragging_the_sky_orbits() {
+    let mut harness = open("scene = 'slime'", 700.0);
+    let desk = harness.state();
+    let on_slime = desk.view.unwrap().pixel(desk.frame.items_of(Part::Slime).next().unwrap().anchor).unwrap();
+    let (on_slime, yaw) = (egui::pos2(on_slime.x, on_slime.y), desk.world.settings().camera.yaw);
+    drag(&mut harness, on_slime, on_slime - egui::vec2(0.0, 200.0));
+    let [Request::Act(grab), Request::Act(pull), Request::Act(release)] = &harness.state().requests[..] else {
+        panic!("{:?}", harness.state().requests)
+    };
+    assert_eq!((grab.part, release.action), (Some(Grabbable::Slime), Some(Action::Release)));
+    assert!(pull.to.unwrap()[1] > grab.to.unwrap()[1] + 0.5);
+    assert_eq!(harness.state().world.settings().camera.yaw, yaw);
+
+    drag(&mut harness, egui::pos2(900.0, 50.0), egui::pos2(800.0, 50.0));
+    assert!(harness.state().world.settings().camera.yaw > yaw + 20.0);
+}
+
+#[test]
+fn an_unclear_file_is_asked_about() {
+    let mut harness = open("scene = 'tank'", 700.0);
+    harness.state_mut().interface.ask_for_slot("art.png".into(), vec![Slot::Skin, Slot::Cape, Slot::Slime]);
+    harness.run_steps(3);
+    click(&mut harness, "Cape");
+    assert_eq!(harness.state().requests, [Request::Run(Errand::OpenTexture(Slot::Cape), "art.png".into())]);
+    assert!(!harness.state().interface.is_asking());
+}
+
+#[test]
+fn a_clear_gif_of_the_slime_is_offered_as_an_apng() {
+    let mut harness = open("scene = 'slime'\nview.background = 'clear'", 900.0);
+    for button in ["Save and export", "GIF…", "Make it an APNG", "Save"] {
+        click(&mut harness, button);
+    }
+    assert_eq!(harness.state().requests, [Request::Run(Errand::SavePicture, "slime.apng".into())]);
+}

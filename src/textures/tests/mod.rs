@@ -106,3 +106,15 @@ fn zip(files: &[(impl AsRef<str>, Vec<u8>)]) -> Vec<u8> {
     }
     archive.finish().unwrap().into_inner()
 }
+
+impl TextureSettings {
+    fn slot_mut(&mut self, slot: Slot) -> &mut String {
+        match slot {
+            Slot::Pack => &mut self.pack,
+            Slot::Skin => &mut self.skin,
+            Slot::Cape => &mut self.cape,
+            Slot::Slime => &mut self.slime,
+            Slot::Fluid => &mut self.fluid,
+        }
+    }
+}

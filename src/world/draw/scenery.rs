@@ -139,12 +139,12 @@ fn mesh_ground(occluders: &Arc<BitGrid>) -> Item {
     Item { part: Part::Effect, ..faces_item("ground", Material::Ground, &faces, occluders) }
 }
 
-/// One pane on each side of an exhibit. The texture's border stays one texel wide, and its middle stretches.
+/// Panes around and over an exhibit. The texture's border stays one texel wide, and its middle stretches.
 fn glass_case(exhibit: Affine3A, back: f32, front: f32) -> Item {
     let min = exhibit.transform_point3(Vec3::Z * back) + GLASS_GAP;
     let size = exhibit.transform_point3(Vec3::new(1.0, 1.0, front)) - GLASS_GAP - min;
     let mut mesh = Mesh::default();
-    for side in Side::ALL {
+    for side in Side::ALL.into_iter().filter(|&side| side != Side::Bottom) {
         let point = |at: Vec2| min + side.point(at) * size;
         let extent = Vec2::new(point(Vec2::X).distance(point(Vec2::ZERO)), point(Vec2::Y).distance(point(Vec2::ZERO)));
         let cut = |border: Vec2, index: Vec2| {

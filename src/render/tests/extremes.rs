@@ -1,0 +1,104 @@
+//! Every parameter at each of its extremes, and in random combinations, in mid-run.
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use toml::Value;
+
+use super::{Easel, is_finite};
+use crate::settings::schema::{Field, Kind, parameters};
+use crate::settings::{Edits, Settings, lookup};
+use crate::world::World;
+use crate::world::draw::Painter;
+use crate::world::script::Entry;
+
+/// Small, so that the extremes are all that costs time.
+const BUSY_GARDEN: &str = "stage.tanks = 1\nscript = [{ tick = 0, hold = ['forward', 'left', 'jump', 'sprint'] }]";
+
+fn extremes(kind: &Kind) -> Vec<Value> {
+    match kind {
+        Kind::Number { min, max, whole: true } => vec![(*min as i64).into(), (*max as i64).into()],
+        Kind::Number { min, max, .. } => vec![(*min).into(), (*max).into()],
+        Kind::Toggle => vec![true.into(), false.into()],
+        Kind::Choice(choices) => choices.iter().map(|choice| choice.name.as_str().into()).collect(),
+        Kind::List { item, least, most } => {
+            let lists = extremes(item).into_iter().map(|item| vec![item; *most].into());
+            lists.chain((*least == 0).then(|| Value::Array(Vec::new()))).collect()
+        }
+        Kind::Table(fields) => {
+            let end = |end: usize| {
+                fields.iter().map(|field| (field.key.clone(), extremes(&field.kind).swap_remove(end))).collect()
+            };
+            vec![Value::Table(end(0)), Value::Table(end(1))]
+        }
+        // Text names files, which have tests of their own.
+        Kind::Text | Kind::Edits => Vec::new(),
+    }
+}
+
+fn anywhere(field: &Field, random: &mut Pcg32) -> Option<Value> {
+    match field.kind {
+        Kind::Number { min, max, whole } if random.random_bool(0.6) => {
+            let number = min + (max - min) * random.random::<f64>().powi(if field.logarithmic { 4 } else { 1 });
+            Some(if whole { (number as i64).into() } else { number.into() })
+        }
+        _ => extremes(&field.kind).choose(random).cloned(),
+    }
+}
+
+struct Trial {
+    world: World,
+    painter: Painter,
+    easel: Easel,
+}
+
+impl Trial {
+    fn new(preset: &str) -> Self {
+        Self { world: World::new(Settings::parse(preset).unwrap()), painter: Painter::default(), easel: Easel::new() }
+    }
+
+    fn survive(&mut self, edits: Edits, ticks: u32) {
+        let keys: Vec<String> = edits.keys().cloned().collect();
+        Settings::clone(self.world.settings()).edit(&edits).unwrap();
+        self.world.apply(Entry { set: edits, ..Entry::default() });
+        (0..ticks).for_each(|_| self.world.step());
+        let frame = self.painter.draw(&mut self.world);
+        // JSON has no NaN, and writes null for it.
+        assert!(is_finite(&frame) && !self.world.report(&frame, true).contains("null"), "after {keys:?}");
+        // Any validation error fails the drawing.
+        self.easel.draw(&frame, self.world.settings(), [48, 32]);
+    }
+}
+
+#[test]
+fn each_parameter_at_each_extreme() {
+    let (mut garden, mut volume) = (Trial::new(BUSY_GARDEN), Trial::new("scene = 'volume'"));
+    for field in parameters() {
+        let trial = if field.key.starts_with("volume.") { &mut volume } else { &mut garden };
+        let before = lookup(&trial.world.settings().values(), &field.key).cloned();
+        for value in extremes(&field.kind) {
+            trial.survive(Edits::from_iter([(field.key.clone(), value)]), 4);
+        }
+        trial.world.apply(Entry {
+            set: before.map(|value| (field.key.clone(), value)).into_iter().collect(),
+            ..Entry::default()
+        });
+    }
+}
+
+#[test]
+fn random_combinations() {
+    let (mut trial, mut random) = (Trial::new(BUSY_GARDEN), Pcg32::seed_from_u64(7));
+    for round in 0..40 {
+        // A change of stage starts everything afresh, so most rounds leave it alone.
+        let is_free = |field: &&Field| round % 8 == 7 || !(field.key.starts_with("stage.") || field.key == "seed");
+        let mut change = |field: &Field| {
+            random.random_bool(0.25).then(|| anywhere(field, &mut random))?.map(|value| (field.key.clone(), value))
+        };
+        let mut edits: Edits = parameters().iter().filter(is_free).filter_map(&mut change).collect();
+        if round % 8 == 0 {
+            edits.extend(["stage.slime", "stage.player", "stage.lamp"].map(|key| (key.to_owned(), true.into())));
+        }
+        trial.survive(edits, 6);
+    }
+}

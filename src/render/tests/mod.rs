@@ -1,0 +1,124 @@
+//! Pictures drawn by the real renderer, on whatever adapter there is.
+
+mod extremes;
+mod six_views;
+
+use std::sync::Arc;
+
+use glam::Vec2;
+use image::RgbaImage;
+
+use super::{Gpu, Offscreen, Picture};
+use crate::camera::{Rig, View};
+use crate::frame::{Frame, Geometry, Material, Part};
+use crate::settings::Settings;
+use crate::settings::view::Quality;
+use crate::textures::Textures;
+use crate::world::World;
+use crate::world::draw::Painter;
+
+struct Easel {
+    offscreen: Offscreen,
+    textures: Textures,
+}
+
+impl Easel {
+    fn new() -> Self {
+        Self { offscreen: Offscreen::new(&Gpu::headless().unwrap()), textures: Textures::built_in() }
+    }
+
+    fn draw(&mut self, frame: &Frame, settings: &Settings, size: [u32; 2]) -> RgbaImage {
+        let camera = Rig::default().place(&settings.camera, frame.focus, &frame.obstacles, 0.0);
+        self.draw_view(frame, settings, View::new(camera, glam::UVec2::from(size).as_vec2(), 0.0))
+    }
+
+    fn draw_view(&mut self, frame: &Frame, settings: &Settings, view: View) -> RgbaImage {
+        let high_quality = settings.view.quality == Quality::High;
+        let picture =
+            Picture { frame, textures: &self.textures, settings: &settings.view, view, lag: 0.0, high_quality };
+        self.offscreen.render(&picture, None).unwrap()
+    }
+}
+
+fn scene(preset: &str) -> (Frame, Arc<Settings>) {
+    let mut world = World::new(Settings::parse(preset).unwrap());
+    (Painter::default().draw(&mut world), Arc::clone(world.settings()))
+}
+
+/// The share of pixels that differ plainly.
+fn difference(a: &RgbaImage, b: &RgbaImage) -> f32 {
+    let differ = a.pixels().zip(b.pixels()).filter(|(a, b)| a.0.iter().zip(b.0).any(|(a, b)| a.abs_diff(b) > 12));
+    differ.count() as f32 / a.pixels().len() as f32
+}
+
+#[test]
+fn greedy_quads_are_textured_exactly_as_voxels() {
+    let mut easel = Easel::new();
+    let [voxel, greedy, smooth] = ["voxel", "greedy", "smooth"].map(|mesher| {
+        let (frame, settings) =
+            scene(&format!("scene = 'tank'\ntank.mesher = '{mesher}'\ntank.threshold = 0.6\ntextures.fluid = 'lava'"));
+        easel.textures.load(&settings.textures);
+        easel.draw(&frame, &settings, [320, 320])
+    });
+    assert!(difference(&voxel, &greedy) < 0.0005, "{}", difference(&voxel, &greedy));
+    assert!(difference(&voxel, &smooth) > 0.01);
+}
+
+#[test]
+fn cores_and_liquids_show_through_their_shells_from_every_side() {
+    let mut easel = Easel::new();
+    for (yaw, pitch) in [(0, 0), (90, 10), (180, 30), (270, 0), (45, 80)] {
+        for (name, inside) in [("slime", "slime_core"), ("tank", "liquid")] {
+            let (mut frame, settings) = scene(&format!(
+                "scene = '{name}'\ncamera = {{ yaw = {yaw}, pitch = {pitch}, distance = 4 }}\nview = {{ shadows = false, background = 'plain' }}"
+            ));
+            let whole = easel.draw(&frame, &settings, [160, 160]);
+            frame.items.retain(|item| item.name != inside);
+            let hollow = easel.draw(&frame, &settings, [160, 160]);
+            frame.items.retain(|item| !matches!(item.material, Material::Shell(_)));
+            assert!(difference(&whole, &hollow) > 0.02, "{inside} at {yaw}, {pitch}");
+            assert!(
+                difference(&hollow, &easel.draw(&frame, &settings, [160, 160])) > 0.02,
+                "the shell of {inside} at {yaw}, {pitch}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_sun_casts_shadows_and_voxel_corners_are_darker() {
+    let mut easel = Easel::new();
+    let brightness = |image: &RgbaImage| image.iter().map(|&channel| u64::from(channel)).sum::<u64>();
+    let (mut frame, settings) = scene("scene = 'tank'\ntank.threshold = 0.6\ncamera.pitch = 35");
+    let plain = easel.draw(&frame, &settings, [240, 240]);
+    let unshadowed =
+        easel.draw(&frame, &scene("scene = 'tank'\ncamera.pitch = 35\nview.shadows = false").1, [240, 240]);
+    assert!(difference(&plain, &unshadowed) > 0.03 && brightness(&plain) < brightness(&unshadowed));
+
+    frame.items.iter_mut().filter(|item| item.part == Part::Liquid(0)).for_each(|item| item.occluders = None);
+    let unoccluded = easel.draw(&frame, &settings, [240, 240]);
+    assert!(difference(&plain, &unoccluded) > 0.003 && brightness(&plain) < brightness(&unoccluded));
+}
+
+#[test]
+fn a_picture_wider_than_a_tile_has_no_seam() {
+    let (mut easel, (frame, settings)) = (Easel::new(), scene(""));
+    let camera = Rig::default().place(&settings.camera, frame.focus, &[], 0.0);
+    let strip = View::new(camera, Vec2::new(4096.0, 2048.0), 0.0).tile(Vec2::new(0.0, 1000.0), Vec2::new(4096.0, 40.0));
+    let tiled = image::imageops::crop_imm(&easel.draw_view(&frame, &settings, strip), 1948, 0, 200, 40).to_image();
+    let whole = easel.draw_view(&frame, &settings, strip.tile(Vec2::new(1948.0, 0.0), Vec2::new(200.0, 40.0)));
+    assert!(difference(&tiled, &whole) < 0.002, "{}", difference(&tiled, &whole));
+}
+
+fn is_finite(frame: &Frame) -> bool {
+    let all = |numbers: &[f32]| numbers.iter().all(|number| number.is_finite());
+    frame.focus.is_finite()
+        && frame.items.iter().all(|item| match &item.geometry {
+            Geometry::Unwrapped(moving) => {
+                all(bytemuck::cast_slice(&moving.mesh.vertices)) && all(bytemuck::cast_slice(&moving.motion))
+            }
+            Geometry::Surface(surface) => all(bytemuck::cast_slice(&surface.triangles.vertices)),
+            Geometry::Flat(sheet) => all(bytemuck::cast_slice(&sheet.vertices)),
+            Geometry::Lines(lines) => lines.iter().all(|line| all(bytemuck::cast_slice(&line.ends))),
+        })
+}

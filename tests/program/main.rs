@@ -1,0 +1,69 @@
+//! The built program, run as its users run it.
+
+mod commands;
+mod meshes;
+mod pictures;
+mod promises;
+#[cfg(target_os = "linux")]
+mod soak;
+#[cfg(target_os = "linux")]
+mod window;
+
+use std::path::PathBuf;
+use std::process::{Command, Output};
+
+use serde_json::Value;
+
+/// An empty folder to run the program in.
+struct Folder(tempfile::TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(tempfile::tempdir().expect("a temporary folder"))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).expect("the folder is writable");
+    }
+
+    fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// The program with these arguments, split as a shell would.
+    fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_wobblebox"));
+        command.args(shlex::split(arguments).expect("balanced quotes")).current_dir(&self.0);
+        // Graphics drivers complain on standard error when they have no such folder.
+        command.env("XDG_RUNTIME_DIR", self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    fn run(&self, arguments: &str) -> Output {
+        let output = self.command(arguments).output().expect("the program starts");
+        assert!(output.status.success(), "{arguments}: {}", text(&output.stderr));
+        output
+    }
+
+    fn json_lines(&self, arguments: &str) -> Vec<Value> {
+        text(&self.run(arguments).stdout)
+            .lines()
+            .map(|line| serde_json::from_str(line).expect("a line of JSON"))
+            .collect()
+    }
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+/// The message with which a command is refused.
+fn refusal(command: &mut Command) -> String {
+    let output = command.output().expect("the program starts");
+    assert!(matches!(output.status.code(), Some(1 | 2)) && output.stdout.is_empty(), "{command:?}: {output:?}");
+    text(&output.stderr)
+}

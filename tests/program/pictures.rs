@@ -1,0 +1,104 @@
+use std::io::Cursor;
+
+use image::codecs::{gif::GifDecoder, png::PngDecoder};
+use image::{AnimationDecoder, RgbaImage};
+
+use crate::{Folder, text};
+
+fn still(arguments: &str) -> RgbaImage {
+    let folder = Folder::new();
+    folder.run(&format!("render {arguments} -o out.png"));
+    image::load_from_memory(&folder.read("out.png")).expect("a PNG").into_rgba8()
+}
+
+fn animation(arguments: &str) -> Vec<RgbaImage> {
+    let folder = Folder::new();
+    folder.run(&format!("render {arguments} -o out.apng"));
+    let decoder = PngDecoder::new(Cursor::new(folder.read("out.apng"))).and_then(PngDecoder::apng).expect("an APNG");
+    decoder.into_frames().map(|frame| frame.expect("a frame").into_buffer()).collect()
+}
+
+/// The mean difference of a channel, from 0 to 255.
+fn distance(a: &RgbaImage, b: &RgbaImage) -> f32 {
+    a.iter().zip(b.iter()).map(|(a, b)| f32::from(a.abs_diff(*b))).sum::<f32>() / a.len() as f32
+}
+
+#[test]
+fn every_scene_opens_framed_and_moving() {
+    for scene in ["playground", "tank", "lamp", "slime", "cape"] {
+        let frames = animation(&format!("{scene} --size 160x120 --seconds 0.5 --fps 4 --set view.background=clear"));
+        let middle = image::imageops::crop_imm(&frames[0], 60, 40, 40, 40).to_image();
+        assert!(middle.pixels().filter(|pixel| pixel[3] > 0).count() > 400, "{scene} has nothing in its middle");
+        assert!(distance(&frames[0], &frames[1]) > 0.1, "{scene} stands still");
+    }
+}
+
+#[test]
+fn the_background_is_sky_plain_or_clear() {
+    let corner = |more: &str| still(&format!("tank --size 64x48 {more}"))[(0, 0)].0;
+    assert!(matches!(corner(""), [red, _, 230..=255, 255] if red < 230));
+    assert_eq!(corner("--set view.background=plain --set view.colour=[1,2,3]"), [1, 2, 3, 255]);
+    assert_eq!(corner("--set view.background=clear"), [0; 4]);
+}
+
+#[test]
+fn the_panel_is_drawn_on_request_and_pictures_repeat_exactly() {
+    let with_panel = still("slime --size 700x400 --panel --ticks 10 --threads 1");
+    assert_eq!(with_panel[(3, 390)].0, [27, 30, 37, 255]);
+    assert_ne!(still("slime --size 700x400")[(3, 390)].0, [27, 30, 37, 255]);
+    assert!(with_panel == still("slime --size 700x400 --panel --ticks 10 --threads 2"));
+    assert_eq!(still("slime --size 1x1 --panel").dimensions(), (1, 1));
+}
+
+#[test]
+fn an_animation_has_the_same_motion_at_any_frame_rate() {
+    let sprint = "cape --size 96x96 --ticks 90 --set view.quality=low";
+    let [slow, odd, fast] = [10, 25, 50].map(|fps| animation(&format!("{sprint} --seconds 0.4 --fps {fps}")));
+    assert_eq!([slow.len(), odd.len(), fast.len()], [4, 10, 20]);
+    assert!(slow[2] == odd[5] && slow[2] == still(&sprint.replace("90", "102")));
+    // A 25th of a second falls between two ticks.
+    assert!(odd[1] == fast[2] && odd[1] != still(&sprint.replace("90", "93")));
+}
+
+#[test]
+fn a_gait_loops_without_a_jump() {
+    for gait in ["[]", "[\"forward\"]", "[\"forward\", \"sprint\"]", "[\"forward\", \"sneak\"]"] {
+        let scene = format!(
+            "cape --size 96x96 --ticks 120 --set view.quality=low --set 'script=[{{ tick = 0, hold = {gait} }}]'"
+        );
+        let frames = animation(&format!("{scene} --seconds 0.9 --fps 20 --set capture.seamless=true"));
+        let largest_step = frames.windows(2).map(|pair| distance(&pair[0], &pair[1])).fold(0.0, f32::max);
+        let seam = distance(&frames[frames.len() - 1], &frames[0]);
+        assert!(seam <= 1.05 * largest_step, "{gait}: the seam is {seam} and the largest step {largest_step}");
+    }
+}
+
+#[test]
+fn a_gif_lasts_as_long_as_asked_and_warns_of_what_it_cannot_do() {
+    let folder = Folder::new();
+    let output = folder.run("render slime -o out.gif --size 48x48 --seconds 0.37 --fps 60 --set view.background=clear");
+    assert!(text(&output.stderr).contains("no partial alpha") && text(&output.stderr).contains("50 frames a second"));
+    let frames = GifDecoder::new(Cursor::new(folder.read("out.gif"))).unwrap().into_frames();
+    let delays: Vec<u32> = frames.map(|frame| frame.unwrap().delay().numer_denom_ms().0).collect();
+    assert!(delays.iter().sum::<u32>() == 370 && delays.iter().all(|&delay| delay >= 20), "{delays:?}");
+}
+
+#[test]
+fn a_turntable_goes_once_around() {
+    let tank = "tank --size 64x64 --set tank.blob_count=0";
+    let frames = animation(&format!("{tank} --seconds 1 --fps 4 --set capture.turntable=true --set camera.yaw=10"));
+    assert!(
+        distance(&frames[3], &still(&format!("{tank} --set camera.yaw=280"))) < 0.1
+            && distance(&frames[3], &frames[0]) > 1.0
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_gl_back_end_draws_the_same_picture() {
+    let (folder, garden) = (Folder::new(), "playground --size 320x200 --ticks 30");
+    let output = folder.command(&format!("render {garden} -o gl.png")).env("WGPU_BACKEND", "gl").output().unwrap();
+    assert!(output.status.success(), "{}", text(&output.stderr));
+    let apart = distance(&image::open(folder.path("gl.png")).unwrap().into_rgba8(), &still(garden));
+    assert!(apart < 2.0, "{apart}");
+}
