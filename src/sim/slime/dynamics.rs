@@ -55,7 +55,6 @@ pub(super) struct Touches {
     /// Whether anything held it up.
     pub(super) ground: bool,
     pub(super) visitor: bool,
-    pub(super) cushion: bool,
     /// Whether the barrier had to hold a cell open.
     pub(super) barrier: bool,
     /// The impulse that each of the arena's blocks received.
@@ -100,7 +99,7 @@ impl Dynamics {
     /// Forgets what was touched, and makes room for the bumps of `block_count` blocks.
     pub(super) fn clear_touches(&mut self, block_count: usize) {
         let touches = &mut self.touches;
-        (touches.ground, touches.visitor, touches.cushion, touches.barrier) = (false, false, false, false);
+        (touches.ground, touches.visitor, touches.barrier) = (false, false, false);
         touches.impacts.clear();
         touches.bumps.clear();
         touches.bumps.resize(block_count, Vec3::ZERO);
@@ -218,7 +217,6 @@ impl Touches {
             if let Some(push) = cushion.push(position) {
                 gain += push * SUBSTEP;
                 self.bumps[cushion.index] -= push * (SUBSTEP * mass);
-                self.cushion = true;
                 self.ground |= push.y > push.with_y(0.0).length();
             }
         }

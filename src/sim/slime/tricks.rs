@@ -15,8 +15,8 @@ const FIX_TICKS: u32 = 24;
 /// For this many ticks after it was flattened, the slime as a whole gains no more than this speed.
 const TAMED_TICKS: u32 = 40;
 const TAMED_SPEED: f32 = 4.0;
-/// It is snagged once it has spent this many ticks under this speed, either crushed on an edge or squeezed from
-/// opposite sides by this acceleration.
+/// It is snagged once it has spent this many ticks under this speed, either held open by the barrier or squeezed
+/// from opposite sides by this acceleration.
 const SNAGGED_TICKS: u32 = 75;
 const SNAGGED_SPEED: f32 = 0.6;
 const SNAGGED_SQUEEZE: f32 = 12.0;
@@ -161,12 +161,13 @@ impl Slime {
         }
     }
 
-    /// Eases a slime out to open ground if it is snagged on a block or wedged between two, where it would never rest.
+    /// Eases a slime to a cube on open ground if it is knotted, snagged on a block or wedged between two, and so would
+    /// never come to rest.
     pub(super) fn free_if_snagged(&mut self, is_driven: bool, arena: &Arena) {
         let touches = &self.dynamics.touches;
         let sideways = || touches.bumps.iter().map(|bump| bump.with_y(0.0) / DT);
         let squeeze = sideways().map(Vec3::length).sum::<f32>() - sideways().sum::<Vec3>().length();
-        let is_caught = (touches.cushion && touches.barrier) || squeeze > SNAGGED_SQUEEZE;
+        let is_caught = touches.barrier || squeeze > SNAGGED_SQUEEZE;
         if is_driven || self.grab.is_some() || touches.visitor || !self.is_protected {
             self.snagged_ticks = 0;
         } else if is_caught && self.fit.velocity.length() < SNAGGED_SPEED {

@@ -85,6 +85,12 @@ fn it_survives_every_ordeal() {
 }
 
 #[test]
+fn a_knot_is_undone() {
+    // This slam leaves a fold that the springs would close and the barrier holds open.
+    trial(616, 9, true).unwrap();
+}
+
+#[test]
 #[ignore = "takes several minutes"]
 fn it_survives_a_thousand_ordeals() {
     // Every size is tried, and the large ones less often, since a trial's cost grows with the fourth power.
