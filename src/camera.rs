@@ -18,8 +18,10 @@ const CLEARANCE: f32 = 0.15;
 /// Rising by this many degrees is as bad as losing the whole distance.
 const LIFT_COST: f32 = 90.0;
 const LIFT_STEP: usize = 2;
+const LIFT_TRIES: u32 = 32;
 /// Nearer than this, the subject no longer fits in the picture.
 const TOO_NEAR: f32 = 2.5;
+const CRAMPED_COST: f32 = 4.0;
 /// How fast the camera rises over an obstacle and backs off again, per second.
 const EASING_RATE: f32 = 6.0;
 
@@ -64,13 +66,16 @@ impl Rig {
         let reach = |lift: f32| clear_distance(Ray { origin: focus, direction: outward(lift) }, obstacles);
         let loss = |lift: f32| 1.0 - (reach(lift) / settings.distance).min(1.0);
         let cramped = |lift: f32| (TOO_NEAR.min(settings.distance) - reach(lift)).max(0.0);
-        let cost = |lift: f32| loss(lift) + cramped(lift) + lift / LIFT_COST;
+        let cost = |lift: f32| loss(lift) + CRAMPED_COST * cramped(lift) + lift / LIFT_COST;
         let lifts = (0..180).step_by(LIFT_STEP).map(|degrees| degrees as f32);
         let best = lifts.map(|lift| (cost(lift), lift)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |best| best.1);
 
         let (old_lift, old_loss) = self.dodge.unwrap_or((best, 0.0));
         let eased = |from: f32, to: f32| to + (from - to) * (-EASING_RATE * seconds).exp();
-        let lift = eased(old_lift, best);
+        // It rises gently, but never by way of a spot too cramped to see the subject from.
+        let gentle = eased(old_lift, best);
+        let mut way = (0..LIFT_TRIES).map(|step| gentle + (best - gentle) * step as f32 / LIFT_TRIES as f32);
+        let lift = way.find(|&lift| cramped(lift) <= cramped(best)).unwrap_or(best);
         // It backs off gently, but closes in at once.
         let lost = eased(old_loss, loss(lift)).max(loss(lift));
         self.dodge = Some((lift, lost));

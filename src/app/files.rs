@@ -44,6 +44,7 @@ struct SaveState {
     /// The bits of the share that is done.
     progress: AtomicU32,
     is_cancelled: AtomicBool,
+    has_ended: AtomicBool,
 }
 
 pub(super) struct Files {
@@ -74,9 +75,6 @@ impl Files {
         let (news, textures) = self.inbox.try_recv().ok()?;
         if let Some(textures) = textures {
             self.textures = textures;
-        }
-        if matches!(news, News::Saved(_)) {
-            self.save = None;
         }
         Some(news)
     }
@@ -127,6 +125,7 @@ impl Files {
                 ensure!(!shared.is_cancelled.load(Relaxed), "cancelled");
                 Ok(())
             });
+            shared.has_ended.store(true, Relaxed);
             let message = match result {
                 Err(_) if shared.is_cancelled.load(Relaxed) => {
                     Ok(format!("Cancelled; {} is untouched", path.display()))
@@ -140,7 +139,8 @@ impl Files {
 
     /// The share that is done of the file being saved.
     pub(super) fn saving(&self) -> Option<f32> {
-        self.save.as_ref().map(|(state, _)| f32::from_bits(state.progress.load(Relaxed)))
+        let (state, _) = self.save.as_ref().filter(|(state, _)| !state.has_ended.load(Relaxed))?;
+        Some(f32::from_bits(state.progress.load(Relaxed)))
     }
 
     pub(super) fn cancel_saving(&self) {

@@ -9,7 +9,7 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use super::keys;
 use super::screen::Screen;
 use super::session::Session;
-use crate::camera::Rig;
+use crate::camera::{Rig, View};
 use crate::render::Picture;
 use crate::settings::view::Quality;
 use crate::ui::{Health, Request, Status};
@@ -30,6 +30,7 @@ pub(super) struct Viewer {
     has_drawn: bool,
     rig: Rig,
     last_drawn: Instant,
+    last_pass: Instant,
     /// When the next picture is wanted, if one is.
     next_draw: Option<Instant>,
     frame_interval: Duration,
@@ -56,6 +57,7 @@ impl Viewer {
             has_drawn: false,
             rig: Rig::default(),
             last_drawn: Instant::now(),
+            last_pass: Instant::now(),
             next_draw: Some(Instant::now()),
             frame_interval: screen.refresh_interval(),
             frame_seconds: screen.refresh_interval().as_secs_f32(),
@@ -103,8 +105,17 @@ impl Viewer {
         if matches!(event, WindowEvent::Focused(_) | WindowEvent::Resized(_) | WindowEvent::Occluded(_)) {
             self.is_minimised = self.screen.size().is_none() || self.screen.window.is_minimized() == Some(true);
         }
+        // When pictures are slow, a whole drag may fall between two of them, and egui would see none of it. So it
+        // gets a pass of its own on either side of each press and release.
+        let is_click = matches!(event, WindowEvent::MouseInput { .. });
+        if is_click {
+            self.run_interface(session, Instant::now());
+        }
         if is_for_panel {
             let _always_repainted = self.input.on_window_event(&self.screen.window, event);
+        }
+        if is_click {
+            self.run_interface(session, Instant::now());
         }
         self.draw_within(Duration::ZERO);
     }
@@ -138,40 +149,55 @@ impl Viewer {
         self.draw_within(Duration::ZERO);
     }
 
-    fn draw(&mut self, session: &mut Session) {
-        let Some(size) = self.screen.size() else { return };
-        session.take_news();
-        let (now, is_software) = (Instant::now(), self.screen.gpu.is_software());
-        let elapsed = now - std::mem::replace(&mut self.last_drawn, now);
-        if elapsed < LONGEST_FRAME {
-            self.frame_seconds += (elapsed.as_secs_f32() - self.frame_seconds) * (3.0 * elapsed.as_secs_f32()).min(1.0);
-        }
-
+    /// One pass of the interface over the input so far. Gives the view of the scene at `now`.
+    fn run_interface(&mut self, session: &mut Session, now: Instant) -> Option<View> {
+        let size = self.screen.size()?.as_vec2();
+        let elapsed = now - std::mem::replace(&mut self.last_pass, now);
+        let is_software = self.screen.gpu.is_software();
         let health = Health { frame_rate: Some(1.0 / self.frame_seconds), is_software, ..session.health() };
         let (settings, textures, snapshot) = (&session.shown, &session.files.textures, &session.snapshot);
         let (frame, lag) = (&snapshot.frame, snapshot.lag(now));
         let camera = self.rig.place(&settings.camera, frame.focus_at(lag), &frame.obstacles, elapsed.as_secs_f32());
-        let status =
-            Status { settings, textures, frame, readings: snapshot.readings, camera, size: size.as_vec2(), health };
+        let status = Status { settings, textures, frame, readings: snapshot.readings, camera, size, health };
 
         let (context, input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.screen.window));
         let (mut output, outcome) = session.interface.run(&context, input, &status);
         self.screen.overlay.take(&context, &mut output);
         self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
 
-        let high_quality =
-            settings.view.quality == Quality::High || (settings.view.quality == Quality::Auto && !is_software);
-        let picture = Picture { frame, textures, settings: &settings.view, view: outcome.view, lag, high_quality };
-        let is_stale = self.screen.present(&picture).unwrap_or_else(|error| {
-            session.interface.notices.fail("graphics", format!("{error:#}"));
-            false
-        });
-
-        self.has_drawn = true;
-        let is_moving = is_stale || !health.pace.is_paused || self.rig.is_easing();
+        let is_moving = !health.pace.is_paused || self.rig.is_easing();
         let panel_delay =
             output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
         self.draw_within(if is_moving { Duration::ZERO } else { panel_delay });
         outcome.requests.into_iter().for_each(|request| self.carry_out(request, session));
+        Some(outcome.view)
+    }
+
+    fn draw(&mut self, session: &mut Session) {
+        session.take_news();
+        let now = Instant::now();
+        let elapsed = now - std::mem::replace(&mut self.last_drawn, now);
+        if elapsed < LONGEST_FRAME {
+            self.frame_seconds += (elapsed.as_secs_f32() - self.frame_seconds) * (3.0 * elapsed.as_secs_f32()).min(1.0);
+        }
+        let Some(view) = self.run_interface(session, now) else { return };
+
+        let (settings, snapshot) = (&session.shown.view, &session.snapshot);
+        let high_quality =
+            settings.quality == Quality::High || (settings.quality == Quality::Auto && !self.screen.gpu.is_software());
+        let picture = Picture {
+            frame: &snapshot.frame,
+            textures: &session.files.textures,
+            settings,
+            view,
+            lag: snapshot.lag(now),
+            high_quality,
+        };
+        match self.screen.present(&picture) {
+            Ok(true) => self.draw_within(Duration::ZERO),
+            Ok(false) => {}
+            Err(error) => session.interface.notices.fail("graphics", format!("{error:#}")),
+        }
+        self.has_drawn = true;
     }
 }

@@ -6,6 +6,9 @@ use super::uploads::shape_of;
 use crate::frame::{Item, Material};
 use crate::settings::view::Background;
 
+/// At low quality a mesh larger than this is drawn once, opaque and with no shadow, so that the panel stays lively.
+const HEAVY_TRIANGLES: usize = 200_000;
+
 #[derive(Clone, Copy)]
 pub(super) struct Draw {
     /// The index of its item. The sky has none.
@@ -41,7 +44,9 @@ pub(super) fn plan(picture: &Picture) -> Vec<Draw> {
 fn treatment(picture: &Picture, item: &Item, shape: Shape) -> (Paint, &'static [Pass]) {
     use Pass::{Cutout, Liquid, LiquidDepth, Shadow, ShellFarSide, ShellNearSide, ShellSolids, Solid};
     let by_position = if shape == Shape::Quads || item.occluders.is_some() { Paint::Block } else { Paint::Triplanar };
+    let is_heavy = !picture.high_quality && item.geometry.triangle_count() > HEAVY_TRIANGLES;
     match item.material {
+        Material::Block { .. } | Material::Liquid(_) if is_heavy => (by_position, &[Solid]),
         Material::Liquid(id) if picture.textures.is_translucent(id) => (by_position, &[Shadow, LiquidDepth, Liquid]),
         Material::Block { .. } | Material::Liquid(_) => (by_position, &[Shadow, Solid]),
         Material::Ground => (Paint::Ground, &[Solid]),

@@ -157,18 +157,21 @@ fn edit(ui: &mut Ui, field: &Field, value: &Value) -> Option<Value> {
             response.widget_info(|| egui::WidgetInfo::selected(egui::Role::CheckBox, true, is_on, &field.label));
             response.changed().then_some(is_on.into())
         }
-        (Kind::Choice(choices), Value::String(chosen)) => choose(ui, choices, chosen).map(Value::from),
-        (Kind::Text, Value::String(text)) => edit_text(ui, text, "").map(Value::from),
+        (Kind::Choice(choices), Value::String(chosen)) => choose(ui, &field.label, choices, chosen).map(Value::from),
+        (Kind::Text, Value::String(text)) => edit_text(ui, &field.label, text, "").map(Value::from),
         (Kind::List { .. }, Value::Array(_)) if field.colour => {
             let mut colour: [u8; 3] = value.clone().try_into().ok()?;
-            ui.color_edit_button_srgb(&mut colour).changed().then(|| colour.to_vec().into())
+            ui.color_edit_button_srgb(&mut colour)
+                .accessible_name(&field.label)
+                .changed()
+                .then(|| colour.to_vec().into())
         }
         (Kind::List { item, .. }, Value::Array(items)) => {
             let Kind::Number { min, max, whole } = **item else { return None };
             let width =
                 (ui.available_width() + ui.spacing().item_spacing.x) / items.len() as f32 - ui.spacing().item_spacing.x;
             let edit_item =
-                |item: &Value| Number { min, max, whole }.typed(ui, item, width).unwrap_or_else(|| item.clone());
+                |item: &Value| Number { min, max, whole }.typed(ui, field, item, width).unwrap_or_else(|| item.clone());
             Some(items.iter().map(edit_item).collect::<Vec<_>>().into())
         }
         _ => None,
@@ -193,7 +196,7 @@ impl Number {
 
     fn slider(self, ui: &mut Ui, field: &Field, value: &Value) -> Option<Value> {
         if self.max - self.min > WIDEST_SLIDER {
-            return self.typed(ui, value, ui.available_width());
+            return self.typed(ui, field, value, ui.available_width());
         }
         let mut number = Self::read(value);
         ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x).max(0.0);
@@ -202,15 +205,15 @@ impl Number {
             .smallest_positive(if self.whole { 1.0 } else { 0.01 });
         let response = ui.add(slider.show_value(false).logarithmic(field.logarithmic));
         response.widget_info(|| egui::WidgetInfo::slider(true, number, &field.label));
-        self.typed(ui, value, NUMBER_WIDTH).or_else(|| response.changed().then(|| self.write(number)))
+        self.typed(ui, field, value, NUMBER_WIDTH).or_else(|| response.changed().then(|| self.write(number)))
     }
 
-    fn typed(self, ui: &mut Ui, value: &Value, width: f32) -> Option<Value> {
+    fn typed(self, ui: &mut Ui, field: &Field, value: &Value, width: f32) -> Option<Value> {
         let mut number = Self::read(value);
         let speed = ((self.max - self.min) / 400.0).min(0.05 + number.abs() / 100.0);
-        let field = DragValue::new(&mut number).range(self.min..=self.max).clamp_existing_to_range(false).speed(speed);
-        let field = field.update_while_editing(false).custom_formatter(|number, _| self.show(number));
-        ui.add_sized([width, ROW_HEIGHT], field).changed().then(|| self.write(number))
+        let typed = DragValue::new(&mut number).range(self.min..=self.max).clamp_existing_to_range(false).speed(speed);
+        let typed = typed.update_while_editing(false).custom_formatter(|number, _| self.show(number));
+        ui.add_sized([width, ROW_HEIGHT], typed).accessible_name(&field.label).changed().then(|| self.write(number))
     }
 
     /// Three or four figures, which is what fits.
@@ -222,7 +225,7 @@ impl Number {
 }
 
 /// Short lists are buttons side by side, so that switching takes one click.
-fn choose(ui: &mut Ui, choices: &[Choice], chosen: &str) -> Option<String> {
+fn choose(ui: &mut Ui, label: &str, choices: &[Choice], chosen: &str) -> Option<String> {
     const ROOM_IN_LETTERS: usize = 23;
     let mut picked = None;
     let mut options = |ui: &mut Ui| {
@@ -239,16 +242,20 @@ fn choose(ui: &mut Ui, choices: &[Choice], chosen: &str) -> Option<String> {
         egui::ComboBox::from_id_salt("choice")
             .width(ui.available_width())
             .selected_text(chosen.replace('_', " "))
-            .show_ui(ui, options);
+            .show_ui(ui, options)
+            .response
+            .accessible_name(label);
     }
     picked
 }
 
 /// A line of text that takes effect when the typing ends.
-pub(super) fn edit_text(ui: &mut Ui, text: &str, hint: &str) -> Option<String> {
+pub(super) fn edit_text(ui: &mut Ui, label: &str, text: &str, hint: &str) -> Option<String> {
     let id = ui.scope_id().with("draft");
     let mut draft = ui.data(|data| data.get_temp(id)).unwrap_or_else(|| text.to_owned());
-    let response = ui.add(egui::TextEdit::singleline(&mut draft).hint_text(hint).desired_width(ui.available_width()));
+    let response = ui
+        .add(egui::TextEdit::singleline(&mut draft).hint_text(hint).desired_width(ui.available_width()))
+        .accessible_name(label);
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, draft));
         return None;

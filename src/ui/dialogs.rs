@@ -77,7 +77,9 @@ fn ask_for_path(
     requests: &mut Vec<Request>,
 ) -> bool {
     ui.heading(errand.title());
-    let field = ui.add(egui::TextEdit::singleline(text).hint_text("The file's path").desired_width(f32::INFINITY));
+    let field = ui
+        .add(egui::TextEdit::singleline(text).hint_text("The file's path").desired_width(f32::INFINITY))
+        .accessible_name("Path");
     if is_new {
         field.request_focus();
     }

@@ -56,11 +56,15 @@ impl OutputSection {
         self.part = self.part.filter(|part| PartName::present(settings).any(|present| present == *part));
         ui.horizontal(|ui| {
             let name = |part: Option<PartName>| part.map_or("whole scene".to_owned(), PartName::name);
-            egui::ComboBox::from_id_salt("part").selected_text(name(self.part)).show_ui(ui, |ui| {
-                for part in std::iter::once(None).chain(PartName::present(settings).map(Some)) {
-                    ui.selectable_value(&mut self.part, part, name(part));
-                }
-            });
+            egui::ComboBox::from_id_salt("part")
+                .selected_text(name(self.part))
+                .show_ui(ui, |ui| {
+                    for part in std::iter::once(None).chain(PartName::present(settings).map(Some)) {
+                        ui.selectable_value(&mut self.part, part, name(part));
+                    }
+                })
+                .response
+                .accessible_name("Part");
             save(ui, controls, "OBJ…", Errand::SaveMesh(self.part), "obj");
             save(ui, controls, "GLB…", Errand::SaveMesh(self.part), "glb");
         });

@@ -47,12 +47,12 @@ impl Previews {
     fn slot(&mut self, ui: &mut Ui, slot: Slot, picture: Option<TextureId>, status: &Status, controls: &mut Controls) {
         subheading(ui, &format!("{slot:?}"));
         let mut browse = None;
-        controls.parameter_with(ui, slot.key(), |ui, _, value| {
+        controls.parameter_with(ui, slot.key(), |ui, field, value| {
             let path = value.as_str()?;
             if ui.button("…").on_hover_text("Browse").clicked() {
                 browse = Some(Request::Browse(Errand::OpenTexture(slot), path.into()));
             }
-            edit_text(ui, path, "built in").map(Value::from)
+            edit_text(ui, &field.label, path, "built in").map(Value::from)
         });
         controls.requests.extend(browse);
         ui.horizontal_top(|ui| {
@@ -84,20 +84,24 @@ impl Previews {
 fn fluid_picker(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let (fluids, chosen) = (status.textures.fluids(), &status.settings.textures.fluid);
     let picker = egui::ComboBox::from_id_salt("fluids").width(ui.available_width() - 24.0).height(320.0);
-    picker.selected_text(format!("Choose among {} fluids", fluids.len())).show_ui(ui, |ui| {
-        for fluid in fluids {
-            if ui.selectable_label(fluid == chosen, fluid).clicked() {
-                controls.set(Slot::Fluid.key(), fluid.as_str());
+    picker
+        .selected_text(format!("Choose among {} fluids", fluids.len()))
+        .show_ui(ui, |ui| {
+            for fluid in fluids {
+                if ui.selectable_label(fluid == chosen, fluid).clicked() {
+                    controls.set(Slot::Fluid.key(), fluid.as_str());
+                }
             }
-        }
-    });
+        })
+        .response
+        .accessible_name("Fluids");
 }
 
 fn pick_tint(ui: &mut Ui, tint: Tint) -> Option<Value> {
     let words = [(Tint::Auto, "auto"), (Tint::None, "none")];
     let word = words.into_iter().filter(|(option, word)| ui.selectable_label(tint == *option, *word).clicked()).last();
     let mut colour = if let Tint::Colour(colour) = tint { colour } else { FIRST_TINT };
-    let is_picked = ui.color_edit_button_srgb(&mut colour).changed();
+    let is_picked = ui.color_edit_button_srgb(&mut colour).accessible_name("Tint").changed();
     let [red, green, blue] = colour;
     word.map(|(_, word)| word.into()).or_else(|| is_picked.then(|| format!("#{red:02X}{green:02X}{blue:02X}").into()))
 }

@@ -20,8 +20,8 @@ const ROW_BEHIND: f32 = -4.0;
 const PEN_HALF_WIDTH: f32 = 7.0;
 const GARDEN_HALF_WIDTH: f32 = 10.0;
 const WALL_HEIGHT: f32 = 2.0;
-/// The x and z of the garden's three tanks and its lamp.
-const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.0, -5.5], [1.0, -5.5], [-5.0, -4.5], [4.5, -5.0]];
+/// The x and z of the garden's three tanks and its lamp. The slime fits easily between any two.
+const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.5, -6.5], [1.0, -6.5], [-6.0, -6.0], [5.0, -6.0]];
 
 /// The textures of a prop's top and of its sides.
 type Facing = [TextureId; 2];
@@ -156,9 +156,9 @@ impl Layout {
             (block([-8.0, 0.0, 1.0], [-6.0, 1.5, 3.0]), [Planks; 2]),
             (block([5.0, 0.0, 0.0], [6.0, 1.0, 1.0]), [LogTop, LogSide]),
             (block([6.0, 0.0, 3.0], [10.0, 1.0, 7.0]), [GrassTop, GrassSide]),
-            (block([-10.0, 0.0, -10.0], [-7.0, 1.0, -7.0]), [GrassTop, GrassSide]),
+            (block([-10.0, 0.0, -10.0], [-7.0, 1.0, -5.0]), [GrassTop, GrassSide]),
             (block([-4.0, 0.0, 6.0], [-3.0, 1.0, 7.0]), [MossyBricks; 2]),
-            (block([8.0, 0.0, -9.0], [9.0, 1.0, -8.0]), [Dirt; 2]),
+            (block([9.0, 0.0, -10.0], [10.0, 1.0, -9.0]), [Dirt; 2]),
         ];
         for (block, facing) in things {
             self.add_landscape(block, facing);

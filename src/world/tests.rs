@@ -124,8 +124,8 @@ fn bumping_a_pillar_jolts_that_tank_alone() {
     };
     let calm = tanks("script = []\nstage.stroll = false");
     for character in [
-        "control = 'slime'\nslime.start.position = [1, 0.5, -3]",
-        "control = 'player'\nplayer.start.position = [1, 0, -3]",
+        "control = 'slime'\nslime.start.position = [1, 0.5, -4]",
+        "control = 'player'\nplayer.start.position = [1, 0, -4]",
     ] {
         let bumped = tanks(&format!(
             "{character}\nstage.stroll = false\nscript = [{{ tick = 0, heading = 180, hold = ['forward'] }}]"

@@ -110,7 +110,7 @@ impl Window {
                 .map(|file| file.path())
                 .find(|path| path.extension().is_some_and(|extension| extension == "png"))
         };
-        // The window refuses to save while it has not yet heard that the last save ended.
+        // The last file appeared a moment before its save ended, and the window saves one at a time.
         sleep(Duration::from_millis(300));
         self.xdotool("key F2");
         wait_until("a screenshot is saved", || {
@@ -128,16 +128,10 @@ impl Window {
         self.xdotool(&format!("key --repeat {ticks} --delay 5 period"));
     }
 
+    /// A drag that may well fall between two pictures.
     fn drag(&mut self, [x, y]: [u32; 2], to_x: u32) {
-        for step in [
-            format!("mousemove --window ID {x} {y}"),
-            "mousedown 1".into(),
-            format!("mousemove --window ID {to_x} {y}"),
-            "mouseup 1".into(),
-        ] {
-            self.xdotool(&step);
-            self.screenshot();
-        }
+        self.xdotool(&format!("mousemove --window ID {x} {y} mousedown 1 mousemove --window ID {to_x} {y} mouseup 1"));
+        self.screenshot();
     }
 
     /// Quits, checks that the recording replays to the same state, and gives the last tick and the recording.

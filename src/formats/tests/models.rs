@@ -44,7 +44,8 @@ fn an_obj_keeps_its_vertices_and_names_only_plain_files_that_exist() {
         ["v", "vt", "vn"].map(|key| Vec::from_iter(lines(&obj, key).into_iter().map(numbers)));
     let corners = Vec::from_iter(lines(&obj, "f").into_iter().flat_map(|face| face.split(' ')));
     let expected = models.iter().flat_map(|model| model.mesh.indices.iter().map(|&i| model.mesh.vertices[i as usize]));
-    assert_eq!((positions.len(), corners.len()), (3 * 24, 3 * 36));
+    // Two cubes share each corner among three faces, and the third is squashed to a point.
+    assert_eq!((positions.len(), uvs.len(), corners.len()), (8 + 8 + 1, 3 * 24, 3 * 36));
     for (corner, vertex) in corners.iter().zip(expected) {
         let at = Vec::from_iter(corner.split('/').map(|index| index.parse::<usize>().unwrap() - 1));
         assert_eq!(positions[at[0]], vertex.position.to_array());

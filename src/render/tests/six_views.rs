@@ -78,10 +78,11 @@ impl Inspection {
     /// Looks at one box, which is the given share of an item's triangles, from its own six sides.
     fn check(&mut self, preset: &str, item: &str, share: [usize; 2], facing: Quat, colour: u8) {
         let (frame, settings) = scene(&format!("{preset}\nview = {{ background = 'clear', shadows = false }}"));
-        let (frame, centre) = isolate(frame, item, share);
+        let (mut frame, centre) = isolate(frame, item, share);
+        let centre = facing.inverse() * centre;
+        frame.items[0].placement = glam::Affine3A::from_quat(facing.inverse());
         for (face, (eye, corner)) in (0..).zip(VIEWS) {
-            let view =
-                View::new(Camera { eye: centre + facing * eye * 2.2, focus: centre }, Vec2::splat(PICTURE as f32), 0.0);
+            let view = View::new(Camera { eye: centre + eye * 2.2, focus: centre }, Vec2::splat(PICTURE as f32), 0.0);
             let [painted, black, grey] = self.0.each_mut().map(|easel| easel.draw_view(&frame, &settings, view));
             let (mut marked, mut unmarked, mut others) = (Vec::new(), Vec::new(), 0);
             for (x, y, seen) in painted.enumerate_pixels().filter(|(.., pixel)| pixel[3] == 255) {
