@@ -149,12 +149,6 @@ impl Blobs {
         }
     }
 
-    /// Whether a step would change nothing.
-    pub(crate) fn is_still(&self, speed: f32) -> bool {
-        let at_rest = |blob: &Blob| blob.velocity == Vec3::ZERO && blob.normal_speed <= SETTLED;
-        self.held.is_none() && (speed == 0.0 || self.blobs.iter().all(at_rest))
-    }
-
     /// Adds to every velocity. The speeds then ease back to normal.
     pub(crate) fn jolt(&mut self, velocity_change: Vec3) {
         if velocity_change.length().is_finite() {

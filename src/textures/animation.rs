@@ -92,6 +92,7 @@ impl Animation {
     }
 
     /// In ticks. It spans several loops when one loop is not a whole number of ticks.
+    #[cfg(test)]
     pub(super) fn period(&self) -> u64 {
         if self.steps.len() == 1 {
             return 1;

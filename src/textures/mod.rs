@@ -87,6 +87,7 @@ impl Textures {
     }
 
     /// The ticks after which the texture repeats: 1 for a still one.
+    #[cfg(test)]
     pub(crate) fn period(&self, id: TextureId) -> u64 {
         self.shown[&id].animation.period()
     }

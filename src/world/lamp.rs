@@ -7,7 +7,7 @@ use glam::{UVec2, Vec2, Vec3};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::tank::{GREATEST_RADIUS, LEAST_PICK_RADIUS, ball, strongest_at};
+use super::tank::{GREATEST_RADIUS, ball};
 use crate::field::Metaballs;
 use crate::mesh::squares::Sheet;
 use crate::mesh::{FlatVertex, Mesh};
@@ -114,8 +114,6 @@ impl LampSettings {
 #[derive(Clone, Debug)]
 pub(crate) struct Lamp {
     blobs: Blobs,
-    /// The last that were applied, for picking.
-    settings: LampSettings,
     field: Metaballs,
     samples: Vec<f32>,
 }
@@ -123,51 +121,30 @@ pub(crate) struct Lamp {
 impl Lamp {
     pub(crate) fn new(settings: &LampSettings, seed: u64) -> Self {
         let blobs = Blobs::new(SCATTER, seed);
-        let mut lamp = Self { blobs, settings: settings.clone(), field: Metaballs::default(), samples: Vec::new() };
-        lamp.arrange_blobs();
+        let mut lamp = Self { blobs, field: Metaballs::default(), samples: Vec::new() };
+        lamp.arrange_blobs(settings);
         lamp
     }
 
     /// Follows a change of settings. Blobs that it does not concern stay where they are.
     pub(crate) fn apply(&mut self, old: &LampSettings, new: &LampSettings) {
-        self.settings.clone_from(new);
         if (old.blob_count, &old.blobs) != (new.blob_count, &new.blobs) {
-            self.arrange_blobs();
+            self.arrange_blobs(new);
         }
     }
 
-    fn arrange_blobs(&mut self) {
-        let given = self.settings.blobs.as_ref().map(|list| list.iter().map(LampBlob::simulated).collect());
-        self.blobs.arrange(given, self.settings.blob_count as usize);
+    fn arrange_blobs(&mut self, settings: &LampSettings) {
+        let given = settings.blobs.as_ref().map(|list| list.iter().map(LampBlob::simulated).collect());
+        self.blobs.arrange(given, settings.blob_count as usize);
     }
 
     pub(crate) fn step(&mut self, settings: &LampSettings) {
         self.blobs.step(settings.speed, settings.radius_unit());
     }
 
-    /// Whether a step would change nothing, so that the last mesh still holds.
-    pub(crate) fn is_still(&self, settings: &LampSettings) -> bool {
-        self.blobs.is_still(settings.speed)
-    }
-
     /// Drags a blob to a point from the next step on, or lets go.
     pub(crate) fn hold(&mut self, held: Option<(usize, Vec2)>) {
         self.blobs.hold(held.map(|(index, point)| (index, point.extend(0.0))));
-    }
-
-    pub(crate) fn blob_position(&self, index: usize) -> Option<Vec2> {
-        self.blobs.as_slice().get(index).map(|blob| blob.position.truncate())
-    }
-
-    /// The blob that does most to the lava at a point. Where there is none, an unseen blob that covers the point.
-    pub(crate) fn pick(&self, point: Vec2) -> Option<usize> {
-        let (blobs, unit, point) = (self.blobs.as_slice(), self.settings.radius_unit(), point.extend(0.0));
-        let mut field = Metaballs::default();
-        field.replace_balls(blobs.iter().map(|blob| ball(blob, unit)));
-        if (point - 0.5).abs().max_element() <= 0.5 && field.value(point) >= self.settings.threshold {
-            return strongest_at(blobs, unit, point);
-        }
-        blobs.iter().position(|blob| blob.position.distance(point) <= (blob.radius * unit).max(LEAST_PICK_RADIUS))
     }
 
     /// The blobs as a preset would list them, with the radii that the field is using.

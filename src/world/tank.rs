@@ -21,9 +21,6 @@ const SCATTER: Scatter = Scatter { extent: Vec3::ONE, speed: Vec3::splat(0.2) };
 /// Large enough for one blob in a corner to fill the tank at the highest threshold.
 pub(super) const GREATEST_RADIUS: f32 = 8.0;
 
-/// However small a blob is, a click this close to its centre takes it.
-pub(super) const LEAST_PICK_RADIUS: f32 = 0.05;
-
 parameters! {
     /// A glass tank of liquid blobs that join and part.
     struct TankSettings {
@@ -137,18 +134,10 @@ pub(super) fn ball(blob: &Blob, radius_unit: f32) -> Ball {
     Ball { centre: blob.position, strength: if blob.carves { -radius * radius } else { radius * radius } }
 }
 
-/// The index of the blob that does most to the field at a point.
-pub(super) fn strongest_at(blobs: &[Blob], radius_unit: f32, point: Vec3) -> Option<usize> {
-    let pulls = blobs.iter().map(|blob| ball(blob, radius_unit).value(Falloff::InverseSquare, point).abs());
-    pulls.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
-}
-
 /// The tank's state. Only the blobs are simulated; the field and its surface follow from them and the settings.
 #[derive(Debug)]
 pub(crate) struct Tank {
     blobs: Blobs,
-    /// The last that were applied, for picking.
-    settings: TankSettings,
     /// Remembers its last answer, which even the methods that only read the tank may need.
     fill_solver: Mutex<FillSolver>,
     scratch: MeshScratch,
@@ -158,8 +147,7 @@ pub(crate) struct Tank {
 impl Clone for Tank {
     /// The copy starts with no working memory, which is no part of the state.
     fn clone(&self) -> Self {
-        let (blobs, settings) = (self.blobs.clone(), self.settings.clone());
-        Self { blobs, settings, fill_solver: Mutex::default(), scratch: MeshScratch::default(), ..*self }
+        Self { blobs: self.blobs.clone(), fill_solver: Mutex::default(), scratch: MeshScratch::default(), ..*self }
     }
 }
 
@@ -167,37 +155,30 @@ impl Tank {
     pub(crate) fn new(settings: &TankSettings, seed: u64) -> Self {
         let mut tank = Self {
             blobs: Blobs::new(SCATTER, seed),
-            settings: settings.clone(),
             fill_solver: Mutex::default(),
             scratch: MeshScratch::default(),
             fill_share: 0.0,
         };
-        tank.arrange_blobs();
+        tank.arrange_blobs(settings);
         tank
     }
 
     /// Follows a change of settings. Blobs that it does not concern stay where they are.
     pub(crate) fn apply(&mut self, old: &TankSettings, new: &TankSettings) {
-        self.settings.clone_from(new);
         if (old.blob_count, &old.blobs) != (new.blob_count, &new.blobs) {
-            self.arrange_blobs();
+            self.arrange_blobs(new);
         }
     }
 
-    fn arrange_blobs(&mut self) {
+    fn arrange_blobs(&mut self, settings: &TankSettings) {
         let simulated =
             |blob: &TankBlob| Blob::new(blob.position.into(), blob.velocity.into(), blob.radius, blob.carve);
-        let given = self.settings.blobs.as_ref().map(|list| list.iter().map(simulated).collect());
-        self.blobs.arrange(given, self.settings.blob_count as usize);
+        let given = settings.blobs.as_ref().map(|list| list.iter().map(simulated).collect());
+        self.blobs.arrange(given, settings.blob_count as usize);
     }
 
     pub(crate) fn step(&mut self, settings: &TankSettings) {
         self.blobs.step(settings.speed, settings.radius_unit());
-    }
-
-    /// Whether a step would change nothing, so that the last mesh still holds.
-    pub(crate) fn is_still(&self, settings: &TankSettings) -> bool {
-        self.blobs.is_still(settings.speed)
     }
 
     /// Bumps every blob, in tanks a second. Their speeds then ease back to normal.
@@ -208,32 +189,6 @@ impl Tank {
     /// Drags a blob to a point from the next step on, or lets go.
     pub(crate) fn hold(&mut self, held: Option<(usize, Vec3)>) {
         self.blobs.hold(held);
-    }
-
-    pub(crate) fn blob_position(&self, index: usize) -> Option<Vec3> {
-        self.blobs.as_slice().get(index).map(|blob| blob.position)
-    }
-
-    /// The blob behind the liquid that a ray meets first. Failing that, an unseen one that the ray passes through.
-    pub(crate) fn pick(&self, origin: Vec3, direction: Vec3) -> Option<usize> {
-        const STEP_COUNT: i32 = 256;
-        let (direction, blobs) = (direction.try_normalize()?, self.blobs.as_slice());
-        let (field, unit) = (self.field(&self.settings), self.effective_radius_unit(&self.settings));
-        // All of the tank is within one unit of its centre.
-        let abreast = (Vec3::splat(0.5) - origin).dot(direction);
-        let distances = (0..=STEP_COUNT).map(|step| abreast + (2 * step - STEP_COUNT) as f32 / STEP_COUNT as f32);
-        let mut points = distances.filter(|&distance| distance >= 0.0).map(|distance| origin + direction * distance);
-        let is_liquid =
-            |point: &Vec3| (*point - 0.5).abs().max_element() <= 0.5 && field.value(*point) >= self.settings.threshold;
-        if let Some(point) = points.find(is_liquid) {
-            return strongest_at(blobs, unit, point);
-        }
-        let hits = blobs.iter().enumerate().filter_map(|(index, blob)| {
-            let distance = (blob.position - origin).dot(direction).max(0.0);
-            let miss = blob.position.distance(origin + direction * distance);
-            (miss <= scaled_radius(blob, unit).max(LEAST_PICK_RADIUS)).then_some((index, distance))
-        });
-        hits.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
     }
 
     /// The blobs as a preset would list them, with the radii that the field is using.

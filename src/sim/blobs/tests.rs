@@ -53,13 +53,13 @@ fn a_held_blob_follows_within_the_box_and_a_bad_hold_lets_go() {
     let mut blobs = Blobs::new(SCATTER, 4);
     blobs.arrange(None, 3);
     blobs.hold(Some((2, Vec3::new(0.25, f32::INFINITY, -3.0))));
-    assert!(!blobs.is_still(0.0));
     blobs.step(0.0, 0.1);
     assert_eq!(blobs.as_slice()[2].position, Vec3::new(0.25, 1.0, 0.0));
     blobs.arrange(None, 2);
-    assert!(blobs.is_still(0.0) && !blobs.is_still(1.0));
+    let before = blobs.as_slice().to_vec();
     for held in [(7, Vec3::ZERO), (0, Vec3::NAN)] {
         blobs.hold(Some(held));
-        assert!(blobs.is_still(0.0));
+        blobs.step(0.0, 0.1);
+        assert_eq!(blobs.as_slice(), before);
     }
 }

@@ -4,10 +4,6 @@ use glam::{Quat, Vec3};
 
 use super::Cape;
 use crate::sim::colliders::OrientedBox;
-use crate::sim::player::PIXEL;
-
-/// How near a ray must pass to a particle to pick the cloth.
-const PICK_RADIUS: f32 = 0.8 * PIXEL;
 
 /// What a spring resists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,14 +80,5 @@ impl Cape {
         let length = points[columns / 2] - points[points.len() - 1 - columns / 2];
         let up = length.reject_from_normalized(left).try_normalize().unwrap_or_else(|| left.any_orthonormal_vector());
         (self.positions[columns / 2], Quat::from_rotation_axes(left, up, left.cross(up)).normalize())
-    }
-
-    /// How far along a ray, whose direction is of unit length, it first meets the cloth.
-    pub(crate) fn pick(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
-        let hits = self.positions.iter().filter_map(|&position| {
-            let along = (position - origin).dot(direction);
-            (along > 0.0 && position.distance(origin + along * direction) < PICK_RADIUS).then_some(along)
-        });
-        hits.min_by(f32::total_cmp)
     }
 }

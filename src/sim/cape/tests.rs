@@ -233,13 +233,10 @@ fn a_new_subdivision_keeps_the_shape() {
 }
 
 #[test]
-fn the_mouse_picks_pulls_and_lets_go() {
+fn the_mouse_grabs_pulls_and_lets_go() {
     for subdivision in [1, 2, 4] {
         let mut rig = Rig::new(CapeSettings { subdivision, ..Default::default() });
-        let eye = Vec3::new(0.3, 0.45, -3.0);
-        assert_eq!(rig.cape.pick(eye, Vec3::NEG_Z), None);
-        assert_eq!(rig.cape.pick(eye + Vec3::X, Vec3::Z), None);
-        rig.cape.grab(eye + rig.cape.pick(eye, Vec3::Z).unwrap() * Vec3::Z);
+        rig.cape.grab(Vec3::new(0.3, 0.45, -0.2));
         let hand = Vec3::new(0.3, 1.3, -0.9);
         let gap = |rig: &Rig| rig.cape.positions().iter().map(|point| point.distance(hand)).fold(f32::MAX, f32::min);
         rig.cape.pull(hand);

@@ -83,12 +83,11 @@ fn the_count_edits_a_list_down_to_nothing() {
 }
 
 #[test]
-fn a_click_picks_a_blob_and_dragging_moves_it() {
+fn dragging_moves_a_blob_within_the_lamp() {
     let settings =
         LampSettings { blobs: Some(vec![still([0.3, 0.5], 0.1), still([0.6, 0.5], 0.15)]), ..LampSettings::default() };
     let mut lamp = Lamp::new(&settings, 0);
-    assert_eq!([0.35, 0.44, 0.95].map(|x| lamp.pick(Vec2::new(x, 0.5))), [Some(0), Some(1), None]);
     lamp.hold(Some((1, Vec2::new(2.0, 0.25))));
     lamp.step(&settings);
-    assert_eq!(lamp.blob_position(1), Some(Vec2::new(1.0, 0.25)));
+    assert_eq!(lamp.blobs(&settings)[1].position, [1.0, 0.25]);
 }

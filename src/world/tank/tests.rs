@@ -168,7 +168,6 @@ fn with_no_blobs_there_is_nothing() {
         let mut tank = Tank::new(&settings, 0);
         tank.step(&settings);
         assert_eq!((meshed(&mut tank, &settings).triangle_count(), tank.fill_share()), (0, 0.0));
-        assert!(tank.is_still(&settings) && tank.pick(Vec3::ZERO, Vec3::ONE).is_none());
     }
 }
 
@@ -238,19 +237,11 @@ fn changing_the_count_or_size_leaves_the_other_blobs_where_they_are() {
 }
 
 #[test]
-fn a_ray_picks_the_nearest_blob_on_it_and_dragging_moves_that_blob() {
+fn dragging_moves_a_blob() {
     let blobs = vec![still([0.5, 0.5, 0.2], 0.1), still([0.5, 0.5, 0.8], 0.1), still([0.1, 0.9, 0.5], 0.0)];
     let settings = TankSettings { blobs: Some(blobs), ..TankSettings::default() };
     let mut tank = Tank::new(&settings, 0);
-    assert_eq!(tank.pick(Vec3::new(0.55, 0.5, 9.0), Vec3::NEG_Z * 3.0), Some(1));
-    assert_eq!(tank.pick(Vec3::new(0.55, 0.5, -9.0), Vec3::Z), Some(0));
-    assert_eq!(tank.pick(Vec3::new(0.1, 0.9, 9.0), Vec3::NEG_Z), Some(2));
-    for (origin, direction) in
-        [(Vec3::new(0.9, 0.1, 9.0), Vec3::NEG_Z), (Vec3::new(0.5, 0.5, 9.0), Vec3::Z), (Vec3::NAN, Vec3::Z)]
-    {
-        assert_eq!(tank.pick(origin, direction), None);
-    }
     tank.hold(Some((1, Vec3::splat(0.3))));
     tank.step(&settings);
-    assert_eq!((tank.blob_position(1), tank.blob_position(3)), (Some(Vec3::splat(0.3)), None));
+    assert_eq!(tank.blobs(&settings)[1].position, [0.3; 3]);
 }
