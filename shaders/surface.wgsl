@@ -56,9 +56,15 @@ fn unwrapped_vertex(
     return place(position - motion.xyz * globals.lag, normal, vec3f(uv, motion.w));
 }
 
+// A placement may turn and stretch its axes, but not shear them.
+fn placed_normal(normal: vec3f) -> vec3f {
+    let axes = mat3x3f(item.placement[0].xyz, item.placement[1].xyz, item.placement[2].xyz);
+    return normalize(axes * (normal / vec3f(dot(axes[0], axes[0]), dot(axes[1], axes[1]), dot(axes[2], axes[2]))));
+}
+
 @vertex
 fn surface_vertex(@location(0) position: vec3f, @location(1) normal: vec3f) -> Point {
-    return place(position, normal, position);
+    return place(position, placed_normal(normal), position);
 }
 
 // Expands one corner of a packed quad. The packing is described at `mesh::Quad`.
@@ -71,7 +77,7 @@ fn quad_vertex(@builtin(vertex_index) index: u32, @location(0) quad: vec2u) -> P
     let corner = vec2f(f32(index & 1u), f32(index >> 1u));
     let wound = select(corner.yx, corner, is_far_side);
     let position = cell + size * (axis * f32(is_far_side) + axis.zxy * wound.x + axis.yzx * wound.y);
-    return place(position, select(-axis, axis, is_far_side), position);
+    return place(position, placed_normal(select(-axis, axis, is_far_side)), position);
 }
 
 // Crisp texels with smooth edges: the filter only blends within one pixel of a texel's border.
@@ -182,7 +188,7 @@ fn lighting(point: Point, normal: vec3f, sun: f32) -> vec3f {
     var light = mix(SHADED, SUNLIT, mix(TURNED_AWAY, sun, facing)) * mix(face_shade(normal), 1.0, 0.3);
     light = mix(light + GLOW_COLOUR * glow_light(point.position, normal), vec3f(0.85 + 0.25 * face_shade(normal)), item.glow);
     if (mapping == BLOCK || mapping == GROUND) && item.row_words != 0u {
-        light *= 1.0 - OCCLUSION * (1.0 - 0.5 * item.glow) * occlusion(point.local, normal);
+        light *= 1.0 - OCCLUSION * (1.0 - 0.5 * item.glow) * occlusion(point.local, normalize((vec4f(normal, 0.0) * item.placement).xyz));
     }
     if mapping == GROUND {
         light *= LAWN;

@@ -3,13 +3,15 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, UVec3, Vec3, Vec4};
 
-use crate::field::BitGrid;
+use crate::field::volume::Survey;
+use crate::field::{BitGrid, Brick};
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
 use crate::sim::colliders::Block;
 use crate::texture_id::TextureId;
 use crate::world::script::Grabbable;
+use crate::world::volume::{TooManyTriangles, VolumeMesh};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Frame {
@@ -23,6 +25,7 @@ pub(crate) struct Frame {
     pub(crate) glows: Vec<Glow>,
     pub(crate) handles: Vec<Handle>,
     pub(crate) labels: Vec<Label>,
+    pub(crate) volume: Option<VolumeView>,
 }
 
 impl Frame {
@@ -46,6 +49,7 @@ pub(crate) enum Part {
     /// The liquid of the tank with this index.
     Liquid(usize),
     Lamp,
+    Volume,
     Slime,
     Cape,
     Player,
@@ -87,6 +91,12 @@ impl Item {
             hidden: false,
         }
     }
+}
+
+/// A normal of some geometry, once that is placed. A placement may turn and stretch its axes, but not shear them.
+pub(crate) fn placed_normal(placement: Affine3A, normal: Vec3) -> Vec3 {
+    let stretch = Vec3::from(Vec3::AXES.map(|axis| placement.transform_vector3(axis).length()));
+    placement.transform_vector3(normal / stretch / stretch).normalize_or(normal)
 }
 
 /// Shared and never changed, so the same allocation means that nothing need be uploaded again.
@@ -190,6 +200,24 @@ pub(crate) struct Handle {
     pub(crate) part: Grabbable,
     pub(crate) centre: Vec3,
     pub(crate) radius: f32,
+}
+
+/// What the panel and the mouse need of the volume. It holds no samples, so a stroke never has to copy them.
+#[derive(Clone, Debug)]
+pub(crate) struct VolumeView {
+    pub(crate) mesh: Arc<VolumeMesh>,
+    /// Why the mesh is an old one, if it is.
+    pub(crate) refusal: Option<TooManyTriangles>,
+    pub(crate) survey: Arc<Survey>,
+    pub(crate) size: UVec3,
+    pub(crate) spacing: Vec3,
+    /// The samples that the clipping plane leaves.
+    pub(crate) window: Brick,
+    pub(crate) threshold: f32,
+    /// In blocks, along the finest axis.
+    pub(crate) sample_width: f32,
+    /// How many strokes can be undone, and how many redone.
+    pub(crate) undo_depth: [usize; 2],
 }
 
 /// Text at a point of the world.

@@ -1,7 +1,8 @@
 //! Rays, for picking with the mouse and for keeping the camera clear.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
+use crate::mesh::Isosurface;
 use crate::sim::colliders::Block;
 
 /// Each test below gives the distance to the hit, which is never behind the origin.
@@ -15,6 +16,31 @@ pub(crate) struct Ray {
 impl Ray {
     pub(crate) fn at(&self, distance: f32) -> Vec3 {
         self.origin + self.direction * distance
+    }
+
+    /// The same ray in other coordinates.
+    pub(crate) fn transformed(&self, transform: Affine3A) -> Self {
+        let direction = transform.transform_vector3(self.direction).normalize_or(Vec3::Z);
+        Self { origin: transform.transform_point3(self.origin), direction }
+    }
+
+    /// The nearest hit on the outside of a surface, and the normal there.
+    pub(crate) fn hits_surface(&self, surface: &Isosurface) -> Option<(f32, Vec3)> {
+        let vertex = |index: u32| surface.triangles.vertices[index as usize];
+        let triangles = surface
+            .triangles
+            .indices
+            .as_chunks::<3>()
+            .0
+            .iter()
+            .map(|triangle| (triangle.map(|index| vertex(index).position), vertex(triangle[0]).normal));
+        let halves = surface.quads.iter().flat_map(|quad| {
+            let [a, b, c, d] = quad.corners();
+            [([a, b, c], quad.normal()), ([a, c, d], quad.normal())]
+        });
+        let facing = triangles.chain(halves).filter(|([a, b, c], _)| (b - a).cross(c - a).dot(self.direction) < 0.0);
+        let hits = facing.filter_map(|(corners, normal)| Some((self.hits_triangle(corners)?, normal)));
+        hits.min_by(|a, b| a.0.total_cmp(&b.0))
     }
 
     /// Where it enters a block from outside.

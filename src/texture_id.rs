@@ -25,4 +25,5 @@ pub(crate) enum TextureId {
     Poppy,
     Dandelion,
     Tuft,
+    Bone,
 }

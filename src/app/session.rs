@@ -1,5 +1,7 @@
 //! What is open in the window, and what the user's requests do to it.
 
+mod volumes;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, mpsc};
@@ -28,6 +30,7 @@ pub(super) struct Session {
     pub(super) interface: Interface,
     pub(super) files: Files,
     simulation: Simulation,
+    volumes: volumes::Volumes,
     /// The open preset, and what it held when it was last read or written.
     preset: Option<(PathBuf, Settings)>,
     record: Option<PathBuf>,
@@ -40,11 +43,12 @@ pub(super) struct Session {
 impl Session {
     pub(super) fn start(Launch { settings, preset, record }: Launch, wake: Waker) -> Self {
         let (simulation, snapshot) = Simulation::start(settings.clone(), record.is_some(), Arc::clone(&wake));
-        let session = Self {
+        let mut session = Self {
             settings,
             shown: Arc::clone(&snapshot.settings),
             snapshot,
             interface: Interface::default(),
+            volumes: volumes::Volumes::new(Arc::clone(&wake)),
             files: Files::new(wake),
             simulation,
             preset: preset.and_then(|path| Some((path.clone(), Settings::load(&path).ok()?))),
@@ -55,6 +59,7 @@ impl Session {
             has_quit: false,
         };
         session.files.load_textures(&session.settings.textures);
+        session.scan_for(&session.settings.clone());
         session
     }
 
@@ -78,7 +83,14 @@ impl Session {
 
     pub(super) fn health(&self) -> Health {
         let Snapshot { timings, overload, .. } = self.snapshot;
-        Health { pace: self.pace, timings: Some(timings), overload, saving: self.files.saving(), ..Health::default() }
+        Health {
+            pace: self.pace,
+            timings: Some(timings),
+            overload,
+            saving: self.files.saving(),
+            loading: self.volumes.loading(),
+            ..Health::default()
+        }
     }
 
     /// A world that nobody can see stands still.
@@ -112,6 +124,7 @@ impl Session {
             }
             self.snapshot = snapshot;
         }
+        self.take_volume();
         while let Some(news) = self.files.next_news() {
             let notices = &mut self.interface.notices;
             match news {
@@ -150,6 +163,9 @@ impl Session {
     }
 
     fn try_to(&mut self, request: Request, gpu: &Gpu) -> Result<()> {
+        if self.asks_first(&request) {
+            return Ok(());
+        }
         match request {
             Request::Edit(edits) => self.edit(edits)?,
             Request::Act(entry) => self.simulation.send(Command::Apply(entry)),
@@ -161,6 +177,10 @@ impl Session {
             Request::Scene(name) => self.switch_to(Settings::scene(name)?),
             Request::Example(text) => self.switch_to(Settings::parse(text)?),
             Request::Reset => self.restart(self.settings.clone()),
+            Request::Restart(settings) => self.restart(*settings),
+            Request::ShowVolume(file) => self.show_volume(file)?,
+            Request::DropSculpting(request) => self.drop_sculpting(*request, gpu)?,
+            Request::CancelLoading => self.volumes.cancel_loading(),
             Request::TogglePause => self.set_pace(Pace { is_paused: !self.pace.is_paused, ..self.pace }),
             Request::ToggleSlowMotion => self.set_pace(Pace { is_slow: !self.pace.is_slow, ..self.pace }),
             Request::Step => {
@@ -213,7 +233,8 @@ impl Session {
             self.files.load_textures(&settings.textures);
         }
         self.shown = Arc::new(Settings { script: Vec::new(), ..settings.clone() });
-        self.simulation.send(Command::Restart(Box::new(settings.clone())));
+        let scan = self.scan_for(&settings);
+        self.simulation.send(Command::Restart(Box::new(settings.clone()), scan));
         (self.settings, self.has_taken_over) = (settings, false);
     }
 
@@ -226,8 +247,11 @@ impl Session {
                 if std::mem::replace(known, saved.clone()).camera == saved.camera {
                     saved.camera = self.settings.camera.clone();
                 }
-                self.interface.notices.inform("preset", format!("Reloaded {}", path.display()));
-                self.restart(saved);
+                let news = format!("Reloaded {}", path.display());
+                if !self.asks_first(&Request::Restart(Box::new(saved.clone()))) {
+                    self.interface.notices.inform("preset", news);
+                    self.restart(saved);
+                }
             }
             Err(error) => self.interface.notices.fail("preset", error.to_string()),
         }
@@ -236,6 +260,9 @@ impl Session {
     pub(super) fn open_dropped(&mut self, path: &Path, gpu: &Gpu) {
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             return self.carry_out(Request::Run(Errand::OpenPreset, path.to_owned()), gpu);
+        }
+        if crate::output::volumes::is_volume(path) {
+            return self.carry_out(Request::Run(Errand::OpenVolume, path.to_owned()), gpu);
         }
         match candidates(path) {
             Ok(slots) if slots.len() == 1 => {
@@ -261,6 +288,8 @@ impl Session {
                     self.switch_to(Settings::scene(slot.section())?);
                 }
             }
+            Errand::OpenVolume => self.open_volume(&path),
+            Errand::SaveVolume => self.save_volume(path)?,
             Errand::SavePreset => {
                 save_preset(&self.settings, &path)?;
                 self.interface.notices.inform("file", format!("Saved {}", path.display()));

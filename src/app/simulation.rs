@@ -13,6 +13,7 @@ use crate::ui::Pace;
 use crate::world::draw::Painter;
 use crate::world::script::{Control, Entry};
 use crate::world::timings::Timings;
+use crate::world::volume::Scan;
 use crate::world::{Readings, World};
 
 /// After this many ticks without meshing, the world is drawn and the rest of the backlog is given up.
@@ -26,7 +27,9 @@ const NOTICEABLE_SPEED: f32 = 0.9;
 const LEEWAY: f32 = 0.25;
 
 pub(super) enum Command {
-    Restart(Box<Settings>),
+    /// With the samples of `volume.file`, if they have been read.
+    Restart(Box<Settings>, Option<Scan>),
+    StopScript,
     Apply(Entry),
     /// The user's hand is on the controls, and holds these. It ends any script.
     Hold(Vec<Control>),
@@ -193,10 +196,11 @@ impl Runner {
     fn obey(&mut self, command: Command) {
         self.commands_done += 1;
         match command {
-            Command::Restart(settings) => {
+            Command::Restart(settings, scan) => {
                 let slim_arms = self.world.slim_arms;
                 self.world = World::new(*settings);
                 self.world.slim_arms = slim_arms;
+                scan.into_iter().for_each(|scan| self.world.open_scan(scan));
                 self.world.record(self.records);
                 self.hand = Hand { heading: self.hand.heading, ..Hand::default() };
                 (self.next_tick, self.speed) = (Instant::now(), 1.0);
@@ -216,6 +220,7 @@ impl Runner {
                 self.hand.latched.extend(&held);
                 (self.hand.held, self.hand.is_in_control) = (held, true);
             }
+            Command::StopScript => self.world.stop_script(),
             Command::Heading(heading) => self.hand.heading = heading,
             Command::Pace(pace) => {
                 self.hand.latched.clone_from(&self.hand.held);

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use serde_json::json;
 
+use super::volume::{TIMED_BRUSH, TIMED_SIDE};
 use crate::settings::scenes;
 use crate::world::draw::Painter;
 use crate::world::timings::Stage;
@@ -39,6 +40,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut rows: Vec<_> =
         stages().map(|stage| (stage.name(), median(ticks.iter().map(|tick| tick.of(stage))))).collect();
     rows.push(("total", median(ticks.iter().map(|tick| stages().map(|stage| tick.of(stage)).sum()))));
+    let sculpting = world.settings().stage.volume.then(|| super::volume::time_sculpting(world.settings()));
+    let sculpting = sculpting.transpose()?.map(|times| times.map(|times| median(times.into_iter())));
 
     let (scene, threads, hash) =
         (arguments.scene.to_string_lossy(), rayon::current_num_threads(), format!("{:016x}", world.hash()));
@@ -46,7 +49,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     if arguments.json {
         let times: serde_json::Map<_, _> =
             rows.into_iter().map(|(name, time)| (name.to_owned(), time.into())).collect();
-        let report = json!({ "scene": scene, "ticks": arguments.ticks, "threads": threads, "hash": hash, "triangles": triangles, "ms": times });
+        let mut report = json!({ "scene": scene, "ticks": arguments.ticks, "threads": threads, "hash": hash, "triangles": triangles, "ms": times });
+        if let Some([stroke, rebuild]) = sculpting {
+            report["sculpting"] = json!({ "side": TIMED_SIDE, "brush": TIMED_BRUSH, "stroke_ms": stroke, "rebuild_ms": rebuild, "ratio": rebuild / stroke });
+        }
         return Ok(writeln!(out, "{report}")?);
     }
     writeln!(
@@ -54,7 +60,13 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         "{scene}: median of {} ticks, threads {threads}, {triangles} triangles, hash {hash}",
         arguments.ticks
     )?;
-    Ok(rows.iter().try_for_each(|(name, time)| writeln!(out, "  {name:<18}{time:>9.3} ms"))?)
+    rows.iter().try_for_each(|(name, time)| writeln!(out, "  {name:<18}{time:>9.3} ms"))?;
+    if let Some([stroke, rebuild]) = sculpting {
+        writeln!(out, "sculpting at {TIMED_SIDE}³ with a brush {TIMED_BRUSH} samples wide; the meshes are equal")?;
+        writeln!(out, "  {:<18}{stroke:>9.3} ms\n  {:<18}{rebuild:>9.3} ms", "stroke", "rebuild")?;
+        writeln!(out, "  {:<18}{:>9.1} times", "ratio", rebuild / stroke)?;
+    }
+    Ok(())
 }
 
 /// To a tenth of a microsecond.

@@ -5,6 +5,7 @@ pub(crate) mod export;
 pub(crate) mod params;
 pub(crate) mod render;
 pub(crate) mod simulate;
+mod volume;
 
 use std::path::{Path, PathBuf};
 
@@ -71,6 +72,7 @@ fn start(settings: Settings, ticks: u64) -> Result<(World, Textures)> {
     }
     let mut world = World::new(settings);
     world.slim_arms = textures.slim_arms();
+    volume::open(&mut world)?;
     (0..ticks).for_each(|_| world.step());
     Ok((world, textures))
 }

@@ -6,6 +6,7 @@ mod stored;
 mod taylor;
 #[cfg(test)]
 pub(crate) mod tests;
+pub(crate) mod volume;
 
 use fearless_simd::{Simd, f32x16, i32x16};
 use glam::UVec3;

@@ -6,6 +6,7 @@ mod atomic;
 mod gif;
 mod glb;
 mod model;
+mod nrrd;
 mod obj;
 mod palette;
 #[cfg(test)]
@@ -15,4 +16,5 @@ pub(crate) use self::animation::{AnimationKind, AnimationWriter};
 pub(crate) use self::atomic::{write_atomically, write_png};
 pub(crate) use self::glb::write_glb;
 pub(crate) use self::model::{Blend, Model};
+pub(crate) use self::nrrd::{read_nrrd, write_nrrd};
 pub(crate) use self::obj::write_obj;

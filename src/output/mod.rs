@@ -3,6 +3,7 @@
 pub(crate) mod models;
 pub(crate) mod pictures;
 mod take;
+pub(crate) mod volumes;
 
 use std::path::Path;
 

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use crate::formats::{Blend, Model, write_glb, write_obj};
-use crate::frame::{Geometry, Item, Material, Part};
+use crate::frame::{Frame, Geometry, Item, Material, Part, placed_normal};
 use crate::mesh::{Isosurface, Mesh, SurfaceVertex, Vertex};
 use crate::settings::Settings;
 use crate::texture_id::TextureId;
@@ -32,6 +32,7 @@ impl MeshFormat {
 pub(crate) enum PartName {
     Liquid,
     Lamp,
+    Volume,
     Slime,
     Cape,
     Player,
@@ -50,10 +51,11 @@ impl PartName {
     }
 
     /// The part, and the way from its geometry to its own coordinates.
-    fn locate(self, settings: &Settings) -> (Part, Affine3A) {
+    fn locate(self, settings: &Settings, frame: &Frame) -> (Part, Affine3A) {
         match self {
             Self::Liquid => (Part::Liquid(0), Affine3A::from_scale(Vec3::splat(1.0 / settings.tank.grid as f32))),
             Self::Lamp => (Part::Lamp, Affine3A::IDENTITY),
+            Self::Volume => (Part::Volume, super::volumes::own_coordinates(frame)),
             Self::Slime => (Part::Slime, Affine3A::IDENTITY),
             Self::Cape => (Part::Cape, Affine3A::IDENTITY),
             Self::Player => (Part::Player, Affine3A::IDENTITY),
@@ -63,12 +65,13 @@ impl PartName {
 
 /// Saves one part of `world`, or all of it.
 pub(crate) fn save(mut world: World, textures: &Textures, part: Option<PartName>, path: &Path) -> Result<()> {
-    let (format, frame) = (MeshFormat::of(path)?, Painter::default().draw(&mut world));
+    let (format, mut frame) = (MeshFormat::of(path)?, Painter::default().draw(&mut world));
+    super::volumes::weld(&mut frame)?;
     let present: Vec<_> = PartName::present(world.settings()).map(PartName::name).collect();
     if let Some(name) = part.map(PartName::name) {
         ensure!(present.contains(&name), "--part: this scene has no {name}; its parts are: {}", present.join(", "));
     }
-    let chosen = |item: &Item| match part.map(|part| part.locate(world.settings())) {
+    let chosen = |item: &Item| match part.map(|part| part.locate(world.settings(), &frame)) {
         Some((part, own)) => (item.part == part).then_some(own),
         None => (item.part != Part::Effect).then_some(item.placement),
     };
@@ -76,7 +79,10 @@ pub(crate) fn save(mut world: World, textures: &Textures, part: Option<PartName>
     let mut uses: BTreeMap<&str, u32> = BTreeMap::new();
     for (item, placement) in frame.items.iter().filter_map(|item| Some((item, chosen(item)?))) {
         for (id, mut mesh) in textured(item) {
-            mesh.vertices.iter_mut().for_each(|vertex| vertex.position = placement.transform_point3(vertex.position));
+            for vertex in &mut mesh.vertices {
+                vertex.position = placement.transform_point3(vertex.position);
+                vertex.normal = placed_normal(placement, vertex.normal);
+            }
             let count = uses.entry(item.name).and_modify(|count| *count += 1).or_insert(1);
             models.push(Model {
                 name: if *count == 1 { item.name.to_owned() } else { format!("{}_{count}", item.name) },
@@ -144,6 +150,7 @@ fn projected(
     let mut copies: Vec<[Option<u32>; 4]> = vec![[None; 4]; surface.vertices.len()];
     for triangle in surface.indices.chunks_exact(3) {
         let facing: Vec3 = triangle.iter().map(|&index| surface.vertices[index as usize].normal).sum();
+        let facing = placed_normal(placement, facing);
         let axis = facing.abs().max_position();
         let is_top = axis == 1 && facing.y > 0.0;
         let mesh = meshes.entry(if is_top { top } else { side }).or_default();

@@ -9,6 +9,14 @@ use super::{Settings, SettingsError, refuse};
 /// New values by dotted key. They take effect together.
 pub(crate) type Edits = Table;
 
+/// Parameters that are chosen automatically until they are given, each with the switch for that.
+const AUTOMATIC: [(&str, &str); 1] = [("volume.threshold", "volume.auto_threshold")];
+
+/// The switches that turn off because their parameter is given, and they are not.
+pub(super) fn switched_off(is_given: impl Fn(&str) -> bool) -> Vec<&'static str> {
+    AUTOMATIC.into_iter().filter(|(key, switch)| is_given(key) && !is_given(switch)).map(|pair| pair.1).collect()
+}
+
 /// Reads the VALUE of `--set KEY=VALUE`: TOML, or else a bare word or path.
 pub(crate) fn parse_value(key: &str, text: &str) -> Value {
     let wants_text = schema::parameter(key).is_some_and(|field| matches!(field.kind, Kind::Text));
@@ -62,7 +70,10 @@ fn kind_at(key: &str) -> Result<&'static Kind, SettingsError> {
 impl Settings {
     /// Applies all of `edits`, or none of them.
     pub(crate) fn edit(&mut self, edits: &Edits) -> Result<(), SettingsError> {
-        let edits = checked(edits)?;
+        let mut edits = checked(edits)?;
+        for switch in switched_off(|key| edits.contains_key(key)) {
+            edits.insert(switch.to_owned(), false.into());
+        }
         // A recording's script is long, and no business of most edits.
         let script = std::mem::take(&mut self.script);
         let mut values = self.values();
@@ -135,7 +146,7 @@ impl Settings {
 
     /// A run reads no files once it has begun.
     fn is_scriptable(key: &str) -> bool {
-        key != "script" && !key.starts_with("textures.")
+        key != "script" && key != "volume.file" && !key.starts_with("textures.")
     }
 
     /// A shell command that opens these settings.
@@ -183,7 +194,7 @@ pub(crate) fn lookup<'a>(values: &'a Table, key: &str) -> Option<&'a Value> {
     }
 }
 
-fn assign(values: &mut Table, key: &str, value: Value) {
+pub(super) fn assign(values: &mut Table, key: &str, value: Value) {
     match key.split_once('.') {
         Some((name, rest)) => {
             if let Value::Table(inner) = values.entry(name).or_insert_with(|| Table::new().into()) {

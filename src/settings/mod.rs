@@ -27,6 +27,7 @@ use crate::world::lamp::LampSettings;
 use crate::world::script::Entry;
 use crate::world::stage::StageSettings;
 use crate::world::tank::TankSettings;
+use crate::world::volume::VolumeSettings;
 
 choices! {
     #[derive(Default)]
@@ -45,7 +46,7 @@ choices! {
 pub(crate) struct Settings {
     #[schemars(skip)]
     pub(crate) scene: String,
-    /// Decides the random blobs and droplets. The same seed gives the same run.
+    /// Decides the random blobs, droplets and terrain. The same seed gives the same run.
     #[schemars(title = "Seed", range(min = 0, max = 4_294_967_295_u32), extend("unit" = ""))]
     pub(crate) seed: u32,
     /// Whom the keys and the script drive.
@@ -54,6 +55,7 @@ pub(crate) struct Settings {
     pub(crate) stage: StageSettings,
     pub(crate) tank: TankSettings,
     pub(crate) lamp: LampSettings,
+    pub(crate) volume: VolumeSettings,
     pub(crate) slime: SlimeSettings,
     pub(crate) player: PlayerSettings,
     pub(crate) cape: CapeSettings,
@@ -120,6 +122,6 @@ impl Settings {
 
     /// The values that are paths of files.
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        self.textures.paths_mut()
+        self.textures.paths_mut().chain(Some(&mut self.volume.file).filter(|file| !file.is_empty()))
     }
 }

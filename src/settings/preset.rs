@@ -7,6 +7,7 @@ use std::path::Path;
 use toml::{Table, Value};
 
 use super::check::{BACKSLASH_ADVICE, check, list, nearest};
+use super::edit::{assign, lookup, switched_off};
 use super::{Settings, SettingsError, refuse, scenes, schema};
 
 /// The format that this version writes, and the newest that it reads.
@@ -42,12 +43,14 @@ impl Settings {
         let mut preset = parse_toml(text)?;
         check_format(preset.remove("format"))?;
         let scene = scene_name(preset.remove("scene"))?;
+        let switches = switched_off(|key| lookup(&preset, key).is_some());
         let mut preset = Value::Table(preset);
         check("", &mut preset, schema::root())?;
 
         let mut values = Self { scene: scene.to_owned(), ..Self::default() }.values();
         overlay(&mut values, Value::Table(parse_toml(scenes::source(scene))?));
         overlay(&mut values, preset);
+        switches.into_iter().for_each(|switch| assign(&mut values, switch, false.into()));
         let mut settings = Self::from_values(values)?;
         settings.count_listed_blobs();
         Ok(settings)

@@ -2,19 +2,21 @@
 
 pub(crate) const DEFAULT: &str = "playground";
 
-const SCENES: [(&str, &str); 5] = [
+const SCENES: [(&str, &str); 6] = [
     ("playground", include_str!("../../assets/scenes/playground.toml")),
     ("tank", include_str!("../../assets/scenes/tank.toml")),
     ("lamp", include_str!("../../assets/scenes/lamp.toml")),
+    ("volume", include_str!("../../assets/scenes/volume.toml")),
     ("slime", include_str!("../../assets/scenes/slime.toml")),
     ("cape", include_str!("../../assets/scenes/cape.toml")),
 ];
 
 /// Presets worth showing, by title.
-pub(crate) const EXAMPLES: [(&str, &str); 7] = [
+pub(crate) const EXAMPLES: [(&str, &str); 8] = [
     ("Molten metaballs", include_str!("../../assets/presets/molten.toml")),
     ("Half a tank", include_str!("../../assets/presets/half_tank.toml")),
     ("Marching squares, by numbers", include_str!("../../assets/presets/squares_lesson.toml")),
+    ("Hills and caves", include_str!("../../assets/presets/caves.toml")),
     ("Inside the slime", include_str!("../../assets/presets/slime_springs.toml")),
     ("Why plain springs collapse", include_str!("../../assets/presets/collapse.toml")),
     ("Cloth against the game's cape", include_str!("../../assets/presets/compare_capes.toml")),

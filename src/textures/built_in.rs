@@ -43,6 +43,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry!(Water, "minecraft", "block/water_still", ["blocks/water_still"], ".mcmeta"),
     entry!(Lava, "minecraft", "block/lava_still", ["blocks/lava_still"], ".mcmeta"),
     entry!(Gel, "wobblebox", "block/gel_still", [], ".mcmeta"),
+    entry!(Bone, "wobblebox", "block/bone", []),
     entry!(GrassTop, "minecraft", "block/grass_block_top", ["blocks/grass_top"]),
     entry!(GrassSide, "minecraft", "block/grass_block_side", ["blocks/grass_side"]),
     entry!(Dirt, "minecraft", "block/dirt", ["blocks/dirt"]),

@@ -18,6 +18,8 @@ const MOST_NOTICES: usize = 4;
 pub(crate) enum Errand {
     OpenPreset,
     OpenTexture(Slot),
+    OpenVolume,
+    SaveVolume,
     SavePreset,
     SavePicture,
     SaveMesh(Option<PartName>),
@@ -25,7 +27,7 @@ pub(crate) enum Errand {
 
 impl Errand {
     pub(crate) fn writes(self) -> bool {
-        !matches!(self, Self::OpenPreset | Self::OpenTexture(_))
+        !matches!(self, Self::OpenPreset | Self::OpenTexture(_) | Self::OpenVolume)
     }
 
     pub(crate) fn title(self) -> &'static str {
@@ -33,6 +35,8 @@ impl Errand {
             Self::OpenPreset => "Open a preset",
             Self::OpenTexture(Slot::Pack) => "Open a zip, a jar, or the pack.mcmeta of a folder",
             Self::OpenTexture(_) => "Open a texture",
+            Self::OpenVolume => "Open a volume (.nrrd or .nhdr)",
+            Self::SaveVolume => "Save the volume",
             Self::SavePreset => "Save the preset",
             Self::SavePicture => "Save a picture or an animation",
             Self::SaveMesh(_) => "Export a mesh",
@@ -45,6 +49,8 @@ pub(super) enum Dialog {
     File { errand: Errand, path: String, warnings: Vec<&'static str>, is_new: bool },
     /// Dropped files, each with the slots that it would fit.
     Slots(Vec<(PathBuf, Vec<Slot>)>),
+    /// A request that would drop unsaved sculpting.
+    Unsaved(Request),
 }
 
 impl Dialog {
@@ -54,16 +60,18 @@ impl Dialog {
 
     /// Gives the dialog back for as long as it stays open.
     pub(super) fn show(mut self, ui: &Ui, requests: &mut Vec<Request>) -> Option<Self> {
+        let mut next = None;
         let modal = egui::Modal::new(egui::Id::unique("dialog")).show(ui, |ui| {
             ui.set_width(380.0);
             match &mut self {
                 Self::File { errand, path, warnings, is_new } => {
                     ask_for_path(ui, *errand, path, warnings, std::mem::take(is_new), requests)
                 }
+                Self::Unsaved(request) => super::volume::ask_to_drop(ui, request, &mut next, requests),
                 Self::Slots(waiting) => ask_for_slot(ui, waiting, requests),
             }
         });
-        (!modal.inner && !modal.should_close()).then_some(self)
+        (!modal.inner && !modal.should_close()).then_some(self).or(next)
     }
 }
 

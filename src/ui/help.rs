@@ -5,20 +5,22 @@ use egui::{Align2, RichText, Ui, vec2};
 use super::{Status, theme};
 use crate::settings::Character;
 
-const HELP: [(&str, &str); 18] = [
+const HELP: [(&str, &str); 20] = [
     ("W A S D, arrows", "Move, relative to the camera"),
     ("Space", "Jump"),
     ("Ctrl, Shift", "Sprint, sneak (the player)"),
     ("C", "Swap between the slime and the player"),
     ("F", "Fix the slime"),
     ("Drag", "Grab the slime, the cape or a blob; elsewhere, orbit"),
+    ("Drag on the volume", "Sculpt; with Ctrl the opposite, with Shift smooth"),
+    ("Ctrl+Z, Ctrl+Y", "Undo and redo a stroke"),
     ("Right-drag", "Orbit"),
     ("Wheel", "Zoom"),
     ("P", "Pause"),
     (". and ,", "One tick; slow motion"),
     ("R", "Reset"),
     ("1 to 6", "Open a scene"),
-    ("Drop a file", "A skin, cape, slime, fluid, pack or preset"),
+    ("Drop a file", "A skin, cape, slime, fluid, pack, preset or NRRD volume"),
     ("H", "This help"),
     ("F1", "Hide the panel"),
     ("F2", "Save a screenshot"),
@@ -48,6 +50,7 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
     let mut hints = match status.settings.driven() {
         Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw"],
         Some(Character::Player) => vec!["WASD move", "Space jump", "Ctrl sprint", "Shift sneak"],
+        None if stage.volume => vec!["drag on it to sculpt", "Ctrl carve", "Shift smooth", "drag elsewhere to orbit"],
         None => vec!["drag a blob to move it", "drag elsewhere to orbit", "wheel zoom"],
     };
     hints.extend((stage.slime && stage.player).then_some("C swap"));

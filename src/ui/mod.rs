@@ -7,11 +7,13 @@ mod output_section;
 mod panel;
 mod parts;
 mod readout;
+mod sculpt;
 #[cfg(test)]
 mod tests;
 mod texture_section;
 mod theme;
 mod viewport;
+mod volume;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -54,6 +56,8 @@ pub(crate) struct Health {
     pub(crate) is_software: bool,
     /// The share that is done of a file being saved.
     pub(crate) saving: Option<f32>,
+    /// The same for a volume being read.
+    pub(crate) loading: Option<f32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -73,6 +77,13 @@ pub(crate) enum Request {
     /// The text of a ready preset.
     Example(&'static str),
     Reset,
+    /// Starts again from a preset that has been read anew.
+    Restart(Box<Settings>),
+    /// Shows a volume whose file has been read, or with an empty name, the built-in shape.
+    ShowVolume(String),
+    /// A request that the user has confirmed, though it drops unsaved sculpting.
+    DropSculpting(Box<Request>),
+    CancelLoading,
     TogglePause,
     ToggleSlowMotion,
     Step,
@@ -152,6 +163,11 @@ impl Interface {
             Some(dialogs::Dialog::Slots(waiting)) => waiting.push((path, slots)),
             dialog => *dialog = Some(dialogs::Dialog::Slots(vec![(path, slots)])),
         }
+    }
+
+    /// Asks whether to go on with a request that would drop unsaved sculpting.
+    pub(crate) fn ask_to_drop_sculpting(&mut self, request: Request) {
+        self.dialog = Some(dialogs::Dialog::Unsaved(request));
     }
 
     /// Whether the keyboard belongs to a dialog.

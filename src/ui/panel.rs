@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::controls::Controls;
-use super::{Request, Status, output_section, parts, readout, texture_section, theme};
+use super::{Request, Status, output_section, parts, readout, texture_section, theme, volume};
 use crate::settings::{Character, Settings, scenes};
 
 const WIDTH: f32 = 330.0;
@@ -36,6 +36,11 @@ impl Panel {
     fn sections(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
         let (stage, leading) = (&status.settings.stage, leading_keys(status.settings));
         leading.iter().for_each(|key| controls.parameter(ui, key));
+        match (stage.volume, leading.is_empty()) {
+            (true, true) => volume::controls(ui, status, controls),
+            (true, false) => fold(ui, "Volume", |ui| volume::controls(ui, status, controls)),
+            (false, _) => {}
+        }
         ui.separator();
 
         let rest = |ui: &mut Ui, controls: &mut Controls, section: &str| {

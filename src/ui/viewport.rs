@@ -1,8 +1,9 @@
 //! The mouse over the scene: orbiting, zooming and grabbing. Also the text that stands in the scene.
 
 use egui::{Color32, CursorIcon, FontId, PointerButton, Pos2, Response, Ui};
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
+use super::sculpt::{Brush, on_screen, ray_through};
 use super::{Request, Status};
 use crate::camera::{FARTHEST, NEAREST, STEEPEST_PITCH, View};
 use crate::frame::{Frame, Geometry, Item, Part};
@@ -28,12 +29,19 @@ struct Grip {
 #[derive(Default)]
 pub(super) struct Viewport {
     grip: Option<Grip>,
+    brush: Brush,
 }
 
 impl Viewport {
     pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, view: &View, requests: &mut Vec<Request>) {
         let response = ui.allocate_rect(ui.available_rect_before_wrap(), egui::Sense::drag());
-        let ray = |pointer: Pos2| view.ray(Vec2::new(pointer.x, pointer.y) * ui.pixels_per_point());
+        let ray = |pointer: Pos2| ray_through(ui, view, pointer);
+        let is_free = |ray: Ray, point: Vec3| {
+            pick(status.frame, ray).is_none_or(|grip| grip.touch.distance(ray.origin) > point.distance(ray.origin))
+        };
+        if self.grip.is_none() && self.brush.show(ui, &response, (status, view), is_free, requests) {
+            return draw_labels(ui, response.rect, status.frame, view);
+        }
         if response.drag_started_by(PointerButton::Primary) {
             self.grip =
                 ui.input(|input| input.pointer.press_origin()).and_then(|pointer| pick(status.frame, ray(pointer)));
@@ -110,7 +118,7 @@ fn orbit(ui: &Ui, response: &Response, status: &Status) -> Option<Request> {
 
 fn draw_labels(ui: &Ui, free: egui::Rect, frame: &Frame, view: &View) {
     let painter = ui.painter_at(free);
-    let on_screen = |point: Vec3| view.pixel(point).map(|pixel| Pos2::new(pixel.x, pixel.y) / ui.pixels_per_point());
+    let on_screen = |point: Vec3| on_screen(ui, view, point);
     let sideways = (view.camera.focus - view.camera.eye).cross(Vec3::Y).normalize_or(Vec3::X);
     for label in &frame.labels {
         let Some((at, beside)) = on_screen(label.position).zip(on_screen(label.position + sideways * label.room))

@@ -72,6 +72,7 @@ impl World {
             return log::error!("{error}");
         }
         let old = std::mem::replace(&mut self.settings, Arc::new(new));
+        self.volume.apply(&self.settings);
         if old.seed == self.settings.seed && old.stage.has_same_parts(&self.settings.stage) {
             self.update_parts(&old);
         } else {
@@ -104,6 +105,7 @@ impl World {
     }
 
     fn act(&mut self, action: Action, part: Option<Grabbable>, to: Vec3) {
+        self.sculpt(action, to);
         let arena = &self.layout.arena;
         match (action, &mut self.parts.slime) {
             (Action::Fix, Some(slime)) => slime.fix(),
@@ -111,6 +113,7 @@ impl World {
             (Action::Scramble, Some(slime)) => slime.scramble(arena),
             (Action::Mirror, Some(slime)) => slime.mirror(arena),
             (Action::Fix | Action::Flatten | Action::Scramble | Action::Mirror, None) | (Action::Repeat, _) => {}
+            (Action::Add | Action::Carve | Action::Smooth | Action::Undo | Action::Redo, _) => {}
             (Action::Teleport, Some(slime)) if self.settings.driven() == Some(Character::Slime) => {
                 slime.teleport(to, arena)
             }

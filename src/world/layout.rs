@@ -5,6 +5,7 @@
 use glam::{Affine3A, Vec3};
 
 use super::stage::{Ground, StageSettings};
+use super::volume::VOLUME_SIZE;
 use crate::sim::colliders::{Arena, Block};
 use crate::texture_id::TextureId::{
     self, Dirt, GrassSide, GrassTop, Leaves, LogSide, LogTop, MossyBricks, Planks, Stone, StoneBricks,
@@ -14,6 +15,7 @@ use crate::texture_id::TextureId::{
 const EXHIBIT_SIZE: f32 = 2.0;
 const PILLAR_HEIGHT: f32 = 1.5;
 const LAMP_BASE_HEIGHT: f32 = 1.0;
+const PLINTH_HEIGHT: f32 = 0.5;
 const ROW_SPACING: f32 = 3.0;
 /// Exhibits stand this far back when they share a lawn with characters.
 const ROW_BEHIND: f32 = -4.0;
@@ -50,6 +52,8 @@ pub(super) struct Layout {
     pub(super) tanks: Vec<TankStand>,
     /// From the unit square to the world.
     pub(super) lamp: Option<Affine3A>,
+    /// The middle of the volume.
+    pub(super) volume: Option<Vec3>,
     /// What the camera looks at when there is nobody to follow.
     pub(super) centre: Vec3,
 }
@@ -79,6 +83,9 @@ impl Layout {
         (0..tank_count).for_each(|index| layout.add_tank(spot(index, index)));
         if stage.lamp {
             layout.add_lamp(spot(tank_count, 3));
+        }
+        if stage.volume {
+            layout.add_volume(stage);
         }
         match stage.ground {
             Ground::Meadow => {}
@@ -119,6 +126,23 @@ impl Layout {
         }
         self.lamp = Some(exhibit_at(foot + Vec3::new(-EXHIBIT_SIZE / 2.0, LAMP_BASE_HEIGHT, 0.0)));
         self.arena.blocks.push(over(foot, wide, [0.0, top + 0.5]));
+    }
+
+    /// It is large, so it stands behind the other exhibits, or to one side of the characters.
+    fn add_volume(&mut self, stage: &StageSettings) {
+        let foot = match stage.ground {
+            Ground::Garden => Vec3::new(5.5, 0.0, -8.0),
+            _ if stage.slime || stage.player => Vec3::new(-4.5, 0.0, 0.0),
+            _ if stage.tanks > 0 || stage.lamp => Vec3::Z * ROW_BEHIND,
+            _ => Vec3::ZERO,
+        };
+        let (wide, middle) = ([VOLUME_SIZE; 2], foot + Vec3::Y * (PLINTH_HEIGHT + VOLUME_SIZE / 2.0));
+        self.add_fixture(over(foot, wide, [0.0, PLINTH_HEIGHT]), [Planks, StoneBricks]);
+        self.arena.blocks.push(over(foot, wide, [0.0, PLINTH_HEIGHT + VOLUME_SIZE]));
+        self.volume = Some(middle);
+        if self.tanks.is_empty() && self.lamp.is_none() {
+            self.centre = middle;
+        }
     }
 
     /// Four walls with a post at each corner, and trees beyond them.

@@ -13,6 +13,7 @@ pub(crate) mod tank;
 #[cfg(test)]
 mod tests;
 pub(crate) mod timings;
+pub(crate) mod volume;
 
 use std::sync::Arc;
 
@@ -34,6 +35,7 @@ use script::Playback;
 use stroll::Stroll;
 use tank::Tank;
 use timings::{Stage, Timings};
+use volume::Volume;
 
 /// The player is stopped by a cube of this half-edge about the slime's centre. It is a little smaller than the
 /// slime, so that the player dents and shoves it, but can never crush it.
@@ -48,6 +50,7 @@ pub(crate) struct World {
     layout: Arc<Layout>,
     tick: u64,
     parts: Parts,
+    volume: Volume,
     controls: Controls,
     playback: Playback,
     focus: Focus,
@@ -118,6 +121,7 @@ impl World {
         let parts = Parts::new(&settings, &layout);
         Self {
             focus: Focus::at(focus::subject(&settings, &layout, &parts)),
+            volume: Volume::new(&settings),
             settings: Arc::new(settings),
             layout: Arc::new(layout),
             tick: 0,
@@ -219,6 +223,7 @@ impl World {
             wearer.player.hash(&mut hash);
             wearer.cape.hash(&mut hash);
         }
+        self.hash_volume(&mut hash);
         hash.0
     }
 }

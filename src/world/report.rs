@@ -15,6 +15,8 @@ struct Report<'a, TankBlobs, LampBlobs> {
     #[serde(skip_serializing_if = "Option::is_none")]
     lamp: Option<SurfaceReport<LampBlobs>>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    volume: Option<SurfaceReport<()>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     slime: Option<SlimeReport<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     cape: Option<CapeReport<'a>>,
@@ -70,6 +72,8 @@ pub(crate) struct Readings {
     pub(crate) slime_energy: f32,
     pub(crate) slime_rescues: u64,
     pub(crate) cape_stretch: f32,
+    /// As [`World::sculpting`] gives it.
+    pub(crate) sculpting: u64,
 }
 
 impl World {
@@ -96,6 +100,10 @@ impl World {
                 triangles: triangles(Part::Lamp),
                 blobs: state.then(|| lamp.blobs(&settings.lamp)),
             }),
+            volume: frame
+                .volume
+                .as_ref()
+                .map(|volume| SurfaceReport { triangles: volume.mesh.triangle_count(), blobs: None }),
             slime: parts.slime.as_ref().map(|slime| SlimeReport {
                 centre: slime.centre(),
                 volume_ratio: slime.volume_ratio(),
@@ -122,6 +130,7 @@ impl World {
             slime_volume: slime.map_or(0.0, |slime| slime.volume_ratio()),
             slime_energy: slime.map_or(0.0, |slime| slime.energy()),
             slime_rescues: slime.map_or(0, |slime| slime.rescues()),
+            sculpting: self.sculpting(),
             cape_stretch: self.parts.wearer.as_ref().map_or(0.0, |wearer| wearer.cape.stretch()),
         }
     }

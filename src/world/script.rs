@@ -31,6 +31,11 @@ choices! {
         Grab,
         Pull,
         Release,
+        Add,
+        Carve,
+        Smooth,
+        Undo,
+        Redo,
         Repeat,
     }
 }
@@ -75,7 +80,8 @@ impl Entry {
 
     /// Checks that the fields make sense together.
     pub(crate) fn check(&self) -> Result<(), String> {
-        let needs_point = matches!(self.action, Some(Action::Teleport | Action::Grab | Action::Pull));
+        let needs_point = matches!(self.action, Some(Action::Teleport | Action::Grab | Action::Pull))
+            || self.action.and_then(Action::tool).is_some();
         let grabs = self.action == Some(Action::Grab);
         let fault = match self {
             Self { to: None, .. } if needs_point => "this action needs `to = [x, y, z]`",

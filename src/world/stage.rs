@@ -22,6 +22,9 @@ parameters! {
         /// Whether the lava lamp is there.
         #[schemars(title = "Lamp")]
         lamp: bool = false,
+        /// Whether the volume is there, to look into and to sculpt.
+        #[schemars(title = "Volume")]
+        volume: bool = false,
         /// Whether the slime is there.
         #[schemars(title = "Slime")]
         slime: bool = false,
@@ -44,6 +47,7 @@ impl StageSettings {
         match section {
             "tank" => self.tanks > 0,
             "lamp" => self.lamp,
+            "volume" => self.volume,
             "slime" => self.slime,
             "player" | "cape" | "wind" => self.player,
             _ => true,

@@ -10,12 +10,21 @@ pub(crate) enum Stage {
     Blobs,
     TankMesh,
     LampMesh,
+    VolumeMesh,
     CharacterMesh,
 }
 
 impl Stage {
-    pub(crate) const ALL: [Self; 7] =
-        [Self::Player, Self::Slime, Self::Cape, Self::Blobs, Self::TankMesh, Self::LampMesh, Self::CharacterMesh];
+    pub(crate) const ALL: [Self; 8] = [
+        Self::Player,
+        Self::Slime,
+        Self::Cape,
+        Self::Blobs,
+        Self::TankMesh,
+        Self::LampMesh,
+        Self::VolumeMesh,
+        Self::CharacterMesh,
+    ];
 
     /// Its key in the output of `bench --json`.
     pub(crate) fn name(self) -> &'static str {
@@ -26,6 +35,7 @@ impl Stage {
             Self::Blobs => "step_blobs",
             Self::TankMesh => "mesh_tank",
             Self::LampMesh => "mesh_lamp",
+            Self::VolumeMesh => "mesh_volume",
             Self::CharacterMesh => "mesh_characters",
         }
     }
@@ -38,6 +48,7 @@ impl Stage {
             Self::Blobs => stage.tanks > 0 || stage.lamp,
             Self::TankMesh => stage.tanks > 0,
             Self::LampMesh => stage.lamp,
+            Self::VolumeMesh => stage.volume,
             Self::CharacterMesh => stage.slime || stage.player,
         }
     }

@@ -5,6 +5,7 @@ mod characters;
 mod exhibits;
 mod explain;
 mod scenery;
+mod volume;
 
 use super::World;
 use super::timings::Stage;
@@ -12,6 +13,7 @@ use crate::frame::Frame;
 use characters::Characters;
 use exhibits::{LampDrawing, TankDrawing};
 use scenery::Scenery;
+use volume::VolumeDrawing;
 
 /// Meshes a world, and remembers what it made: a part that has not changed is not meshed again, and buffers that
 /// no frame holds any more are refilled.
@@ -20,6 +22,7 @@ pub(crate) struct Painter {
     scenery: Option<Scenery>,
     tanks: Vec<TankDrawing>,
     lamp: LampDrawing,
+    volume: VolumeDrawing,
     characters: Characters,
     lines: cache::Pool<Vec<crate::frame::Line>>,
 }
@@ -42,6 +45,7 @@ impl Painter {
             self.tanks.iter_mut().enumerate().for_each(|(index, tank)| tank.draw(world, index, &mut frame));
         });
         timings.measure(Stage::LampMesh, || self.lamp.draw(world, &mut frame));
+        timings.measure(Stage::VolumeMesh, || self.volume.draw(world, &mut frame));
         timings.measure(Stage::CharacterMesh, || self.characters.draw(world, &mut frame));
         world.timings = timings;
 

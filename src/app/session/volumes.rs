@@ -1,0 +1,180 @@
+//! The window's work for the volume: reading its file on another thread, and guarding unsaved sculpting.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+
+use anyhow::{Context, Result};
+
+use super::Session;
+use crate::app::Waker;
+use crate::app::simulation::Command;
+use crate::output::volumes;
+use crate::render::Gpu;
+use crate::settings::{Edits, Settings};
+use crate::ui::{Errand, Request};
+use crate::world::script::Action;
+use crate::world::volume::{Recipe, Scan};
+
+pub(super) struct Volumes {
+    wake: Waker,
+    /// The file that was last read, as it was then. A reset starts from it.
+    opened: Option<(String, Scan)>,
+    load: Option<Load>,
+    /// How many commands had been sent at the user's last stroke, if there has been one on this volume.
+    last_stroke: Option<u64>,
+    /// The fingerprint of the sculpting that was last saved.
+    saved: Arc<AtomicU64>,
+}
+
+/// A file being read. Dropping this stops the reading.
+struct Load {
+    file: String,
+    /// The user chose it, and it replaces the volume once it has been read. Otherwise the scene is waiting for it.
+    is_chosen: bool,
+    /// The bits of the share that is done.
+    progress: Arc<AtomicU32>,
+    result: mpsc::Receiver<Result<Scan>>,
+}
+
+impl Volumes {
+    pub(super) fn new(wake: Waker) -> Self {
+        Self { wake, opened: None, load: None, last_stroke: None, saved: Arc::default() }
+    }
+
+    /// The share that is done of the file being read.
+    pub(super) fn loading(&self) -> Option<f32> {
+        self.load.as_ref().map(|load| f32::from_bits(load.progress.load(Relaxed)))
+    }
+
+    pub(super) fn cancel_loading(&mut self) {
+        self.load = None;
+    }
+
+    fn read(&mut self, file: String, is_chosen: bool) {
+        let ((sender, result), progress) = (mpsc::channel(), Arc::new(AtomicU32::new(0)));
+        let (path, wake, wanted) = (PathBuf::from(&file), Arc::clone(&self.wake), Arc::downgrade(&progress));
+        std::thread::spawn(move || {
+            let scan = volumes::open(&path, &|share| {
+                wanted.upgrade().context("cancelled")?.store(share.to_bits(), Relaxed);
+                wake();
+                Ok(())
+            });
+            sender.send(scan).ok();
+            wake();
+        });
+        self.load = Some(Load { file, is_chosen, progress, result });
+    }
+
+    fn forget_sculpting(&mut self) {
+        (self.last_stroke, self.saved) = (None, Arc::default());
+    }
+}
+
+impl Session {
+    /// The samples that a world with `settings` starts from. If they have yet to be read, that begins.
+    pub(super) fn scan_for(&mut self, settings: &Settings) -> Option<Scan> {
+        let (volumes, file) = (&mut self.volumes, &settings.volume.file);
+        volumes.forget_sculpting();
+        volumes.opened.take_if(|(opened, _)| opened != file);
+        volumes.load.take_if(|load| load.file != *file);
+        if !file.is_empty() && volumes.opened.is_none() && volumes.load.is_none() {
+            volumes.read(file.clone(), false);
+        }
+        volumes.opened.as_ref().map(|(_, scan)| scan.clone())
+    }
+
+    /// Shows a file that has been read. One that could not be leaves everything as it was.
+    pub(super) fn take_volume(&mut self) {
+        let Some(result) = self.volumes.load.as_ref().and_then(|load| load.result.try_recv().ok()) else { return };
+        let Some(Load { file, is_chosen, .. }) = self.volumes.load.take() else { return };
+        match result {
+            Err(error) => self.interface.notices.fail("file", format!("{error:#}")),
+            Ok(scan) => {
+                self.volumes.opened = Some((file.clone(), scan));
+                if !is_chosen {
+                    self.restart(self.settings.clone());
+                } else if !self.asks_first(&Request::ShowVolume(file.clone())) {
+                    self.show_volume(file)
+                        .unwrap_or_else(|error| self.interface.notices.fail("file", error.to_string()));
+                }
+            }
+        }
+    }
+
+    pub(super) fn open_volume(&mut self, path: &Path) {
+        self.volumes.read(path.to_string_lossy().into_owned(), true);
+    }
+
+    /// Starts afresh with a file, or with the built-in shape if `file` is empty.
+    pub(super) fn show_volume(&mut self, file: String) -> Result<()> {
+        let has_volume = self.settings.stage.volume;
+        let mut settings = if has_volume { self.settings.clone() } else { Settings::scene("volume")? };
+        settings.edit(&Edits::from_iter([
+            ("volume.file".to_owned(), file.into()),
+            ("volume.auto_threshold".to_owned(), true.into()),
+        ]))?;
+        // Its strokes were meant for other samples.
+        settings.script.retain(|entry| !entry.action.is_some_and(Action::sculpts));
+        if has_volume {
+            self.restart(settings);
+        } else {
+            self.switch_to(settings);
+        }
+        Ok(())
+    }
+
+    pub(super) fn save_volume(&mut self, path: PathBuf) -> Result<()> {
+        let (world, saved) = (self.borrow_world(&path)?, Arc::clone(&self.volumes.saved));
+        // The file may be the one that is open, so a reset must read it again.
+        self.volumes.opened = None;
+        self.files.save(path, move |path, progress| {
+            let world = world.recv()?;
+            volumes::save(&world, path, progress)?;
+            saved.store(world.sculpting(), Relaxed);
+            Ok(())
+        });
+        Ok(())
+    }
+
+    /// Every request comes past here. Returns whether it has been put to the user, as it would drop unsaved sculpting.
+    pub(super) fn asks_first(&mut self, request: &Request) -> bool {
+        let is_stroke =
+            |action: Action| action.sculpts() || action == Action::Pull && self.volumes.last_stroke.is_some();
+        if matches!(request, Request::Act(entry) if entry.action.is_some_and(is_stroke)) {
+            // A script could yet replace the volume under the user's hand.
+            self.simulation.send(Command::StopScript);
+            self.volumes.last_stroke = Some(self.simulation.commands_sent + 1);
+        }
+        let Some(last_stroke) = self.volumes.last_stroke.filter(|_| self.drops_sculpting(request)) else {
+            return false;
+        };
+        let is_kept = [0, self.volumes.saved.load(Relaxed)].contains(&self.snapshot.readings.sculpting);
+        if is_kept && self.snapshot.commands_done >= last_stroke {
+            return false;
+        }
+        self.interface.ask_to_drop_sculpting(request.clone());
+        true
+    }
+
+    fn drops_sculpting(&self, request: &Request) -> bool {
+        match request {
+            Request::Scene(_) | Request::Example(_) | Request::Reset | Request::Restart(_) => true,
+            Request::ShowVolume(_) | Request::Run(Errand::OpenPreset, _) => true,
+            Request::Run(Errand::OpenTexture(slot), _) => !self.shown.stage.uses(slot.section()),
+            // A recording holds every stroke.
+            Request::Quit => self.record.is_none(),
+            Request::Edit(edits) => {
+                let mut edited = Settings::clone(&self.shown);
+                edited.edit(edits).is_ok() && Recipe::of(&edited) != Recipe::of(&self.shown)
+            }
+            _ => false,
+        }
+    }
+
+    /// Carries out a request that the user has confirmed. If it fails, the sculpting is still there, and still guarded.
+    pub(super) fn drop_sculpting(&mut self, request: Request, gpu: &Gpu) -> Result<()> {
+        let last_stroke = self.volumes.last_stroke.take();
+        self.try_to(request, gpu).inspect_err(|_| self.volumes.last_stroke = last_stroke)
+    }
+}

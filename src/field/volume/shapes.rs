@@ -1,0 +1,136 @@
+//! The built-in volumes. Each is a density from 0 to 1 that rises steadily across its surface.
+
+use std::f32::consts::TAU;
+
+use glam::{UVec3, Vec2, Vec3};
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+use rayon::prelude::*;
+
+use super::Samples;
+
+/// The density at a shape's surface.
+pub(crate) const SHAPE_THRESHOLD: f32 = 0.5;
+
+// Lengths are in halves of the grid's shortest side, or for the terrain, of its longest.
+const SPHERE_RADIUS: f32 = 0.72;
+const RING_RADIUS: f32 = 0.6;
+const TUBE_RADIUS: f32 = 0.26;
+/// The depth over which the density runs from 0 to 1.
+const BAND: f32 = 0.45;
+const CAVE_RADIUS: f32 = 0.13;
+/// About how far one goes for the caves' noise to change by 1.
+const CAVE_SCALE: f32 = 0.24;
+/// The height of the hills, in halves of the grid's height.
+const HILL_HEIGHT: f32 = 0.3;
+
+choices! {
+    enum Shape {
+        /// A ball.
+        Sphere,
+        /// A ring.
+        Torus,
+        /// Hills with caves under them, made from the seed.
+        Terrain,
+    }
+}
+
+impl Shape {
+    pub(crate) fn sample(self, size: UVec3, seed: u64) -> Samples {
+        let side = if self == Self::Terrain { size.max_element() } else { size.min_element() };
+        let coordinate = |index: usize, axis: usize| (2.0 * index as f32 + 1.0 - size[axis] as f32) / side as f32;
+        let xs: Vec<f32> = (0..size.x as usize).map(|x| coordinate(x, 0)).collect();
+        let terrain = Terrain::new(&xs, size.y as f32 / side as f32, seed);
+
+        let mut values = vec![0.0; size.element_product() as usize];
+        values.par_chunks_mut(xs.len() * size.y as usize).enumerate().for_each(|(z, layer)| {
+            let (z, mut scratch) = (coordinate(z, 2), [(); 3].map(|()| vec![0.0; xs.len()]));
+            let [ground, first, second] = &mut scratch;
+            terrain.hills.row(0.0, z, ground);
+            for (y, row) in layer.chunks_mut(xs.len()).enumerate() {
+                let y = coordinate(y, 1);
+                match self {
+                    Self::Sphere => fill(row, &xs, |x| SPHERE_RADIUS - Vec3::new(x, y, z).length()),
+                    Self::Torus => {
+                        fill(row, &xs, |x| TUBE_RADIUS - Vec2::new(Vec2::new(x, z).length() - RING_RADIUS, y).length())
+                    }
+                    Self::Terrain => terrain.row(y, z, ground, [first, second], row),
+                }
+            }
+        });
+        Samples { size, spacing: Vec3::ONE, values }
+    }
+}
+
+fn density(depth: f32) -> f32 {
+    (SHAPE_THRESHOLD + depth / BAND).clamp(0.0, 1.0)
+}
+
+fn fill(row: &mut [f32], xs: &[f32], depth: impl Fn(f32) -> f32) {
+    row.iter_mut().zip(xs).for_each(|(value, &x)| *value = density(depth(x)));
+}
+
+struct Terrain {
+    hills: Noise,
+    /// Caves wind along the curves on which both are zero.
+    caves: [Noise; 2],
+    half_height: f32,
+}
+
+impl Terrain {
+    fn new(xs: &[f32], half_height: f32, seed: u64) -> Self {
+        let mut random = Pcg32::seed_from_u64(seed);
+        let hills = Noise::new(xs, &[2.6, 3.0, 3.5, 4.2, 5.0, 6.5, 8.0, 10.0, 13.0, 17.0, 22.0, 28.0], &mut random);
+        let caves = [(); 2].map(|()| Noise::new(xs, &[3.4, 3.8, 4.3, 5.0, 6.5, 11.0], &mut random));
+        Self { hills, caves, half_height }
+    }
+
+    fn row(&self, y: f32, z: f32, ground: &[f32], [first, second]: [&mut [f32]; 2], row: &mut [f32]) {
+        self.caves[0].row(y, z, first);
+        self.caves[1].row(y, z, second);
+        for (((value, ground), first), second) in row.iter_mut().zip(ground).zip(first).zip(second) {
+            let under_ground = (ground * HILL_HEIGHT + 0.05) * self.half_height - y;
+            *value = density(under_ground.min(Vec2::new(*first, *second).length() * CAVE_SCALE - CAVE_RADIUS));
+        }
+    }
+}
+
+/// A sum of plane waves in random directions, with a standard deviation of 1. Along a row each wave is a mix of one
+/// sine and one cosine of x, which are worked out once, so a sample costs two multiplications a wave.
+struct Noise(Vec<Wave>);
+
+struct Wave {
+    vector: Vec3,
+    phase: f32,
+    sines: Vec<f32>,
+    cosines: Vec<f32>,
+}
+
+impl Noise {
+    /// Each wave's height falls with its frequency, as in real landscapes.
+    fn new(xs: &[f32], frequencies: &[f32], random: &mut Pcg32) -> Self {
+        let height = |frequency: f32| 1.0 / (frequency * frequency.sqrt());
+        let deviation = frequencies.iter().map(|&frequency| height(frequency).powi(2) / 2.0).sum::<f32>().sqrt();
+        let wave = |&frequency: &f32| {
+            let (rise, turn) = (random.random_range(-0.9..0.9_f32), random.random_range(0.0..TAU));
+            let level = Vec2::from_angle(turn) * (1.0 - rise * rise).sqrt();
+            let vector = Vec3::new(level.x, rise, level.y) * frequency;
+            let along_row = |wave: fn(f32) -> f32| {
+                xs.iter().map(|x| wave(vector.x * x) * height(frequency) / deviation).collect::<Vec<_>>()
+            };
+            let phase = random.random_range(0.0..TAU);
+            Wave { vector, phase, sines: along_row(f32::sin), cosines: along_row(f32::cos) }
+        };
+        Self(frequencies.iter().map(wave).collect())
+    }
+
+    fn row(&self, y: f32, z: f32, row: &mut [f32]) {
+        row.fill(0.0);
+        for wave in &self.0 {
+            let (sine, cosine) = (wave.vector.y * y + wave.vector.z * z + wave.phase).sin_cos();
+            for ((value, x_sine), x_cosine) in row.iter_mut().zip(&wave.sines).zip(&wave.cosines) {
+                *value += x_sine * cosine + x_cosine * sine;
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! The volume's part of the panel, and the question that guards unsaved sculpting.
+
+use egui::{Button, Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
+
+use super::controls::{Controls, ROW_HEIGHT, subheading};
+use super::dialogs::{Dialog, Errand};
+use super::{Request, Status, theme};
+use crate::frame::VolumeView;
+use crate::output::models::PartName;
+use crate::output::unused_name;
+use crate::settings::schema::{self, Kind};
+use crate::world::script::{Action, Entry};
+
+const HISTOGRAM_HEIGHT: f32 = 44.0;
+const NUMBER_WIDTH: f32 = 70.0;
+const BELOW_THRESHOLD: Color32 = Color32::from_rgb(92, 100, 120);
+
+/// What is shown, where its surface lies, and the brush.
+pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    let volume = status.frame.volume.as_ref();
+    source(ui, status, controls);
+    if let Some(volume) = volume {
+        threshold(ui, volume, status.settings.volume.auto_threshold, controls);
+        if let Some(refusal) = volume.refusal {
+            ui.colored_label(theme::WARNING, format!("The last mesh is kept: {refusal}").replace('`', ""));
+        }
+    }
+    ["volume.mesher", "volume.clip", "volume.clip_side"].iter().for_each(|key| controls.parameter(ui, key));
+
+    subheading(ui, "Sculpt");
+    ["volume.tool", "volume.brush_size", "volume.brush_strength"].iter().for_each(|key| controls.parameter(ui, key));
+    ui.horizontal(|ui| {
+        let steps = [("Undo", "Ctrl+Z", Action::Undo), ("Redo", "Ctrl+Y or Ctrl+Shift+Z", Action::Redo)];
+        for ((label, keys, action), depth) in steps.into_iter().zip(volume.map_or([0; 2], |volume| volume.undo_depth)) {
+            if ui.add_enabled(depth > 0, Button::new(label)).on_hover_text(format!("{keys}; {depth} left")).clicked() {
+                controls.requests.push(Request::Act(Entry::action(action)));
+            }
+        }
+        let can_save = volume.is_some() && status.health.saving.is_none();
+        if ui.add_enabled(can_save, Button::new("Save NRRD…")).on_hover_text("Every sample, as it is now").clicked() {
+            *controls.dialog = Some(save_dialog());
+        }
+        if ui.add_enabled(can_save, Button::new("Export mesh…")).on_hover_text("As .glb or .obj").clicked() {
+            let errand = Errand::SaveMesh(Some(PartName::Volume));
+            *controls.dialog = Some(Dialog::file(errand, unused_name("volume", "glb"), Vec::new()));
+        }
+    });
+
+    subheading(ui, "Looks");
+    ["volume.look", "volume.up", "volume.corners"].iter().for_each(|key| controls.parameter(ui, key));
+}
+
+fn save_dialog() -> Dialog {
+    Dialog::file(Errand::SaveVolume, unused_name("sculpture", "nrrd"), Vec::new())
+}
+
+fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    let file = &status.settings.volume.file;
+    ui.horizontal(|ui| {
+        if let Some(share) = status.health.loading {
+            controls.button(ui, "Cancel", "Stop reading the file", Request::CancelLoading);
+            ui.add(egui::ProgressBar::new(share).text(format!("Reading the volume: {:.0}%", 100.0 * share)));
+            return;
+        }
+        if ui.button("Open NRRD…").on_hover_text("A scan or a saved sculpture. Or drop it on the window").clicked() {
+            *controls.dialog = Some(Dialog::file(Errand::OpenVolume, file.clone(), Vec::new()));
+        }
+        if !file.is_empty() {
+            controls.button(ui, "Close", "Go back to the built-in shapes", Request::ShowVolume(String::new()));
+            let name = std::path::Path::new(file).file_name().unwrap_or_default();
+            ui.add(egui::Label::new(name.to_string_lossy()).truncate());
+        }
+    });
+    if file.is_empty() {
+        ["volume.shape", "volume.size"].iter().for_each(|key| controls.parameter(ui, key));
+    } else if let Some(VolumeView { size, spacing, .. }) = &status.frame.volume {
+        let [x, y, z] = spacing.to_array().map(figures);
+        ui.weak(format!("{} × {} × {} samples, spaced {x} × {y} × {z}", size.x, size.y, size.z));
+    }
+}
+
+/// A number to about four figures.
+pub(super) fn figures(number: f32) -> String {
+    match number.abs() {
+        size if !size.is_finite() || size == 0.0 => number.to_string(),
+        size if !(1e-3..1e6).contains(&size) => format!("{number:.2e}"),
+        size => {
+            let scale = 10_f64.powi((3 - size.log10().floor() as i32).clamp(0, 4));
+            ((f64::from(number) * scale).round() / scale).to_string()
+        }
+    }
+}
+
+/// The threshold's slider, which is the histogram of the samples, and its number.
+fn threshold(ui: &mut Ui, volume: &VolumeView, is_auto: bool, controls: &mut Controls) {
+    let Some(field) = schema::parameter("volume.threshold") else { return };
+    let (range @ [low, high], mut level) = (volume.survey.range.map(f64::from), f64::from(volume.threshold));
+    let typed = ui.horizontal(|ui| {
+        ui.label(&field.label).on_hover_text(&field.help);
+        let number = DragValue::new(&mut level).speed((high - low) / 400.0).update_while_editing(false);
+        let typed = ui.add_sized([NUMBER_WIDTH, ROW_HEIGHT], number.custom_formatter(|level, _| figures(level as f32)));
+        if ui.selectable_label(is_auto, "auto").on_hover_text("Choose a level that suits the volume").clicked() {
+            controls.set("volume.auto_threshold", true);
+        }
+        ui.weak(format!("{} to {}", figures(low as f32), figures(high as f32)));
+        typed.changed().then_some(level)
+    });
+    let dragged = histogram(ui, volume, range);
+    if let (Some(level), Kind::Number { min, max, .. }) = (dragged.or(typed.inner), &field.kind) {
+        controls.set(&field.key, level.max(*min).min(*max));
+    }
+}
+
+/// Gives the level that the mouse has moved to, if it has.
+fn histogram(ui: &mut Ui, volume: &VolumeView, [low, high]: [f64; 2]) -> Option<f64> {
+    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), HISTOGRAM_HEIGHT), Sense::drag());
+    let (rect, bins) = (response.rect.shrink2(vec2(4.0, 0.0)), &volume.survey.histogram);
+    response.widget_info(|| egui::WidgetInfo::slider(true, volume.threshold.into(), "Volume threshold"));
+    painter.rect_filled(response.rect, 3.0, ui.visuals().extreme_bg_color);
+    let share = ((f64::from(volume.threshold) - low) / (high - low).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
+    let mark = rect.left() + rect.width() * share as f32;
+    // On a log scale, or the empty space round a scan would flatten all else.
+    let height = |count: u32| (count as f32).ln_1p();
+    let tallest = bins.iter().copied().map(height).fold(1.0, f32::max);
+    for (bin, &count) in bins.iter().enumerate() {
+        let [left, right] = [bin, bin + 1].map(|edge| rect.left() + rect.width() * edge as f32 / bins.len() as f32);
+        let top = rect.bottom() - (rect.height() - 3.0) * height(count) / tallest;
+        let colour = if right > mark { ui.visuals().selection.bg_fill } else { BELOW_THRESHOLD };
+        painter.rect_filled(Rect::from_min_max(pos2(left, top), pos2(right, rect.bottom())), 0.0, colour);
+    }
+    painter.vline(mark, rect.y_range(), (2.0, Color32::WHITE));
+    painter.circle_filled(pos2(mark, rect.center().y), 4.0, Color32::WHITE);
+
+    let response = response.on_hover_cursor(egui::CursorIcon::ResizeHorizontal);
+    let response =
+        response.on_hover_text("How many samples have each value, on a log scale. Drag to set the threshold");
+    let pointer = response.interact_pointer_pos()?;
+    let level = low + (high - low) * f64::from(((pointer.x - rect.left()) / rect.width()).clamp(0.0, 1.0));
+    (level as f32 != volume.threshold).then_some(level)
+}
+
+/// Asks whether to go on with `request`. Returns whether it was answered, which may open the `next` dialog.
+pub(super) fn ask_to_drop(
+    ui: &mut Ui,
+    request: &Request,
+    next: &mut Option<Dialog>,
+    requests: &mut Vec<Request>,
+) -> bool {
+    ui.heading("Your sculpting is not saved");
+    ui.label(if *request == Request::Quit { "Closing the window drops it." } else { "Going on drops it." });
+    let answer = ui.horizontal(|ui| {
+        let save = ui.add(Button::new("Save…").selected(true)).clicked();
+        let (discard, cancel) = (ui.button("Discard").clicked(), ui.button("Cancel").clicked());
+        requests.extend(discard.then(|| Request::DropSculpting(Box::new(request.clone()))));
+        *next = save.then(save_dialog);
+        save || discard || cancel
+    });
+    answer.inner
+}

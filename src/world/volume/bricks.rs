@@ -1,0 +1,206 @@
+//! The volume's mesh, in bricks, so that a stroke meshes and uploads again only those that it touches.
+//!
+//! After any changes the bricks are, bit for bit, those of a full rebuild. Triangles are counted before they are
+//! built, and a mesh that would have too many is refused, which leaves the last one standing.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use glam::{Affine3A, UVec3, Vec3};
+use rayon::prelude::*;
+
+use super::Exhibit;
+use crate::field::volume::{Window, tiles};
+use crate::field::{BitGrid, Brick, Field};
+use crate::frame::placed_normal;
+use crate::mesh::{Isosurface, MeshScratch, Mesher, SurfaceVertex};
+use crate::ray::Ray;
+use crate::sim::colliders::Block;
+
+const MOST_TRIANGLES: usize = 8_000_000;
+const BRICK_SIDE: u32 = 32;
+/// No mesher makes more for one brick.
+const MOST_BRICK_TRIANGLES: usize = 12 * BRICK_SIDE.pow(3) as usize;
+/// This many bricks are meshed in less time than it takes to wake other threads.
+const FEW_BRICKS: usize = 8;
+/// Ambient occlusion uploads a bit for every sample after each change, so larger volumes go without.
+const MOST_OCCLUDERS: usize = 1 << 23;
+
+/// A mesh would have too many triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the volume's surface would have {0} triangles, and the most is {MOST_TRIANGLES}; move `volume.threshold` out \
+     of the noise, or cut some away with `volume.clip`"
+)]
+pub(crate) struct TooManyTriangles(usize);
+
+/// The surface of the samples that the clipping plane leaves, in cell units from the lowest of them.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct VolumeMesh {
+    /// The bricks that have any surface, by their lowest cell.
+    pub(crate) bricks: BTreeMap<[u32; 3], Arc<Isosurface>>,
+    pub(crate) occluders: Option<Arc<BitGrid>>,
+    pub(crate) placement: Affine3A,
+    triangle_count: usize,
+}
+
+/// Everything that a mesh is made from, but for the samples' values.
+#[derive(Clone, Copy, PartialEq)]
+struct Source {
+    threshold: f32,
+    mesher: Mesher,
+    window: Brick,
+}
+
+/// Keeps a mesh up to date with a volume.
+#[derive(Default)]
+pub(crate) struct Bricks {
+    pub(crate) mesh: Arc<VolumeMesh>,
+    /// Why the mesh is an old one, if it is.
+    pub(crate) refusal: Option<TooManyTriangles>,
+    /// The volume that was last seen, how it was meshed, and how many changes it had had.
+    seen: Option<(Arc<()>, Source, usize)>,
+    inside: BitGrid,
+    scratch: MeshScratch,
+}
+
+impl Bricks {
+    /// Whether a volume could be meshed, found without building anything.
+    pub(crate) fn check(volume: &Exhibit, mesher: Mesher) -> Result<(), TooManyTriangles> {
+        let mut inside = BitGrid::default();
+        Window::new(volume.samples, volume.window, volume.presentation.threshold).classify(&mut inside);
+        let count = mesher.count_triangles(&inside, inside.whole());
+        if count > MOST_TRIANGLES { Err(TooManyTriangles(count)) } else { Ok(()) }
+    }
+
+    pub(crate) fn update(&mut self, volume: &Exhibit, mesher: Mesher) {
+        let source = Source { threshold: volume.presentation.threshold, mesher, window: volume.window };
+        let (field, changes) = (Window::new(volume.samples, source.window, source.threshold), volume.changes);
+        let seen = self.seen.replace((Arc::clone(&changes.identity), source, changes.count));
+        let seen = seen.filter(|(identity, old, _)| Arc::ptr_eq(identity, &changes.identity) && *old == source);
+        match seen.and_then(|(.., count)| changes.count.checked_sub(count)) {
+            Some(0) => {}
+            Some(missed) if missed <= changes.latest.len() && self.refusal.is_none() => {
+                let regions = changes.latest.iter().rev().take(missed);
+                let touched = self.reclassify(&field, source.window, regions);
+                self.refusal = self.mesh_bricks(&field, mesher, touched, false).err();
+            }
+            _ => {
+                field.classify(&mut self.inside);
+                let all = tiles(self.inside.whole(), BRICK_SIDE, field.size()).collect();
+                self.refusal = self.mesh_bricks(&field, mesher, all, true).err();
+            }
+        }
+        let placement = volume.placement * Affine3A::from_translation(source.window.min.as_vec3());
+        if self.refusal.is_none() && self.mesh.placement != placement {
+            Arc::make_mut(&mut self.mesh).placement = placement;
+        }
+    }
+
+    /// Takes in changed samples, and gives the bricks whose meshes depend on them.
+    fn reclassify<'a>(
+        &mut self,
+        field: &Window,
+        window: Brick,
+        changed: impl Iterator<Item = &'a Brick>,
+    ) -> Vec<Brick> {
+        let (size, mut touched) = (window.size(), Vec::new());
+        let within = |corner: UVec3| corner.saturating_sub(window.min).min(size);
+        for region in changed {
+            field.reclassify(Brick { min: within(region.min), max: within(region.max) }, &mut self.inside);
+            // Cube c lies between the samples c - 1 and c, and its normals read one sample further each way.
+            let cubes = Brick { min: within(region.min.saturating_sub(UVec3::ONE)), max: within(region.max + 2) };
+            touched.extend(tiles(cubes, BRICK_SIDE, size).filter(|_| cubes.cell_count() > 0));
+        }
+        touched.sort_unstable_by_key(|brick| brick.min.to_array());
+        touched.dedup();
+        touched
+    }
+
+    /// Meshes `bricks`, which replace their old selves, or with `is_whole`, the whole of the old mesh.
+    fn mesh_bricks(
+        &mut self,
+        field: &Window,
+        mesher: Mesher,
+        mut bricks: Vec<Brick>,
+        is_whole: bool,
+    ) -> Result<(), TooManyTriangles> {
+        let (inside, old) = (&self.inside, &self.mesh);
+        let old_count = |brick: &Brick| old.bricks.get(&brick.min.to_array()).map_or(0, |old| old.triangle_count());
+        let kept_count = if is_whole { 0 } else { old.triangle_count - bricks.iter().map(old_count).sum::<usize>() };
+        let replaced = bricks.clone();
+        if kept_count + bricks.len() * MOST_BRICK_TRIANGLES > MOST_TRIANGLES {
+            let counts: Vec<usize> = bricks.par_iter().map(|&brick| mesher.count_triangles(inside, brick)).collect();
+            let total = kept_count + counts.iter().sum::<usize>();
+            if total > MOST_TRIANGLES {
+                return Err(TooManyTriangles(total));
+            }
+            bricks = bricks.into_iter().zip(counts).filter(|(_, count)| *count > 0).map(|(brick, _)| brick).collect();
+        }
+
+        let build = |scratch: &mut MeshScratch, &brick: &Brick| {
+            let mut surface = Isosurface::default();
+            mesher.mesh_brick(field, inside, brick, scratch, &mut surface.quads, &mut surface.triangles);
+            surface.quads.shrink_to_fit();
+            (surface.triangle_count() > 0).then(|| (brick.min.to_array(), Arc::new(surface)))
+        };
+        let built: Vec<_> = match bricks.len() {
+            ..=FEW_BRICKS => bricks.iter().filter_map(|brick| build(&mut self.scratch, brick)).collect(),
+            _ => bricks.par_iter().map_init(MeshScratch::default, build).flatten_iter().collect(),
+        };
+
+        if is_whole {
+            self.mesh = Arc::default();
+        }
+        let mesh = Arc::make_mut(&mut self.mesh);
+        replaced.iter().for_each(|brick| drop(mesh.bricks.remove(&brick.min.to_array())));
+        mesh.triangle_count = kept_count + built.iter().map(|(_, surface)| surface.triangle_count()).sum::<usize>();
+        mesh.bricks.extend(built);
+        let has_occluders = mesher != Mesher::Smooth && inside.whole().cell_count() <= MOST_OCCLUDERS;
+        mesh.occluders = has_occluders.then(|| Arc::new(inside.clone()));
+        Ok(())
+    }
+}
+
+impl VolumeMesh {
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.triangle_count
+    }
+
+    /// All the bricks as one surface, in which the vertices that they repeat along their seams are shared.
+    pub(crate) fn welded(&self) -> Isosurface {
+        let (mut whole, mut seams) = (Isosurface::default(), HashMap::new());
+        let is_on_seam = |position: Vec3| position.to_array().iter().any(|at| (at + 0.5) % BRICK_SIDE as f32 == 0.0);
+        for brick in self.bricks.values() {
+            let vertices = &mut whole.triangles.vertices;
+            let place = |vertex: &SurfaceVertex| {
+                let mut add = || {
+                    vertices.push(*vertex);
+                    vertices.len() as u32 - 1
+                };
+                match is_on_seam(vertex.position) {
+                    true => *seams.entry(vertex.position.to_array().map(f32::to_bits)).or_insert_with(add),
+                    false => add(),
+                }
+            };
+            let places: Vec<u32> = brick.triangles.vertices.iter().map(place).collect();
+            whole.triangles.indices.extend(brick.triangles.indices.iter().map(|&index| places[index as usize]));
+            whole.quads.extend_from_slice(&brick.quads);
+        }
+        whole
+    }
+
+    /// Where a ray through the world first meets the surface, and the normal there.
+    pub(crate) fn pick(&self, ray: Ray) -> Option<(Vec3, Vec3)> {
+        let local = ray.transformed(self.placement.inverse());
+        let is_crossed = |corner: [u32; 3]| {
+            let min = UVec3::from(corner).as_vec3() - 1.0;
+            let block = Block { min, max: min + (BRICK_SIDE + 2) as f32 };
+            local.origin.clamp(block.min, block.max) == local.origin || local.enters(&block).is_some()
+        };
+        let crossed = self.bricks.iter().filter(|(corner, _)| is_crossed(**corner));
+        let hits = crossed.filter_map(|(_, surface)| local.hits_surface(surface));
+        let (distance, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((self.placement.transform_point3(local.at(distance)), placed_normal(self.placement, normal)))
+    }
+}
