@@ -67,7 +67,7 @@ fn surface_vertex(@location(0) position: vec3f, @location(1) normal: vec3f) -> P
     return place(position, placed_normal(normal), position);
 }
 
-// Expands one corner of a packed quad. The packing is described at `mesh::Quad`.
+// Expands one corner of a packed quad. The packing is described in `src/mesh/quad.rs`.
 @vertex
 fn quad_vertex(@builtin(vertex_index) index: u32, @location(0) quad: vec2u) -> Point {
     let cell = vec3f((vec3u(quad.x) >> vec3u(0u, 10u, 20u)) & vec3u(1023u));

@@ -1,4 +1,20 @@
 //! Metaballs, a jelly slime and a cloth cape, simulated and meshed on the CPU.
+//!
+//! The library runs the same scenes as the `wobblebox` program, and meshes any grid of samples with [`isosurface`].
+//! With `default-features = false` it builds without any graphics dependency.
+//!
+//! ```
+//! use wobblebox::{Settings, World};
+//!
+//! let mut settings = Settings::scene("slime")?;
+//! settings.set("slime.start.position", "[0, 3, 0]")?;
+//! let mut world = World::new(&settings)?;
+//! while world.tick() < 60 {
+//!     world.step();
+//! }
+//! assert!(world.report().starts_with(r#"{"tick":60,"#));
+//! # Ok::<(), wobblebox::Error>(())
+//! ```
 
 // Much of the world is there for the window and the commands.
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
@@ -9,6 +25,7 @@ mod parameters;
 mod camera;
 mod field;
 mod frame;
+mod library;
 mod mesh;
 mod ray;
 mod settings;
@@ -40,3 +57,4 @@ mod ui;
 
 #[cfg(feature = "app")]
 pub use cli::run_command_line;
+pub use library::{Error, Mesh, Mesher, Settings, World, isosurface};

@@ -6,33 +6,29 @@ use glam::{Vec2, Vec3};
 /// A vertex that names its place in a texture.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct Vertex {
-    /// Where it is.
-    pub position: Vec3,
+pub(crate) struct Vertex {
+    pub(crate) position: Vec3,
     /// Of unit length, pointing out of the solid.
-    pub normal: Vec3,
+    pub(crate) normal: Vec3,
     /// From 0 to 1 across the texture, starting at its top left.
-    pub uv: Vec2,
+    pub(crate) uv: Vec2,
 }
 
 /// A vertex of an isosurface, which is textured by position.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-pub struct SurfaceVertex {
-    /// Where it is.
-    pub position: Vec3,
+pub(crate) struct SurfaceVertex {
+    pub(crate) position: Vec3,
     /// Of unit length, pointing out of the solid.
-    pub normal: Vec3,
+    pub(crate) normal: Vec3,
 }
 
 /// Indexed triangles, counter-clockwise when seen from outside.
 #[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Mesh<V = Vertex> {
-    /// The corners.
-    pub vertices: Vec<V>,
+pub(crate) struct Mesh<V = Vertex> {
+    pub(crate) vertices: Vec<V>,
     /// Three indices into `vertices` for each triangle.
-    pub indices: Vec<u32>,
+    pub(crate) indices: Vec<u32>,
 }
 
 impl<V> Default for Mesh<V> {
@@ -43,13 +39,12 @@ impl<V> Default for Mesh<V> {
 
 impl<V> Mesh<V> {
     /// Empties the mesh and keeps its memory.
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.vertices.clear();
         self.indices.clear();
     }
 
-    /// How many triangles it has.
-    pub fn triangle_count(&self) -> usize {
+    pub(crate) fn triangle_count(&self) -> usize {
         self.indices.len() / 3
     }
 

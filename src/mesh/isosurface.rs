@@ -78,6 +78,15 @@ impl Isosurface {
         2 * self.quads.len() + self.triangles.triangle_count()
     }
 
+    /// The surface as triangles, whichever mesher made it.
+    pub(crate) fn to_triangles(&self) -> Mesh<SurfaceVertex> {
+        let mut mesh = self.triangles.clone();
+        for quad in &self.quads {
+            mesh.push_quad(quad.corners().map(|position| SurfaceVertex { position, normal: quad.normal() }));
+        }
+        mesh
+    }
+
     /// The share of the grid's volume that the surface encloses.
     pub(crate) fn enclosed_share(&self) -> f32 {
         let cells =

@@ -10,7 +10,7 @@ pub(crate) mod cuboid;
 
 pub(crate) mod lattice;
 
-pub use buffers::{Mesh, SurfaceVertex, Vertex};
+pub(crate) use buffers::{Mesh, SurfaceVertex, Vertex};
 
 pub(crate) mod cubes;
 mod greedy;
@@ -22,6 +22,5 @@ pub(crate) mod squares;
 mod voxel;
 
 pub(crate) use isosurface::{Isosurface, Mesher};
-pub(crate) use quad::Quad;
 pub(crate) use scratch::MeshScratch;
 pub(crate) use squares::FlatVertex;

@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use crate::formats::{Blend, Model, write_glb, write_obj};
 use crate::frame::{Frame, Geometry, Item, Material, Part, placed_normal};
-use crate::mesh::{Isosurface, Mesh, SurfaceVertex, Vertex};
+use crate::mesh::{Mesh, SurfaceVertex, Vertex};
 use crate::settings::Settings;
 use crate::texture_id::TextureId;
 use crate::textures::Textures;
@@ -121,17 +121,9 @@ fn textured(item: &Item) -> BTreeMap<TextureId, Mesh> {
             let vertices = sheet.vertices.iter().map(|corner| vertex(corner.position)).collect();
             [(top, Mesh { vertices, indices: sheet.indices.clone() })].into()
         }
-        Geometry::Surface(surface) => projected(&triangles(surface), item.placement, [top, side]),
+        Geometry::Surface(surface) => projected(&surface.to_triangles(), item.placement, [top, side]),
         Geometry::Lines(_) => BTreeMap::new(),
     }
-}
-
-fn triangles(surface: &Isosurface) -> Mesh<SurfaceVertex> {
-    let mut mesh = surface.triangles.clone();
-    for quad in &surface.quads {
-        mesh.push_quad(quad.corners().map(|position| SurfaceVertex { position, normal: quad.normal() }));
-    }
-    mesh
 }
 
 /// The texture coordinates of a point of the world, seen along an axis, as the surface shader has them.

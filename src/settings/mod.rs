@@ -70,7 +70,7 @@ pub(crate) struct Settings {
 /// Why a scene, a preset or a value was refused. It names the file or key, and what would be accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct SettingsError(String);
+pub(crate) struct SettingsError(String);
 
 impl SettingsError {
     /// The same error, saying where it happened.

@@ -88,6 +88,10 @@ fn read_text(path: &Path) -> Result<String, SettingsError> {
     if malformed {
         refuse!("a preset is TOML text, and this is not valid UTF-8; save it again as UTF-8");
     }
+    // An editor may be half way through saving it.
+    if text.trim().is_empty() {
+        refuse!("the file is empty; the shortest preset is a line such as `scene = \"tank\"`");
+    }
     Ok(text.into_owned())
 }
 

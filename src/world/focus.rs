@@ -8,8 +8,10 @@ use crate::settings::{Character, Settings};
 use crate::sim::DT;
 use crate::sim::player::Player;
 
-/// How fast the focus closes on its subject along each axis, per second.
-const FOLLOW_RATE: Vec3 = Vec3::new(14.0, 3.5, 14.0);
+/// How fast the focus closes on its subject, per second.
+const FOLLOW_RATE: f32 = 14.0;
+/// It is slower to rise, so that a hop is seen to leave the ground.
+const RISE_RATE: f32 = 2.5;
 /// The subject is never farther from the focus than this share of the camera's distance, so it stays in the picture.
 const LONGEST_LEAD: f32 = 0.2;
 /// Handing control to someone this near is a pan; anything farther is a cut.
@@ -66,8 +68,8 @@ impl World {
             self.focus = Focus::at(subject);
             return;
         }
-        let lag = ((old - subject) * (-FOLLOW_RATE * DT).exp())
-            .clamp_length_max(LONGEST_LEAD * self.settings.camera.distance);
+        let rate = Vec3::splat(FOLLOW_RATE).with_y(if subject.y > old.y { RISE_RATE } else { FOLLOW_RATE });
+        let lag = ((old - subject) * (-rate * DT).exp()).clamp_length_max(LONGEST_LEAD * self.settings.camera.distance);
         let position = old.move_towards(subject + lag, PAN_SPEED * DT);
         self.focus = Focus { position, motion: position - old };
     }

@@ -23,7 +23,7 @@ const PEN_HALF_WIDTH: f32 = 7.0;
 const GARDEN_HALF_WIDTH: f32 = 10.0;
 const WALL_HEIGHT: f32 = 2.0;
 /// The x and z of the garden's three tanks and its lamp. The slime fits easily between any two.
-const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.5, -6.5], [1.0, -6.5], [-6.0, -6.0], [5.0, -6.0]];
+const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.5, -6.5], [1.0, -6.5], [-6.0, -6.0], [5.0, -5.0]];
 
 /// The textures of a prop's top and of its sides.
 type Facing = [TextureId; 2];

@@ -1,4 +1,4 @@
-//! Picking the slime with a ray, and holding it.
+//! Holding the slime with the mouse.
 //!
 //! The hand is a damped spring. A limited part of its force goes to the particles that it holds, which pulls them out
 //! in a bulge, and the rest carries the whole slime, so that no yank can tear it.
@@ -60,27 +60,4 @@ impl Grab {
                 pull - pinch + pinch * (self.firmness(body.rest[particle]) / held_mass) - swing * SWING_DAMPING;
         }
     }
-}
-
-/// How far along a ray it first meets the surface of a lattice.
-pub(super) fn pick(positions: &[Vec3], side: usize, origin: Vec3, direction: Vec3) -> Option<f32> {
-    let strides = [1, side, side * side];
-    let faces = (0..3).flat_map(|axis| [0, side - 1].map(|layer| (layer * strides[axis], axis)));
-    let triangles = faces.flat_map(|(first, axis)| {
-        let (u, v) = (strides[(axis + 1) % 3], strides[(axis + 2) % 3]);
-        let quads = (0..side - 1).flat_map(move |i| (0..side - 1).map(move |j| first + i * u + j * v));
-        quads.flat_map(move |at| [[at, at + u, at + u + v], [at, at + u + v, at + v]])
-    });
-    triangles
-        .filter_map(|corners| meet(corners.map(|corner| positions[corner]), origin, direction))
-        .min_by(f32::total_cmp)
-}
-
-/// Möller and Trumbore's test. Triangles overlap a little, so that no ray slips between two.
-fn meet([a, b, c]: [Vec3; 3], origin: Vec3, direction: Vec3) -> Option<f32> {
-    const OVERLAP: f32 = 1e-3;
-    let (across, from) = (direction.cross(c - a), origin - a);
-    let (determinant, up) = ((b - a).dot(across), from.cross(b - a));
-    let [u, v, distance] = [from.dot(across), direction.dot(up), (c - a).dot(up)].map(|value| value / determinant);
-    (u >= -OVERLAP && v >= -OVERLAP && u + v <= 1.0 + OVERLAP && distance >= 0.0).then_some(distance)
 }

@@ -3,7 +3,7 @@
 use glam::{Mat3, Vec3};
 
 use super::body::Fit;
-use super::{GRAVITY, Slime, SpringKind, grab};
+use super::{GRAVITY, Slime, SpringKind};
 use crate::sim::colliders::OrientedBox;
 use crate::sim::droplets::Droplet;
 use crate::sim::hash::StateHash;
@@ -18,11 +18,6 @@ pub(crate) struct SpringView {
 }
 
 impl Slime {
-    /// How far along a ray of unit direction it first meets the drawn surface.
-    pub(crate) fn pick(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
-        grab::pick(self.drawn_positions(), self.body.side, origin, direction)
-    }
-
     /// Particles along each edge.
     pub(crate) fn side(&self) -> usize {
         self.body.side
@@ -42,7 +37,8 @@ impl Slime {
         self.fit.centre
     }
 
-    pub(crate) fn velocity(&self) -> Vec3 {
+    #[cfg(test)]
+    pub(super) fn velocity(&self) -> Vec3 {
         self.fit.velocity
     }
 
