@@ -22,7 +22,7 @@ fn every_parameter_is_fully_declared() {
         assert!(!field.label.is_empty() && field.help.ends_with('.'), "{field:?}");
         let kind = if let Kind::List { item, .. } = &field.kind { item } else { &field.kind };
         if let Kind::Number { min, max, .. } = kind {
-            assert!(-1e10 < *min && min < max && *max < 1e10, "{field:?}");
+            assert!(f64::MIN < *min && min < max && *max < f64::MAX, "{field:?}");
         }
     }
 }

@@ -71,7 +71,12 @@ fn drag(harness: &mut Harness<Desk>, from: egui::Pos2, to: egui::Pos2) {
 }
 
 fn click(harness: &mut Harness<Desk>, label: &str) {
-    harness.get_all_by_role_and_label(Role::Button, label).last().unwrap().click();
+    // A parameter's label may read the same as a button.
+    harness
+        .query_by_role_and_label(Role::Button, label)
+        .or_else(|| harness.query_all_by_label(label).last())
+        .unwrap()
+        .click();
     harness.run_steps(3);
 }
 

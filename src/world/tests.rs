@@ -116,6 +116,14 @@ fn what_has_not_changed_is_not_meshed_again() {
 }
 
 #[test]
+fn parts_that_start_afresh_in_the_same_state_are_meshed_again() {
+    let (mut painter, preset) = (Painter::default(), "view.lamp_samples = true");
+    let readings = [world(preset), world(preset)]
+        .map(|mut world| (painter.draw(&mut world).labels.len(), world.readings().fill_share));
+    assert!(readings[0] == readings[1] && readings[0].0 > 0 && readings[0].1 > 0.0, "{readings:?}");
+}
+
+#[test]
 fn bumping_a_pillar_jolts_that_tank_alone() {
     let tanks = |preset: &str| {
         let mut world = world(preset);

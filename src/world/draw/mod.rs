@@ -36,7 +36,10 @@ impl Painter {
             handles: world.blobs().map(|(_, handle)| handle).collect(),
             ..Frame::default()
         };
-        self.scenery.take_if(|scenery| !scenery.shows(&world.layout));
+        // New parts come with a new layout. They have never been meshed, however like the old ones they are.
+        if self.scenery.take_if(|scenery| !scenery.shows(&world.layout)).is_some() {
+            (self.tanks, self.lamp, self.characters) = Default::default();
+        }
         self.scenery.get_or_insert_with(|| Scenery::new(&world.layout)).draw(&world.settings.view, &mut frame);
 
         let mut timings = world.timings;
