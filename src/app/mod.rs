@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
@@ -22,8 +22,9 @@ use screen::Screen;
 use session::Session;
 use viewer::Viewer;
 
-const NO_DISPLAY: &str = "To draw to a file without a display, use `wobblebox render SCENE -o picture.png`. On a Debian \
-    or Ubuntu desktop, install what the window needs: `sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1`";
+const NO_DISPLAY: &str = "cannot open a display. To draw to a file without one, use `wobblebox render SCENE -o \
+    picture.png`. On a Debian or Ubuntu desktop, install what the window needs: `sudo apt install libxkbcommon-x11-0 \
+    libxcursor1 libxi6 libx11-xcb1`";
 
 /// Wakes the event loop from another thread.
 type Waker = Arc<dyn Fn() + Send + Sync>;
@@ -37,10 +38,7 @@ pub(crate) struct Launch {
 
 /// Runs the window until it is closed.
 pub(crate) fn run(launch: Launch) -> Result<()> {
-    let event_loop = EventLoop::new().map_err(|error| {
-        log::debug!("{error}");
-        anyhow!("there is no display to open a window on. {NO_DISPLAY}")
-    })?;
+    let event_loop = connect()?;
     let proxy = event_loop.create_proxy();
     let session = Session::start(launch, Arc::new(move || proxy.send_event(()).unwrap_or_default()));
     let mut app = App { session, viewer: None, failure: None };
@@ -48,6 +46,15 @@ pub(crate) fn run(launch: Launch) -> Result<()> {
     // Even after a failure, what was recorded is kept.
     let finished = app.session.finish();
     app.failure.map_or(Ok(()), Err).and(finished).and(ended.map_err(Into::into))
+}
+
+/// Opens the display. winit panics when a library of X11's is missing, which to the user is one more thing to install.
+fn connect() -> Result<EventLoop<()>> {
+    let usual_hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|panic| log::debug!("{panic}")));
+    let connected = std::panic::catch_unwind(|| EventLoop::new().inspect_err(|error| log::debug!("{error}")).ok());
+    std::panic::set_hook(usual_hook);
+    connected.ok().flatten().context(NO_DISPLAY)
 }
 
 struct App {

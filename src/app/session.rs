@@ -218,12 +218,13 @@ impl Session {
         Ok(())
     }
 
-    /// Opens a built-in scene or an example. The user's own textures come along.
+    /// Opens a built-in scene or an example. The user's own textures, quality and picture size come along.
     fn switch_to(&mut self, mut settings: Settings) {
         let has_own_fluid = settings.textures.fluid != settings.built_in().textures.fluid;
         let fluid = if has_own_fluid { &settings.textures.fluid } else { &self.settings.textures.fluid }.clone();
         settings.textures = crate::texture_settings::TextureSettings { fluid, ..self.settings.textures.clone() };
         settings.view.quality = self.settings.view.quality;
+        settings.capture = self.settings.capture.clone();
         self.preset = None;
         self.restart(settings);
     }

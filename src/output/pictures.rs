@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use glam::Vec2;
-use image::RgbaImage;
+use image::{RgbaImage, imageops};
 
 use super::take::{self, Take};
 use crate::camera::{CameraSettings, Rig};
@@ -20,6 +20,8 @@ use crate::world::World;
 const FASTEST_GIF: f32 = 50.0;
 /// How many frames from across a GIF its palette is chosen from.
 const PALETTE_SAMPLES: u32 = 6;
+/// They are thinned to this many pixels a side, since they are all held at once.
+const LARGEST_SAMPLE: u32 = 1024;
 /// egui sizes and places some things by the pass before, so its first passes are thrown away.
 const SETTLING_PASSES: usize = 3;
 
@@ -91,7 +93,8 @@ impl Shoot {
         };
         let mut samples = Vec::new();
         film(sample_count, 0, &mut |image| {
-            samples.push(image);
+            let side = |length: u32| length.min(LARGEST_SAMPLE);
+            samples.push(imageops::resize(&image, side(image.width()), side(image.height()), imageops::Nearest));
             Ok(())
         })?;
         let mut writer =

@@ -96,7 +96,7 @@ fn leading_keys(settings: &Settings) -> Vec<&'static str> {
         None => &[],
     };
     let swap: &[&str] = if stage.slime && stage.player { &["control"] } else { &[] };
-    [surface, driven, swap].concat()
+    [surface, swap, driven].concat()
 }
 
 fn is_useful_view(key: &str, settings: &Settings) -> bool {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use crate::{Folder, text};
+use crate::{Folder, refusal, text};
 
 /// Long enough for the busiest machine. A test that passes waits far less.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -183,6 +183,15 @@ fn a_slider_changes_the_mesh_and_then_w_moves_the_slime_away_from_the_camera() {
     assert!(recording["script"].as_array().unwrap().iter().any(|entry| entry.to_string().contains("tank.grid")));
     let untouched = &Folder::new().json_lines(&format!("simulate playground --ticks {}", last["tick"]))[0];
     assert!(last["tank"]["triangles"].as_u64().unwrap() > 3 * untouched["tank"]["triangles"].as_u64().unwrap());
+}
+
+#[test]
+fn a_missing_library_is_a_message_and_not_a_panic() {
+    let window = Window::open(Folder::new(), "lamp", "vulkan");
+    let broken = Folder::new();
+    ["libxkbcommon-x11.so.0", "libxkbcommon-x11.so"].iter().for_each(|name| broken.write(name, ""));
+    let message = refusal(broken.command("").env("DISPLAY", &window.display).env("LD_LIBRARY_PATH", broken.path("")));
+    assert!(message.contains("apt install libxkbcommon-x11-0") && !message.contains("panic"), "{message}");
 }
 
 #[test]
