@@ -190,6 +190,11 @@ fn lighting(point: Point, normal: vec3f, sun: f32) -> vec3f {
     if (mapping == BLOCK || mapping == GROUND) && item.row_words != 0u {
         light *= 1.0 - OCCLUSION * (1.0 - 0.5 * item.glow) * occlusion(point.local, normalize((vec4f(normal, 0.0) * item.placement).xyz));
     }
+    if mapping == TRIPLANAR && item.gloss == 0.0 {
+        // A matt surface has no glint to show its form, so it darkens as it turns from the eye and from the sun.
+        let turned = max(dot(normal, normalize(globals.eye - point.position)), 0.0) + dot(normal, globals.sun);
+        light *= 0.76 + 0.22 * turned;
+    }
     if mapping == GROUND {
         light *= LAWN;
     }

@@ -10,6 +10,7 @@ use crate::field::{BitGrid, Brick};
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
 use crate::sim::colliders::Block;
 use crate::texture_id::TextureId;
+use crate::world::inspector::Inspection;
 use crate::world::script::Grabbable;
 use crate::world::volume::{TooManyTriangles, VolumeMesh};
 
@@ -26,6 +27,7 @@ pub(crate) struct Frame {
     pub(crate) handles: Vec<Handle>,
     pub(crate) labels: Vec<Label>,
     pub(crate) volume: Option<VolumeView>,
+    pub(crate) inspection: Option<Inspection>,
 }
 
 impl Frame {

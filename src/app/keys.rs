@@ -28,6 +28,7 @@ pub(super) fn request(key: KeyCode, with_command: bool) -> Option<Request> {
         KeyCode::KeyC => Request::SwapControl,
         KeyCode::KeyF => Request::Act(Entry::action(Action::Fix)),
         KeyCode::KeyH => Request::ToggleHelp,
+        KeyCode::KeyI => Request::ToggleInspector,
         KeyCode::KeyP => Request::TogglePause,
         KeyCode::KeyR => Request::Reset,
         KeyCode::Period => Request::Step,

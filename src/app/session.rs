@@ -192,6 +192,7 @@ impl Session {
                 self.try_to(Request::set("control", other), gpu)?;
             }
             Request::ToggleInterface => self.interface.is_hidden ^= true,
+            Request::ToggleInspector => self.try_to(Request::set("inspector.show", !self.shown.inspector.show), gpu)?,
             Request::ToggleHelp => self.interface.shows_help ^= true,
             Request::Screenshot => {
                 self.run(Errand::SavePicture, unused_name(&self.settings.scene, "png").into(), gpu)?

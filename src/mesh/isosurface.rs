@@ -123,4 +123,4 @@ impl SurfaceVertex {
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

@@ -21,6 +21,9 @@ mod scratch;
 pub(crate) mod squares;
 mod voxel;
 
+#[cfg(test)]
+pub(crate) use isosurface::tests::assert_closed_manifold;
 pub(crate) use isosurface::{Isosurface, Mesher};
+pub(crate) use quad::Quad;
 pub(crate) use scratch::MeshScratch;
 pub(crate) use squares::FlatVertex;

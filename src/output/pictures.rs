@@ -163,7 +163,7 @@ impl<'a> Studio<'a> {
             lag,
             high_quality: looks.quality != Quality::Low,
         };
-        let has_overlay = self.shoot.with_panel || !frame.labels.is_empty();
+        let has_overlay = self.shoot.with_panel || !frame.labels.is_empty() || frame.inspection.is_some();
         self.offscreen.render(&picture, has_overlay.then_some(&mut self.overlay))
     }
 

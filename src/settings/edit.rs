@@ -10,7 +10,8 @@ use super::{Settings, SettingsError, refuse};
 pub(crate) type Edits = Table;
 
 /// Parameters that are chosen automatically until they are given, each with the switch for that.
-const AUTOMATIC: [(&str, &str); 1] = [("volume.threshold", "volume.auto_threshold")];
+const AUTOMATIC: [(&str, &str); 2] =
+    [("volume.threshold", "volume.auto_threshold"), ("inspector.cell", "inspector.auto_cell")];
 
 /// The switches that turn off because their parameter is given, and they are not.
 pub(super) fn switched_off(is_given: impl Fn(&str) -> bool) -> Vec<&'static str> {

@@ -23,6 +23,7 @@ use crate::sim::player::PlayerSettings;
 use crate::sim::slime::SlimeSettings;
 use crate::sim::wind::WindSettings;
 use crate::texture_settings::TextureSettings;
+use crate::world::inspector::InspectorSettings;
 use crate::world::lamp::LampSettings;
 use crate::world::script::Entry;
 use crate::world::stage::StageSettings;
@@ -63,6 +64,7 @@ pub(crate) struct Settings {
     pub(crate) textures: TextureSettings,
     pub(crate) camera: CameraSettings,
     pub(crate) view: ViewSettings,
+    pub(crate) inspector: InspectorSettings,
     pub(crate) capture: CaptureSettings,
     pub(crate) script: Vec<Entry>,
 }
@@ -112,12 +114,13 @@ impl Settings {
         self.textures.clone_from(&other.textures);
         self.camera.clone_from(&other.camera);
         self.view.clone_from(&other.view);
+        self.inspector.clone_from(&other.inspector);
         self.capture.clone_from(&other.capture);
     }
 
     /// Whether `key` is among those that [`Self::adopt_looks`] copies.
     pub(crate) fn is_look(key: &str) -> bool {
-        matches!(key.split('.').next(), Some("textures" | "camera" | "view" | "capture"))
+        matches!(key.split('.').next(), Some("textures" | "camera" | "view" | "inspector" | "capture"))
     }
 
     /// The values that are paths of files.

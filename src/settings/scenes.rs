@@ -12,11 +12,13 @@ const SCENES: [(&str, &str); 6] = [
 ];
 
 /// Presets worth showing, by title.
-pub(crate) const EXAMPLES: [(&str, &str); 9] = [
+pub(crate) const EXAMPLES: [(&str, &str); 11] = [
     ("Molten metaballs", include_str!("../../assets/presets/molten.toml")),
     ("Half a tank", include_str!("../../assets/presets/half_tank.toml")),
     ("Marching squares, by numbers", include_str!("../../assets/presets/squares_lesson.toml")),
-    ("Hills and caves", include_str!("../../assets/presets/caves.toml")),
+    ("Marching cubes, cell by cell", include_str!("../../assets/presets/cubes_lesson.toml")),
+    ("A slice through the field", include_str!("../../assets/presets/field_slice.toml")),
+    ("An island with caves", include_str!("../../assets/presets/caves.toml")),
     ("Inside the slime", include_str!("../../assets/presets/slime_springs.toml")),
     ("Why plain springs collapse", include_str!("../../assets/presets/collapse.toml")),
     ("Why corner springs are no cure", include_str!("../../assets/presets/tent_poles.toml")),

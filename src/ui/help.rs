@@ -5,7 +5,7 @@ use egui::{Align2, RichText, Ui, vec2};
 use super::{Status, theme};
 use crate::settings::Character;
 
-const HELP: [(&str, &str); 20] = [
+const HELP: [(&str, &str); 21] = [
     ("W A S D, arrows", "Move, relative to the camera"),
     ("Space", "Jump"),
     ("Ctrl, Shift", "Sprint, sneak (the player)"),
@@ -16,6 +16,7 @@ const HELP: [(&str, &str); 20] = [
     ("Ctrl+Z, Ctrl+Y", "Undo and redo a stroke"),
     ("Right-drag", "Orbit"),
     ("Wheel", "Zoom"),
+    ("I", "The inspector; click a cell to see how it is meshed"),
     ("P", "Pause"),
     (". and ,", "One tick; slow motion"),
     ("R", "Reset"),
@@ -50,6 +51,7 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
     let mut hints = match status.settings.driven() {
         Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw"],
         Some(Character::Player) => vec!["WASD move", "Space jump", "Ctrl sprint", "Shift sneak"],
+        None if status.frame.inspection.is_some() => vec!["click a cell", "drag to orbit", "wheel zoom"],
         None if stage.volume => vec!["drag on it to sculpt", "Ctrl carve", "Shift smooth", "drag elsewhere to orbit"],
         None => vec!["drag a blob to move it", "drag elsewhere to orbit", "wheel zoom"],
     };

@@ -3,6 +3,7 @@
 mod controls;
 mod dialogs;
 mod help;
+mod inspector;
 mod output_section;
 mod panel;
 mod parts;
@@ -90,6 +91,7 @@ pub(crate) enum Request {
     SwapControl,
     ToggleInterface,
     ToggleHelp,
+    ToggleInspector,
     ToggleFullscreen,
     Screenshot,
     CopyCommandLine,
@@ -120,6 +122,7 @@ pub(crate) struct Interface {
     pub(crate) notices: dialogs::Notices,
     dialog: Option<dialogs::Dialog>,
     panel: panel::Panel,
+    inspector: inspector::Inspector,
     values: controls::Values,
     viewport: viewport::Viewport,
 }
@@ -141,7 +144,10 @@ impl Interface {
         self.values.refresh(status.settings);
         if !self.is_hidden {
             let mut controls = Controls { values: &self.values, requests, dialog: &mut self.dialog };
-            self.panel.show(ui, status, &mut controls);
+            if !inspector::replaces_panel(ui, status.settings) {
+                self.panel.show(ui, status, &mut controls);
+            }
+            self.inspector.show(ui, status, &mut controls);
         }
         let free = ui.available_rect_before_wrap();
         let view = View::new(status.camera, status.size, free.left() * ui.pixels_per_point());

@@ -67,6 +67,9 @@ impl Panel {
         fold(ui, "Your textures", |ui| self.textures.show(ui, status, controls));
         fold(ui, "Save and export", |ui| self.output.show(ui, status, controls));
         fold(ui, "View", |ui| controls.section(ui, "view", |field| is_useful_view(&field.key, status.settings)));
+        if super::inspector::is_useful(status.settings) {
+            fold(ui, "Inspector", |ui| rest(ui, controls, "inspector"));
+        }
         fold(ui, "Camera", |ui| rest(ui, controls, "camera"));
         fold(ui, "Stage", |ui| {
             rest(ui, controls, "stage");
@@ -151,6 +154,11 @@ fn transport(ui: &mut Ui, status: &Status, controls: &mut Controls) {
             if ui.add(egui::Button::new(label).selected(is_on)).on_hover_text(help).clicked() {
                 controls.requests.push(request);
             }
+        }
+        let inspect = egui::Button::new("Inspect").selected(status.settings.inspector.show);
+        let inspect = ui.add_enabled(super::inspector::is_useful(status.settings), inspect);
+        if inspect.on_hover_text("See how the field becomes triangles (I)").clicked() {
+            controls.requests.push(Request::ToggleInspector);
         }
     });
 }

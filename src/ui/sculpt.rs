@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use super::{Request, Status, theme};
 use crate::camera::View;
 use crate::field::volume::Tool;
+use crate::frame::Part;
 use crate::ray::Ray;
 use crate::world::script::{Action, Entry};
 
@@ -46,7 +47,9 @@ impl Brush {
         requests.extend(shortcut(ui).map(|action| Request::Act(Entry::action(action))));
         let (settings, now) = (&status.settings.volume, ui.input(|input| input.time));
         let touch = |pointer: Option<Pos2>| {
-            let ray = ray_through(ui, view, pointer?);
+            // While the volume is inspected, a click chooses a cell.
+            let is_inspected = status.frame.inspection.as_ref().is_some_and(|found| found.grid.part == Part::Volume);
+            let ray = ray_through(ui, view, pointer.filter(|_| !is_inspected)?);
             volume.mesh.pick(ray).filter(|(point, _)| is_free(ray, *point))
         };
         let tool = match ui.input(|input| input.modifiers) {

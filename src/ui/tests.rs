@@ -15,16 +15,16 @@ use crate::world::World;
 use crate::world::draw::Painter;
 use crate::world::script::{Action, Grabbable};
 
-struct Desk {
-    world: World,
-    frame: Frame,
+pub(super) struct Desk {
+    pub(super) world: World,
+    pub(super) frame: Frame,
     textures: Textures,
     interface: Interface,
-    view: Option<View>,
-    requests: Vec<Request>,
+    pub(super) view: Option<View>,
+    pub(super) requests: Vec<Request>,
 }
 
-fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
+pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
     let mut world = World::new(Settings::parse(preset).unwrap());
     let frame = Painter::default().draw(&mut world);
     let desk = Desk {
@@ -59,7 +59,7 @@ fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
     Harness::builder().with_size([1000.0, height]).build_ui_state(show, desk)
 }
 
-fn drag(harness: &mut Harness<Desk>, from: egui::Pos2, to: egui::Pos2) {
+pub(super) fn drag(harness: &mut Harness<Desk>, from: egui::Pos2, to: egui::Pos2) {
     harness.hover_at(from);
     harness.step();
     harness.drag_at(from);
@@ -70,7 +70,7 @@ fn drag(harness: &mut Harness<Desk>, from: egui::Pos2, to: egui::Pos2) {
     harness.run_steps(2);
 }
 
-fn click(harness: &mut Harness<Desk>, label: &str) {
+pub(super) fn click(harness: &mut Harness<Desk>, label: &str) {
     // A parameter's label may read the same as a button.
     harness
         .query_by_role_and_label(Role::Button, label)

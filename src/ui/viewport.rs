@@ -36,6 +36,7 @@ impl Viewport {
     pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, view: &View, requests: &mut Vec<Request>) {
         let response = ui.allocate_rect(ui.available_rect_before_wrap(), egui::Sense::drag());
         let ray = |pointer: Pos2| ray_through(ui, view, pointer);
+        super::inspector::scene::show(ui, &response, status.frame, view, requests);
         let is_free = |ray: Ray, point: Vec3| {
             pick(status.frame, ray).is_none_or(|grip| grip.touch.distance(ray.origin) > point.distance(ray.origin))
         };
@@ -102,7 +103,7 @@ fn distance_to(item: &Item, ray: Ray) -> Option<f32> {
     moving.mesh.indices.chunks_exact(3).filter_map(|triangle| ray.hits_triangle(corners(triangle))).reduce(f32::min)
 }
 
-fn orbit(ui: &Ui, response: &Response, status: &Status) -> Option<Request> {
+pub(super) fn orbit(ui: &Ui, response: &Response, status: &Status) -> Option<Request> {
     let turn = response.drag_delta() * DEGREES_PER_POINT;
     let zoom = ui.input(|input| (-input.smooth_scroll_delta.y * ZOOM_PER_POINT).exp() / input.zoom_delta());
     let zoom = if response.hovered() { zoom } else { 1.0 };

@@ -5,6 +5,7 @@ use egui::{Button, Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
 use super::controls::{Controls, ROW_HEIGHT, subheading};
 use super::dialogs::{Dialog, Errand};
 use super::{Request, Status, theme};
+use crate::field::volume::SHAPE_THRESHOLD;
 use crate::frame::VolumeView;
 use crate::output::models::PartName;
 use crate::output::unused_name;
@@ -55,28 +56,37 @@ fn save_dialog() -> Dialog {
 }
 
 fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
-    let file = &status.settings.volume.file;
-    ui.horizontal(|ui| {
-        if let Some(share) = status.health.loading {
+    if let Some(share) = status.health.loading {
+        ui.horizontal(|ui| {
             controls.button(ui, "Cancel", "Stop reading the file", Request::CancelLoading);
             ui.add(egui::ProgressBar::new(share).text(format!("Reading the volume: {:.0}%", 100.0 * share)));
-            return;
-        }
-        if ui.button("Open NRRD…").on_hover_text("A scan or a saved sculpture. Or drop it on the window").clicked() {
-            *controls.dialog = Some(Dialog::file(Errand::OpenVolume, file.clone(), Vec::new()));
-        }
-        if !file.is_empty() {
-            controls.button(ui, "Close", "Go back to the built-in shapes", Request::ShowVolume(String::new()));
-            let name = std::path::Path::new(file).file_name().unwrap_or_default();
-            ui.add(egui::Label::new(name.to_string_lossy()).truncate());
-        }
+        });
+    }
+    let (file, mut opens) = (&status.settings.volume.file, false);
+    controls.parameter_with(ui, "volume.file", |ui, _, _| {
+        opens = ui.button("Open NRRD…").clicked();
+        let name = std::path::Path::new(file).file_name().unwrap_or_default();
+        ui.add(egui::Label::new(name.to_string_lossy()).truncate());
+        None
     });
+    if opens {
+        *controls.dialog = Some(Dialog::file(Errand::OpenVolume, file.clone(), Vec::new()));
+    }
+    // The row's reset goes back to the built-in shapes, which starts the scene afresh.
+    if take_edit(controls, "volume.file").is_some() {
+        controls.requests.push(Request::ShowVolume(String::new()));
+    }
     if file.is_empty() {
         ["volume.shape", "volume.size"].iter().for_each(|key| controls.parameter(ui, key));
     } else if let Some(VolumeView { size, spacing, .. }) = &status.frame.volume {
         let [x, y, z] = spacing.to_array().map(figures);
         ui.weak(format!("{} × {} × {} samples, spaced {x} × {y} × {z}", size.x, size.y, size.z));
     }
+}
+
+/// Takes back the edit that the last row made of `key`, if it made one.
+fn take_edit(controls: &mut Controls, key: &str) -> Option<Request> {
+    controls.requests.pop_if(|request| matches!(request, Request::Edit(edits) if edits.contains_key(key)))
 }
 
 /// A number to about four figures.
@@ -91,23 +101,29 @@ pub(super) fn figures(number: f32) -> String {
     }
 }
 
-/// The threshold's slider, which is the histogram of the samples, and its number.
+/// The threshold's number, its slider, which is the histogram of the samples, and its switch.
 fn threshold(ui: &mut Ui, volume: &VolumeView, is_auto: bool, controls: &mut Controls) {
-    let Some(field) = schema::parameter("volume.threshold") else { return };
-    let (range @ [low, high], mut level) = (volume.survey.range.map(f64::from), f64::from(volume.threshold));
-    let typed = ui.horizontal(|ui| {
-        ui.label(&field.label).on_hover_text(&field.help);
+    const KEY: &str = "volume.threshold";
+    let Some(&Kind::Number { min, max, .. }) = schema::parameter(KEY).map(|field| &field.kind) else { return };
+    let (range @ [low, high], mut level, mut is_typed) =
+        (volume.survey.range.map(f64::from), f64::from(volume.threshold), false);
+    controls.parameter_with(ui, KEY, |ui, _, _| {
         let number = DragValue::new(&mut level).speed((high - low) / 400.0).update_while_editing(false);
-        let typed = ui.add_sized([NUMBER_WIDTH, ROW_HEIGHT], number.custom_formatter(|level, _| figures(level as f32)));
-        if ui.selectable_label(is_auto, "auto").on_hover_text("Choose a level that suits the volume").clicked() {
-            controls.set("volume.auto_threshold", true);
-        }
-        ui.weak(format!("{} to {}", figures(low as f32), figures(high as f32)));
-        typed.changed().then_some(level)
+        let number = number.custom_formatter(|level, _| figures(level as f32));
+        is_typed = ui.add_sized([NUMBER_WIDTH, ROW_HEIGHT], number).changed();
+        ui.add(egui::Label::new(format!("{} to {}", figures(low as f32), figures(high as f32))).truncate());
+        None
     });
+    let is_reset = take_edit(controls, KEY).is_some();
     let dragged = histogram(ui, volume, range);
-    if let (Some(level), Kind::Number { min, max, .. }) = (dragged.or(typed.inner), &field.kind) {
-        controls.set(&field.key, level.max(*min).min(*max));
+    controls.parameter(ui, "volume.auto_threshold");
+    let is_switched = take_edit(controls, "volume.auto_threshold").is_some();
+
+    if is_reset || (is_switched && !is_auto) {
+        let edits = [(KEY, SHAPE_THRESHOLD.into()), ("volume.auto_threshold", true.into())];
+        controls.requests.push(Request::Edit(edits.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()));
+    } else if let Some(level) = dragged.or((is_typed || is_switched).then_some(level)).filter(|level| !level.is_nan()) {
+        controls.set(KEY, level.clamp(min, max));
     }
 }
 

@@ -3,6 +3,7 @@
 pub(crate) mod draw;
 mod focus;
 mod input;
+pub(crate) mod inspector;
 pub(crate) mod lamp;
 mod layout;
 mod report;
@@ -54,6 +55,7 @@ pub(crate) struct World {
     controls: Controls,
     playback: Playback,
     focus: Focus,
+    playhead: inspector::Playhead,
     /// While a recording runs: the settings at its start, with every entry since as their script.
     recording: Option<Settings>,
     /// Whether the skin has slim arms. It changes what is drawn, and never what collides.
@@ -128,6 +130,7 @@ impl World {
             parts,
             controls: Controls::default(),
             playback,
+            playhead: inspector::Playhead::default(),
             recording: None,
             slim_arms: false,
             timings: Timings::default(),
@@ -161,6 +164,7 @@ impl World {
         timings.measure(Stage::Blobs, || self.step_blobs());
         self.timings = timings;
         self.follow_subject();
+        self.playhead.advance(&self.settings.inspector);
         self.tick += 1;
     }
 

@@ -6,11 +6,11 @@ mod tests;
 
 use std::sync::{Mutex, PoisonError};
 
-use glam::{UVec3, Vec3};
+use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::field::{Ball, Falloff, Field, Interpolation, MetaballGrid, Metaballs};
+use crate::field::{Ball, Falloff, MetaballGrid, Metaballs};
 use crate::mesh::{Isosurface, MeshScratch, Mesher};
 use crate::sim::blobs::{Blob, Blobs, Scatter};
 use crate::sim::hash::StateHash;
@@ -119,7 +119,7 @@ impl TankSettings {
         if self.blobs.is_some() { 1.0 } else { self.random_radius() }
     }
 
-    fn sampled<'a>(&self, field: &'a Metaballs) -> MetaballGrid<'a> {
+    pub(super) fn sampled<'a>(&self, field: &'a Metaballs) -> MetaballGrid<'a> {
         MetaballGrid { field, cells: self.grid, threshold: self.threshold }
     }
 }
@@ -213,17 +213,7 @@ impl Tank {
         self.fill_share
     }
 
-    /// The field at a cell's centre, by the plain formula.
-    pub(crate) fn value_at(&self, settings: &TankSettings, cell: UVec3) -> f32 {
-        settings.sampled(&self.field(settings)).value(cell)
-    }
-
-    /// How the smooth mesher places a vertex between two of those values.
-    pub(crate) fn interpolation(&self, settings: &TankSettings) -> Interpolation {
-        settings.sampled(&self.field(settings)).interpolation()
-    }
-
-    fn field(&self, settings: &TankSettings) -> Metaballs {
+    pub(super) fn field(&self, settings: &TankSettings) -> Metaballs {
         let unit = self.effective_radius_unit(settings);
         Metaballs::new(self.blobs.as_slice().iter().map(|blob| ball(blob, unit)), settings.falloff)
     }

@@ -6,6 +6,7 @@ mod pictures;
 mod promises;
 #[cfg(target_os = "linux")]
 mod soak;
+mod volume;
 #[cfg(target_os = "linux")]
 mod window;
 

@@ -1,5 +1,8 @@
 //! The window's work for the volume: reading its file on another thread, and guarding unsaved sculpting.
 
+#[cfg(test)]
+mod tests;
+
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
@@ -18,7 +21,7 @@ use crate::world::volume::{Recipe, Scan};
 
 pub(super) struct Volumes {
     wake: Waker,
-    /// The file that was last read, as it was then. A reset starts from it.
+    /// The file that was last read, as it was then. Without it, a reset reads the file again.
     opened: Option<(String, Scan)>,
     load: Option<Load>,
     /// How many commands had been sent at the user's last stroke, if there has been one on this volume.
@@ -126,7 +129,7 @@ impl Session {
 
     pub(super) fn save_volume(&mut self, path: PathBuf) -> Result<()> {
         let (world, saved) = (self.borrow_world(&path)?, Arc::clone(&self.volumes.saved));
-        // The file may be the one that is open, so a reset must read it again.
+        // The file may be the one that is open.
         self.volumes.opened = None;
         self.files.save(path, move |path, progress| {
             let world = world.recv()?;
@@ -145,6 +148,8 @@ impl Session {
             // A script could yet replace the volume under the user's hand.
             self.simulation.send(Command::StopScript);
             self.volumes.last_stroke = Some(self.simulation.commands_sent + 1);
+            // Were the samples still shared, the stroke would have to copy them all.
+            self.volumes.opened = None;
         }
         let Some(last_stroke) = self.volumes.last_stroke.filter(|_| self.drops_sculpting(request)) else {
             return false;

@@ -4,6 +4,8 @@ mod brush;
 mod history;
 mod shapes;
 mod survey;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use std::ops::Range;

@@ -18,11 +18,21 @@ const RING_RADIUS: f32 = 0.6;
 const TUBE_RADIUS: f32 = 0.26;
 /// The depth over which the density runs from 0 to 1.
 const BAND: f32 = 0.45;
-const CAVE_RADIUS: f32 = 0.13;
+const CAVE_RADIUS: f32 = 0.115;
 /// About how far one goes for the caves' noise to change by 1.
-const CAVE_SCALE: f32 = 0.24;
-/// The height of the hills, in halves of the grid's height.
-const HILL_HEIGHT: f32 = 0.3;
+const CAVE_SCALE: f32 = 0.15;
+// These are in halves of the grid's height.
+const GROUND_LEVEL: f32 = 0.42;
+const HILL_HEIGHT: f32 = 0.15;
+/// The ground falls away by this much at the grid's wall.
+const SHOULDER: f32 = 0.45;
+/// The island's underside rises from its tip, by this much at the grid's wall.
+const TIP_LEVEL: f32 = -0.9;
+const UNDERSIDE_RISE: f32 = 1.25;
+const UNDERSIDE_ROUGHNESS: f32 = 0.1;
+/// Caves narrow by this much at the ground, so that only some of them break through it, and widen again this deep.
+const ROOF: f32 = 0.075;
+const ROOF_DEPTH: f32 = 0.25;
 
 choices! {
     enum Shape {
@@ -30,7 +40,7 @@ choices! {
         Sphere,
         /// A ring.
         Torus,
-        /// Hills with caves under them, made from the seed.
+        /// A floating island, with hills and caves, made from the seed.
         Terrain,
     }
 }
@@ -40,7 +50,7 @@ impl Shape {
         let side = if self == Self::Terrain { size.max_element() } else { size.min_element() };
         let coordinate = |index: usize, axis: usize| (2.0 * index as f32 + 1.0 - size[axis] as f32) / side as f32;
         let xs: Vec<f32> = (0..size.x as usize).map(|x| coordinate(x, 0)).collect();
-        let terrain = Terrain::new(&xs, size.y as f32 / side as f32, seed);
+        let terrain = Terrain::new(&xs, size.as_vec3() / side as f32, seed);
 
         let mut values = vec![0.0; size.element_product() as usize];
         values.par_chunks_mut(xs.len() * size.y as usize).enumerate().for_each(|(z, layer)| {
@@ -70,27 +80,35 @@ fn fill(row: &mut [f32], xs: &[f32], depth: impl Fn(f32) -> f32) {
     row.iter_mut().zip(xs).for_each(|(value, &x)| *value = density(depth(x)));
 }
 
-struct Terrain {
+struct Terrain<'a> {
+    xs: &'a [f32],
     hills: Noise,
     /// Caves wind along the curves on which both are zero.
     caves: [Noise; 2],
-    half_height: f32,
+    half_size: Vec3,
 }
 
-impl Terrain {
-    fn new(xs: &[f32], half_height: f32, seed: u64) -> Self {
+impl<'a> Terrain<'a> {
+    fn new(xs: &'a [f32], half_size: Vec3, seed: u64) -> Self {
         let mut random = Pcg32::seed_from_u64(seed);
-        let hills = Noise::new(xs, &[2.6, 3.0, 3.5, 4.2, 5.0, 6.5, 8.0, 10.0, 13.0, 17.0, 22.0, 28.0], &mut random);
-        let caves = [(); 2].map(|()| Noise::new(xs, &[3.4, 3.8, 4.3, 5.0, 6.5, 11.0], &mut random));
-        Self { hills, caves, half_height }
+        let hills = Noise::new(xs, &[3.4, 3.8, 4.2, 4.8, 5.5, 6.5, 8.0, 10.0, 13.0, 17.0], &mut random);
+        let caves = [(); 2].map(|()| Noise::new(xs, &[5.5, 6.0, 6.6, 7.3, 8.5, 13.0], &mut random));
+        Self { xs, hills, caves, half_size }
     }
 
     fn row(&self, y: f32, z: f32, ground: &[f32], [first, second]: [&mut [f32]; 2], row: &mut [f32]) {
         self.caves[0].row(y, z, first);
         self.caves[1].row(y, z, second);
-        for (((value, ground), first), second) in row.iter_mut().zip(ground).zip(first).zip(second) {
-            let under_ground = (ground * HILL_HEIGHT + 0.05) * self.half_height - y;
-            *value = density(under_ground.min(Vec2::new(*first, *second).length() * CAVE_SCALE - CAVE_RADIUS));
+        let half = self.half_size;
+        for ((((value, x), ground), first), second) in row.iter_mut().zip(self.xs).zip(ground).zip(first).zip(second) {
+            let outward = Vec2::new(x / half.x, z / half.z).length_squared();
+            let under_ground = (GROUND_LEVEL + HILL_HEIGHT * ground - SHOULDER * outward * outward) * half.y - y;
+            let underside = TIP_LEVEL + UNDERSIDE_RISE * outward + UNDERSIDE_ROUGHNESS * (*first - *second) / 2.0;
+            // The underside steepens outward, and this keeps its depth about true.
+            let over_underside = (y - underside * half.y) / (1.0 + 2.0 * outward * half.y);
+            let roof = ROOF * (1.0 - under_ground / ROOF_DEPTH).clamp(0.0, 1.0);
+            let from_caves = Vec2::new(*first, *second).length() * CAVE_SCALE - CAVE_RADIUS + roof;
+            *value = density(under_ground.min(over_underside).min(from_caves));
         }
     }
 }

@@ -56,7 +56,7 @@ fn faces_by_plain_loop(size: UVec3, is_inside: impl Fn(UVec3) -> bool) -> Vec<Qu
 }
 
 /// Checks that the triangles round every vertex form one closed fan, all wound alike, and that none is degenerate.
-fn assert_closed_manifold(mesh: &Mesh<SurfaceVertex>) {
+pub(crate) fn assert_closed_manifold(mesh: &Mesh<SurfaceVertex>) {
     let mut fans = vec![BTreeMap::new(); mesh.vertices.len()];
     for &[a, b, c] in mesh.indices.as_chunks().0 {
         for [hub, from, to] in [[a, b, c], [b, c, a], [c, a, b]] {

@@ -4,6 +4,7 @@ mod cache;
 mod characters;
 mod exhibits;
 mod explain;
+mod inspector;
 mod scenery;
 mod volume;
 
@@ -23,6 +24,7 @@ pub(crate) struct Painter {
     tanks: Vec<TankDrawing>,
     lamp: LampDrawing,
     volume: VolumeDrawing,
+    inspector: inspector::InspectorDrawing,
     characters: Characters,
     lines: cache::Pool<Vec<crate::frame::Line>>,
 }
@@ -52,6 +54,7 @@ impl Painter {
         timings.measure(Stage::CharacterMesh, || self.characters.draw(world, &mut frame));
         world.timings = timings;
 
+        self.inspector.draw(world, &mut frame);
         explain::draw(world, &mut self.lines, &mut frame);
         frame
     }

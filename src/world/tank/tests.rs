@@ -1,3 +1,4 @@
+use glam::UVec3;
 use std::collections::BTreeSet;
 
 use glam::IVec3;
@@ -128,7 +129,10 @@ fn the_reported_blobs_give_the_same_surface_and_values() {
         let surface = meshed(&mut tank, &settings);
         assert!(surface == meshed(&mut Tank::new(&fed_back, 9), &fed_back));
         for cell in cells(surface.inside.size()) {
-            assert_eq!(tank.value_at(&settings, cell) >= settings.threshold, surface.inside.get(cell.as_ivec3()));
+            assert_eq!(
+                settings.sampled(&tank.field(&settings)).value(cell) >= settings.threshold,
+                surface.inside.get(cell.as_ivec3())
+            );
         }
     }
 }

@@ -4,7 +4,7 @@ mod bricks;
 mod scan;
 mod settings;
 #[cfg(test)]
-pub(crate) mod tests;
+mod tests;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};

@@ -73,7 +73,7 @@ parameters! {
         brush_size: f32 = 16.0,
         /// How much each touch of the brush does.
         #[schemars(title = "Brush strength", range(min = 0.01, max = 1), extend("unit" = ""))]
-        brush_strength: f32 = 0.4,
+        brush_strength: f32 = 0.3,
         /// The share of the volume that a plane cuts away, to look inside. The samples are left as they are.
         #[schemars(title = "Clip", range(min = 0, max = 1), extend("unit" = ""))]
         clip: f32 = 0.0,

@@ -1,0 +1,164 @@
+//! The tank, the lamp or the volume, as the inspector sees it: a grid of samples, where sample i lies at i.
+
+use glam::{Affine3A, IVec3, UVec2, UVec3, Vec3};
+
+use super::cell::{Cell, Rule};
+use super::settings::Inspected;
+use crate::field::{Field, Interpolation, Metaballs};
+use crate::frame::{Frame, Part};
+use crate::world::World;
+use crate::world::lamp::{Lamp, LampSettings};
+use crate::world::tank::TankSettings;
+use crate::world::volume::Exhibit;
+
+/// A heat map of blobs runs from this many halvings of the threshold to as many doublings.
+const HEAT_OCTAVES: f32 = 2.0;
+
+enum Source<'a> {
+    Tank(Metaballs, &'a TankSettings),
+    Lamp(&'a Lamp, &'a LampSettings),
+    Volume(Exhibit<'a>),
+}
+
+pub(crate) struct Subject<'a> {
+    source: Source<'a>,
+    pub(crate) grid: Grid,
+    pub(crate) rule: Rule,
+}
+
+/// Where a part's samples and cells are.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Grid {
+    pub(crate) part: Part,
+    /// The first sample and the last.
+    pub(crate) samples: [IVec3; 2],
+    /// From the coordinates of the part's geometry to those of its samples.
+    pub(crate) from_geometry: Affine3A,
+    /// From its samples to the world.
+    pub(crate) placement: Affine3A,
+}
+
+impl Grid {
+    pub(crate) fn is_flat(&self) -> bool {
+        self.part == Part::Lamp
+    }
+
+    /// The first cell and the last, each named by its lowest corner. A solid grid has a layer round it, for the caps.
+    pub(crate) fn cells(&self) -> [IVec3; 2] {
+        let [first, last] = self.samples;
+        if self.is_flat() { [first, (last - 1).with_z(0)] } else { [first - 1, last] }
+    }
+
+    fn cell_counts(&self) -> UVec3 {
+        (self.cells()[1] - self.cells()[0] + 1).as_uvec3()
+    }
+
+    pub(crate) fn cell_count(&self) -> u32 {
+        self.cell_counts().element_product()
+    }
+
+    /// The cell that holds a point, or else the nearest.
+    pub(crate) fn cell_at(&self, point: Vec3) -> IVec3 {
+        point.floor().as_ivec3().clamp(self.cells()[0], self.cells()[1])
+    }
+
+    /// How many cells the march meets before this one.
+    pub(crate) fn number_of(&self, cell: IVec3) -> u32 {
+        let (place, counts) = ((cell - self.cells()[0]).as_uvec3(), self.cell_counts());
+        (place.z * counts.y + place.y) * counts.x + place.x
+    }
+
+    pub(crate) fn numbered(&self, number: u32) -> IVec3 {
+        let counts = self.cell_counts();
+        self.cells()[0] + (UVec3::new(number, number / counts.x, number / counts.x / counts.y) % counts).as_ivec3()
+    }
+}
+
+impl<'a> Subject<'a> {
+    /// The part that the settings name, or else any that has been drawn into `frame`.
+    pub(crate) fn of(world: &'a World, frame: &Frame) -> Option<Self> {
+        let tank = || Self::tank(world, frame);
+        let (lamp, volume) = (|| Self::lamp(world, frame), || Self::volume(world));
+        let named = match world.settings.inspector.part {
+            Inspected::Auto | Inspected::Tank => None,
+            Inspected::Lamp => lamp(),
+            Inspected::Volume => volume(),
+        };
+        named.or_else(tank).or_else(lamp).or_else(volume)
+    }
+
+    fn tank(world: &'a World, frame: &Frame) -> Option<Self> {
+        let (tank, settings) = (world.parts.tanks.first()?, &world.settings.tank);
+        let samples = [IVec3::ZERO, IVec3::splat(settings.grid as i32 - 1)];
+        let field = tank.field(settings);
+        let interpolation = Some(settings.sampled(&field).interpolation());
+        Some(Self {
+            source: Source::Tank(field, settings),
+            grid: drawn_grid(frame, Part::Liquid(0), samples, Affine3A::from_translation(Vec3::splat(-0.5)))?,
+            rule: Rule { threshold: settings.threshold, interpolation },
+        })
+    }
+
+    fn lamp(world: &'a World, frame: &Frame) -> Option<Self> {
+        let (lamp, settings) = (world.parts.lamp.as_ref()?, &world.settings.lamp);
+        let samples = [IVec3::ZERO, IVec3::splat(settings.grid as i32).with_z(0)];
+        let interpolation = settings.interpolate.then_some(Interpolation::Linear);
+        Some(Self {
+            source: Source::Lamp(lamp, settings),
+            grid: drawn_grid(frame, Part::Lamp, samples, Affine3A::from_scale(Vec3::splat(settings.grid as f32)))?,
+            rule: Rule { threshold: settings.threshold, interpolation },
+        })
+    }
+
+    fn volume(world: &'a World) -> Option<Self> {
+        let volume = world.volume()?;
+        let grid = Grid {
+            part: Part::Volume,
+            samples: [volume.window.min.as_ivec3(), volume.window.max.as_ivec3() - 1],
+            from_geometry: Affine3A::from_translation(volume.window.min.as_vec3() - 0.5),
+            placement: volume.placement * Affine3A::from_translation(Vec3::splat(0.5)),
+        };
+        let rule = Rule { threshold: volume.presentation.threshold, interpolation: Some(Interpolation::Linear) };
+        Some(Self { source: Source::Volume(volume), grid, rule })
+    }
+
+    /// There is none beyond the grid.
+    pub(crate) fn value(&self, sample: IVec3) -> Option<f32> {
+        let ([first, last], at) = (self.grid.samples, sample.as_uvec3());
+        (sample.clamp(first, last) == sample).then(|| match &self.source {
+            Source::Tank(field, settings) => settings.sampled(field).value(at),
+            Source::Lamp(lamp, settings) => lamp.samples()[(at.y * (settings.grid + 1) + at.x) as usize],
+            Source::Volume(volume) => volume.samples.get(at),
+        })
+    }
+
+    pub(crate) fn cell(&self, cell: IVec3) -> Cell {
+        let value = |corner: Vec3| self.value(cell + corner.as_ivec3());
+        if self.grid.is_flat() {
+            Cell::square(self.rule, value, self.is_joined(cell.truncate().as_uvec2()))
+        } else {
+            Cell::cube(self.rule, value)
+        }
+    }
+
+    /// Whether a saddle is joined. Marching cubes always parts the inside corners of a face.
+    pub(crate) fn is_joined(&self, cell: UVec2) -> bool {
+        matches!(self.source, Source::Lamp(lamp, settings) if lamp.is_joined(settings, cell))
+    }
+
+    /// A value's place on a heat map: from -1 to 1, with the threshold at 0.
+    pub(crate) fn heat(&self, value: f32) -> f32 {
+        let level = self.rule.threshold;
+        let heat = match &self.source {
+            Source::Volume(volume) => (value - level) / (volume.survey.range[usize::from(value > level)] - level).abs(),
+            _ => (value / level).log2() / HEAT_OCTAVES,
+        };
+        let [least, most] = if value >= level { [0.0, 1.0] } else { [-1.0, -f32::EPSILON] };
+        if heat.is_nan() { least } else { heat.clamp(least, most) }
+    }
+}
+
+fn drawn_grid(frame: &Frame, part: Part, samples: [IVec3; 2], from_geometry: Affine3A) -> Option<Grid> {
+    let placement = frame.items_of(part).next()?.placement * from_geometry.inverse();
+    Some(Grid { part, samples, from_geometry, placement })
+}
