@@ -89,6 +89,7 @@ impl Session {
             overload,
             saving: self.files.saving(),
             loading: self.volumes.loading(),
+            is_behind: self.simulation.commands_sent > self.snapshot.commands_done + 2,
             ..Health::default()
         }
     }

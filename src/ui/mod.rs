@@ -59,6 +59,8 @@ pub(crate) struct Health {
     pub(crate) saving: Option<f32>,
     /// The same for a volume being read.
     pub(crate) loading: Option<f32>,
+    /// The simulation has yet to carry out several requests.
+    pub(crate) is_behind: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -156,6 +158,7 @@ impl Interface {
             help::key_hint(ui, free, status);
         }
         self.notices.show(ui, free);
+        volume::progress(ui, free, status, requests);
         if self.shows_help {
             self.shows_help = help::overlay(ui);
         }

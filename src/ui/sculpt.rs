@@ -76,7 +76,8 @@ impl Brush {
         }
         match self.last_dab {
             Some(last) if scene.dragged() => {
-                let due = touch.filter(|_| now - last >= DAB_INTERVAL);
+                // Dabs that piled up would go on landing after the hand had stopped.
+                let due = touch.filter(|_| now - last >= DAB_INTERVAL && !status.health.is_behind);
                 self.last_dab = Some(due.map_or(last, |touch| dab(Action::Pull, touch)));
                 ui.request_repaint();
             }

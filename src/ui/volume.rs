@@ -14,6 +14,7 @@ use crate::world::script::{Action, Entry};
 
 const HISTOGRAM_HEIGHT: f32 = 44.0;
 const NUMBER_WIDTH: f32 = 70.0;
+const PROGRESS_WIDTH: f32 = 220.0;
 const BELOW_THRESHOLD: Color32 = Color32::from_rgb(92, 100, 120);
 
 /// What is shown, where its surface lies, and the brush.
@@ -51,17 +52,25 @@ pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     ["volume.look", "volume.up", "volume.corners"].iter().for_each(|key| controls.parameter(ui, key));
 }
 
+/// How far the reading of a file has come. It floats over the scene, since any scene may be open, or no panel.
+pub(super) fn progress(ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<Request>) {
+    let Some(share) = status.health.loading else { return };
+    let area = egui::Area::new(egui::Id::unique("reading")).pivot(egui::Align2::CENTER_CENTER).fixed_pos(free.center());
+    area.show(ui, |ui| {
+        theme::card().show(ui, |ui| {
+            ui.set_width(PROGRESS_WIDTH);
+            ui.label("Reading the volume");
+            ui.add(egui::ProgressBar::new(share).show_percentage());
+            requests.extend(ui.button("Cancel").clicked().then_some(Request::CancelLoading));
+        })
+    });
+}
+
 fn save_dialog() -> Dialog {
     Dialog::file(Errand::SaveVolume, unused_name("sculpture", "nrrd"), Vec::new())
 }
 
 fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
-    if let Some(share) = status.health.loading {
-        ui.horizontal(|ui| {
-            controls.button(ui, "Cancel", "Stop reading the file", Request::CancelLoading);
-            ui.add(egui::ProgressBar::new(share).text(format!("Reading the volume: {:.0}%", 100.0 * share)));
-        });
-    }
     let (file, mut opens) = (&status.settings.volume.file, false);
     controls.parameter_with(ui, "volume.file", |ui, _, _| {
         opens = ui.button("Open NRRD…").clicked();
@@ -110,7 +119,9 @@ fn threshold(ui: &mut Ui, volume: &VolumeView, is_auto: bool, controls: &mut Con
     controls.parameter_with(ui, KEY, |ui, _, _| {
         let number = DragValue::new(&mut level).speed((high - low) / 400.0).update_while_editing(false);
         let number = number.custom_formatter(|level, _| figures(level as f32));
-        is_typed = ui.add_sized([NUMBER_WIDTH, ROW_HEIGHT], number).changed();
+        let number = ui.add_sized([NUMBER_WIDTH, ROW_HEIGHT], number);
+        number.widget_info(|| egui::WidgetInfo::labeled(egui::Role::SpinButton, true, "Volume threshold"));
+        is_typed = number.changed();
         ui.add(egui::Label::new(format!("{} to {}", figures(low as f32), figures(high as f32))).truncate());
         None
     });

@@ -101,7 +101,7 @@ fn a_written_volume_reopens_bit_for_bit() {
     let (folder, size) = (tempfile::tempdir().unwrap(), UVec3::new(90, 80, 75));
     // These run through NaNs, infinities and the smallest numbers too.
     let values = (0..size.element_product()).map(|index| f32::from_bits((index / 8).wrapping_mul(0x0081_0001)));
-    let samples = Samples { size, spacing: Vec3::new(0.1, 1e-5, 0.07), values: values.collect() };
+    let samples = Samples { size, spacing: Vec3::new(0.1, 3e-5, 0.07), values: values.collect() };
     let (path, notes) = (folder.path().join("saved.nrrd"), Notes::from([("look".into(), "\"bone\"".into())]));
     write_nrrd(&path, &samples, &notes, &|_| Ok(())).unwrap();
     let shares = std::cell::RefCell::new(Vec::new());

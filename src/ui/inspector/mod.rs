@@ -141,7 +141,9 @@ fn cell_row(ui: &mut Ui, inspection: &Inspection, controls: &mut Controls) {
         ui.label("Cell");
         for axis in 0..if inspection.grid.is_flat() { 2 } else { 3 } {
             let number = egui::DragValue::new(&mut at[axis]).range(first[axis]..=last[axis]);
-            ui.add(number.speed(0.1).prefix(["x ", "y ", "z "][axis]));
+            let name = ["x ", "y ", "z "][axis];
+            let number = ui.add(number.speed(0.1).prefix(name));
+            number.widget_info(|| egui::WidgetInfo::labeled(egui::Role::SpinButton, true, format!("Cell {name}")));
         }
         ui.weak("or click one in the scene");
     });
@@ -193,7 +195,9 @@ fn march(ui: &mut Ui, inspection: &Inspection, settings: &Settings, controls: &m
         ui.horizontal(|ui| {
             let mut moved = step;
             ui.spacing_mut().slider_width = 0.55 * ui.available_width();
-            if ui.add(egui::Slider::new(&mut moved, 0..=step_count).show_value(false)).changed() {
+            let slider = ui.add(egui::Slider::new(&mut moved, 0..=step_count).show_value(false));
+            slider.widget_info(|| egui::WidgetInfo::slider(true, moved.into(), "Step"));
+            if slider.changed() {
                 controls.requests.push(go(moved, false));
             }
             ui.label(format!("{step} of {step_count}"));

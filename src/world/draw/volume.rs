@@ -27,8 +27,8 @@ impl VolumeDrawing {
         let (settings, was_refused) = (&world.settings.volume, self.bricks.refusal.is_some());
         self.bricks.update(&volume, settings.mesher);
         let Bricks { mesh, refusal, .. } = &self.bricks;
-        if let Some(refusal) = refusal.filter(|_| !was_refused && mesh.triangle_count() > 0) {
-            log::warn!("the last mesh is kept: {refusal}");
+        if let Some(refusal) = refusal.filter(|_| !was_refused) {
+            log::warn!("{refusal}");
         }
         let material = match volume.presentation.look {
             Look::Auto | Look::Grass => Material::Block { top: TextureId::GrassTop, side: TextureId::Stone },
