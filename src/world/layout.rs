@@ -131,7 +131,7 @@ impl Layout {
     /// It is large, so it stands behind the other exhibits, or to one side of the characters.
     fn add_volume(&mut self, stage: &StageSettings) {
         let foot = match stage.ground {
-            Ground::Garden => Vec3::new(5.5, 0.0, -8.0),
+            Ground::Garden => Vec3::new(8.0, 0.0, -2.5),
             _ if stage.slime || stage.player => Vec3::new(-4.5, 0.0, 0.0),
             _ if stage.tanks > 0 || stage.lamp => Vec3::Z * ROW_BEHIND,
             _ => Vec3::ZERO,

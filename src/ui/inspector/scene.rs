@@ -15,6 +15,8 @@ use crate::world::inspector::{Grid, Inspection, Slice};
 
 /// A cell narrower than this on screen, in points, gets a ring to find it by.
 const SMALL_CELL: f32 = 24.0;
+/// A coarse slice is painted in up to this many cells a side, so that its colours change where its contour runs.
+const PAINTED_CELLS: u32 = 96;
 const INSET_SIDE: f32 = 170.0;
 /// Over the scene, the slice clears to this opacity far outside, so as not to hide what stands before it.
 const FAINTEST: f32 = 0.22;
@@ -96,10 +98,12 @@ fn inset(painter: &Painter, scene: Rect, slice: &Slice) {
 }
 
 fn paint_slice(painter: &Painter, slice: &Slice, project: &dyn Fn(Vec2) -> Option<Pos2>, faintest: f32) {
-    let (mut mesh, width) = (egui::Mesh::default(), slice.size.x);
-    for (&heat, index) in slice.heat.iter().zip(0..) {
+    let splits = (PAINTED_CELLS / slice.size.max_element()).max(1);
+    let (mut mesh, [width, height]) = (egui::Mesh::default(), ((slice.size - 1) * splits + 1).to_array());
+    for index in 0..width * height {
         let (x, y) = (index % width, index / width);
-        let Some(at) = project(Vec2::new(x as f32, y as f32)) else { return };
+        let point = Vec2::new(x as f32, y as f32) / splits as f32;
+        let (Some(at), heat) = (project(point), slice.heat_at(point)) else { return };
         mesh.colored_vertex(at, heat_colour(heat).gamma_multiply(faintest.max(0.9 + 0.7 * heat.min(0.0))));
         if x > 0 && y > 0 {
             mesh.add_triangle(index, index - 1, index - width - 1);

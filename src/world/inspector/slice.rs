@@ -56,4 +56,12 @@ impl Slice {
             placement: subject.grid.placement * Affine3A::from_cols(x, y, z, origin),
         }
     }
+
+    /// The heat at a point among its columns and rows.
+    pub(crate) fn heat_at(&self, point: Vec2) -> f32 {
+        let (low, share) = (point.as_uvec2().min(self.size - 1), point.fract());
+        let (high, heat) = ((low + 1).min(self.size - 1), |x: u32, y: u32| self.heat[(y * self.size.x + x) as usize]);
+        let along_row = |y| heat(low.x, y) + (heat(high.x, y) - heat(low.x, y)) * share.x;
+        along_row(low.y) + (along_row(high.y) - along_row(low.y)) * share.y
+    }
 }
