@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use fearless_simd::{f32x16, prelude::*};
-use glam::{IVec3, UVec3};
+use glam::UVec3;
 
 use super::LANES;
 
@@ -47,9 +47,12 @@ impl BitGrid {
     }
 
     /// Whether a sample is inside. Beyond the grid, none is.
-    pub(crate) fn get(&self, cell: IVec3) -> bool {
+    #[cfg(any(test, feature = "bench"))]
+    pub(crate) fn get(&self, cell: glam::IVec3) -> bool {
         let cell = cell.as_uvec3();
-        cell.cmplt(self.size).all() && self.layer(cell.z)[self.word_in_layer(cell)] >> (cell.x % 64) & 1 == 1
+        cell.cmplt(self.size).all()
+            && self.layer(cell.z)[cell.y as usize * self.words_per_row() + cell.x as usize / 64] >> (cell.x % 64) & 1
+                == 1
     }
 
     /// How many samples are inside.
@@ -79,10 +82,6 @@ impl BitGrid {
 
     pub(super) fn words_per_layer(&self) -> usize {
         self.size.y as usize * self.words_per_row()
-    }
-
-    fn word_in_layer(&self, cell: UVec3) -> usize {
-        cell.y as usize * self.words_per_row() + cell.x as usize / 64
     }
 
     /// Takes a new size and keeps the memory. The caller must then write every word.
