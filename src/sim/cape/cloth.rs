@@ -12,13 +12,15 @@ use super::grab::Grab;
 use super::limiter::Limits;
 use super::sheet::{Grid, Sheet};
 use super::springs::Springs;
-use super::{CapeSettings, self_contact};
+use super::{CapeSettings, creases, self_contact};
 use crate::sim::DT;
 use crate::sim::colliders::{Block, OrientedBox};
 use crate::sim::hash::StateHash;
 
 /// A load travels about one particle in a substep, so finer grids take more.
 const SUBSTEPS: [usize; 4] = [20, 32, 48, 64];
+/// Cloth that is pinched may stay creased however often it is ironed.
+const MOST_IRONINGS: usize = 16;
 
 /// What acts on the cloth during one tick, in its own frame.
 pub(super) struct Surroundings<'a> {
@@ -103,7 +105,7 @@ impl Cloth {
     pub(super) fn step(&mut self, settings: &CapeSettings, around: &Surroundings) {
         self.air.blow(self.grid(), around.air_velocity, settings.drag);
         dispatch!(self.level, simd => self.integrate(simd, settings, around));
-        self.limit(settings.max_stretch, around);
+        self.limit(settings, around);
     }
 
     #[inline(always)]
@@ -175,17 +177,24 @@ impl Cloth {
         }
     }
 
-    fn limit(&mut self, max_stretch: f32, around: &Surroundings) {
+    fn limit(&mut self, settings: &CapeSettings, around: &Surroundings) {
         let grid = self.grid();
         // The limit must still hold once the positions are rounded to the world's coordinates.
         let rounding = 2.0 * f32::EPSILON * (around.origin.abs().max_element() + 4.0);
-        let reach = grid.spacing() + (grid.spacing() * max_stretch - rounding).max(0.0);
+        let reach = grid.spacing() + (grid.spacing() * settings.max_stretch - rounding).max(0.0);
         self.solids.clear();
         self.solids.extend(around.obstacles.iter().chain(around.body).map(|sweep| sweep.at(1.0)));
         let room = Block { min: around.room.min + MARGIN / 2.0, max: around.room.max - MARGIN / 2.0 };
 
         self.positions.unpack(&mut self.points);
-        Limits { grid, reach, solids: &self.solids, room }.enforce(&mut self.points);
+        let limits = Limits { grid, reach, solids: &self.solids, room };
+        limits.enforce(&mut self.points);
+        for _ in 0..MOST_IRONINGS {
+            if !(settings.self_collision && creases::iron(grid, &mut self.points)) {
+                break;
+            }
+            limits.enforce(&mut self.points);
+        }
         self.positions.pack(&self.points);
     }
 

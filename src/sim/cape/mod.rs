@@ -6,6 +6,7 @@
 mod air;
 mod cloth;
 mod contact;
+mod creases;
 mod grab;
 mod inspect;
 mod lanes;

@@ -157,8 +157,12 @@ fn faults_at(settings: &CapeSettings, seeds: std::ops::Range<u64>) -> Faults {
 }
 
 fn check_default_stiffness(subdivision: u32, max_stretch: f32, seeds: std::ops::Range<u64>) {
-    let faults = faults_at(&CapeSettings { subdivision, max_stretch, ..Default::default() }, seeds);
-    assert_eq!([faults.overstretched, faults.inside, faults.showing, faults.crossed], [0; 4], "{faults:?}");
+    check_whole(&CapeSettings { subdivision, max_stretch, ..Default::default() }, seeds);
+}
+
+fn check_whole(settings: &CapeSettings, seeds: std::ops::Range<u64>) {
+    let faults = faults_at(settings, seeds);
+    assert_eq!([faults.overstretched, faults.inside, faults.showing, faults.crossed], [0; 4], "{settings:?}");
     assert!(faults.shrinkage < 0.03, "{faults:?}");
 }
 
@@ -195,6 +199,21 @@ fn any_sliders_moved_in_mid_run_keep_it_whole_and_clear() {
 #[test]
 fn the_tightest_limit_keeps_every_guarantee() {
     check_default_stiffness(2, 0.01, 0..2);
+}
+
+#[test]
+fn a_whipping_edge_does_not_fold_through_itself() {
+    check_whole(&CapeSettings { subdivision: 4, drag: 3.0, max_stretch: 0.01, ..Default::default() }, 0..1);
+}
+
+#[test]
+#[ignore = "a longer run"]
+fn long_torture_at_any_drag_and_limit() {
+    for (subdivision, seeds) in [(1, 12), (2, 6), (3, 2), (4, 3)] {
+        for (drag, max_stretch) in [0.0, 0.4, 2.0, 3.0].into_iter().flat_map(|drag| [(drag, 0.01), (drag, 0.1)]) {
+            check_whole(&CapeSettings { subdivision, drag, max_stretch, ..Default::default() }, 0..seeds);
+        }
+    }
 }
 
 #[test]
