@@ -33,6 +33,8 @@ const GRACE_TICKS: u32 = 5;
 const FASTEST_SINKING: f32 = 0.5;
 /// A tap that comes this many ticks too early still counts.
 const JUMP_MEMORY_TICKS: u32 = 7;
+/// After a landing it bounces clear for up to this many ticks at a time, and a tap then waits for the next touch.
+const REBOUND_TICKS: u32 = 32;
 const JUMP_PAUSE_TICKS: u32 = 12;
 
 /// The spin that it aims for, per radian that it has yet to turn, and how quickly it takes that spin up.
@@ -86,6 +88,7 @@ pub(super) struct Drive {
     // These count ticks down.
     grace: u32,
     jump_memory: u32,
+    rebound: u32,
     jump_pause: u32,
     steadying: u32,
     // These count ticks up, from the last time that it was disturbed.
@@ -114,7 +117,13 @@ impl Drive {
         self.grace = if touched_ground { GRACE_TICKS } else { self.grace.saturating_sub(1) };
         self.lain += u32::from(touched_ground && self.lain < LYING_TICKS);
         self.jump_pause = self.jump_pause.saturating_sub(1);
-        self.jump_memory = if controls.jump { JUMP_MEMORY_TICKS } else { self.jump_memory.saturating_sub(1) };
+        self.rebound = match (self.jump_pause, touched_ground) {
+            (1.., _) => 0,
+            (0, true) => REBOUND_TICKS,
+            (0, false) => self.rebound.saturating_sub(1),
+        };
+        let forgotten = u32::from(self.rebound == 0);
+        self.jump_memory = if controls.jump { JUMP_MEMORY_TICKS } else { self.jump_memory.saturating_sub(forgotten) };
         // The count waits for the landing, so that a jump stays upright all the way.
         self.steadying = self.steadying.saturating_sub(u32::from(self.grace > 0));
         if Self::is_asked(controls) {

@@ -62,6 +62,21 @@ fn it_jumps_over_a_block_and_only_from_the_ground() {
 }
 
 #[test]
+fn a_tap_gives_one_jump_while_it_still_bounces_and_none_in_mid_fall() {
+    let jumps_after_tap_at = |tick: u32| {
+        let mut rig = Rig::new(starting([0.0, 1.85, 0.0], [0.0; 3], [0.0; 3]), &[]);
+        rig.run(tick, STILL);
+        rig.run(1, JUMP);
+        let heights = rig.trace(150, STILL, |rig| rig.slime.centre().y - 0.5);
+        heights.windows(2).filter(|pair| pair[0] < 1.0 && pair[1] >= 1.0).count()
+    };
+    assert_eq!(jumps_after_tap_at(10), 0);
+    for tick in (32..120).step_by(4) {
+        assert_eq!(jumps_after_tap_at(tick), 1, "tapped at tick {tick}");
+    }
+}
+
+#[test]
 fn the_guard_stays_out_of_ordinary_play() {
     let blocks = [
         block([1.0, 0.0, 1.0], [2.0, 1.0, 2.0]),
