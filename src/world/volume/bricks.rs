@@ -18,13 +18,17 @@ use crate::ray::Ray;
 use crate::sim::colliders::Block;
 
 const MOST_TRIANGLES: usize = 8_000_000;
-const BRICK_SIDE: u32 = 32;
-/// No mesher makes more for one brick.
-const MOST_BRICK_TRIANGLES: usize = 12 * BRICK_SIDE.pow(3) as usize;
+/// No mesher makes more for one cell.
+const MOST_CELL_TRIANGLES: usize = 12;
 /// This many bricks are meshed in less time than it takes to wake other threads.
-const FEW_BRICKS: usize = 8;
+const FEW_BRICKS: usize = 18;
 /// Ambient occlusion uploads a bit for every sample after each change, so larger volumes go without.
 const MOST_OCCLUDERS: usize = 1 << 23;
+
+/// Small bricks make a stroke cheap, but each is a draw of its own, so a large grid has larger ones.
+fn brick_side(size: UVec3) -> u32 {
+    if size.element_product() <= 256_u32.pow(3) { 16 } else { 32 }
+}
 
 /// A mesh would have too many triangles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,6 +45,7 @@ pub(crate) struct VolumeMesh {
     pub(crate) bricks: BTreeMap<[u32; 3], Arc<Isosurface>>,
     pub(crate) occluders: Option<Arc<BitGrid>>,
     pub(crate) placement: Affine3A,
+    brick_side: u32,
     triangle_count: usize,
 }
 
@@ -87,7 +92,7 @@ impl Bricks {
             }
             _ => {
                 field.classify(&mut self.inside);
-                let all = tiles(self.inside.whole(), BRICK_SIDE, field.size()).collect();
+                let all = tiles(self.inside.whole(), brick_side(field.size()), field.size()).collect();
                 self.refusal = self.mesh_bricks(&field, mesher, all, true).err();
             }
         }
@@ -110,7 +115,7 @@ impl Bricks {
             field.reclassify(Brick { min: within(region.min), max: within(region.max) }, &mut self.inside);
             // Cube c lies between the samples c - 1 and c, and its normals read one sample further each way.
             let cubes = Brick { min: within(region.min.saturating_sub(UVec3::ONE)), max: within(region.max + 2) };
-            touched.extend(tiles(cubes, BRICK_SIDE, size).filter(|_| cubes.cell_count() > 0));
+            touched.extend(tiles(cubes, brick_side(size), size).filter(|_| cubes.cell_count() > 0));
         }
         touched.sort_unstable_by_key(|brick| brick.min.to_array());
         touched.dedup();
@@ -125,11 +130,11 @@ impl Bricks {
         mut bricks: Vec<Brick>,
         is_whole: bool,
     ) -> Result<(), TooManyTriangles> {
-        let (inside, old) = (&self.inside, &self.mesh);
+        let (inside, old, side) = (&self.inside, &self.mesh, brick_side(field.size()));
         let old_count = |brick: &Brick| old.bricks.get(&brick.min.to_array()).map_or(0, |old| old.triangle_count());
         let kept_count = if is_whole { 0 } else { old.triangle_count - bricks.iter().map(old_count).sum::<usize>() };
         let replaced = bricks.clone();
-        if kept_count + bricks.len() * MOST_BRICK_TRIANGLES > MOST_TRIANGLES {
+        if kept_count + bricks.len() * MOST_CELL_TRIANGLES * side.pow(3) as usize > MOST_TRIANGLES {
             let counts: Vec<usize> = bricks.par_iter().map(|&brick| mesher.count_triangles(inside, brick)).collect();
             let total = kept_count + counts.iter().sum::<usize>();
             if total > MOST_TRIANGLES {
@@ -156,6 +161,7 @@ impl Bricks {
         replaced.iter().for_each(|brick| drop(mesh.bricks.remove(&brick.min.to_array())));
         mesh.triangle_count = kept_count + built.iter().map(|(_, surface)| surface.triangle_count()).sum::<usize>();
         mesh.bricks.extend(built);
+        mesh.brick_side = side;
         let has_occluders = mesher != Mesher::Smooth && inside.whole().cell_count() <= MOST_OCCLUDERS;
         mesh.occluders = has_occluders.then(|| Arc::new(inside.clone()));
         Ok(())
@@ -170,7 +176,8 @@ impl VolumeMesh {
     /// All the bricks as one surface, in which the vertices that they repeat along their seams are shared.
     pub(crate) fn welded(&self) -> Isosurface {
         let (mut whole, mut seams) = (Isosurface::default(), HashMap::new());
-        let is_on_seam = |position: Vec3| position.to_array().iter().any(|at| (at + 0.5) % BRICK_SIDE as f32 == 0.0);
+        let is_on_seam =
+            |position: Vec3| position.to_array().iter().any(|at| (at + 0.5) % self.brick_side as f32 == 0.0);
         for brick in self.bricks.values() {
             let vertices = &mut whole.triangles.vertices;
             let place = |vertex: &SurfaceVertex| {
@@ -195,7 +202,7 @@ impl VolumeMesh {
         let local = ray.transformed(self.placement.inverse());
         let is_crossed = |corner: [u32; 3]| {
             let min = UVec3::from(corner).as_vec3() - 1.0;
-            let block = Block { min, max: min + (BRICK_SIDE + 2) as f32 };
+            let block = Block { min, max: min + (self.brick_side + 2) as f32 };
             local.origin.clamp(block.min, block.max) == local.origin || local.enters(&block).is_some()
         };
         let crossed = self.bricks.iter().filter(|(corner, _)| is_crossed(**corner));
