@@ -104,7 +104,10 @@ fn a_stroke_replaces_only_the_bricks_that_it_touches_and_leaves_no_seam() {
     world.apply(Entry::action_at(Action::Carve, before.pick(ray).unwrap().0));
     let after = update(&mut bricks, &world);
     let replaced = after.bricks.iter().filter(|(corner, brick)| !Arc::ptr_eq(brick, &before.bricks[*corner]));
-    assert_eq!(replaced.map(|brick| *brick.0).collect::<Vec<_>>(), [[0, 64, 32], [32, 64, 32]]);
+    assert_eq!(
+        replaced.map(|brick| *brick.0).collect::<Vec<_>>(),
+        [[16, 64, 32], [16, 64, 48], [32, 64, 32], [32, 64, 48], [32, 80, 32], [32, 80, 48]]
+    );
     assert!(after.pick(ray).unwrap().0.y < before.pick(ray).unwrap().0.y - 0.1);
     assert_closed_manifold(&after.welded().triangles);
 }
