@@ -189,8 +189,9 @@ impl Cloth {
         self.positions.unpack(&mut self.points);
         let limits = Limits { grid, reach, solids: &self.solids, room };
         limits.enforce(&mut self.points);
-        for _ in 0..MOST_IRONINGS {
-            if !(settings.self_collision && creases::iron(grid, &mut self.points)) {
+        // The limiter may put a crease straight back, so each try smooths more widely.
+        for attempt in 0..MOST_IRONINGS {
+            if !(settings.self_collision && creases::iron(grid, &mut self.points, 1 + attempt / 2)) {
                 break;
             }
             limits.enforce(&mut self.points);

@@ -209,7 +209,7 @@ fn a_whipping_edge_does_not_fold_through_itself() {
 #[test]
 #[ignore = "a longer run"]
 fn long_torture_at_any_drag_and_limit() {
-    for (subdivision, seeds) in [(1, 12), (2, 6), (3, 2), (4, 3)] {
+    for (subdivision, seeds) in [(4, 3), (3, 2), (2, 6), (1, 12)] {
         for (drag, max_stretch) in [0.0, 0.4, 2.0, 3.0].into_iter().flat_map(|drag| [(drag, 0.01), (drag, 0.1)]) {
             check_whole(&CapeSettings { subdivision, drag, max_stretch, ..Default::default() }, 0..seeds);
         }
