@@ -36,7 +36,7 @@ parameters! {
         #[schemars(title = "Subdivision", range(min = 1, max = 4), extend("unit" = "cells/pixel"))]
         subdivision: u32 = 2,
         /// How strongly the air pushes on the cloth. More lifts it higher in a run; at 0 the wind does nothing.
-        #[schemars(title = "Air drag", range(min = 0.0, max = 3.0), extend("unit" = "×"))]
+        #[schemars(title = "Air drag", range(min = 0.0, max = 2.0), extend("unit" = "×"))]
         drag: f32 = 1.0,
         /// Keeps the cloth from passing through itself.
         #[schemars(title = "Self-collision")]

@@ -132,7 +132,7 @@ fn random_settings(random: &mut Pcg32) -> CapeSettings {
     let mut slider = |min: f32, max: f32| [min, max, random.random_range(min..max)][random.random_range(0..3)];
     CapeSettings {
         stiffness: slider(0.1, 10.0),
-        drag: slider(0.0, 3.0),
+        drag: slider(0.0, 2.0),
         max_stretch: slider(0.01, 0.1),
         structural: slider(0.25, 4.0),
         shear: slider(0.0, 4.0),
@@ -203,14 +203,14 @@ fn the_tightest_limit_keeps_every_guarantee() {
 
 #[test]
 fn a_whipping_edge_does_not_fold_through_itself() {
-    check_whole(&CapeSettings { subdivision: 4, drag: 3.0, max_stretch: 0.01, ..Default::default() }, 0..1);
+    check_whole(&CapeSettings { subdivision: 4, drag: 2.0, max_stretch: 0.01, ..Default::default() }, 0..1);
 }
 
 #[test]
 #[ignore = "a longer run"]
 fn long_torture_at_any_drag_and_limit() {
     for (subdivision, seeds) in [(4, 3), (3, 2), (2, 6), (1, 12)] {
-        for (drag, max_stretch) in [0.0, 0.4, 2.0, 3.0].into_iter().flat_map(|drag| [(drag, 0.01), (drag, 0.1)]) {
+        for (drag, max_stretch) in [0.0, 0.4, 1.5, 2.0].into_iter().flat_map(|drag| [(drag, 0.01), (drag, 0.1)]) {
             check_whole(&CapeSettings { subdivision, drag, max_stretch, ..Default::default() }, 0..seeds);
         }
     }
