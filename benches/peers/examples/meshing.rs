@@ -1,6 +1,6 @@
 //! Times the meshers against their peers, on one thread and on the same field, once their outputs are seen to agree.
 //!
-//! `cargo run --release --bin meshing [JOB...]` runs the named jobs, or all: `voxel`, `greedy`, `smooth`, `vtk`,
+//! `cargo run --release --example meshing [JOB...]` runs the named jobs, or all: `voxel`, `greedy`, `smooth`, `vtk`,
 //! `squares`, `blobs` and `threads`. `vtk` runs `flying_edges.py` with `python3`, which must have vtk and numpy.
 //!
 //! Turning the samples into a peer's own input is never in the peer's time.
