@@ -11,7 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
+use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::output::pictures::Progress;
 use crate::settings::{Edits, Settings, parse_value, scenes};
 use crate::textures::Textures;
 use crate::world::World;
@@ -75,6 +77,19 @@ fn start(settings: Settings, ticks: u64) -> Result<(World, Textures)> {
     volume::open(&mut world)?;
     (0..ticks).for_each(|_| world.step());
     Ok((world, textures))
+}
+
+/// Shows the progress of `work` on standard error, if that is a terminal.
+fn with_progress_bar<T>(label: &str, work: impl FnOnce(Progress) -> Result<T>) -> Result<T> {
+    const STEPS: f32 = 1000.0;
+    let style = ProgressStyle::with_template(&format!("{label} {{wide_bar}} {{percent:>3}}%"))?;
+    let bar = ProgressBar::new(STEPS as u64).with_style(style);
+    let result = work(&|share| {
+        bar.set_position((share * STEPS) as u64);
+        Ok(())
+    });
+    bar.finish_and_clear();
+    result
 }
 
 /// Finds out before the work, and not after it, that its result could not be saved.

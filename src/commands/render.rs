@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::pictures::{PictureFormat, Shoot};
 use crate::render::Gpu;
@@ -11,7 +10,6 @@ use crate::settings::Edits;
 
 const AFTER_HELP: &str = "More is set with --set: capture.turntable=true, capture.seamless=true, \
     view.background=sky|plain|clear, camera.yaw, camera.pitch and camera.distance.";
-const PROGRESS_STEPS: f32 = 1000.0;
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -60,13 +58,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     format.warnings(&settings).iter().for_each(|warning| log::warn!("{warning}"));
     let (world, textures) = super::start(settings, arguments.ticks)?;
 
-    let bar =
-        ProgressBar::new(PROGRESS_STEPS as u64).with_style(ProgressStyle::with_template("{wide_bar} {percent:>3}%")?);
     let shoot = Shoot { gpu: Gpu::headless()?, textures, with_panel: arguments.panel };
-    let saved = shoot.save(world, &arguments.output, &|share| {
-        bar.set_position((share * PROGRESS_STEPS) as u64);
-        Ok(())
-    });
-    bar.finish_and_clear();
-    saved
+    super::with_progress_bar("Drawing", |progress| shoot.save(world, &arguments.output, progress))
 }

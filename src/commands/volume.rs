@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use glam::Vec3;
-use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::volumes;
 use crate::ray::Ray;
@@ -14,7 +13,6 @@ use crate::world::World;
 use crate::world::script::{Action, Entry};
 use crate::world::volume::{Bricks, VolumeSettings};
 
-const PROGRESS_STEPS: f32 = 1000.0;
 pub(super) const TIMED_SIDE: u32 = 256;
 pub(super) const TIMED_BRUSH: f32 = 16.0;
 const TIMED_ROUNDS: usize = 9;
@@ -24,13 +22,7 @@ const STROKES_PER_ROUND: usize = 7;
 pub(super) fn open(world: &mut World) -> Result<()> {
     let file = world.settings().volume.file.clone();
     if !file.is_empty() {
-        let style = ProgressStyle::with_template("Reading the volume {wide_bar} {percent:>3}%")?;
-        let bar = ProgressBar::new(PROGRESS_STEPS as u64).with_style(style);
-        let scan = volumes::open(Path::new(&file), &|share| {
-            bar.set_position((share * PROGRESS_STEPS) as u64);
-            Ok(())
-        });
-        bar.finish_and_clear();
+        let scan = super::with_progress_bar("Reading the volume", |progress| volumes::open(Path::new(&file), progress));
         world.open_scan(scan.context("`volume.file`")?);
     }
     Ok(world.volume().map_or(Ok(()), |volume| Bricks::check(&volume, world.settings().volume.mesher))?)
