@@ -16,8 +16,6 @@ use crate::textures::Textures;
 use crate::ui::{Health, Interface, Status};
 use crate::world::World;
 
-/// Browsers slow down a GIF that asks for more.
-const FASTEST_GIF: f32 = 50.0;
 /// How many frames from across a GIF its palette is chosen from.
 const PALETTE_SAMPLES: u32 = 6;
 /// They are thinned to this many pixels a side, since they are all held at once.
@@ -47,7 +45,7 @@ impl PictureFormat {
                 "A GIF has no partial alpha, so see-through slime or water on a clear background turns solid or vanishes. An APNG (.apng) keeps it.",
             ),
             (
-                settings.capture.fps > FASTEST_GIF,
+                f64::from(settings.capture.fps) > AnimationKind::Gif.max_fps(),
                 "A GIF runs at 50 frames a second at most, so it is made at 50. An APNG (.apng) can go faster.",
             ),
         ];
@@ -69,14 +67,14 @@ impl Shoot {
     pub(crate) fn save(&self, world: World, path: &Path, progress: Progress) -> Result<()> {
         let mut studio = Studio::new(self);
         let capture = world.settings().capture.clone();
-        let (kind, fps) = match PictureFormat::of(path)? {
+        let kind = match PictureFormat::of(path)? {
             PictureFormat::Png => return write_png(path, &studio.picture(&mut Take::new(world), 0.0, 0.0)?),
-            PictureFormat::Gif => (AnimationKind::Gif, capture.fps.min(FASTEST_GIF)),
-            PictureFormat::Apng => (AnimationKind::Apng, capture.fps),
+            PictureFormat::Gif => AnimationKind::Gif,
+            PictureFormat::Apng => AnimationKind::Apng,
         };
-        let seconds = take::seconds(&world);
+        let (seconds, fps) = (take::seconds(&world), f64::from(capture.fps).min(kind.max_fps()));
         let sample_count = if kind == AnimationKind::Gif { PALETTE_SAMPLES } else { 0 };
-        let expected = seconds as f32 * fps + sample_count as f32;
+        let expected = (seconds * fps) as f32 + sample_count as f32;
         let mut film = |count: u32, done_before: u32, keep: &mut dyn FnMut(RgbaImage) -> Result<()>| {
             let mut take =
                 if capture.seamless { Take::looped(world.clone(), seconds) } else { Take::new(world.clone()) };
@@ -97,8 +95,7 @@ impl Shoot {
             samples.push(imageops::resize(&image, side(image.width()), side(image.height()), imageops::Nearest));
             Ok(())
         })?;
-        let mut writer =
-            AnimationWriter::create(path, kind, [capture.width, capture.height], seconds, fps.into(), &samples)?;
+        let mut writer = AnimationWriter::create(path, kind, [capture.width, capture.height], seconds, fps, &samples)?;
         drop(samples);
         film(writer.frame_count(), sample_count, &mut |image| writer.push(&image))?;
         writer.finish()
