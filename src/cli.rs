@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 
 use crate::commands::{Tuning, bench, export, params, render, simulate};
-use crate::settings::scenes;
+use crate::world::settings::scenes;
 
 const EXAMPLES: &str = "Examples:
   wobblebox tank --set tank.mesher=smooth --set tank.grid=64
@@ -87,10 +87,10 @@ fn dispatch(cli: Cli) -> Result<()> {
         None => {
             let WindowArgs { scene, record, tuning } = cli.window;
             if let Some(path) = &record {
-                crate::commands::check_writable(path).context("--record")?;
+                crate::formats::check_writable(path).context("--record")?;
             }
             let settings = tuning.prepare(&scene)?;
-            let preset = crate::settings::Settings::is_preset(&scene).then_some(scene);
+            let preset = crate::world::settings::Settings::is_preset(&scene).then_some(scene);
             crate::app::run(crate::app::Launch { settings, preset, record })
         }
     }

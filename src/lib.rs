@@ -20,18 +20,14 @@
 #![cfg_attr(not(feature = "app"), allow(dead_code, unused_imports))]
 
 #[macro_use]
-mod parameters;
+mod settings;
 
-mod camera;
+mod characters;
 mod field;
-mod frame;
 mod library;
 mod mesh;
-mod ray;
-mod settings;
-mod sim;
-mod texture_id;
-mod texture_settings;
+mod physics;
+mod scene;
 mod world;
 
 #[cfg(feature = "bench")]

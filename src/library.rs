@@ -6,7 +6,8 @@ use glam::UVec3;
 
 use crate::field::{BitGrid, StoredField};
 use crate::mesh::{self, Isosurface, MeshScratch};
-use crate::settings::{self, Edits, SettingsError};
+use crate::settings::{Edits, SettingsError};
+use crate::world::settings::{self, SCHEMA};
 use crate::world::{self, draw::Painter};
 
 /// Why something was refused. The message names the file, key or argument, and what would be accepted.
@@ -35,7 +36,7 @@ impl Settings {
 
     /// Changes a parameter, as `--set KEY=VALUE` does. After an error nothing has changed.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), Error> {
-        self.0.edit(&Edits::from_iter([(key.to_owned(), settings::parse_value(key, value))])).map_err(refused)
+        self.0.edit(&Edits::from_iter([(key.to_owned(), SCHEMA.parse_value(key, value))])).map_err(refused)
     }
 
     /// The text of a preset that holds every value.

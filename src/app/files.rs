@@ -10,9 +10,9 @@ use anyhow::{Result, ensure};
 
 use super::Waker;
 use crate::output::pictures::Progress;
-use crate::texture_settings::TextureSettings;
 use crate::textures::{Report, Textures, Watcher};
 use crate::ui::{Errand, Request};
+use crate::world::settings::textures::TextureSettings;
 
 pub(super) enum News {
     /// The textures have been read again.

@@ -2,9 +2,9 @@
 
 use winit::keyboard::KeyCode;
 
-use crate::settings::scenes;
 use crate::ui::Request;
 use crate::world::script::{Action, Control, Entry};
+use crate::world::settings::scenes;
 
 pub(super) fn control(key: KeyCode) -> Option<Control> {
     Some(match key {

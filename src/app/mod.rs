@@ -17,7 +17,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
-use crate::settings::Settings;
+use crate::world::settings::Settings;
 use screen::Screen;
 use session::Session;
 use viewer::Viewer;

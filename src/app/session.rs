@@ -11,15 +11,18 @@ use anyhow::{Result, ensure};
 use super::files::{Files, News};
 use super::simulation::{Command, Simulation, Snapshot};
 use super::{Launch, Waker};
+use crate::formats::PictureFormat;
+use crate::formats::unused_name;
 use crate::formats::write_atomically;
-use crate::output::pictures::{PictureFormat, Shoot};
-use crate::output::{models, unused_name};
+use crate::output::models;
+use crate::output::pictures::Shoot;
 use crate::render::Gpu;
-use crate::settings::{Character, Edits, Settings};
+use crate::settings::Edits;
 use crate::textures::candidates;
 use crate::ui::{Errand, Health, Interface, Pace, Request};
 use crate::world::draw::Painter;
 use crate::world::script::{Control, Entry};
+use crate::world::settings::{Character, Settings};
 
 pub(super) struct Session {
     /// What a reset starts from and a preset saves: the scene as opened, with the user's edits.
@@ -224,7 +227,8 @@ impl Session {
     fn switch_to(&mut self, mut settings: Settings) {
         let has_own_fluid = settings.textures.fluid != settings.built_in().textures.fluid;
         let fluid = if has_own_fluid { &settings.textures.fluid } else { &self.settings.textures.fluid }.clone();
-        settings.textures = crate::texture_settings::TextureSettings { fluid, ..self.settings.textures.clone() };
+        settings.textures =
+            crate::world::settings::textures::TextureSettings { fluid, ..self.settings.textures.clone() };
         settings.view.quality = self.settings.view.quality;
         settings.capture = self.settings.capture.clone();
         self.preset = None;
@@ -321,7 +325,7 @@ impl Session {
     /// Where a copy of the world will arrive, to be saved at `path`.
     fn borrow_world(&mut self, path: &Path) -> Result<mpsc::Receiver<crate::world::World>> {
         ensure!(self.files.saving().is_none(), "another file is still being saved");
-        crate::commands::check_writable(path)?;
+        crate::formats::check_writable(path)?;
         let (sender, receiver) = mpsc::channel();
         self.simulation.send(Command::Lend(sender));
         Ok(receiver)

@@ -6,12 +6,12 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::Waker;
-use crate::frame::Frame;
-use crate::settings::Settings;
-use crate::sim::DT;
+use crate::characters::DT;
+use crate::scene::frame::Frame;
 use crate::ui::Pace;
 use crate::world::draw::Painter;
 use crate::world::script::{Control, Entry};
+use crate::world::settings::Settings;
 use crate::world::timings::Timings;
 use crate::world::volume::Scan;
 use crate::world::{Readings, World};

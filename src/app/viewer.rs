@@ -9,10 +9,10 @@ use winit::keyboard::{KeyCode, PhysicalKey};
 use super::keys;
 use super::screen::Screen;
 use super::session::Session;
-use crate::camera::{Rig, View};
 use crate::render::Picture;
-use crate::settings::view::Quality;
+use crate::scene::camera::{Rig, View};
 use crate::ui::{Health, Request, Status};
+use crate::world::settings::view::Quality;
 
 /// Drawing is due a little before the display's next refresh, which then sets the pace.
 const FRAME_SHARE: f32 = 0.85;

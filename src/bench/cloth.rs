@@ -4,8 +4,8 @@ use std::f32::consts::FRAC_PI_2;
 
 use glam::{Quat, Vec3};
 
-use crate::sim::cape::{CapeSettings, Cloth};
-use crate::sim::colliders::OrientedBox;
+use crate::characters::cape::{CapeSettings, Cloth};
+use crate::physics::colliders::OrientedBox;
 
 /// The cape's cloth, 1 m long, let go level from a fixed edge. It has no air, colliders or self-collision; everything
 /// else, the limiter included, is as in the cape at its defaults.

@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 
-use crate::sim::colliders::Arena;
-use crate::sim::controls::Controls;
-use crate::sim::slime::{Slime, SlimeSettings, Start};
+use crate::characters::controls::Controls;
+use crate::characters::slime::{Slime, SlimeSettings, Start};
+use crate::physics::colliders::Arena;
 
 /// A slime at the default settings, alone on an endless floor.
 #[derive(Clone, Debug)]

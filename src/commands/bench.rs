@@ -7,8 +7,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::volume::{TIMED_BRUSH, TIMED_SIDE};
-use crate::settings::scenes;
 use crate::world::draw::Painter;
+use crate::world::settings::scenes;
 use crate::world::timings::Stage;
 
 #[derive(clap::Args)]

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::output::models::{self, MeshFormat, PartName};
+use crate::formats::{MeshFormat, PartName};
+use crate::output::models;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -24,7 +25,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let settings = arguments.scene.settings()?;
     MeshFormat::of(&arguments.output)?;
-    super::check_writable(&arguments.output)?;
+    crate::formats::check_writable(&arguments.output)?;
     let (world, textures) = super::start(settings, arguments.ticks)?;
     models::save(world, &textures, arguments.part, &arguments.output)
 }

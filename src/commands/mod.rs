@@ -9,14 +9,15 @@ mod volume;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::output::pictures::Progress;
-use crate::settings::{Edits, Settings, parse_value, scenes};
+use crate::settings::Edits;
 use crate::textures::Textures;
 use crate::world::World;
+use crate::world::settings::{SCHEMA, Settings, scenes};
 
 pub(crate) fn scene_help() -> String {
     format!("A built-in scene ({}) or the path of a preset", scenes::names().collect::<Vec<_>>().join(", "))
@@ -42,7 +43,7 @@ impl Tuning {
             let (key, value) = edit
                 .split_once('=')
                 .with_context(|| format!("--set takes KEY=VALUE, such as tank.grid=32, not `{edit}`"))?;
-            edits.insert(key.trim().to_owned(), parse_value(key.trim(), value));
+            edits.insert(key.trim().to_owned(), SCHEMA.parse_value(key.trim(), value));
         }
         let mut settings = Settings::open(scene)?;
         settings.edit(&edits).context("--set")?;
@@ -90,12 +91,4 @@ fn with_progress_bar<T>(label: &str, work: impl FnOnce(Progress) -> Result<T>) -
     });
     bar.finish_and_clear();
     result
-}
-
-/// Finds out before the work, and not after it, that its result could not be saved.
-pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    tempfile::tempfile_in(folder).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(())
 }

@@ -5,8 +5,10 @@ use std::io::Write;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use crate::settings::schema::{Field, Kind, parameters};
-use crate::settings::{Settings, lookup};
+use crate::settings::lookup;
+use crate::settings::schema::{Field, Kind};
+use crate::world::settings::SCHEMA;
+use crate::world::settings::Settings;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -18,7 +20,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let (defaults, mut out) = (Settings::default().values(), std::io::stdout().lock());
     if arguments.json {
-        let list: Vec<Value> = parameters().iter().map(|field| as_json(field, lookup(&defaults, &field.key))).collect();
+        let list: Vec<Value> =
+            SCHEMA.parameters().iter().map(|field| as_json(field, lookup(&defaults, &field.key))).collect();
         return Ok(writeln!(out, "{}", serde_json::to_string_pretty(&list)?)?);
     }
     writeln!(
@@ -26,7 +29,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         "# Parameters\n\nThis page is the output of `wobblebox params`. A scene may start from other values than these defaults."
     )?;
     let section = |field: &Field| field.key.split_once('.').map_or("general", |(section, _)| section).to_owned();
-    for fields in parameters().chunk_by(|a, b| section(a) == section(b)) {
+    for fields in SCHEMA.parameters().chunk_by(|a, b| section(a) == section(b)) {
         writeln!(out, "\n## {}\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|", section(&fields[0]))?;
         for field in fields {
             let default = lookup(&defaults, &field.key).map_or("none".to_owned(), |value| format!("`{value}`"));

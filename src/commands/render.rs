@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use crate::output::pictures::{PictureFormat, Shoot};
+use crate::formats::PictureFormat;
+use crate::output::pictures::Shoot;
 use crate::render::Gpu;
 use crate::settings::Edits;
 
@@ -54,7 +55,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         settings.edit(&value.map(|value| (key.to_owned(), value)).into_iter().collect::<Edits>()).context(flag)?;
     }
     let format = PictureFormat::of(&arguments.output)?;
-    super::check_writable(&arguments.output)?;
+    crate::formats::check_writable(&arguments.output)?;
     format.warnings(&settings).iter().for_each(|warning| log::warn!("{warning}"));
     let (world, textures) = super::start(settings, arguments.ticks)?;
 

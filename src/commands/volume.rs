@@ -7,10 +7,10 @@ use anyhow::{Context, Result, ensure};
 use glam::Vec3;
 
 use crate::output::volumes;
-use crate::ray::Ray;
-use crate::settings::Settings;
+use crate::scene::ray::Ray;
 use crate::world::World;
 use crate::world::script::{Action, Entry};
+use crate::world::settings::Settings;
 use crate::world::volume::{Bricks, VolumeSettings};
 
 pub(super) const TIMED_SIDE: u32 = 256;

@@ -6,50 +6,16 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use crate::formats::{Blend, Model, write_glb, write_obj};
-use crate::frame::{Frame, Geometry, Item, Material, Part, placed_normal};
+use crate::formats::{Blend, MeshFormat, Model, PartName, write_glb, write_obj};
 use crate::mesh::{Mesh, SurfaceVertex, Vertex};
-use crate::settings::Settings;
-use crate::texture_id::TextureId;
+use crate::scene::frame::{Frame, Geometry, Item, Material, Part, placed_normal};
+use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 use crate::world::World;
 use crate::world::draw::Painter;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum MeshFormat {
-    Obj,
-    Glb,
-}
-
-impl MeshFormat {
-    pub(crate) fn of(path: &Path) -> Result<Self> {
-        super::format_of(path, &[("obj", Self::Obj), ("glb", Self::Glb)])
-    }
-}
-
-/// A part that can be exported alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum PartName {
-    Liquid,
-    Lamp,
-    Volume,
-    Slime,
-    Cape,
-    Player,
-}
+use crate::world::settings::Settings;
 
 impl PartName {
-    pub(crate) fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
-    }
-
-    /// Those that a scene has.
-    pub(crate) fn present(settings: &Settings) -> impl Iterator<Item = Self> {
-        let is_present =
-            |part: &Self| settings.stage.uses(&if *part == Self::Liquid { "tank".to_owned() } else { part.name() });
-        <Self as clap::ValueEnum>::value_variants().iter().copied().filter(is_present)
-    }
-
     /// The part, and the way from its geometry to its own coordinates.
     fn locate(self, settings: &Settings, frame: &Frame) -> (Part, Affine3A) {
         match self {

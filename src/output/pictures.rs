@@ -7,14 +7,13 @@ use glam::Vec2;
 use image::{RgbaImage, imageops};
 
 use super::take::{self, Take};
-use crate::camera::{CameraSettings, Rig};
-use crate::formats::{AnimationKind, AnimationWriter, write_png};
+use crate::formats::{AnimationKind, AnimationWriter, PictureFormat, write_png};
 use crate::render::{Gpu, Offscreen, Overlay, Picture};
-use crate::settings::Settings;
-use crate::settings::view::{Background, Quality, ViewSettings};
+use crate::scene::camera::{CameraSettings, Rig};
 use crate::textures::Textures;
 use crate::ui::{Health, Interface, Status};
 use crate::world::World;
+use crate::world::settings::view::{Quality, ViewSettings};
 
 /// How many frames from across a GIF its palette is chosen from.
 const PALETTE_SAMPLES: u32 = 6;
@@ -22,36 +21,6 @@ const PALETTE_SAMPLES: u32 = 6;
 const LARGEST_SAMPLE: u32 = 1024;
 /// egui sizes and places some things by the pass before, so its first passes are thrown away.
 const SETTLING_PASSES: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PictureFormat {
-    Png,
-    Gif,
-    Apng,
-}
-
-impl PictureFormat {
-    pub(crate) fn of(path: &Path) -> Result<Self> {
-        super::format_of(path, &[("png", Self::Png), ("gif", Self::Gif), ("apng", Self::Apng)])
-    }
-
-    /// What this format cannot do of all that `settings` ask for.
-    pub(crate) fn warnings(self, settings: &Settings) -> Vec<&'static str> {
-        let is_see_through =
-            settings.view.background == Background::Clear && (settings.stage.slime || settings.stage.tanks > 0);
-        let limits = [
-            (
-                is_see_through,
-                "A GIF has no partial alpha, so see-through slime or water on a clear background turns solid or vanishes. An APNG (.apng) keeps it.",
-            ),
-            (
-                f64::from(settings.capture.fps) > AnimationKind::Gif.max_fps(),
-                "A GIF runs at 50 frames a second at most, so it is made at 50. An APNG (.apng) can go faster.",
-            ),
-        ];
-        limits.into_iter().filter(|&(applies, _)| applies && self == Self::Gif).map(|(_, warning)| warning).collect()
-    }
-}
 
 /// Is told the share of the work that is done. An error from it abandons the work.
 pub(crate) type Progress<'a> = &'a dyn Fn(f32) -> Result<()>;
@@ -165,7 +134,7 @@ impl<'a> Studio<'a> {
     }
 
     /// Runs the interface, and gives the view that it leaves for the scene.
-    fn lay_out(&mut self, status: &Status) -> crate::camera::View {
+    fn lay_out(&mut self, status: &Status) -> crate::scene::camera::View {
         loop {
             let screen = egui::Rect::from_min_size(egui::Pos2::ZERO, status.size.to_array().into());
             let input = egui::RawInput { screen_rect: Some(screen), ..Default::default() };

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use glam::{Affine3A, Vec3};
 
-use crate::frame::{Frame, Geometry, Item, MovingMesh, Part};
-use crate::sim::TICK_RATE;
+use crate::characters::TICK_RATE;
+use crate::scene::frame::{Frame, Geometry, Item, MovingMesh, Part};
 use crate::world::World;
 use crate::world::draw::Painter;
 
@@ -88,7 +88,7 @@ impl Take {
         let lag = if ticks - moment > SNAP { (ticks - moment) as f32 } else { 0.0 };
         let mut frame = self.reel.frame(ticks as u64, lag > 0.0);
         if self.needs_even_ground() {
-            frame.items.retain(|item| !matches!(item.material, crate::frame::Material::Plant(_)));
+            frame.items.retain(|item| !matches!(item.material, crate::scene::frame::Material::Plant(_)));
         }
         if let Some(looping) = &mut self.looping {
             looping.close(&mut frame, moment as f32 / looping.ticks as f32, ticks as u64, lag > 0.0);

@@ -8,13 +8,13 @@ use glam::{Affine3A, Vec3};
 
 use super::pictures::Progress;
 use crate::formats::{read_nrrd, write_nrrd};
-use crate::frame::{Frame, Geometry, Item, Part};
+use crate::scene::frame::{Frame, Geometry, Item, Part};
 use crate::world::World;
 use crate::world::volume::Scan;
 
 /// Whether a file is named as a volume.
 pub(crate) fn is_volume(path: &Path) -> bool {
-    super::format_of(path, &[("nrrd", ()), ("nhdr", ())]).is_ok()
+    crate::formats::format_of(path, &[("nrrd", ()), ("nhdr", ())]).is_ok()
 }
 
 pub(crate) fn open(path: &Path, progress: Progress) -> Result<Scan> {
@@ -22,7 +22,7 @@ pub(crate) fn open(path: &Path, progress: Progress) -> Result<Scan> {
 }
 
 pub(crate) fn save(world: &World, path: &Path, progress: Progress) -> Result<()> {
-    super::format_of(path, &[("nrrd", ())])?;
+    crate::formats::format_of(path, &[("nrrd", ())])?;
     let (samples, presentation) = world.sculpture().context("there is no volume to save")?;
     write_nrrd(path, samples, &presentation.notes(), progress)
 }

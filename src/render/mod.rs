@@ -16,11 +16,11 @@ pub(crate) use gpu::{Gpu, NO_DRIVER};
 pub(crate) use offscreen::Offscreen;
 pub(crate) use overlay::Overlay;
 
-use crate::camera::View;
-use crate::frame::Frame;
-use crate::settings::view::{Background, ViewSettings};
-use crate::texture_id::TextureId;
+use crate::scene::camera::View;
+use crate::scene::frame::Frame;
+use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
+use crate::world::settings::view::{Background, ViewSettings};
 use pipelines::{Key, Layouts, Pass, Pipelines};
 use plan::Draw;
 use targets::{TargetSpec, Targets};

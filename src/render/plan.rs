@@ -3,8 +3,8 @@
 use super::Picture;
 use super::pipelines::{Paint, Pass, Shape};
 use super::uploads::shape_of;
-use crate::frame::{Item, Material};
-use crate::settings::view::Background;
+use crate::scene::frame::{Item, Material};
+use crate::world::settings::view::Background;
 
 /// At low quality a mesh larger than this is drawn once, opaque and with no shadow, so that the panel stays lively.
 const HEAVY_TRIANGLES: usize = 200_000;

@@ -8,7 +8,7 @@ use image::{Rgba, RgbaImage, imageops};
 use super::Gpu;
 use super::gpu::describe_texture;
 use super::pipelines::Layouts;
-use crate::texture_id::TextureId;
+use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 
 /// The width of a skin, cape or slime sheet at scale 1.

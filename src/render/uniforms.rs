@@ -5,10 +5,10 @@ use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
 use glam::{Mat4, UVec3, Vec2, Vec3, Vec4};
 
 use super::Picture;
-use crate::frame::{Item, Material};
-use crate::settings::view::Background;
-use crate::texture_id::TextureId;
+use crate::scene::frame::{Item, Material};
+use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
+use crate::world::settings::view::Background;
 
 const SUN: Vec3 = Vec3::new(0.52, 0.78, 0.35);
 /// Shadows reach this many camera distances from the focus, within the limits below, in blocks.

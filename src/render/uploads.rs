@@ -11,7 +11,7 @@ use super::Gpu;
 use super::gpu::describe_texture;
 use super::pipelines::{Layouts, Shape};
 use crate::field::BitGrid;
-use crate::frame::{Frame, Geometry};
+use crate::scene::frame::{Frame, Geometry};
 
 /// The width of the textures that hold occluders, as the surface shader has it.
 const OCCLUDER_WIDTH: u32 = 2048;

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::schema::{self, Field, Kind};
+use super::schema::{self, Field, Kind, Schema};
 use super::{SettingsError, refuse};
 
 /// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
@@ -10,70 +10,78 @@ const NEAR_MISS: f64 = 0.8;
 /// Longer values are cut short in messages.
 const LONGEST_QUOTE: usize = 60;
 
-/// Checks `value`, which stands at `key`, and turns a decimal such as `32.0` into the whole number that it means.
-pub(super) fn check(key: &str, value: &mut Value, kind: &Kind) -> Result<(), SettingsError> {
-    match (kind, &mut *value) {
-        (Kind::Number { min, max, whole: true }, Value::Float(number))
-            if number.fract() == 0.0 && (*min..=*max).contains(number) =>
-        {
-            *value = Value::Integer(*number as i64);
-        }
-        // Parameters are stored as `f32`, where 0.1 is a little over 0.1.
-        (Kind::Number { min, max, whole: false }, Value::Float(number))
-            if (*min as f32..=*max as f32).contains(&(*number as f32)) && (*number as f32).is_finite() => {}
-        (Kind::Number { min, max, .. }, Value::Integer(number)) if (*min..=*max).contains(&(*number as f64)) => {}
-        (Kind::Toggle, Value::Boolean(_)) => {}
-        (Kind::Choice(choices), Value::String(name)) if choices.iter().any(|choice| choice.name == *name) => {}
-        (Kind::Text, Value::String(text)) if text.contains(char::is_control) => {
-            refuse!("`{key}` is {text:?}, which holds a control character. {BACKSLASH_ADVICE}")
-        }
-        (Kind::Text, Value::String(_)) => {}
-        (Kind::List { item, least, most }, Value::Array(items)) if (*least..=*most).contains(&items.len()) => {
-            for (index, value) in items.iter_mut().enumerate() {
-                check(&format!("{key}[{index}]"), value, item)?;
-            }
-        }
-        (Kind::Table(fields), Value::Table(table)) => check_table(key, table, fields)?,
-        (Kind::Edits, Value::Table(_)) => {}
-        _ => refuse!("`{key}` must be {}, not {}", describe(kind), quote(value)),
-    }
-    Ok(())
-}
-
 pub(super) const BACKSLASH_ADVICE: &str = "Between double quotes a backslash starts an escape: write a path with \
     forward slashes, as \"C:/art/cape.png\", or in single quotes, as 'C:\\art\\cape.png'";
 
-fn check_table(prefix: &str, table: &mut Table, fields: &[Field]) -> Result<(), SettingsError> {
-    for (name, value) in table.iter_mut() {
-        let key = schema::join(prefix, name);
-        match fields.iter().find(|field| field.key == *name) {
-            Some(field) => check(&key, value, &field.kind)?,
-            None => return Err(unknown_key(&key, name, fields)),
-        }
+impl Schema {
+    /// Checks all that a preset gives.
+    pub(crate) fn check_preset(&self, preset: &mut Value) -> Result<(), SettingsError> {
+        self.check("", preset, &self.root)
     }
-    if let Some(missing) = fields.iter().find(|field| field.required && !table.contains_key(&field.key)) {
-        refuse!("`{prefix}` needs `{}`, {}", missing.key, describe(&missing.kind));
-    }
-    Ok(())
-}
 
-/// The error for `key`, whose last part `name` is none of `siblings`.
-pub(super) fn unknown_key(key: &str, name: &str, siblings: &[Field]) -> SettingsError {
-    let prefix = &key[..key.len() - name.len()];
-    let sibling = nearest(name, siblings.iter().map(|field| field.key.as_str())).map(|near| format!("{prefix}{near}"));
-    let same_name = |field: &&Field| field.key.rsplit('.').next() == Some(name);
-    let misplaced: Vec<&str> = schema::parameters().iter().filter(same_name).map(|field| field.key.as_str()).collect();
-    let advice = match sibling {
-        Some(near) => format!("did you mean `{near}`?"),
-        None if !misplaced.is_empty() => format!("did you mean `{}`?", misplaced.join("` or `")),
-        None if siblings.is_empty() => "`wobblebox params` lists them all".to_owned(),
-        None => format!("the keys here are {}", list(siblings.iter().map(|field| field.key.as_str()))),
-    };
-    SettingsError(format!("unknown key `{key}`; {advice}"))
+    /// Checks `value`, which stands at `key`, and turns a decimal such as `32.0` into the whole number that it means.
+    pub(super) fn check(&self, key: &str, value: &mut Value, kind: &Kind) -> Result<(), SettingsError> {
+        match (kind, &mut *value) {
+            (Kind::Number { min, max, whole: true }, Value::Float(number))
+                if number.fract() == 0.0 && (*min..=*max).contains(number) =>
+            {
+                *value = Value::Integer(*number as i64);
+            }
+            // Parameters are stored as `f32`, where 0.1 is a little over 0.1.
+            (Kind::Number { min, max, whole: false }, Value::Float(number))
+                if (*min as f32..=*max as f32).contains(&(*number as f32)) && (*number as f32).is_finite() => {}
+            (Kind::Number { min, max, .. }, Value::Integer(number)) if (*min..=*max).contains(&(*number as f64)) => {}
+            (Kind::Toggle, Value::Boolean(_)) => {}
+            (Kind::Choice(choices), Value::String(name)) if choices.iter().any(|choice| choice.name == *name) => {}
+            (Kind::Text, Value::String(text)) if text.contains(char::is_control) => {
+                refuse!("`{key}` is {text:?}, which holds a control character. {BACKSLASH_ADVICE}")
+            }
+            (Kind::Text, Value::String(_)) => {}
+            (Kind::List { item, least, most }, Value::Array(items)) if (*least..=*most).contains(&items.len()) => {
+                for (index, value) in items.iter_mut().enumerate() {
+                    self.check(&format!("{key}[{index}]"), value, item)?;
+                }
+            }
+            (Kind::Table(fields), Value::Table(table)) => self.check_table(key, table, fields)?,
+            (Kind::Edits, Value::Table(_)) => {}
+            _ => refuse!("`{key}` must be {}, not {}", describe(kind), quote(value)),
+        }
+        Ok(())
+    }
+
+    fn check_table(&self, prefix: &str, table: &mut Table, fields: &[Field]) -> Result<(), SettingsError> {
+        for (name, value) in table.iter_mut() {
+            let key = schema::join(prefix, name);
+            match fields.iter().find(|field| field.key == *name) {
+                Some(field) => self.check(&key, value, &field.kind)?,
+                None => return Err(self.unknown_key(&key, name, fields)),
+            }
+        }
+        if let Some(missing) = fields.iter().find(|field| field.required && !table.contains_key(&field.key)) {
+            refuse!("`{prefix}` needs `{}`, {}", missing.key, describe(&missing.kind));
+        }
+        Ok(())
+    }
+
+    /// The error for `key`, whose last part `name` is none of `siblings`.
+    pub(super) fn unknown_key(&self, key: &str, name: &str, siblings: &[Field]) -> SettingsError {
+        let prefix = &key[..key.len() - name.len()];
+        let sibling =
+            nearest(name, siblings.iter().map(|field| field.key.as_str())).map(|near| format!("{prefix}{near}"));
+        let same_name = |field: &&Field| field.key.rsplit('.').next() == Some(name);
+        let misplaced: Vec<&str> = self.parameters().iter().filter(same_name).map(|field| field.key.as_str()).collect();
+        let advice = match sibling {
+            Some(near) => format!("did you mean `{near}`?"),
+            None if !misplaced.is_empty() => format!("did you mean `{}`?", misplaced.join("` or `")),
+            None if siblings.is_empty() => "`wobblebox params` lists them all".to_owned(),
+            None => format!("the keys here are {}", list(siblings.iter().map(|field| field.key.as_str()))),
+        };
+        SettingsError(format!("unknown key `{key}`; {advice}"))
+    }
 }
 
 /// The known name that `name` most likely meant.
-pub(super) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let name: String = name.to_lowercase().chars().take(LONGEST_QUOTE).collect();
     let likeness =
         |other: &str| strsim::jaro_winkler(&name, other) + strsim::normalized_damerau_levenshtein(&name, other);
@@ -81,7 +89,7 @@ pub(super) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> O
     (strsim::jaro_winkler(&name, best) >= NEAR_MISS).then_some(best)
 }
 
-pub(super) fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
+pub(crate) fn list<'a>(names: impl Iterator<Item = &'a str>) -> String {
     names.map(|name| format!("`{name}`")).collect::<Vec<_>>().join(", ")
 }
 

@@ -1,11 +1,34 @@
 //! The parameters as data, read from their declarations.
 
-use std::sync::LazyLock;
-
+use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;
 use serde_json::Value;
 
-use super::Settings;
+/// The shape of a whole preset, and its parameters.
+pub(crate) struct Schema {
+    pub(super) root: Kind,
+    parameters: Vec<Field>,
+}
+
+impl Schema {
+    /// Reads the declarations of the root settings `T`.
+    pub(crate) fn of<T: JsonSchema>() -> Self {
+        let generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
+        let (root, mut parameters) = (read_kind(generator.into_root_schema_for::<T>().as_value()), Vec::new());
+        collect_leaves(&root, "", &mut parameters);
+        parameters.retain(|field| field.key != "script");
+        Self { root, parameters }
+    }
+
+    /// Every parameter, in the order of declaration.
+    pub(crate) fn parameters(&self) -> &[Field] {
+        &self.parameters
+    }
+
+    pub(crate) fn parameter(&self, key: &str) -> Option<&Field> {
+        self.parameters.iter().find(|field| field.key == key)
+    }
+}
 
 /// What a value may be.
 #[derive(Clone, Debug)]
@@ -34,7 +57,7 @@ pub(crate) struct Choice {
     pub(crate) help: String,
 }
 
-/// A named value. In [`parameters`] the name is the whole dotted key.
+/// A named value. In [`Schema::parameters`] the name is the whole dotted key.
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub(crate) key: String,
@@ -62,30 +85,6 @@ impl Field {
             other => super::check::describe(other),
         }
     }
-}
-
-/// The shape of a whole preset.
-pub(super) fn root() -> &'static Kind {
-    static ROOT: LazyLock<Kind> = LazyLock::new(|| {
-        let generator = SchemaSettings::default().with(|settings| settings.inline_subschemas = true).into_generator();
-        read_kind(generator.into_root_schema_for::<Settings>().as_value())
-    });
-    &ROOT
-}
-
-/// Every parameter, in the order of declaration.
-pub(crate) fn parameters() -> &'static [Field] {
-    static PARAMETERS: LazyLock<Vec<Field>> = LazyLock::new(|| {
-        let mut leaves = Vec::new();
-        collect_leaves(root(), "", &mut leaves);
-        leaves.retain(|field| field.key != "script");
-        leaves
-    });
-    &PARAMETERS
-}
-
-pub(crate) fn parameter(key: &str) -> Option<&'static Field> {
-    parameters().iter().find(|field| field.key == key)
 }
 
 /// `name` within the table at `prefix`, as a dotted key.

@@ -6,8 +6,8 @@ use image::RgbaImage;
 use super::Texture;
 use super::animation::{Animation, Step, UNITS_PER_GAME_TICK};
 use super::source::{Source, check_frames};
-use crate::texture_id::TextureId;
-use crate::texture_settings::{Glow, Tint};
+use crate::scene::texture_id::TextureId;
+use crate::world::settings::textures::{Glow, Tint};
 
 const WATER_COLOUR: [u8; 3] = [0x3F, 0x76, 0xE4];
 const GRASS_COLOUR: [u8; 3] = [0x91, 0xBD, 0x59];

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::source::Source;
-use crate::texture_id::TextureId;
+use crate::scene::texture_id::TextureId;
 
 /// One texture of the built-in pack.
 pub(super) struct Entry {

@@ -10,7 +10,7 @@ use super::Texture;
 use super::animation::{Animation, Step, UNITS_PER_SECOND};
 use super::sheet::{self, Rectangle};
 use super::source::{Source, check_frames};
-use crate::texture_settings::CapeLayout;
+use crate::world::settings::textures::CapeLayout;
 
 /// All six faces. The rest of the sheet is the elytra's.
 const CAPE: Rectangle = [0, 0, 22, 17];

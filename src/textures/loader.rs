@@ -10,8 +10,8 @@ use super::built_in::{self, Entry};
 use super::pack::{self, Pack};
 use super::source::{self, Source};
 use super::{Report, Texture, Textures, block, cape, sheet, skin};
-use crate::texture_id::TextureId;
-use crate::texture_settings::TextureSettings;
+use crate::scene::texture_id::TextureId;
+use crate::world::settings::textures::TextureSettings;
 
 pub(super) struct Loader<'a> {
     textures: &'a mut Textures,

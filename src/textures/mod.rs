@@ -29,9 +29,9 @@ pub(crate) use self::candidates::candidates;
 use self::loader::Loader;
 use self::source::Source;
 pub(crate) use self::watcher::Watcher;
-use crate::texture_id::TextureId;
-pub(crate) use crate::texture_settings::Slot;
-use crate::texture_settings::TextureSettings;
+use crate::scene::texture_id::TextureId;
+pub(crate) use crate::world::settings::textures::Slot;
+use crate::world::settings::textures::TextureSettings;
 
 /// What went wrong in a load. Each message names its file.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -9,7 +9,7 @@ use super::animation::Animation;
 use super::sheet::{self, Rectangle};
 use super::source::{Source, check_frames};
 use crate::mesh::cuboid::{Side, Unwrap};
-use crate::texture_settings::Arms;
+use crate::world::settings::textures::Arms;
 
 const BASE_LAYER: [Rectangle; 3] = [[0, 0, 32, 16], [0, 16, 64, 16], [16, 48, 32, 16]];
 const HAT: Rectangle = [32, 0, 32, 16];

@@ -7,9 +7,11 @@ use toml::{Table, Value};
 
 use super::Request;
 use super::dialogs::Dialog;
-use crate::settings::schema::{self, Choice, Field, Kind};
-use crate::settings::{Edits, Settings, lookup};
+use crate::settings::schema::{Choice, Field, Kind};
+use crate::settings::{Edits, lookup};
 use crate::world::script::{Action, Entry};
+use crate::world::settings::SCHEMA;
+use crate::world::settings::Settings;
 
 const LABEL_WIDTH: f32 = 104.0;
 const NUMBER_WIDTH: f32 = 50.0;
@@ -55,7 +57,7 @@ impl Controls<'_> {
     pub(super) fn section(&mut self, ui: &mut Ui, section: &str, is_wanted: impl Fn(&Field) -> bool) {
         let in_section = |field: &&Field| field.key.split_once('.').is_some_and(|(own, _)| own == section);
         let mut group = "";
-        for field in schema::parameters().iter().filter(in_section).filter(|field| is_wanted(field)) {
+        for field in SCHEMA.parameters().iter().filter(in_section).filter(|field| is_wanted(field)) {
             if !field.group.is_empty() && field.group != group {
                 subheading(ui, &field.group);
             }
@@ -71,7 +73,7 @@ impl Controls<'_> {
         key: &str,
         editor: impl FnOnce(&mut Ui, &Field, &Value) -> Option<Value>,
     ) {
-        let field = schema::parameter(key).expect("the panel names only declared parameters");
+        let field = SCHEMA.parameter(key).expect("the panel names only declared parameters");
         // An explicit list of blobs has no row: the count and the mouse edit it.
         let (Some(value), Some(default)) = (lookup(&self.values.now, key), lookup(&self.values.scene, key)) else {
             return;

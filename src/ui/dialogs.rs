@@ -7,8 +7,8 @@ use egui::{Color32, RichText, Ui};
 
 use super::controls::unquoted;
 use super::{Request, theme};
-use crate::output::models::PartName;
-use crate::texture_settings::Slot;
+use crate::formats::PartName;
+use crate::world::settings::textures::Slot;
 
 const NOTICE_LIFE: Duration = Duration::from_secs(6);
 const MOST_NOTICES: usize = 4;

@@ -3,7 +3,7 @@
 use egui::{Align2, RichText, Ui, vec2};
 
 use super::{Status, theme};
-use crate::settings::Character;
+use crate::world::settings::Character;
 
 const HELP: [(&str, &str); 21] = [
     ("W A S D, arrows", "Move, relative to the camera"),

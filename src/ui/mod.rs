@@ -24,13 +24,14 @@ use glam::Vec2;
 pub(crate) use dialogs::Errand;
 pub(crate) use theme::context;
 
-use crate::camera::{Camera, View};
-use crate::frame::Frame;
-use crate::settings::{Edits, Settings};
-use crate::texture_settings::Slot;
+use crate::scene::camera::{Camera, View};
+use crate::scene::frame::Frame;
+use crate::settings::Edits;
 use crate::textures::Textures;
 use crate::world::Readings;
 use crate::world::script::{Control, Entry};
+use crate::world::settings::Settings;
+use crate::world::settings::textures::Slot;
 use crate::world::timings::Timings;
 use controls::Controls;
 

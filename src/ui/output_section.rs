@@ -5,9 +5,9 @@ use egui::Ui;
 use super::controls::{Controls, subheading};
 use super::dialogs::{Dialog, Errand};
 use super::{Request, Status, parts};
-use crate::output::models::PartName;
-use crate::output::pictures::PictureFormat;
-use crate::output::unused_name;
+use crate::formats::PartName;
+use crate::formats::PictureFormat;
+use crate::formats::unused_name;
 
 #[derive(Default)]
 pub(super) struct OutputSection {

@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 
 use super::controls::Controls;
 use super::{Request, Status, output_section, parts, readout, texture_section, theme, volume};
-use crate::settings::{Character, Settings, scenes};
+use crate::world::settings::{Character, Settings, scenes};
 
 const WIDTH: f32 = 330.0;
 

@@ -6,9 +6,10 @@ use egui::Ui;
 
 use super::controls::Controls;
 use super::{Request, Status, theme};
-use crate::settings::schema::{self, Kind};
-use crate::sim::DT;
+use crate::characters::DT;
+use crate::settings::schema::Kind;
 use crate::world::script::{Action, Control};
+use crate::world::settings::SCHEMA;
 
 /// A tank is two blocks a side, so it holds eight buckets.
 const BUCKETS: f32 = 8.0;
@@ -72,7 +73,7 @@ fn buckets(ui: &mut Ui, status: &Status, controls: &mut Controls) {
 }
 
 fn blob_buttons(ui: &mut Ui, key: &str, count: i64, controls: &mut Controls) {
-    let Some(&Kind::Number { min, max, .. }) = schema::parameter(key).map(|field| &field.kind) else { return };
+    let Some(&Kind::Number { min, max, .. }) = SCHEMA.parameter(key).map(|field| &field.kind) else { return };
     for (label, new_count) in [("Add blob", count + 1), ("Remove blob", count - 1)] {
         if ui.add_enabled((min..=max).contains(&(new_count as f64)), egui::Button::new(label)).clicked() {
             controls.set(key, new_count);

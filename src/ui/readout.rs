@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 
 use super::controls::Controls;
 use super::{Request, Status, theme};
-use crate::settings::view::Quality;
+use crate::world::settings::view::Quality;
 use crate::world::timings::Stage;
 
 pub(super) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls) {

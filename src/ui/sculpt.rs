@@ -4,10 +4,10 @@ use egui::{Color32, CursorIcon, Key, Modifiers, PointerButton, Pos2, Response, S
 use glam::{Vec2, Vec3};
 
 use super::{Request, Status, theme};
-use crate::camera::View;
 use crate::field::volume::Tool;
-use crate::frame::Part;
-use crate::ray::Ray;
+use crate::scene::camera::View;
+use crate::scene::frame::Part;
+use crate::scene::ray::Ray;
 use crate::world::script::{Action, Entry};
 
 /// A brush that is held down touches the surface this often, in seconds.

@@ -8,12 +8,14 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec2;
 
 use super::*;
-use crate::camera::Rig;
-use crate::frame::Part;
-use crate::settings::schema::{Kind, parameters};
+use crate::scene::camera::Rig;
+use crate::scene::frame::Grabbable;
+use crate::scene::frame::Part;
+use crate::settings::schema::Kind;
 use crate::world::World;
 use crate::world::draw::Painter;
-use crate::world::script::{Action, Grabbable};
+use crate::world::script::Action;
+use crate::world::settings::SCHEMA;
 
 pub(super) struct Desk {
     pub(super) world: World,
@@ -99,8 +101,8 @@ fn merely_showing_the_panel_changes_nothing_and_every_parameter_has_a_row() {
     assert_eq!(harness.state().world.settings(), &before);
 
     let is_blob_list = |kind: &Kind| matches!(kind, Kind::List { item, .. } if matches!(**item, Kind::Table(_)));
-    for field in parameters().iter().filter(|field| !is_blob_list(&field.kind)) {
-        let namesakes = parameters().iter().filter(|other| other.label == field.label).count();
+    for field in SCHEMA.parameters().iter().filter(|field| !is_blob_list(&field.kind)) {
+        let namesakes = SCHEMA.parameters().iter().filter(|other| other.label == field.label).count();
         let rows = harness.query_all_by_label(&format!("Reset {}", field.label)).count();
         assert!(rows >= namesakes, "{} has no row", field.key);
     }

@@ -7,8 +7,8 @@ use toml::Value;
 
 use super::controls::{Controls, edit_text, subheading};
 use super::{Errand, Request, Status};
-use crate::texture_id::TextureId;
-use crate::texture_settings::{Slot, Tint};
+use crate::scene::texture_id::TextureId;
+use crate::world::settings::textures::{Slot, Tint};
 
 const PREVIEW_HEIGHT: f32 = 64.0;
 /// A larger picture is reduced before it goes to the panel.

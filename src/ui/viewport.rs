@@ -5,11 +5,12 @@ use glam::Vec3;
 
 use super::sculpt::{Brush, on_screen, ray_through};
 use super::{Request, Status};
-use crate::camera::{FARTHEST, NEAREST, STEEPEST_PITCH, View};
-use crate::frame::{Frame, Geometry, Item, Part};
-use crate::ray::Ray;
+use crate::scene::camera::{FARTHEST, NEAREST, STEEPEST_PITCH, View};
+use crate::scene::frame::Grabbable;
+use crate::scene::frame::{Frame, Geometry, Item, Part};
+use crate::scene::ray::Ray;
 use crate::settings::Edits;
-use crate::world::script::{Action, Entry, Grabbable};
+use crate::world::script::{Action, Entry};
 
 const DEGREES_PER_POINT: f32 = 0.35;
 const ZOOM_PER_POINT: f32 = 0.002;

@@ -6,11 +6,12 @@ use super::controls::{Controls, ROW_HEIGHT, subheading};
 use super::dialogs::{Dialog, Errand};
 use super::{Request, Status, theme};
 use crate::field::volume::SHAPE_THRESHOLD;
-use crate::frame::VolumeView;
-use crate::output::models::PartName;
-use crate::output::unused_name;
-use crate::settings::schema::{self, Kind};
+use crate::formats::PartName;
+use crate::formats::unused_name;
+use crate::scene::frame::VolumeView;
+use crate::settings::schema::Kind;
 use crate::world::script::{Action, Entry};
+use crate::world::settings::SCHEMA;
 
 const HISTOGRAM_HEIGHT: f32 = 44.0;
 const NUMBER_WIDTH: f32 = 70.0;
@@ -113,7 +114,7 @@ pub(super) fn figures(number: f32) -> String {
 /// The threshold's number, its slider, which is the histogram of the samples, and its switch.
 fn threshold(ui: &mut Ui, volume: &VolumeView, is_auto: bool, controls: &mut Controls) {
     const KEY: &str = "volume.threshold";
-    let Some(&Kind::Number { min, max, .. }) = schema::parameter(KEY).map(|field| &field.kind) else { return };
+    let Some(&Kind::Number { min, max, .. }) = SCHEMA.parameter(KEY).map(|field| &field.kind) else { return };
     let (range @ [low, high], mut level, mut is_typed) =
         (volume.survey.range.map(f64::from), f64::from(volume.threshold), false);
     controls.parameter_with(ui, KEY, |ui, _, _| {

@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use super::input::Held;
 use super::{Layout, Parts, World};
-use crate::settings::{Character, Settings};
-use crate::sim::DT;
-use crate::sim::player::Player;
+use crate::characters::DT;
+use crate::characters::player::Player;
+use crate::world::settings::{Character, Settings};
 
 /// How fast the focus closes on its subject, per second.
 const FOLLOW_RATE: f32 = 14.0;

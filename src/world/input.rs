@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::script::{self, Action, Entry, Grabbable, Playback};
+use super::script::{self, Action, Entry, Playback};
 use super::{Layout, Parts, World};
-use crate::settings::{Character, Edits, Settings};
+use crate::scene::frame::Grabbable;
+use crate::settings::Edits;
+use crate::world::settings::{Character, Settings};
 
 /// A blob looks this much larger than its radius, since its neighbours add to its field.
 const GRIP_MARGIN: f32 = 1.4;
@@ -167,8 +169,8 @@ impl World {
     }
 
     /// Every blob of the tanks and the lamp, in the world's coordinates.
-    pub(super) fn blobs(&self) -> impl Iterator<Item = (Held, crate::frame::Handle)> {
-        let handle = |part, placement: glam::Affine3A, position: Vec3, radius: f32| crate::frame::Handle {
+    pub(super) fn blobs(&self) -> impl Iterator<Item = (Held, crate::scene::frame::Handle)> {
+        let handle = |part, placement: glam::Affine3A, position: Vec3, radius: f32| crate::scene::frame::Handle {
             part,
             centre: placement.transform_point3(position),
             radius: (radius * GRIP_MARGIN).clamp(LEAST_GRIP, 0.5) * placement.x_axis.length(),

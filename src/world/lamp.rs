@@ -8,11 +8,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::tank::{GREATEST_RADIUS, ball};
+use crate::characters::blobs::{Blob, Blobs, Scatter};
 use crate::field::Metaballs;
 use crate::mesh::squares::Sheet;
 use crate::mesh::{FlatVertex, Mesh};
-use crate::sim::blobs::{Blob, Blobs, Scatter};
-use crate::sim::hash::StateHash;
+use crate::physics::hash::StateHash;
 
 /// Wax rises and sinks more than it wanders.
 const SCATTER: Scatter = Scatter { extent: Vec3::new(1.0, 1.0, 0.0), speed: Vec3::new(0.05, 0.13, 0.0) };

@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec3};
 
 use super::stage::{Ground, StageSettings};
 use super::volume::VOLUME_SIZE;
-use crate::sim::colliders::{Arena, Block};
-use crate::texture_id::TextureId::{
+use crate::physics::colliders::{Arena, Block};
+use crate::scene::texture_id::TextureId::{
     self, Dirt, GrassSide, GrassTop, Leaves, LogSide, LogTop, MossyBricks, Planks, Stone, StoneBricks,
 };
 

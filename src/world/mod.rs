@@ -8,6 +8,7 @@ pub(crate) mod lamp;
 mod layout;
 mod report;
 pub(crate) mod script;
+pub(crate) mod settings;
 pub(crate) mod stage;
 mod stroll;
 pub(crate) mod tank;
@@ -20,13 +21,13 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use crate::settings::{Character, Settings};
-use crate::sim::cape::{Cape, CapeMode, CapeSettings};
-use crate::sim::colliders::Block;
-use crate::sim::controls::Controls;
-use crate::sim::hash::StateHash;
-use crate::sim::player::Player;
-use crate::sim::slime::{Slime, Visitor};
+use crate::characters::cape::{Cape, CapeMode, CapeSettings};
+use crate::characters::controls::Controls;
+use crate::characters::player::Player;
+use crate::characters::slime::{Slime, Visitor};
+use crate::physics::colliders::Block;
+use crate::physics::hash::StateHash;
+use crate::world::settings::{Character, Settings};
 use focus::Focus;
 use input::Held;
 use lamp::Lamp;

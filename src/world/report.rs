@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 use serde::Serialize;
 
 use super::World;
-use crate::frame::{Frame, Part};
+use crate::scene::frame::{Frame, Part};
 
 #[derive(Serialize)]
 struct Report<'a, TankBlobs, LampBlobs> {

@@ -3,8 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::characters::controls::Controls;
+use crate::scene::frame::Grabbable;
 use crate::settings::Edits;
-use crate::sim::controls::Controls;
 
 /// How far from the origin a script may point, in blocks. Beyond it `f32` is too coarse for cloth.
 pub(crate) const REACH: f32 = 10_000.0;
@@ -37,15 +38,6 @@ choices! {
         Undo,
         Redo,
         Repeat,
-    }
-}
-
-choices! {
-    enum Grabbable {
-        Slime,
-        Cape,
-        Tank,
-        Lamp,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::sim::controls::Controls;
+use crate::characters::controls::Controls;
 
 /// Each stop's x and z, and the ticks spent there.
 const ROUND: [(Vec2, u32); 6] = [

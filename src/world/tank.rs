@@ -10,10 +10,10 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::characters::blobs::{Blob, Blobs, Scatter};
 use crate::field::{Ball, Falloff, MetaballGrid, Metaballs};
 use crate::mesh::{Isosurface, MeshScratch, Mesher};
-use crate::sim::blobs::{Blob, Blobs, Scatter};
-use crate::sim::hash::StateHash;
+use crate::physics::hash::StateHash;
 use fill::FillSolver;
 
 const SCATTER: Scatter = Scatter { extent: Vec3::ONE, speed: Vec3::splat(0.2) };

@@ -5,11 +5,12 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::draw::Painter;
-use super::script::{Action, Control, Entry, Grabbable};
+use super::script::{Action, Control, Entry};
 use super::*;
-use crate::camera::{CameraSettings, Rig, View};
-use crate::frame::{Frame, Geometry, Part};
-use crate::ray::Ray;
+use crate::scene::camera::{CameraSettings, Rig, View};
+use crate::scene::frame::Grabbable;
+use crate::scene::frame::{Frame, Geometry, Part};
+use crate::scene::ray::Ray;
 
 fn world(preset: &str) -> World {
     World::new(Settings::parse(preset).unwrap())

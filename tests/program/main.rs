@@ -1,6 +1,7 @@
 //! The built program, run as its users run it.
 
 mod commands;
+mod layers;
 mod meshes;
 mod pictures;
 mod promises;

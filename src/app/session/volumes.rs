@@ -14,9 +14,10 @@ use crate::app::Waker;
 use crate::app::simulation::Command;
 use crate::output::volumes;
 use crate::render::Gpu;
-use crate::settings::{Edits, Settings};
+use crate::settings::Edits;
 use crate::ui::{Errand, Request};
 use crate::world::script::Action;
+use crate::world::settings::Settings;
 use crate::world::volume::{Recipe, Scan};
 
 pub(super) struct Volumes {

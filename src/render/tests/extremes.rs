@@ -6,11 +6,13 @@ use rand_pcg::Pcg32;
 use toml::Value;
 
 use super::{Easel, is_finite};
-use crate::settings::schema::{Field, Kind, parameters};
-use crate::settings::{Edits, Settings, lookup};
+use crate::settings::schema::{Field, Kind};
+use crate::settings::{Edits, lookup};
 use crate::world::World;
 use crate::world::draw::Painter;
 use crate::world::script::Entry;
+use crate::world::settings::SCHEMA;
+use crate::world::settings::Settings;
 
 /// Small, so that the extremes are all that costs time.
 const BUSY_GARDEN: &str = "stage.tanks = 1\nscript = [{ tick = 0, hold = ['forward', 'left', 'jump', 'sprint'] }]";
@@ -73,7 +75,7 @@ impl Trial {
 #[test]
 fn each_parameter_at_each_extreme() {
     let (mut garden, mut volume) = (Trial::new(BUSY_GARDEN), Trial::new("scene = 'volume'"));
-    for field in parameters() {
+    for field in SCHEMA.parameters() {
         let trial = if field.key.starts_with("volume.") { &mut volume } else { &mut garden };
         let before = lookup(&trial.world.settings().values(), &field.key).cloned();
         for value in extremes(&field.kind) {
@@ -95,7 +97,7 @@ fn random_combinations() {
         let mut change = |field: &Field| {
             random.random_bool(0.25).then(|| anywhere(field, &mut random))?.map(|value| (field.key.clone(), value))
         };
-        let mut edits: Edits = parameters().iter().filter(is_free).filter_map(&mut change).collect();
+        let mut edits: Edits = SCHEMA.parameters().iter().filter(is_free).filter_map(&mut change).collect();
         if round % 8 == 0 {
             edits.extend(["stage.slime", "stage.player", "stage.lamp"].map(|key| (key.to_owned(), true.into())));
         }

@@ -9,13 +9,13 @@ use glam::Vec2;
 use image::RgbaImage;
 
 use super::{Gpu, Offscreen, Picture};
-use crate::camera::{Rig, View};
-use crate::frame::{Frame, Geometry, Material, Part};
-use crate::settings::Settings;
-use crate::settings::view::Quality;
+use crate::scene::camera::{Rig, View};
+use crate::scene::frame::{Frame, Geometry, Material, Part};
 use crate::textures::Textures;
 use crate::world::World;
 use crate::world::draw::Painter;
+use crate::world::settings::Settings;
+use crate::world::settings::view::Quality;
 
 struct Easel {
     offscreen: Offscreen,

@@ -6,9 +6,9 @@ use glam::{Quat, UVec2, Vec2, Vec3};
 use image::{Rgba, RgbaImage};
 
 use super::{Easel, scene};
-use crate::camera::{Camera, View};
-use crate::frame::{Frame, Geometry};
-use crate::settings::Settings;
+use crate::scene::camera::{Camera, View};
+use crate::scene::frame::{Frame, Geometry};
+use crate::world::settings::Settings;
 
 /// Large enough for a mark on the cape's edges, which are one pixel wide.
 const SCALE: u32 = 2;

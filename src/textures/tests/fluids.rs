@@ -1,6 +1,6 @@
 use super::*;
-use crate::texture_id::TextureId::{Fluid, Gel, Lava, Water};
-use crate::texture_settings::Glow;
+use crate::scene::texture_id::TextureId::{Fluid, Gel, Lava, Water};
+use crate::world::settings::textures::Glow;
 
 /// Four 4x4 frames, whose green is 1, 5, 9 and 13 where the studio looks.
 fn strip_with(mcmeta: impl AsRef<[u8]>) -> (Studio, Report) {

@@ -14,8 +14,8 @@ use image::codecs::gif::GifEncoder;
 use image::{Delay, Frame, ImageFormat, Rgba, RgbaImage};
 
 use super::{Report, Slot, Textures};
-use crate::texture_id::TextureId;
-use crate::texture_settings::TextureSettings;
+use crate::scene::texture_id::TextureId;
+use crate::world::settings::textures::TextureSettings;
 
 const RED: [u8; 4] = [200, 0, 0, 255];
 const GREY: [u8; 4] = [128, 128, 128, 255];

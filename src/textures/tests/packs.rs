@@ -1,5 +1,5 @@
 use super::*;
-use crate::texture_id::TextureId::{Dirt, Fluid, GrassTop, Lava, Leaves, Poppy, Slime, Stone};
+use crate::scene::texture_id::TextureId::{Dirt, Fluid, GrassTop, Lava, Leaves, Poppy, Slime, Stone};
 use crate::textures::candidates;
 
 fn files(prefix: &str) -> Vec<(String, Vec<u8>)> {

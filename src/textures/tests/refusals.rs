@@ -1,5 +1,5 @@
 use super::*;
-use crate::texture_id::TextureId::{Cape, Fluid, Skin, Slime};
+use crate::scene::texture_id::TextureId::{Cape, Fluid, Skin, Slime};
 use crate::textures::source::Source;
 
 const IMAGE_SLOTS: [(Slot, TextureId); 4] =

@@ -1,9 +1,9 @@
 use image::imageops::{self, FilterType};
 
 use super::*;
-use crate::texture_id::TextureId::{Cape, Skin, Slime};
-use crate::texture_settings::{Arms, CapeLayout};
+use crate::scene::texture_id::TextureId::{Cape, Skin, Slime};
 use crate::textures::{candidates, sheet};
+use crate::world::settings::textures::{Arms, CapeLayout};
 
 #[test]
 fn a_legacy_skin_gets_mirrored_left_limbs_at_any_scale() {

@@ -5,9 +5,9 @@ use egui::{Align2, Color32, FontId, Rect, Sense, StrokeKind, Ui, vec2};
 use super::{figure, working};
 use crate::mesh::cubes::table;
 use crate::mesh::squares;
+use crate::scene::inspection::Cell;
 use crate::ui::controls::{Controls, subheading};
 use crate::ui::{Status, theme};
-use crate::world::inspector::Cell;
 
 const AMBIGUOUS: Color32 = Color32::from_rgb(124, 88, 30);
 

@@ -3,11 +3,11 @@
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Sense, Shape, Stroke, Ui, vec2};
 use glam::{Affine3A, Vec3};
 
-use crate::camera::Camera;
+use crate::scene::camera::Camera;
+use crate::scene::inspection::{Cell, Point};
 use crate::ui::controls::Controls;
 use crate::ui::volume::figures;
 use crate::ui::{Status, theme, viewport};
-use crate::world::inspector::{Cell, Point};
 
 pub(super) const INSIDE: Color32 = theme::ACCENT;
 pub(super) const OUTSIDE: Color32 = Color32::from_rgb(74, 80, 98);

@@ -11,10 +11,12 @@ use egui::{Button, RichText, Ui};
 
 use super::controls::{Controls, subheading};
 use super::{Request, Status, theme};
-use crate::frame::Part;
 use crate::mesh::Mesher;
-use crate::settings::{Edits, Settings, schema};
-use crate::world::inspector::{Counts, Inspection, Page, SliceAxis};
+use crate::scene::frame::Part;
+use crate::scene::inspection::{Counts, Inspection};
+use crate::settings::Edits;
+use crate::world::inspector::{Page, SliceAxis};
+use crate::world::settings::{SCHEMA, Settings};
 
 const WIDTH: f32 = 330.0;
 /// In a narrower window, two panels would leave too little of the scene.
@@ -208,7 +210,7 @@ fn march(ui: &mut Ui, inspection: &Inspection, settings: &Settings, controls: &m
 
 /// A parameter that is on or off, in less room than a row.
 fn switch(ui: &mut Ui, name: &str, mut is_on: bool, controls: &mut Controls) {
-    let Some(field) = schema::parameter(&format!("inspector.{name}")) else { return };
+    let Some(field) = SCHEMA.parameter(&format!("inspector.{name}")) else { return };
     if ui.checkbox(&mut is_on, &field.label).on_hover_text(&field.help).changed() {
         controls.set(&field.key, is_on);
     }

@@ -6,12 +6,12 @@ use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Ui, vec2};
 use glam::{IVec3, Vec2, Vec3};
 
 use super::figure;
-use crate::camera::View;
-use crate::frame::{Frame, Geometry, Part};
-use crate::ray::Ray;
+use crate::scene::camera::View;
+use crate::scene::frame::{Frame, Geometry, Part};
+use crate::scene::inspection::{Grid, Inspection, Slice};
+use crate::scene::ray::Ray;
 use crate::ui::sculpt::{on_screen, ray_through};
 use crate::ui::{Request, theme};
-use crate::world::inspector::{Grid, Inspection, Slice};
 
 /// A cell narrower than this on screen, in points, gets a ring to find it by.
 const SMALL_CELL: f32 = 24.0;

@@ -5,10 +5,10 @@ use egui::{Color32, FontId, RichText, Ui};
 
 use super::figure::{CROSSED, INSIDE, TRIANGLES};
 use crate::field::Interpolation;
+use crate::scene::inspection::{Cell, Edge, Point, Rule};
 use crate::ui::controls::subheading;
 use crate::ui::theme;
 use crate::ui::volume::figures;
-use crate::world::inspector::{Cell, Edge, Point, Rule};
 
 /// The case index, with a bit for each corner.
 pub(super) fn case(ui: &mut Ui, cell: &Cell) {

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use glam::Vec4;
 
-use crate::frame::MovingMesh;
 use crate::mesh::Mesh;
-use crate::sim::hash::StateHash;
+use crate::physics::hash::StateHash;
+use crate::scene::frame::MovingMesh;
 
 /// Buffers that are shared with frames, and refilled once no frame holds them.
 #[derive(Default)]

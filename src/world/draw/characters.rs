@@ -3,17 +3,17 @@
 use glam::{Affine3A, Vec2, Vec3};
 
 use super::cache::{Pool, Track, fingerprint};
-use crate::frame::{Frame, Geometry, Item, Label, Material, MovingMesh, Part};
+use crate::characters::DT;
+use crate::characters::cape::{Cape, CapeMode, CapeStyle};
+use crate::characters::player::Player;
+use crate::characters::slime::Slime;
 use crate::mesh::cuboid::{Unwrap, push_cuboid};
 use crate::mesh::{Mesh, body, cloth, lattice};
-use crate::settings::view::SpringView;
-use crate::sim::DT;
-use crate::sim::cape::{Cape, CapeMode, CapeStyle};
-use crate::sim::player::Player;
-use crate::sim::slime::Slime;
-use crate::texture_id::TextureId;
+use crate::scene::frame::{Frame, Geometry, Item, Label, Material, MovingMesh, Part};
+use crate::scene::texture_id::TextureId;
 use crate::world::World;
 use crate::world::focus::comparison_offset;
+use crate::world::settings::view::SpringView;
 
 /// Droplets wear the slime's outer cube.
 const DROPLET_UNWRAP: Unwrap = Unwrap { sheet: Vec2::new(64.0, 32.0), origin: Vec2::ZERO, size: Vec3::splat(8.0) };

@@ -6,10 +6,10 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::cache::{Cached, Pool, fingerprint};
 use crate::field::BitGrid;
-use crate::frame::{Frame, Geometry, Glow, Item, Material, Part};
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
-use crate::sim::hash::StateHash;
-use crate::texture_id::TextureId;
+use crate::physics::hash::StateHash;
+use crate::scene::frame::{Frame, Geometry, Glow, Item, Material, Part};
+use crate::scene::texture_id::TextureId;
 use crate::world::World;
 use crate::world::lamp::LampSettings;
 use crate::world::tank::TankSettings;

@@ -3,11 +3,11 @@
 use glam::{Quat, Vec3};
 
 use super::cache::Pool;
-use crate::frame::{Frame, Geometry, Item, Label, Line, Material, Part};
-use crate::settings::view::SpringView;
-use crate::sim::colliders::OrientedBox;
-use crate::sim::{cape, slime};
+use crate::characters::{cape, slime};
+use crate::physics::colliders::OrientedBox;
+use crate::scene::frame::{Frame, Geometry, Item, Label, Line, Material, Part};
 use crate::world::World;
+use crate::world::settings::view::SpringView;
 
 type Colour = [u8; 4];
 

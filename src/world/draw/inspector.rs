@@ -6,10 +6,11 @@ use std::sync::Arc;
 use glam::{IVec3, Vec3};
 
 use super::cache::Cached;
-use crate::frame::{Frame, Geometry, Item, Line, Material, Part, placed_normal};
 use crate::mesh::{Isosurface, Mesh, Quad, SurfaceVertex};
+use crate::scene::frame::{Frame, Geometry, Item, Line, Material, Part, placed_normal};
+use crate::scene::inspection::{Grid, Inspection, Slice};
 use crate::world::World;
-use crate::world::inspector::{Grid, Inspection, InspectorSettings, March, Page, Slice, SliceAxis, Subject};
+use crate::world::inspector::{InspectorSettings, March, Page, SliceAxis, Subject};
 
 const WIRE: [u8; 4] = [16, 18, 26, 190];
 const NORMAL: [u8; 4] = [90, 170, 255, 255];
@@ -87,7 +88,7 @@ impl InspectorDrawing {
         }
         let slice = (settings.slice as usize).checked_sub(SliceAxis::X as usize).map(|axis| {
             let key = (origin, settings.slice, settings.slice_at);
-            self.slice.get(key, || Arc::new(Slice::new(&subject, axis, settings.slice_at)))
+            self.slice.get(key, || Arc::new(subject.slice(axis, settings.slice_at)))
         });
         let (cell, counts, has_few_lines) = (subject.cell(at), march.counts, near.is_some());
         frame.inspection = Some(Inspection { grid, at, cell, step, step_count, counts, slice, has_few_lines });

@@ -10,7 +10,7 @@ mod volume;
 
 use super::World;
 use super::timings::Stage;
-use crate::frame::Frame;
+use crate::scene::frame::Frame;
 use characters::Characters;
 use exhibits::{LampDrawing, TankDrawing};
 use scenery::Scenery;
@@ -26,7 +26,7 @@ pub(crate) struct Painter {
     volume: VolumeDrawing,
     inspector: inspector::InspectorDrawing,
     characters: Characters,
-    lines: cache::Pool<Vec<crate::frame::Line>>,
+    lines: cache::Pool<Vec<crate::scene::frame::Line>>,
 }
 
 impl Painter {

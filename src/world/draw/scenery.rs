@@ -7,13 +7,13 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use crate::field::{BitGrid, Brick};
-use crate::frame::{Frame, Geometry, Item, Material, MovingMesh, Part};
 use crate::mesh::cuboid::Side;
 use crate::mesh::{Isosurface, Mesh, SurfaceVertex, Vertex};
-use crate::settings::view::{Background, ViewSettings};
-use crate::sim::colliders::Block;
-use crate::texture_id::TextureId;
+use crate::physics::colliders::Block;
+use crate::scene::frame::{Frame, Geometry, Item, Material, MovingMesh, Part};
+use crate::scene::texture_id::TextureId;
 use crate::world::layout::{Layout, Prop};
+use crate::world::settings::view::{Background, ViewSettings};
 
 /// Props are meshed in a grid of half blocks that holds them all.
 const CELL: f32 = 0.5;

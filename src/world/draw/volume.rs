@@ -6,8 +6,8 @@ use glam::{Affine3A, Vec3};
 
 use super::cache::Cached;
 use crate::field::Brick;
-use crate::frame::{Frame, Geometry, Item, Line, Material, Part, VolumeView};
-use crate::texture_id::TextureId;
+use crate::scene::frame::{Frame, Geometry, Item, Line, Material, Part, VolumeView};
+use crate::scene::texture_id::TextureId;
 use crate::world::World;
 use crate::world::volume::{Bricks, Look};
 

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use glam::{IVec3, Vec3};
 
-use super::subject::{Grid, Subject};
-use crate::frame::Geometry;
+use super::subject::Subject;
 use crate::mesh::{Isosurface, Mesh, Quad};
+use crate::scene::frame::Geometry;
+use crate::scene::inspection::{Counts, Grid};
 
 /// A cell that nobody has chosen is taken from this side, which is where the camera starts.
 const TOWARDS_THE_CAMERA: Vec3 = Vec3::new(0.7, 0.6, 1.6);
@@ -21,13 +22,6 @@ pub(crate) struct March {
     /// A cell that is worth a look.
     pub(crate) example: IVec3,
     pub(crate) counts: Counts,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Counts {
-    pub(crate) triangles: usize,
-    /// When triangles that meet share them. Otherwise there are three for each triangle.
-    pub(crate) shared_vertices: usize,
 }
 
 impl March {

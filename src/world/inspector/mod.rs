@@ -3,7 +3,6 @@
 //! It has no tables or formulas of its own. A cell is worked out with the meshers', and the march reveals the mesh
 //! that they made.
 
-mod cell;
 mod march;
 mod settings;
 mod slice;
@@ -11,33 +10,11 @@ mod subject;
 #[cfg(test)]
 mod tests;
 
-use std::sync::Arc;
-
-use glam::IVec3;
-
-pub(crate) use cell::{Cell, Edge, Point, Rule};
-pub(crate) use march::{Counts, March};
+pub(crate) use march::March;
 pub(crate) use settings::{InspectorSettings, Page, SliceAxis};
-pub(crate) use slice::Slice;
-pub(crate) use subject::{Grid, Subject};
+pub(crate) use subject::Subject;
 
-use crate::sim::DT;
-
-/// What the inspector has found at one tick.
-#[derive(Clone, Debug)]
-pub(crate) struct Inspection {
-    pub(crate) grid: Grid,
-    /// The inspected cell's lowest corner.
-    pub(crate) at: IVec3,
-    pub(crate) cell: Cell,
-    /// How many cells the march has been through, and how many there are for it.
-    pub(crate) step: u32,
-    pub(crate) step_count: u32,
-    pub(crate) counts: Counts,
-    pub(crate) slice: Option<Arc<Slice>>,
-    /// The mesh is too large for lines all over it, so only those near the cell are drawn.
-    pub(crate) has_few_lines: bool,
-}
+use crate::characters::DT;
 
 /// How far a march that is playing has gone by itself.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,12 +2,12 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 
-use super::*;
-use crate::frame::{Frame, Geometry, Item, Material, Part};
-use crate::settings::Settings;
+use crate::scene::frame::{Frame, Geometry, Item, Material, Part};
+use crate::scene::inspection::{Cell, Inspection};
 use crate::world::World;
 use crate::world::draw::Painter;
 use crate::world::script::Entry;
+use crate::world::settings::Settings;
 
 const SUBJECTS: [&str; 6] = [
     "scene = 'tank'\ntank = { mesher = 'smooth', grid = 9, threshold = 0.7 }",

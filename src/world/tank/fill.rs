@@ -6,9 +6,9 @@
 //! returns the nearest that it saw.
 
 use super::{GREATEST_RADIUS, TankSettings, ball};
+use crate::characters::blobs::Blob;
 use crate::field::{Falloff, Field, MetaballGrid, Metaballs};
 use crate::mesh::{Isosurface, MeshScratch, Mesher};
-use crate::sim::blobs::Blob;
 
 /// A finer grid is measured by counting cells on one of this size, which costs little and errs by about 0.001.
 const FINEST_PROBE: u32 = 48;

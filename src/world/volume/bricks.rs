@@ -3,21 +3,17 @@
 //! After any changes the bricks are, bit for bit, those of a full rebuild. Triangles are counted before they are
 //! built, and a mesh that would have too many is refused, which leaves the last one standing.
 
-use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use glam::{Affine3A, UVec3, Vec3};
+use glam::{Affine3A, UVec3};
 use rayon::prelude::*;
 
 use super::Exhibit;
 use crate::field::volume::{Window, tiles};
 use crate::field::{BitGrid, Brick, Field};
-use crate::frame::placed_normal;
-use crate::mesh::{Isosurface, MeshScratch, Mesher, SurfaceVertex};
-use crate::ray::Ray;
-use crate::sim::colliders::Block;
+use crate::mesh::{Isosurface, MeshScratch, Mesher};
+use crate::scene::volume_mesh::{MOST_TRIANGLES, TooManyTriangles, VolumeMesh};
 
-const MOST_TRIANGLES: usize = 8_000_000;
 /// No mesher makes more for one cell.
 const MOST_CELL_TRIANGLES: usize = 12;
 /// This many bricks are meshed in less time than it takes to wake other threads.
@@ -28,25 +24,6 @@ const MOST_OCCLUDERS: usize = 1 << 23;
 /// Small bricks make a stroke cheap, but each is a draw of its own, so a large grid has larger ones.
 fn brick_side(size: UVec3) -> u32 {
     if size.element_product() <= 256_u32.pow(3) { 16 } else { 32 }
-}
-
-/// A mesh would have too many triangles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "the volume's surface would have {0} triangles, and the most is {MOST_TRIANGLES}; move `volume.threshold` out \
-     of the noise, or cut some away with `volume.clip`"
-)]
-pub(crate) struct TooManyTriangles(usize);
-
-/// The surface of the samples that the clipping plane leaves, in cell units from the lowest of them.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct VolumeMesh {
-    /// The bricks that have any surface, by their lowest cell.
-    pub(crate) bricks: BTreeMap<[u32; 3], Arc<Isosurface>>,
-    pub(crate) occluders: Option<Arc<BitGrid>>,
-    pub(crate) placement: Affine3A,
-    brick_side: u32,
-    triangle_count: usize,
 }
 
 /// Everything that a mesh is made from, but for the samples' values.
@@ -165,49 +142,5 @@ impl Bricks {
         let has_occluders = mesher != Mesher::Smooth && inside.whole().cell_count() <= MOST_OCCLUDERS;
         mesh.occluders = has_occluders.then(|| Arc::new(inside.clone()));
         Ok(())
-    }
-}
-
-impl VolumeMesh {
-    pub(crate) fn triangle_count(&self) -> usize {
-        self.triangle_count
-    }
-
-    /// All the bricks as one surface, in which the vertices that they repeat along their seams are shared.
-    pub(crate) fn welded(&self) -> Isosurface {
-        let (mut whole, mut seams) = (Isosurface::default(), HashMap::new());
-        let is_on_seam =
-            |position: Vec3| position.to_array().iter().any(|at| (at + 0.5) % self.brick_side as f32 == 0.0);
-        for brick in self.bricks.values() {
-            let vertices = &mut whole.triangles.vertices;
-            let place = |vertex: &SurfaceVertex| {
-                let mut add = || {
-                    vertices.push(*vertex);
-                    vertices.len() as u32 - 1
-                };
-                match is_on_seam(vertex.position) {
-                    true => *seams.entry(vertex.position.to_array().map(f32::to_bits)).or_insert_with(add),
-                    false => add(),
-                }
-            };
-            let places: Vec<u32> = brick.triangles.vertices.iter().map(place).collect();
-            whole.triangles.indices.extend(brick.triangles.indices.iter().map(|&index| places[index as usize]));
-            whole.quads.extend_from_slice(&brick.quads);
-        }
-        whole
-    }
-
-    /// Where a ray through the world first meets the surface, and the normal there.
-    pub(crate) fn pick(&self, ray: Ray) -> Option<(Vec3, Vec3)> {
-        let local = ray.transformed(self.placement.inverse());
-        let is_crossed = |corner: [u32; 3]| {
-            let min = UVec3::from(corner).as_vec3() - 1.0;
-            let block = Block { min, max: min + (self.brick_side + 2) as f32 };
-            local.origin.clamp(block.min, block.max) == local.origin || local.enters(&block).is_some()
-        };
-        let crossed = self.bricks.iter().filter(|(corner, _)| is_crossed(**corner));
-        let hits = crossed.filter_map(|(_, surface)| local.hits_surface(surface));
-        let (distance, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((self.placement.transform_point3(local.at(distance)), placed_normal(self.placement, normal)))
     }
 }

@@ -11,7 +11,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Mat3, UVec3, Vec3};
 
-pub(crate) use bricks::{Bricks, TooManyTriangles, VolumeMesh};
+pub(crate) use bricks::Bricks;
 pub(crate) use scan::{Presentation, Scan};
 pub(crate) use settings::{Look, Up, VolumeSettings};
 
@@ -19,8 +19,8 @@ use super::World;
 use super::script::Action;
 use crate::field::Brick;
 use crate::field::volume::{Change, Dab, History, Samples, Shape, Survey, Tool};
-use crate::settings::Settings;
-use crate::sim::hash::StateHash;
+use crate::physics::hash::StateHash;
+use crate::world::settings::Settings;
 
 /// The length of the volume's longest side in the scene, in blocks.
 pub(super) const VOLUME_SIZE: f32 = 4.0;

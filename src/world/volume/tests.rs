@@ -6,9 +6,10 @@ use rand_pcg::Pcg32;
 
 use super::*;
 use crate::field::tests::{cells, noise};
-use crate::frame::Part;
 use crate::mesh::assert_closed_manifold;
-use crate::ray::Ray;
+use crate::scene::frame::Part;
+use crate::scene::ray::Ray;
+use crate::scene::volume_mesh::VolumeMesh;
 use crate::world::draw::Painter;
 use crate::world::script::Entry;
 

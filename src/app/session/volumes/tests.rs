@@ -4,9 +4,9 @@ use glam::Vec3;
 
 use super::*;
 use crate::app::Launch;
-use crate::texture_settings::Slot;
 use crate::ui::Interface;
 use crate::world::script::Entry;
+use crate::world::settings::textures::Slot;
 
 /// Long enough for the busiest machine.
 const PATIENCE: Duration = Duration::from_secs(120);

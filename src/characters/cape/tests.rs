@@ -1,0 +1,292 @@
+//! How the cape moves, and what its interface promises. `torture` has the guarantees.
+
+use fearless_simd::Level;
+use glam::Mat3;
+
+use super::*;
+use crate::characters::controls::Controls;
+use crate::characters::player::{PIXEL, PlayerSettings};
+
+/// A player in a cape, and all that acts on them.
+pub(super) struct Rig {
+    pub(super) settings: CapeSettings,
+    pub(super) player_settings: PlayerSettings,
+    pub(super) wind: WindSettings,
+    pub(super) arena: Arena,
+    pub(super) slime: Option<OrientedBox>,
+    pub(super) player: Player,
+    pub(super) cape: Cape,
+}
+
+impl Rig {
+    /// In still air, on an endless floor.
+    pub(super) fn new(settings: CapeSettings) -> Self {
+        let player = Player::new(&PlayerSettings::default(), &Arena::default());
+        let (cape, wind) = (Cape::new(&settings, &player), WindSettings { speed: 0.0, ..Default::default() });
+        Self {
+            settings,
+            player_settings: PlayerSettings::default(),
+            wind,
+            arena: Arena::default(),
+            slime: None,
+            player,
+            cape,
+        }
+    }
+
+    pub(super) fn run(&mut self, controls: Controls, ticks: u32) {
+        for _ in 0..ticks {
+            self.player.step(&self.player_settings, &controls, &self.arena, None);
+            self.cape.step(&self.settings, &self.wind, &self.player, &self.arena, self.slime);
+        }
+    }
+
+    pub(super) fn set(&mut self, settings: CapeSettings) {
+        self.cape.apply(&self.settings, &settings, &self.player);
+        self.settings = settings;
+    }
+
+    /// The particles as the player sees them.
+    pub(super) fn local(&self) -> Vec<Vec3> {
+        let to_local = self.player.rotation().inverse();
+        self.cape.cloth.points().iter().map(|&point| to_local * (point - FEET)).collect()
+    }
+
+    /// From the middle of the top edge to the middle of the hem, as the player sees it.
+    fn hang(&self) -> Vec3 {
+        self.player.rotation().inverse() * self.cape.axes().1 * Vec3::NEG_Y
+    }
+
+    /// Degrees from straight down.
+    fn lift(&self) -> f32 {
+        (-self.hang().z).atan2(-self.hang().y).to_degrees()
+    }
+}
+
+pub(super) fn walk() -> Controls {
+    Controls { forward: true, ..Controls::default() }
+}
+
+pub(super) fn sprint() -> Controls {
+    Controls { sprint: true, ..walk() }
+}
+
+pub(super) fn farthest(a: &[Vec3], b: &[Vec3]) -> f32 {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
+}
+
+/// The greatest distance of a point from the plane that fits them all best.
+fn ripple(points: &[Vec3]) -> f32 {
+    let mean = points.iter().sum::<Vec3>() / points.len() as f32;
+    let offsets = points.iter().map(|&point| point - mean);
+    let scatter: Mat3 = offsets.clone().map(|d| Mat3::from_cols(d * d.x, d * d.y, d * d.z)).sum();
+    let normal = (0..30).fold(Vec3::ONE, |guess, _| (scatter.inverse() * guess).normalize());
+    offsets.map(|offset| offset.dot(normal).abs()).fold(0.0, f32::max)
+}
+
+#[test]
+fn a_sprint_lifts_and_ripples_it() {
+    for wind in [0.0, WindSettings::default().speed] {
+        let mut rig = Rig::new(CapeSettings::default());
+        rig.wind.speed = wind;
+        rig.run(sprint(), 60);
+        for _ in 0..120 {
+            rig.run(sprint(), 1);
+            assert!((40.0..85.0).contains(&rig.lift()), "lifted {}", rig.lift());
+            assert!(ripple(&rig.local()) > 0.02, "rippled {}", ripple(&rig.local()));
+        }
+    }
+}
+
+#[test]
+fn it_swings_out_in_a_turn_and_comes_round() {
+    let mut rig = Rig::new(CapeSettings::default());
+    rig.run(sprint(), 90);
+    let mut sideways = Vec::new();
+    for _ in 0..90 {
+        rig.run(Controls { heading: 90.0, ..sprint() }, 1);
+        sideways.push(rig.local().last_chunk::<21>().unwrap()[10].x);
+    }
+    assert!(sideways.iter().any(|x| x.abs() > 0.25), "{sideways:?}");
+    assert!(sideways[60..].iter().all(|x| x.abs() < 0.12), "{sideways:?}");
+}
+
+#[test]
+fn a_sprint_in_still_air_loops_with_the_gait() {
+    let mut rig = Rig::new(CapeSettings::default());
+    rig.run(sprint(), 240);
+    let before = rig.local();
+    rig.run(sprint(), rig.player.gait_period());
+    assert!(farthest(&before, &rig.local()) < 0.01, "{}", farthest(&before, &rig.local()));
+}
+
+#[test]
+fn it_comes_to_rest_as_a_symmetric_rectangle() {
+    let soft = CapeSettings { stiffness: 0.1, structural: 0.25, shear: 4.0, bending: 0.0, ..Default::default() };
+    let stiff = CapeSettings { stiffness: 10.0, structural: 4.0, shear: 4.0, bending: 4.0, ..Default::default() };
+    let tight = CapeSettings { max_stretch: 0.01, drag: 0.0, ..Default::default() };
+    let subdivided = (1..=4).map(|subdivision| CapeSettings { subdivision, ..Default::default() });
+    for settings in subdivided.chain([soft, stiff, tight]) {
+        let mut rig = Rig::new(settings.clone());
+        rig.run(sprint(), 40);
+        rig.run(Controls { heading: 120.0, jump: true, ..sprint() }, 30);
+        rig.run(Controls::default(), 480);
+        let (rest, columns) = (rig.local(), rig.cape.columns());
+        for row in rest.chunks(columns) {
+            let mirrored: Vec<Vec3> = row.iter().rev().map(|point| point.with_x(-point.x)).collect();
+            let level: Vec<Vec3> = rest[..columns].iter().map(|pin| pin.with_y(row[0].y)).collect();
+            assert!(farthest(row, &mirrored) < 0.001, "askew by {} at {settings:?}", farthest(row, &mirrored));
+            assert!(farthest(row, &level) < 0.002, "{} from a rectangle at {settings:?}", farthest(row, &level));
+        }
+        for _ in 0..90 {
+            let before = rig.local();
+            rig.run(Controls::default(), 1);
+            let speed = farthest(&before, &rig.local()) / DT;
+            assert!(speed < 0.002, "jitters at {speed} m/s at {settings:?}");
+        }
+    }
+}
+
+#[test]
+fn it_falls_with_the_player_at_the_games_gravity() {
+    // With no air, a level cape on a falling player is weightless, while one on a standing player drops.
+    let level = |height: f32| {
+        let mut rig = Rig::new(CapeSettings { drag: 0.0, ..Default::default() });
+        rig.player.teleport(height * Vec3::Y, &rig.arena);
+        rig.run(Controls::default(), 20);
+        rig.cape
+            .cloth
+            .lay_flat(OrientedBox { rotation: Quat::from_rotation_x(90f32.to_radians()), ..rig.cape.collar.to });
+        let before = rig.local().last().unwrap().y;
+        rig.run(Controls::default(), 3);
+        before - rig.local().last().unwrap().y
+    };
+    assert!(level(50.0).abs() < 0.001, "{}", level(50.0));
+    let free_fall = GRAVITY * (3.0 * DT).powi(2) / 2.0;
+    assert!((level(0.0) / free_fall - 1.0).abs() < 0.06, "{} against {free_fall}", level(0.0));
+}
+
+#[test]
+fn it_swings_with_the_period_of_a_hanging_chain() {
+    let settings = CapeSettings { drag: 0.0, bending: 0.0, ..Default::default() };
+    let collar = OrientedBox { centre: Vec3::ZERO, half_extents: Vec3::ZERO, rotation: Quat::from_rotation_x(0.1) };
+    let mut cloth = Cloth::new(2, collar);
+    let mut swing = |_| {
+        cloth.step_alone(&settings, collar, GRAVITY * Vec3::NEG_Y);
+        cloth.points().iter().map(|point| point.z).sum::<f32>()
+    };
+    let swings: Vec<f32> = (0..180).map(&mut swing).collect();
+    let crossings: Vec<usize> = (1..swings.len()).filter(|&tick| swings[tick - 1] * swings[tick] < 0.0).collect();
+    let period = (crossings[4] - crossings[0]) as f32 * DT / 2.0;
+    // 2.4048 is the first zero of the Bessel function J0, and the chain is 1 block long.
+    let expected = 2.0 * std::f32::consts::TAU / (2.4048 * GRAVITY.sqrt());
+    assert!((period / expected - 1.0).abs() < 0.05, "{period} against {expected}");
+}
+
+#[test]
+fn a_teleport_does_not_disturb_it() {
+    let [mut still, mut moved] = [(); 2].map(|()| Rig::new(CapeSettings::default()));
+    moved.player.teleport(Vec3::new(100.0, 0.0, -100.0), &moved.arena);
+    still.run(Controls::default(), 5);
+    moved.run(Controls::default(), 5);
+    assert_eq!(still.local(), moved.local());
+    assert!(moved.cape.positions()[0].distance(moved.player.position()) < 2.0);
+}
+
+#[test]
+fn the_wind_blows_it_downwind() {
+    for (direction, downwind) in [(90.0, Vec3::X), (180.0, Vec3::NEG_Z), (270.0, Vec3::NEG_X)] {
+        let mut rig = Rig::new(CapeSettings::default());
+        let hem = *rig.local().last().unwrap();
+        rig.wind = WindSettings { speed: 10.0, direction, gusts: 0.0 };
+        rig.run(Controls::default(), 90);
+        assert!((*rig.local().last().unwrap() - hem).dot(downwind) > 0.2, "toward {direction}");
+    }
+}
+
+#[test]
+fn vanilla_mode_is_a_plate_at_the_games_angles() {
+    let sneak = Controls { sneak: true, ..Controls::default() };
+    for (controls, expected) in [(Controls::default(), 6.0), (walk(), 38.4), (sprint(), 48.1), (sneak, 31.0)] {
+        let mut rig = Rig::new(CapeSettings { mode: CapeMode::Vanilla, ..Default::default() });
+        rig.run(controls, 120);
+        let mut mean = 0.0;
+        for _ in 0..240 {
+            rig.run(controls, 1);
+            mean += rig.lift() / 240.0;
+        }
+        assert!((mean - expected).abs() < 0.3, "{mean} against {expected}");
+        assert!(rig.cape.springs().all(|spring| spring.strain.abs() < 1e-4));
+    }
+}
+
+#[test]
+fn a_new_subdivision_keeps_the_shape() {
+    let mut rig = Rig::new(CapeSettings::default());
+    rig.run(sprint(), 50);
+    let before = rig.local();
+    rig.set(CapeSettings { subdivision: 4, ..Default::default() });
+    assert_eq!((rig.cape.columns(), rig.cape.positions().len()), (41, 41 * 65));
+    rig.set(CapeSettings::default());
+    assert_eq!(before, rig.local());
+}
+
+#[test]
+fn the_mouse_grabs_pulls_and_lets_go() {
+    for subdivision in [1, 2, 4] {
+        let mut rig = Rig::new(CapeSettings { subdivision, ..Default::default() });
+        rig.cape.grab(Vec3::new(0.3, 0.45, -0.2));
+        let hand = Vec3::new(0.3, 1.3, -0.9);
+        let gap = |rig: &Rig| rig.cape.positions().iter().map(|point| point.distance(hand)).fold(f32::MAX, f32::min);
+        rig.cape.pull(hand);
+        rig.run(Controls::default(), 45);
+        assert!(gap(&rig) < PIXEL, "{}", gap(&rig));
+        rig.cape.release();
+        rig.run(Controls::default(), 90);
+        assert!(gap(&rig) > 0.5);
+    }
+}
+
+#[test]
+fn it_lists_every_spring() {
+    let mut rig = Rig::new(CapeSettings { subdivision: 1, ..Default::default() });
+    rig.run(sprint(), 20);
+    let of_kind = |kind| rig.cape.springs().filter(move |spring| spring.kind == kind);
+    let counts = [SpringKind::Structural, SpringKind::Shear, SpringKind::Bending].map(|kind| of_kind(kind).count());
+    assert_eq!(counts, [10 * 17 + 11 * 16, 2 * 10 * 16, 9 * 17 + 11 * 15]);
+    let worst = of_kind(SpringKind::Structural).map(|spring| spring.strain).fold(0.0, f32::max);
+    assert!(worst > 0.0 && (worst - rig.cape.stretch()).abs() < 1e-5);
+}
+
+#[test]
+fn every_instruction_set_gives_the_same_bits() {
+    let [widest, baseline] = [Level::new(), Level::baseline()].map(|level| {
+        let mut rig = Rig::new(CapeSettings::default());
+        (rig.cape.cloth.level, rig.wind.speed, rig.wind.direction) = (level, 20.0, 60.0);
+        rig.run(sprint(), 40);
+        rig.local()
+    });
+    assert_eq!(widest, baseline);
+}
+
+#[test]
+fn it_lies_still_on_a_sneaking_back() {
+    let (mut rig, sneak) = (Rig::new(CapeSettings::default()), Controls { sneak: true, ..Controls::default() });
+    rig.run(sneak, 420);
+    let before = rig.local();
+    rig.run(sneak, 1);
+    assert!(farthest(&before, &rig.local()) / DT < 0.002, "{}", farthest(&before, &rig.local()) / DT);
+}
+
+#[test]
+fn the_hash_follows_the_state() {
+    let hash_after = |heading| {
+        let (mut rig, mut hash) = (Rig::new(CapeSettings::default()), StateHash::default());
+        rig.run(Controls { heading, ..sprint() }, 20);
+        rig.cape.hash(&mut hash);
+        hash
+    };
+    assert_eq!(hash_after(10.0), hash_after(10.0));
+    assert_ne!(hash_after(10.0), hash_after(11.0));
+}

@@ -1,0 +1,332 @@
+//! Seeded hard play, with every guarantee checked at the end of every tick.
+
+use rand::{RngExt, SeedableRng};
+use rand_pcg::Pcg32;
+
+use super::tests::{Rig, farthest, sprint, walk};
+use super::*;
+use crate::characters::controls::Controls;
+use crate::characters::player::PIXEL;
+
+/// The worst that a run has seen.
+#[derive(Clone, Copy, Debug, Default)]
+struct Faults {
+    /// Ticks in which a spring was beyond the limit, or a particle was not finite.
+    overstretched: u32,
+    /// Ticks in which a particle was in the player or under the floor.
+    inside: u32,
+    /// Ticks in which a part of the player, with its overlay, reached through the cloth.
+    showing: u32,
+    /// Ticks in which the cloth passed through itself.
+    crossed: u32,
+    /// The greatest share of its length that a column has lost.
+    shrinkage: f32,
+}
+
+impl Faults {
+    fn check(&mut self, rig: &Rig) {
+        let (points, columns) = (rig.cape.positions(), rig.cape.columns());
+        let longest = (1.0 + rig.settings.max_stretch) * PIXEL / rig.settings.subdivision as f32;
+        let is_held = |index: usize| {
+            let reaches = |other: usize| points[index].distance(points[other]) <= longest;
+            reaches(index - columns) && (index.is_multiple_of(columns) || reaches(index - 1))
+        };
+        let parts = rig.player.parts(false);
+        let is_inside = |point: Vec3| point.y < 0.0 || parts.iter().any(|(_, part)| depth(part, point) > 0.0);
+        self.overstretched += u32::from(!(columns..points.len()).all(is_held));
+        self.inside += u32::from(points[columns..].iter().copied().any(is_inside));
+        if rig.settings.subdivision == 2 {
+            self.showing += u32::from(shows_through(rig));
+        }
+        self.crossed += u32::from(crosses_itself(rig.cape.cloth.points(), columns));
+        for column in 0..columns {
+            let down = rig.cape.cloth.points()[column..].iter().step_by(columns);
+            let length: f32 = down.clone().zip(down.skip(1)).map(|(a, b)| a.distance(*b)).sum();
+            self.shrinkage = self.shrinkage.max(1.0 - length);
+        }
+    }
+}
+
+/// How far inside a box a point is; negative outside.
+fn depth(shape: &OrientedBox, point: Vec3) -> f32 {
+    (shape.half_extents - (shape.rotation.inverse() * (point - shape.centre)).abs()).min_element()
+}
+
+fn triangles(count: usize, columns: usize) -> impl Iterator<Item = [usize; 3]> {
+    let cells = (0..count - columns).filter(move |index| (index + 1) % columns != 0);
+    cells.flat_map(move |a| [[a, a + columns, a + columns + 1], [a, a + columns + 1, a + 1]])
+}
+
+/// Whether an overlay reaches the middle of the cloth's thickness, half a pixel short of being seen.
+fn shows_through(rig: &Rig) -> bool {
+    let (points, parts) = (rig.cape.positions(), rig.player.parts(false));
+    triangles(points.len(), rig.cape.columns()).any(|triangle| {
+        let [a, b, c] = triangle.map(|index| points[index]);
+        parts.iter().any(|(name, part)| {
+            let overlay = PIXEL * if *name == "head" { 0.5 } else { 0.25 };
+            let samples = [a, a.midpoint(b), b.midpoint(c), c.midpoint(a)];
+            depth(part, a) > -2.0 * PIXEL && samples.iter().any(|&sample| depth(part, sample) > -overlay)
+        })
+    })
+}
+
+/// Whether any edge pierces a triangle that it has no corner in common with.
+fn crosses_itself(points: &[Vec3], columns: usize) -> bool {
+    let bound = |triangle: [usize; 3]| {
+        let [a, b, c] = triangle.map(|index| points[index]);
+        (a.min(b).min(c), a.max(b).max(c), triangle)
+    };
+    let mut all: Vec<_> = triangles(points.len(), columns).map(bound).collect();
+    let extent =
+        all.iter().fold(Vec3::MIN, |most, t| most.max(t.1)) - all.iter().fold(Vec3::MAX, |least, t| least.min(t.0));
+    let axis = extent.max_position();
+    all.sort_unstable_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
+    let pierces = |edges: [usize; 3], face: [usize; 3]| {
+        let [a, b, c] = face.map(|index| points[index]);
+        (0..3).any(|edge| {
+            let (from, to) = (points[edges[edge]], points[edges[(edge + 1) % 3]]);
+            let height = |point: Vec3| (b - a).cross(c - a).normalize_or_zero().dot(point - a);
+            let turns = [(a, b), (b, c), (c, a)].map(|(p, q)| (p - from).cross(q - from).dot(to - from));
+            let straddles = height(from).min(height(to)) < -1e-6 && height(from).max(height(to)) > 1e-6;
+            straddles && (turns.iter().all(|&turn| turn > 0.0) || turns.iter().all(|&turn| turn < 0.0))
+        })
+    };
+    all.iter().enumerate().any(|(index, &(min, max, first))| {
+        all[index + 1..].iter().take_while(|other| other.0[axis] <= max[axis]).any(|&(low, high, second)| {
+            (low.cmple(max) & min.cmple(high)).all()
+                && first.iter().all(|corner| !second.contains(corner))
+                && (pierces(first, second) || pierces(second, first))
+        })
+    })
+}
+
+/// Plays every kind of move once, in random directions, and half of them in the strongest wind.
+fn play(rig: &mut Rig, random: &mut Pcg32, faults: &mut Faults, mut between: impl FnMut(&mut Rig, &mut Pcg32)) {
+    for kind in 0..8 {
+        between(rig, random);
+        let speed = if random.random_bool(0.5) { 20.0 } else { random.random_range(0.0..8.0) };
+        rig.wind = WindSettings { speed, direction: random.random_range(0.0..360.0), gusts: 1.0 };
+        let heading = random.random_range(0.0..360.0);
+        match kind {
+            5 => rig.player.teleport(rig.player.position() + 20.0 * Vec3::Y, &rig.arena),
+            6 => rig.player.teleport(rig.player.position() + 100.0 * Vec3::X, &rig.arena),
+            _ => {}
+        }
+        for tick in 0..if kind == 5 { 100 } else { 45 } {
+            let controls = match kind {
+                0 | 6 => Controls { heading, ..sprint() },
+                1 => Controls { heading: heading + 180.0 * (tick / 15) as f32, ..sprint() },
+                2 => Controls { heading: heading + 12.0 * tick as f32, ..walk() },
+                3 => Controls { heading, sneak: tick % 30 < 20, ..walk() },
+                4 => Controls { heading: heading - 5.0 * tick as f32, jump: true, ..sprint() },
+                _ => Controls::default(),
+            };
+            rig.run(controls, 1);
+            faults.check(rig);
+        }
+    }
+}
+
+/// Each slider is at one of its ends, or anywhere between.
+fn random_settings(random: &mut Pcg32) -> CapeSettings {
+    let mut slider = |min: f32, max: f32| [min, max, random.random_range(min..max)][random.random_range(0..3)];
+    CapeSettings {
+        stiffness: slider(0.1, 10.0),
+        drag: slider(0.0, 2.0),
+        max_stretch: slider(0.01, 0.1),
+        structural: slider(0.25, 4.0),
+        shear: slider(0.0, 4.0),
+        bending: slider(0.0, 4.0),
+        subdivision: random.random_range(1..=4),
+        self_collision: random.random_bool(0.5),
+        ..Default::default()
+    }
+}
+
+fn faults_at(settings: &CapeSettings, seeds: std::ops::Range<u64>) -> Faults {
+    let mut faults = Faults::default();
+    for seed in seeds {
+        let mut rig = Rig::new(settings.clone());
+        let hanging = rig.local();
+        play(&mut rig, &mut Pcg32::seed_from_u64(seed), &mut faults, |_, _| {});
+        rig.wind.speed = 0.0;
+        rig.run(Controls::default(), 120);
+        assert!(farthest(&hanging, &rig.local()) < 0.15, "left caught or tangled by seed {seed}");
+    }
+    faults
+}
+
+fn check_default_stiffness(subdivision: u32, max_stretch: f32, seeds: std::ops::Range<u64>) {
+    check_whole(&CapeSettings { subdivision, max_stretch, ..Default::default() }, seeds);
+}
+
+fn check_whole(settings: &CapeSettings, seeds: std::ops::Range<u64>) {
+    let faults = faults_at(settings, seeds);
+    assert_eq!([faults.overstretched, faults.inside, faults.showing, faults.crossed], [0; 4], "{settings:?}");
+    assert!(faults.shrinkage < 0.03, "{faults:?}");
+}
+
+fn check_any_sliders(seeds: std::ops::Range<u64>) {
+    let mut faults = Faults::default();
+    for seed in seeds {
+        let slide = |rig: &mut Rig, random: &mut Pcg32| {
+            rig.set(random_settings(random));
+            rig.player_settings.speed = random.random_range(0.25..3.0);
+        };
+        play(&mut Rig::new(CapeSettings::default()), &mut Pcg32::seed_from_u64(seed), &mut faults, slide);
+    }
+    assert_eq!([faults.overstretched, faults.inside, faults.showing], [0; 3], "{faults:?}");
+    assert!(faults.shrinkage < 0.03, "{faults:?}");
+}
+
+#[test]
+fn the_defaults_keep_every_guarantee() {
+    check_default_stiffness(2, 0.1, 0..4);
+}
+
+#[test]
+fn other_subdivisions_keep_every_guarantee() {
+    check_default_stiffness(1, 0.1, 0..3);
+    check_default_stiffness(3, 0.1, 0..1);
+    check_default_stiffness(4, 0.1, 0..1);
+}
+
+#[test]
+fn any_sliders_moved_in_mid_run_keep_it_whole_and_clear() {
+    check_any_sliders(0..3);
+}
+
+#[test]
+fn the_tightest_limit_keeps_every_guarantee() {
+    check_default_stiffness(2, 0.01, 0..2);
+}
+
+#[test]
+fn a_whipping_edge_does_not_fold_through_itself() {
+    check_whole(&CapeSettings { subdivision: 4, drag: 2.0, max_stretch: 0.01, ..Default::default() }, 0..1);
+}
+
+#[test]
+#[ignore = "a longer run"]
+fn long_torture_at_any_drag_and_limit() {
+    for (subdivision, seeds) in [(4, 3), (3, 2), (2, 6), (1, 12)] {
+        for (drag, max_stretch) in [0.0, 0.4, 1.5, 2.0].into_iter().flat_map(|drag| [(drag, 0.01), (drag, 0.1)]) {
+            check_whole(&CapeSettings { subdivision, drag, max_stretch, ..Default::default() }, 0..seeds);
+        }
+    }
+}
+
+#[test]
+#[ignore = "a longer run"]
+fn long_torture_at_the_defaults() {
+    check_default_stiffness(2, 0.1, 100..130);
+}
+
+#[test]
+#[ignore = "a longer run"]
+fn long_torture_at_any_sliders() {
+    check_any_sliders(100..116);
+}
+
+#[test]
+fn a_plate_that_turns_to_cloth_is_soon_clear() {
+    let mut rig = Rig::new(CapeSettings::default());
+    for round in 0..8 {
+        let (controls, mut faults) = (Controls { heading: 100.0 * round as f32, ..sprint() }, Faults::default());
+        rig.set(CapeSettings { mode: CapeMode::Vanilla, ..Default::default() });
+        rig.run(controls, 3 + round);
+        rig.set(CapeSettings::default());
+        rig.run(controls, 10);
+        faults.check(&rig);
+        assert_eq!([faults.overstretched, faults.inside, faults.showing, faults.crossed], [0; 4]);
+    }
+}
+
+#[test]
+fn the_checks_can_fail() {
+    let unguarded = CapeSettings { self_collision: false, stiffness: 0.1, ..Default::default() };
+    assert!(faults_at(&unguarded, 0..1).crossed > 0);
+    // The game's plate lets the limbs through.
+    let plate = faults_at(&CapeSettings { mode: CapeMode::Vanilla, ..Default::default() }, 0..1);
+    assert!(plate.inside > 0 && plate.showing > 0);
+}
+
+#[test]
+fn a_grab_yields_to_the_limits() {
+    let (mut random, mut faults) = (Pcg32::seed_from_u64(1), Faults::default());
+    let yank = |rig: &mut Rig, random: &mut Pcg32| {
+        let held = rig.cape.positions()[random.random_range(0..rig.cape.positions().len())];
+        let away = Vec3::from_array(std::array::from_fn(|_| random.random_range(-1.0..1.0)));
+        rig.cape.grab(held);
+        rig.cape.pull(held + away * [0.5, 3.0, 1e30][random.random_range(0..3)]);
+    };
+    for max_stretch in [0.1, 0.01] {
+        play(&mut Rig::new(CapeSettings { max_stretch, ..Default::default() }), &mut random, &mut faults, yank);
+    }
+    assert_eq!([faults.overstretched, faults.inside, faults.showing], [0; 3], "{faults:?}");
+}
+
+fn deepest(rig: &Rig, shape: &OrientedBox) -> f32 {
+    rig.cape.positions()[rig.cape.columns()..].iter().map(|&point| depth(shape, point)).fold(f32::MIN, f32::max)
+}
+
+#[test]
+fn it_drapes_over_the_slime_and_is_clear_soon_after_a_pinch() {
+    let slime = |z: f32| {
+        let rotation = Quat::from_rotation_y(0.2);
+        OrientedBox { centre: Vec3::new(0.0, 0.5, z), half_extents: Vec3::splat(0.5), rotation }
+    };
+    let (mut rig, mut faults) = (Rig::new(CapeSettings::default()), Faults::default());
+    rig.wind = WindSettings { speed: 12.0, direction: 180.0, gusts: 0.0 };
+    rig.run(Controls::default(), 30);
+    (rig.slime, rig.wind.speed) = (Some(slime(-0.95)), 0.0);
+    rig.run(Controls::default(), 30);
+    assert!((-PIXEL..0.0).contains(&deepest(&rig, &slime(-0.95))));
+    assert!(rig.cape.positions().last().unwrap().y > 0.6);
+
+    for tick in 0..40 {
+        rig.slime = Some(slime(-0.95 + 0.02 * tick as f32));
+        rig.run(Controls::default(), 1);
+        faults.check(&rig);
+    }
+    assert_eq!(faults.overstretched, 0);
+    (rig.slime, faults) = (None, Faults::default());
+    rig.run(Controls::default(), 10);
+    faults.check(&rig);
+    assert_eq!([faults.inside, faults.showing], [0; 2]);
+}
+
+#[test]
+fn it_stays_out_of_blocks_and_inside_the_walls() {
+    let block =
+        |x: f32, z: f32, height: f32| Block { min: Vec3::new(x, 0.0, z), max: Vec3::new(x + 1.0, height, z + 1.0) };
+    let blocks = vec![block(1.0, 1.0, 3.0), block(-2.0, 0.0, 1.0), block(-2.0, 1.0, 1.0), block(0.0, -2.0, 0.5)];
+    let (mut rig, mut faults, mut random) =
+        (Rig::new(CapeSettings::default()), Faults::default(), Pcg32::seed_from_u64(2));
+    (rig.arena, rig.wind) = (Arena { walls: Some(2.5), blocks }, WindSettings::default());
+    let (mut controls, mut spell, mut longest_spell, mut touches) = (walk(), 0, 0, 0);
+    for tick in 0..1500 {
+        if tick % 25 == 0 {
+            let (heading, mut chance) = (random.random_range(0.0..360.0), |share| random.random_bool(share));
+            controls = Controls { heading, forward: chance(0.8), jump: chance(0.2), sneak: chance(0.2), ..sprint() };
+        }
+        rig.run(controls, 1);
+        let inside_before = faults.inside;
+        faults.check(&rig);
+        let in_block = |block: &Block| {
+            deepest(
+                &rig,
+                &OrientedBox { centre: block.centre(), half_extents: block.half_extents(), rotation: Quat::IDENTITY },
+            )
+        };
+        let in_walls =
+            rig.cape.positions()[rig.cape.columns()..].iter().map(|point| point.x.abs().max(point.z.abs()) - 2.5);
+        let worst = rig.arena.blocks.iter().map(in_block).chain(in_walls).fold(f32::MIN, f32::max);
+        touches += u32::from(worst > -PIXEL);
+        // A heel or a hand that swings into a wall pinches the cloth there for a moment.
+        spell = if worst > 0.0 || faults.inside > inside_before { spell + 1 } else { 0 };
+        longest_spell = longest_spell.max(spell);
+    }
+    assert!(touches > 50, "the cloth hardly met the arena");
+    assert!(faults.overstretched == 0 && longest_spell <= 10, "{faults:?}, {longest_spell}");
+}

@@ -1,0 +1,88 @@
+//! The small cubes that a slime sheds on a hard hit. They bounce about the arena and fade, and push nothing.
+
+use glam::Vec3;
+use rand::RngExt;
+use rand_pcg::Pcg32;
+
+use super::DT;
+use super::slime::GRAVITY;
+use super::slime::obstacles::Obstacles;
+use crate::physics::colliders::{Arena, Block};
+
+/// There are never more than this many: the oldest makes way.
+pub(super) const MOST_DROPLETS: usize = 128;
+const SMALLEST: f32 = 0.06;
+const LARGEST: f32 = 0.12;
+/// In seconds.
+const SHORTEST_LIFE: f32 = 0.9;
+const LONGEST_LIFE: f32 = 1.7;
+const FADING_TIME: f32 = 0.5;
+/// A droplet leaves at up to this share of the impact's speed, and no faster than this.
+const SPLASH: f32 = 0.6;
+const FASTEST_SPLASH: f32 = 6.0;
+/// The shares of its speed that a bounce leaves it, across the surface and along it.
+const BOUNCE: f32 = 0.45;
+const SKID: f32 = 0.7;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Droplet {
+    /// Of its centre.
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
+    /// The length of its edge.
+    pub(crate) size: f32,
+    time_left: f32,
+}
+
+impl Droplet {
+    /// 1 for most of its life, and then falling to 0.
+    pub(crate) fn opacity(&self) -> f32 {
+        (self.time_left / FADING_TIME).min(1.0)
+    }
+
+    /// Returns whether it lives on.
+    fn step(&mut self, arena: &Arena, obstacles: &mut Obstacles) -> bool {
+        self.time_left -= DT;
+        self.velocity.y -= GRAVITY * DT;
+        let (from, aim) = (self.position, self.position + self.velocity * DT);
+        obstacles.gather(arena, Block { min: from.min(aim), max: from.max(aim) }, self.size / 2.0);
+        self.position = obstacles.sweep(from, aim);
+        if self.position != aim {
+            self.velocity *= Vec3::select(self.position.cmpne(aim), Vec3::splat(-BOUNCE), Vec3::splat(SKID));
+        }
+        self.time_left > 0.0 && !obstacles.buries(self.position, 0.0)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Droplets {
+    /// The oldest first.
+    droplets: Vec<Droplet>,
+    obstacles: Obstacles,
+}
+
+impl Droplets {
+    pub(super) fn all(&self) -> &[Droplet] {
+        &self.droplets
+    }
+
+    /// Adds one where a surface was hit at `speed`. It splashes off along `normal` and `outward`.
+    pub(super) fn shed(&mut self, at: Vec3, normal: Vec3, outward: Vec3, speed: f32, random: &mut Pcg32) {
+        if self.droplets.len() == MOST_DROPLETS {
+            self.droplets.remove(0);
+        }
+        let size = random.random_range(SMALLEST..LARGEST);
+        let scatter = Vec3::from([(); 3].map(|()| random.random_range(-0.25..0.25)));
+        let direction = normal * random.random_range(0.5..1.0) + outward * random.random_range(0.6..1.0) + scatter;
+        self.droplets.push(Droplet {
+            position: at + normal * size,
+            velocity: direction * (speed * SPLASH).min(FASTEST_SPLASH),
+            size,
+            time_left: random.random_range(SHORTEST_LIFE..LONGEST_LIFE),
+        });
+    }
+
+    pub(super) fn step(&mut self, arena: &Arena) {
+        self.droplets.retain_mut(|droplet| droplet.step(arena, &mut self.obstacles));
+    }
+}

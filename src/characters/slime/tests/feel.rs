@@ -1,0 +1,161 @@
+//! It must be a jelly, and fun to drive.
+
+use super::*;
+use crate::characters::droplets::MOST_DROPLETS;
+use crate::characters::slime::Steering;
+
+fn dropped(height: f32) -> SlimeSettings {
+    starting([0.0, 0.5 + height, 0.0], [0.0; 3], [0.0; 3])
+}
+
+#[test]
+fn it_squashes_and_swings_on_landing() {
+    let mut rig = Rig::new(dropped(1.0), &[]);
+    let heights = rig.trace(150, STILL, Rig::height);
+    rig.settle().unwrap();
+    assert!(least(heights.iter().copied()) <= 0.85);
+    assert!(swings(&heights, rig.height(), 0.01) >= 3);
+    assert_eq!(rig.slime.rescues(), 0);
+}
+
+#[test]
+fn a_stiffer_slime_squashes_less() {
+    let lowest =
+        |stiffness| least(Rig::new(SlimeSettings { stiffness, ..dropped(1.0) }, &[]).trace(45, STILL, Rig::height));
+    let heights = [25.0, 40.0, 80.0, 320.0, 2000.0].map(lowest);
+    assert!(heights.is_sorted_by(|a, b| a < b), "{heights:?}");
+}
+
+#[test]
+fn it_sets_off_at_once_and_stops_without_creeping() {
+    let mut rig = Rig::settled(starting([0.0, 0.5, -4.0], [0.0; 3], [0.0; 3]), &[]);
+    let speeds = rig.trace(120, FORWARD, |rig| rig.slime.velocity().z);
+    assert!(speeds[0] > 0.0 && speeds[5] > 1.0 && speeds[14] > 2.7, "{speeds:?}");
+    assert!(speeds[20..].iter().all(|speed| (speed - 3.0).abs() < 0.15), "{speeds:?}");
+    let let_go = rig.slime.centre();
+    rig.settle().unwrap();
+    let stopped = rig.slime.centre();
+    assert!(stopped.distance(let_go) < 0.6);
+    rig.run(300, STILL);
+    assert!(rig.slime.centre().distance(stopped) < 1e-3);
+}
+
+#[test]
+fn it_turns_its_face_to_where_it_goes() {
+    let mut rig = Rig::settled(SlimeSettings::default(), &[]);
+    for heading in [180.0, 90.0, -45.0] {
+        let controls = Controls { heading, ..FORWARD };
+        assert!(least(rig.trace(45, controls, |rig| rig.axis(Vec3::Y).y)) > 0.9);
+        assert!(rig.axis(Vec3::Z).dot(controls.direction()) > 0.99);
+    }
+}
+
+#[test]
+fn it_jumps_over_a_block_and_only_from_the_ground() {
+    for stiffness in [25.0, 40.0, 2000.0] {
+        let mut rig = Rig::settled(SlimeSettings { stiffness, ..SlimeSettings::default() }, &[]);
+        let heights = rig.trace(200, JUMP, |rig| rig.slime.centre().y - 0.5);
+        let (first, later) = (greatest(heights[..60].iter().copied()), greatest(heights[70..].iter().copied()));
+        assert!([first, later].iter().all(|peak| (1.1..1.6).contains(peak)), "{first} and {later} at {stiffness}");
+        assert_eq!(swings(&heights, 0.5, 0.1), 3);
+    }
+}
+
+#[test]
+fn a_tap_gives_one_jump_while_it_still_bounces_and_none_in_mid_fall() {
+    let jumps_after_tap_at = |tick: u32| {
+        let mut rig = Rig::new(starting([0.0, 1.85, 0.0], [0.0; 3], [0.0; 3]), &[]);
+        rig.run(tick, STILL);
+        rig.run(1, JUMP);
+        let heights = rig.trace(150, STILL, |rig| rig.slime.centre().y - 0.5);
+        heights.windows(2).filter(|pair| pair[0] < 1.0 && pair[1] >= 1.0).count()
+    };
+    assert_eq!(jumps_after_tap_at(10), 0);
+    for tick in (32..120).step_by(4) {
+        assert_eq!(jumps_after_tap_at(tick), 1, "tapped at tick {tick}");
+    }
+}
+
+#[test]
+fn the_guard_stays_out_of_ordinary_play() {
+    let blocks = [
+        block([1.0, 0.0, 1.0], [2.0, 1.0, 2.0]),
+        block([-3.0, 0.0, -2.0], [-1.0, 0.5, 2.0]),
+        block([1.0, 0.0, -3.0], [2.0, 2.0, -2.0]),
+    ];
+    let mut rig = Rig::new(SlimeSettings::default(), &blocks);
+    for leg in 0..40 {
+        let (heading, forward, jump, sprint) = (leg as f32 * 137.5, leg % 5 != 4, leg % 3 == 1, leg % 4 == 2);
+        rig.run(20 + leg * 37 % 70, Controls { heading, forward, jump, sprint, ..STILL });
+        assert_eq!(rig.slime.rescues(), 0, "in leg {leg}");
+    }
+}
+
+#[test]
+fn it_gets_back_upright() {
+    for (x, rotation) in
+        [(0.0, [90.0, 0.0, 0.0]), (0.0, [180.0, 0.0, 0.0]), (0.0, [0.0, 0.0, 45.0]), (WALLS, [0.0, 0.0, 90.0])]
+    {
+        let rig = Rig::settled(starting([x, 0.5, 0.0], rotation, [0.0; 3]), &[]);
+        assert!(rig.axis(Vec3::Y).y > 0.99, "from {rotation:?}");
+    }
+}
+
+#[test]
+fn steering_by_faces_follows_the_faces() {
+    let turned = SlimeSettings { steering: Steering::Faces, ..starting([0.0, 0.5, 0.0], [0.0, 90.0, 0.0], [0.0; 3]) };
+    let [back, left, right] =
+        [Controls { back: true, ..STILL }, Controls { left: true, ..STILL }, Controls { right: true, ..STILL }];
+    for (controls, expected) in
+        [(FORWARD, Vec3::X), (back, Vec3::NEG_X), (left, Vec3::NEG_Z), (right, Vec3::Z), (JUMP, Vec3::Y)]
+    {
+        let mut rig = Rig::new(turned.clone(), &[]);
+        rig.run(30, controls);
+        let moved = rig.slime.centre() - Vec3::Y / 2.0;
+        assert!(moved.length() > 1.0 && moved.normalize().dot(expected) > 0.99, "{moved} for {expected}");
+        assert!(rig.axis(Vec3::Z).x > 0.95);
+    }
+}
+
+#[test]
+fn hard_hits_shed_droplets_that_bounce_and_fade() {
+    let most = |settings| greatest(Rig::new(settings, &[]).trace(50, STILL, |rig| rig.slime.droplets().len() as f32));
+    // The foot has 64 particles.
+    assert!((5.0..22.0).contains(&most(dropped(1.5))));
+    assert_eq!(most(SlimeSettings { droplet_chance: 1.0, ..dropped(1.5) }), 64.0);
+    assert_eq!(most(SlimeSettings { droplet_threshold: 6.0, ..dropped(1.5) }), 0.0);
+    assert_eq!(most(SlimeSettings { droplet_chance: 1.0, lattice: 12, ..dropped(1.5) }), MOST_DROPLETS as f32);
+
+    let mut rig = Rig::new(dropped(1.5), &[]);
+    let oldest: Vec<_> =
+        rig.trace(200, STILL, |rig| rig.slime.droplets().first().copied()).into_iter().flatten().collect();
+    assert!(oldest.iter().all(|droplet| droplet.position.y >= droplet.size / 2.0));
+    assert!(
+        oldest
+            .windows(2)
+            .any(|pair| pair[0].size == pair[1].size && pair[0].velocity.y < -1.0 && pair[1].velocity.y > 0.0)
+    );
+    assert!(oldest[0].opacity() == 1.0 && oldest[oldest.len() - 1].opacity() < 0.05 && rig.slime.droplets().is_empty());
+}
+
+#[test]
+fn it_sleeps_at_rest_and_wakes_for_anything() {
+    let mut rig =
+        Rig::settled(starting([0.0, 1.5, 0.0], [0.0; 3], [0.0; 3]), &[block([-1.0, 0.0, -1.0], [1.0, 1.0, 1.0])]);
+    (0..150).for_each(|_| rig.step(STILL));
+    assert!(rig.slime.is_asleep());
+    let disturbances: [fn(&mut Rig); 5] = [
+        |rig| rig.step(JUMP),
+        |rig| rig.arena.blocks.clear(),
+        |rig| rig.slime.flatten(),
+        |rig| rig.set(SlimeSettings { stiffness: 200.0, ..rig.settings.clone() }),
+        |rig| rig.visitor = Some(Visitor { block: block([0.4, 1.0, -0.3], [1.0, 2.8, 0.3]), velocity: Vec3::ZERO }),
+    ];
+    for disturb in disturbances {
+        let mut woken =
+            Rig { slime: rig.slime.clone(), settings: rig.settings.clone(), arena: rig.arena.clone(), visitor: None };
+        disturb(&mut woken);
+        (0..5).for_each(|_| woken.step(STILL));
+        assert!(!woken.slime.is_asleep() && woken.furthest_from(rig.slime.positions()) > 0.01);
+    }
+}

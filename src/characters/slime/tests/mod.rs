@@ -1,0 +1,206 @@
+//! A rig that checks the guarantees after every tick, with measures that share no code with the solver's.
+
+mod collisions;
+mod feel;
+mod physics;
+mod torture;
+mod tricks;
+
+use glam::{DVec3, Vec3};
+
+use super::{Slime, SlimeSettings, Start, Visitor};
+use crate::characters::TICK_RATE;
+use crate::characters::controls::Controls;
+use crate::physics::colliders::{Arena, Block};
+
+const WALLS: f32 = 5.0;
+const SETTLED_SPEED: f32 = 0.01;
+/// It has settled when it stays under that speed for this many ticks, which is longer than any half swing.
+const SETTLED_TICKS: u32 = 30;
+
+const STILL: Controls = Controls {
+    forward: false,
+    back: false,
+    left: false,
+    right: false,
+    jump: false,
+    sprint: false,
+    sneak: false,
+    heading: 0.0,
+};
+const FORWARD: Controls = Controls { forward: true, ..STILL };
+const JUMP: Controls = Controls { jump: true, ..STILL };
+
+type Verdict = Result<(), String>;
+
+fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {
+    if holds { Ok(()) } else { Err(fault()) }
+}
+
+fn block(min: [f32; 3], max: [f32; 3]) -> Block {
+    Block { min: min.into(), max: max.into() }
+}
+
+fn starting(position: [f32; 3], rotation: [f32; 3], velocity: [f32; 3]) -> SlimeSettings {
+    SlimeSettings { start: Start { position, rotation, velocity }, ..SlimeSettings::default() }
+}
+
+struct Rig {
+    slime: Slime,
+    settings: SlimeSettings,
+    arena: Arena,
+    visitor: Option<Visitor>,
+}
+
+impl Rig {
+    fn new(settings: SlimeSettings, blocks: &[Block]) -> Self {
+        let arena = Arena { walls: Some(WALLS), blocks: blocks.to_vec() };
+        Self { slime: Slime::new(&settings, &arena, 7), settings, arena, visitor: None }
+    }
+
+    fn settled(settings: SlimeSettings, blocks: &[Block]) -> Self {
+        let mut rig = Self::new(settings, blocks);
+        rig.settle().unwrap();
+        rig
+    }
+
+    fn set(&mut self, settings: SlimeSettings) {
+        self.slime.apply(&self.settings, &settings, &self.arena);
+        self.settings = settings;
+    }
+
+    fn step(&mut self, controls: Controls) {
+        self.slime.step(&self.settings, &controls, &self.arena, self.visitor);
+    }
+
+    /// One tick, wide awake, so that sleep cannot stand in for rest.
+    fn tick(&mut self, controls: Controls) -> Verdict {
+        self.slime.wake();
+        self.step(controls);
+        self.check()
+    }
+
+    /// What `measure` gives after each tick.
+    fn trace<T>(&mut self, ticks: u32, controls: Controls, measure: impl Fn(&Self) -> T) -> Vec<T> {
+        let tick = |_| {
+            self.tick(controls).unwrap();
+            measure(self)
+        };
+        (0..ticks).map(tick).collect()
+    }
+
+    fn run(&mut self, ticks: u32, controls: Controls) {
+        self.trace(ticks, controls, |_| ());
+    }
+
+    /// What must hold after every tick.
+    fn check(&self) -> Verdict {
+        for (&at, velocity) in self.slime.positions().iter().zip(&self.slime.body.velocities) {
+            require(at.is_finite() && velocity.is_finite(), || "not finite".into())?;
+            require(at.y >= 0.0 && at.x.abs().max(at.z.abs()) <= WALLS, || format!("outside the arena at {at}"))?;
+            let is_inside = |block: &Block| at.cmpgt(block.min).all() && at.cmplt(block.max).all();
+            require(!self.arena.blocks.iter().any(is_inside), || format!("inside a block at {at}"))?;
+        }
+        require(self.least_jacobian() > 0.0, || "inverted".into())
+    }
+
+    /// Leaves it alone for up to ten seconds, in which it must come to rest.
+    fn rest(&mut self) -> Verdict {
+        let mut still_ticks = 0;
+        for _ in 0..10 * TICK_RATE {
+            let before = self.slime.positions().to_vec();
+            self.tick(STILL)?;
+            // The barrier and the guard move particles without giving them a velocity.
+            let speed = self.furthest_from(&before) * TICK_RATE as f32;
+            still_ticks = if speed.max(self.slime.body.top_speed()) < SETTLED_SPEED { still_ticks + 1 } else { 0 };
+            if still_ticks == SETTLED_TICKS {
+                return Ok(());
+            }
+        }
+        Err(format!("still moving at {} at {}", self.slime.body.top_speed(), self.slime.centre()))
+    }
+
+    /// It must come to rest, as a cube.
+    fn settle(&mut self) -> Verdict {
+        self.rest()?;
+        require((self.volume() - 1.0).abs() < 0.02, || format!("volume {}", self.volume()))?;
+        require(self.misshape() < 0.05, || format!("{} from a cube at {}", self.misshape(), self.slime.centre()))
+    }
+
+    fn furthest_from(&self, positions: &[Vec3]) -> f32 {
+        greatest(self.slime.positions().iter().zip(positions).map(|(a, &b)| a.distance(b)))
+    }
+
+    fn at(&self, [x, y, z]: [usize; 3]) -> Vec3 {
+        self.slime.positions()[x + (y + z * self.slime.side()) * self.slime.side()]
+    }
+
+    fn least_jacobian(&self) -> f32 {
+        let (side, positions) = (self.slime.side(), self.slime.positions());
+        let mut least = f32::INFINITY;
+        for (particle, &at) in positions.iter().enumerate() {
+            // The edges before and after the particle along one axis. At the surface there is only one.
+            let edges = |stride: usize| {
+                let (i, edge) = (particle / stride % side, |from: usize| positions[from + stride] - positions[from]);
+                let before = if i > 0 { at - positions[particle - stride] } else { edge(particle) };
+                [before, if i + 1 < side { edge(particle) } else { before }]
+            };
+            let (xs, ys, zs) = (edges(1), edges(side), edges(side * side));
+            for area in [ys[0].cross(zs[0]), ys[0].cross(zs[1]), ys[1].cross(zs[0]), ys[1].cross(zs[1])] {
+                least = least.min(xs[0].dot(area)).min(xs[1].dot(area));
+            }
+        }
+        least * (side - 1).pow(3) as f32
+    }
+
+    /// The volume that the surface encloses.
+    fn volume(&self) -> f64 {
+        let last = self.slime.side() - 1;
+        let mut volume = 0.0;
+        for (axis, layer, sign) in (0..3).flat_map(|axis| [(axis, 0, -1.0), (axis, last, 1.0)]) {
+            for (u, v) in (0..last).flat_map(|u| (0..last).map(move |v| (u, v))) {
+                let [a, b, c, d] =
+                    [[layer, u, v], [layer, u + 1, v], [layer, u + 1, v + 1], [layer, u, v + 1]].map(|mut place| {
+                        place.rotate_right(axis);
+                        DVec3::from(self.at(place) - self.slime.centre())
+                    });
+                volume += sign * (a + b + c + d).dot((c - a).cross(d - b)) / 24.0;
+            }
+        }
+        volume
+    }
+
+    /// The RMS distance from the best-fit cube. An error in the fit could only make it greater.
+    fn misshape(&self) -> f32 {
+        let (fit, positions) = (self.slime.best_fit(), self.slime.positions());
+        let errors = positions
+            .iter()
+            .zip(&self.slime.body.rest)
+            .map(|(at, &rest)| at.distance_squared(fit.centre + fit.rotation * rest));
+        (errors.sum::<f32>() / positions.len() as f32).sqrt()
+    }
+
+    fn height(&self) -> f32 {
+        let heights = || self.slime.positions().iter().map(|at| at.y);
+        greatest(heights()) - least(heights())
+    }
+
+    fn axis(&self, axis: Vec3) -> Vec3 {
+        self.slime.best_fit().rotation * axis
+    }
+}
+
+fn least(values: impl IntoIterator<Item = f32>) -> f32 {
+    values.into_iter().fold(f32::INFINITY, f32::min)
+}
+
+fn greatest(values: impl IntoIterator<Item = f32>) -> f32 {
+    values.into_iter().fold(f32::NEG_INFINITY, f32::max)
+}
+
+/// How many times the values go from more than `margin` under `level` to more than `margin` over it.
+fn swings(values: &[f32], level: f32, margin: f32) -> usize {
+    let sides: Vec<_> =
+        values.iter().filter(|&value| (value - level).abs() > margin).map(|&value| value > level).collect();
+    sides.windows(2).filter(|pair| pair == &[false, true]).count()
+}

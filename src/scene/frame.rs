@@ -1,0 +1,240 @@
+//! What the world looks like at one tick: plain data for the renderer, the exporters and the mouse.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Affine3A, UVec3, Vec3, Vec4};
+
+use crate::field::volume::Survey;
+use crate::field::{BitGrid, Brick};
+use crate::mesh::{FlatVertex, Isosurface, Mesh};
+use crate::physics::colliders::Block;
+use crate::scene::inspection::Inspection;
+use crate::scene::texture_id::TextureId;
+use crate::scene::volume_mesh::{TooManyTriangles, VolumeMesh};
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Frame {
+    pub(crate) tick: u64,
+    pub(crate) items: Vec<Item>,
+    /// What the camera looks at, and how far that moved in the last tick.
+    pub(crate) focus: Vec3,
+    pub(crate) focus_motion: Vec3,
+    /// What the camera must keep out of.
+    pub(crate) obstacles: Vec<Block>,
+    pub(crate) glows: Vec<Glow>,
+    pub(crate) handles: Vec<Handle>,
+    pub(crate) labels: Vec<Label>,
+    pub(crate) volume: Option<VolumeView>,
+    pub(crate) inspection: Option<Inspection>,
+}
+
+impl Frame {
+    /// The focus as it was `lag` ticks ago.
+    pub(crate) fn focus_at(&self, lag: f32) -> Vec3 {
+        self.focus - self.focus_motion * lag
+    }
+
+    pub(crate) fn triangle_count(&self) -> usize {
+        self.items.iter().map(|item| item.geometry.triangle_count()).sum()
+    }
+
+    pub(crate) fn items_of(&self, part: Part) -> impl Iterator<Item = &Item> {
+        self.items.iter().filter(move |item| item.part == part)
+    }
+}
+
+/// What an item belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Part {
+    /// The liquid of the tank with this index.
+    Liquid(usize),
+    Lamp,
+    Volume,
+    Slime,
+    Cape,
+    Player,
+    /// The second player and cape, while capes are compared.
+    Double,
+    /// Pillars, walls, glass and the like.
+    Scenery,
+    /// What only makes sense on screen, and is never exported: the endless floor, particles, explanatory views.
+    Effect,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub(crate) name: &'static str,
+    pub(crate) part: Part,
+    pub(crate) geometry: Geometry,
+    /// From the geometry's coordinates to the world's.
+    pub(crate) placement: Affine3A,
+    pub(crate) material: Material,
+    /// The solid cells that darken its corners, in the geometry's coordinates.
+    pub(crate) occluders: Option<Arc<BitGrid>>,
+    /// Translucent items are drawn from the farthest anchor to the nearest. Those that share one nest.
+    pub(crate) anchor: Vec3,
+    /// An explanatory view stands in its place. It is still exported, and can still be grabbed.
+    pub(crate) hidden: bool,
+}
+
+impl Item {
+    /// An item whose geometry is in the world's coordinates.
+    pub(crate) fn new(name: &'static str, part: Part, geometry: Geometry, material: Material) -> Self {
+        Self {
+            name,
+            part,
+            geometry,
+            placement: Affine3A::IDENTITY,
+            material,
+            occluders: None,
+            anchor: Vec3::ZERO,
+            hidden: false,
+        }
+    }
+}
+
+/// A normal of some geometry, once that is placed. A placement may turn and stretch its axes, but not shear them.
+pub(crate) fn placed_normal(placement: Affine3A, normal: Vec3) -> Vec3 {
+    let stretch = Vec3::from(Vec3::AXES.map(|axis| placement.transform_vector3(axis).length()));
+    placement.transform_vector3(normal / stretch / stretch).normalize_or(normal)
+}
+
+/// Shared and never changed, so the same allocation means that nothing need be uploaded again.
+#[derive(Clone, Debug)]
+pub(crate) enum Geometry {
+    /// Textured by its own coordinates.
+    Unwrapped(Arc<MovingMesh>),
+    /// Textured by position, at 16 texels a block.
+    Surface(Arc<Isosurface>),
+    /// The lamp's sheet, coloured by the field.
+    Flat(Arc<Mesh<FlatVertex>>),
+    Lines(Arc<Vec<Line>>),
+}
+
+impl Geometry {
+    pub(crate) fn triangle_count(&self) -> usize {
+        match self {
+            Self::Unwrapped(moving) => moving.mesh.triangle_count(),
+            Self::Surface(surface) => surface.triangle_count(),
+            Self::Flat(mesh) => mesh.triangle_count(),
+            Self::Lines(_) => 0,
+        }
+    }
+}
+
+/// A mesh that can be drawn between ticks, so that it moves smoothly on any display.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct MovingMesh {
+    pub(crate) mesh: Mesh,
+    /// For each vertex, how far it moved in the last tick, and then its opacity.
+    pub(crate) motion: Vec<Vec4>,
+}
+
+impl MovingMesh {
+    pub(crate) fn still(mesh: Mesh) -> Self {
+        Self { motion: vec![Vec4::W; mesh.vertices.len()], mesh }
+    }
+}
+
+/// A segment of constant width on screen. One of no length is a dot.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+pub(crate) struct Line {
+    pub(crate) ends: [Vec3; 2],
+    pub(crate) colour: [u8; 4],
+    /// In pixels of a picture 720 high.
+    pub(crate) width: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Material {
+    /// One texture on what faces up or down, and another on the sides.
+    Block {
+        top: TextureId,
+        side: TextureId,
+    },
+    /// The top of the endless floor.
+    Ground,
+    /// Opaque, or showing only its nearest surface, as its texture's alpha decides.
+    Liquid(TextureId),
+    /// Opaque.
+    Solid(TextureId),
+    /// Each texel is there or not. Both sides show.
+    Cutout(TextureId),
+    /// A cut-out that is lit like the ground that it grows from.
+    Plant(TextureId),
+    /// A see-through container: its far side, then what is in it, then its near side.
+    Shell(TextureId),
+    /// The lamp's glowing wax.
+    Wax,
+    /// The lamp's liquid, lit by the wax near it.
+    Halo,
+    Lines,
+    /// Lines that show through everything.
+    LinesOnTop,
+}
+
+impl Material {
+    /// The textures of what faces up, and of the sides.
+    pub(crate) fn textures(self) -> Option<[TextureId; 2]> {
+        match self {
+            Self::Block { top, side } => Some([top, side]),
+            Self::Ground => Some([TextureId::GrassTop; 2]),
+            Self::Liquid(id) | Self::Solid(id) | Self::Cutout(id) | Self::Plant(id) | Self::Shell(id) => Some([id; 2]),
+            Self::Wax | Self::Halo | Self::Lines | Self::LinesOnTop => None,
+        }
+    }
+}
+
+/// Something that may light its surroundings.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Glow {
+    pub(crate) position: Vec3,
+    /// It shines only if this texture is one that glows.
+    pub(crate) texture: Option<TextureId>,
+}
+
+choices! {
+    enum Grabbable {
+        Slime,
+        Cape,
+        Tank,
+        Lamp,
+    }
+}
+
+/// A blob, as a ball that the mouse can take hold of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Handle {
+    pub(crate) part: Grabbable,
+    pub(crate) centre: Vec3,
+    pub(crate) radius: f32,
+}
+
+/// What the panel and the mouse need of the volume. It holds no samples, so a stroke never has to copy them.
+#[derive(Clone, Debug)]
+pub(crate) struct VolumeView {
+    pub(crate) mesh: Arc<VolumeMesh>,
+    /// Why the mesh is an old one, if it is.
+    pub(crate) refusal: Option<TooManyTriangles>,
+    pub(crate) survey: Arc<Survey>,
+    pub(crate) size: UVec3,
+    pub(crate) spacing: Vec3,
+    /// The samples that the clipping plane leaves.
+    pub(crate) window: Brick,
+    pub(crate) threshold: f32,
+    /// In blocks, along the finest axis.
+    pub(crate) sample_width: f32,
+    /// How many strokes can be undone, and how many redone.
+    pub(crate) undo_depth: [usize; 2],
+}
+
+/// Text at a point of the world.
+#[derive(Clone, Debug)]
+pub(crate) struct Label {
+    pub(crate) position: Vec3,
+    pub(crate) text: String,
+    /// The width that it may take, in blocks. It is left out when that is too small on screen.
+    pub(crate) room: f32,
+}

@@ -1,0 +1,116 @@
+//! The root of all settings, and the ways in: built-in scenes, presets and edits.
+
+mod edit;
+mod preset;
+pub(crate) mod scenes;
+#[cfg(test)]
+mod tests;
+pub(crate) mod textures;
+pub(crate) mod view;
+
+use std::path::Path;
+use std::sync::LazyLock;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use textures::TextureSettings;
+use view::{CaptureSettings, ViewSettings};
+
+use crate::characters::cape::CapeSettings;
+use crate::characters::player::PlayerSettings;
+use crate::characters::slime::SlimeSettings;
+use crate::characters::wind::WindSettings;
+use crate::scene::camera::CameraSettings;
+use crate::settings::SettingsError;
+use crate::settings::schema::Schema;
+use crate::world::inspector::InspectorSettings;
+use crate::world::lamp::LampSettings;
+use crate::world::script::Entry;
+use crate::world::stage::StageSettings;
+use crate::world::tank::TankSettings;
+use crate::world::volume::VolumeSettings;
+
+/// Every parameter as data, read from the declarations.
+pub(crate) static SCHEMA: LazyLock<Schema> = LazyLock::new(Schema::of::<Settings>);
+
+choices! {
+    #[derive(Default)]
+    enum Character {
+        #[default]
+        Slime,
+        Player,
+    }
+}
+
+/// Everything that decides a run: the parts in the scene, their parameters, the seed and the script.
+///
+/// Values are checked on the way in, so a `Settings` is always valid.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    #[schemars(skip)]
+    pub(crate) scene: String,
+    /// Decides the random blobs, droplets and terrain. The same seed gives the same run.
+    #[schemars(title = "Seed", range(min = 0, max = 4_294_967_295_u32), extend("unit" = ""))]
+    pub(crate) seed: u32,
+    /// Whom the keys and the script drive.
+    #[schemars(title = "Driven")]
+    pub(crate) control: Character,
+    pub(crate) stage: StageSettings,
+    pub(crate) tank: TankSettings,
+    pub(crate) lamp: LampSettings,
+    pub(crate) volume: VolumeSettings,
+    pub(crate) slime: SlimeSettings,
+    pub(crate) player: PlayerSettings,
+    pub(crate) cape: CapeSettings,
+    pub(crate) wind: WindSettings,
+    pub(crate) textures: TextureSettings,
+    pub(crate) camera: CameraSettings,
+    pub(crate) view: ViewSettings,
+    pub(crate) inspector: InspectorSettings,
+    pub(crate) capture: CaptureSettings,
+    pub(crate) script: Vec<Entry>,
+}
+
+impl Settings {
+    /// A built-in scene by name, or else the preset at that path.
+    pub(crate) fn open(scene: &Path) -> Result<Self, SettingsError> {
+        if Self::is_preset(scene) { Self::load(scene) } else { Self::scene(&scene.to_string_lossy()) }
+    }
+
+    /// Whether a SCENE is a file. A bare word that is no file is taken for a name, perhaps a misspelt one.
+    pub(crate) fn is_preset(scene: &Path) -> bool {
+        let name = scene.to_string_lossy();
+        scenes::names().all(|known| known != name) && (scene.exists() || name.contains(['.', '/', '\\']))
+    }
+
+    /// Whom the keys drive: the chosen character, or the other when the chosen one is not in the scene.
+    pub(crate) fn driven(&self) -> Option<Character> {
+        match (self.stage.slime, self.stage.player) {
+            (true, true) => Some(self.control),
+            (true, false) => Some(Character::Slime),
+            (false, true) => Some(Character::Player),
+            (false, false) => None,
+        }
+    }
+
+    /// Takes over whatever changes only the picture, and never the simulated state.
+    pub(crate) fn adopt_looks(&mut self, other: &Self) {
+        self.textures.clone_from(&other.textures);
+        self.camera.clone_from(&other.camera);
+        self.view.clone_from(&other.view);
+        self.inspector.clone_from(&other.inspector);
+        self.capture.clone_from(&other.capture);
+    }
+
+    /// Whether `key` is among those that [`Self::adopt_looks`] copies.
+    pub(crate) fn is_look(key: &str) -> bool {
+        matches!(key.split('.').next(), Some("textures" | "camera" | "view" | "inspector" | "capture"))
+    }
+
+    /// The values that are paths of files.
+    fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        self.textures.paths_mut().chain(Some(&mut self.volume.file).filter(|file| !file.is_empty()))
+    }
+}

@@ -1,0 +1,93 @@
+//! Presets: TOML files of settings, laid over a built-in scene.
+
+use std::path::Path;
+
+use toml::Value;
+
+use super::edit::switched_off;
+use super::{SCHEMA, Settings, scenes};
+use crate::settings::{SettingsError, assign, list, lookup, nearest, overlay, parse_toml, read_text};
+
+/// The format that this version writes, and the newest that it reads.
+const FORMAT: i64 = 1;
+
+impl Settings {
+    /// A built-in scene.
+    pub(crate) fn scene(name: &str) -> Result<Self, SettingsError> {
+        Self::parse(&format!("scene = {}", Value::from(name)))
+    }
+
+    /// The built-in scene that these settings began as.
+    pub(crate) fn built_in(&self) -> Self {
+        Self::scene(&self.scene).expect("settings only ever name a built-in scene")
+    }
+
+    /// Reads a preset. Paths in it are taken relative to its folder.
+    pub(crate) fn load(path: &Path) -> Result<Self, SettingsError> {
+        let read = || Self::parse(&read_text(path)?);
+        let mut settings = read().map_err(|error| error.within(path.display()))?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        for file in settings.paths_mut() {
+            // Forward slashes work everywhere, so a preset written on Windows travels.
+            *file = folder.join(file.replace('\\', "/")).to_string_lossy().into_owned();
+        }
+        Ok(settings)
+    }
+
+    /// Reads the text of a preset.
+    pub(crate) fn parse(text: &str) -> Result<Self, SettingsError> {
+        let mut preset = parse_toml(text)?;
+        check_format(preset.remove("format"))?;
+        let scene = scene_name(preset.remove("scene"))?;
+        let switches = switched_off(|key| lookup(&preset, key).is_some());
+        let mut preset = Value::Table(preset);
+        SCHEMA.check_preset(&mut preset)?;
+
+        let mut values = Self { scene: scene.to_owned(), ..Self::default() }.values();
+        overlay(&mut values, Value::Table(parse_toml(scenes::source(scene))?));
+        overlay(&mut values, preset);
+        switches.into_iter().for_each(|switch| assign(&mut values, switch, false.into()));
+        let mut settings = Self::from_values(values)?;
+        settings.count_listed_blobs();
+        Ok(settings)
+    }
+
+    /// A preset that holds every value, to be saved at `path`. Files under its folder are named relative to it, so
+    /// that the folder can move.
+    pub(crate) fn preset_for(&self, path: &Path) -> String {
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let (mut settings, preset) = (self.clone(), absolute(path));
+        for file in settings.paths_mut() {
+            let whole = absolute(Path::new(file));
+            let inner = preset.parent().and_then(|folder| whole.strip_prefix(folder).ok());
+            // The leading dot keeps a file apart from a built-in name.
+            *file = inner.map_or(whole.clone(), |inner| Path::new(".").join(inner)).to_string_lossy().into_owned();
+        }
+        settings.to_preset()
+    }
+
+    /// A preset that holds every value.
+    pub(crate) fn to_preset(&self) -> String {
+        format!("format = {FORMAT}\n{}", toml::to_string(self).expect("settings hold only what TOML can express"))
+    }
+}
+
+fn check_format(format: Option<Value>) -> Result<(), SettingsError> {
+    match format {
+        None | Some(Value::Integer(FORMAT)) => Ok(()),
+        Some(Value::Integer(newer)) if newer > FORMAT => {
+            refuse!("`format` is {newer}, but this Wobblebox reads format {FORMAT}; a newer version will open it")
+        }
+        Some(other) => refuse!("`format` must be {FORMAT}, not {other}"),
+    }
+}
+
+fn scene_name(scene: Option<Value>) -> Result<&'static str, SettingsError> {
+    let Some(scene) = scene else { return Ok(scenes::DEFAULT) };
+    let name = scene.as_str().unwrap_or_default();
+    match nearest(name, scenes::names()) {
+        Some(near) if near == name => Ok(near),
+        Some(near) => refuse!("unknown scene {scene}; did you mean `{near}`?"),
+        None => refuse!("unknown scene {scene}; the built-in scenes are {}", list(scenes::names())),
+    }
+}

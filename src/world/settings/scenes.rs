@@ -1,0 +1,36 @@
+//! The built-in scenes and the ready presets, embedded in the binary.
+
+pub(crate) const DEFAULT: &str = "playground";
+
+const SCENES: [(&str, &str); 6] = [
+    ("playground", include_str!("../../../assets/scenes/playground.toml")),
+    ("tank", include_str!("../../../assets/scenes/tank.toml")),
+    ("lamp", include_str!("../../../assets/scenes/lamp.toml")),
+    ("volume", include_str!("../../../assets/scenes/volume.toml")),
+    ("slime", include_str!("../../../assets/scenes/slime.toml")),
+    ("cape", include_str!("../../../assets/scenes/cape.toml")),
+];
+
+/// Presets worth showing, by title.
+pub(crate) const EXAMPLES: [(&str, &str); 11] = [
+    ("Molten metaballs", include_str!("../../../assets/presets/molten.toml")),
+    ("Half a tank", include_str!("../../../assets/presets/half_tank.toml")),
+    ("Marching squares, by numbers", include_str!("../../../assets/presets/squares_lesson.toml")),
+    ("Marching cubes, cell by cell", include_str!("../../../assets/presets/cubes_lesson.toml")),
+    ("A slice through the field", include_str!("../../../assets/presets/field_slice.toml")),
+    ("An island with caves", include_str!("../../../assets/presets/caves.toml")),
+    ("Inside the slime", include_str!("../../../assets/presets/slime_springs.toml")),
+    ("Why plain springs collapse", include_str!("../../../assets/presets/collapse.toml")),
+    ("Why corner springs are no cure", include_str!("../../../assets/presets/tent_poles.toml")),
+    ("Cloth against the game's cape", include_str!("../../../assets/presets/compare_capes.toml")),
+    ("A blocky cape in a gale", include_str!("../../../assets/presets/gale.toml")),
+];
+
+pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+    SCENES.iter().map(|(name, _)| *name)
+}
+
+/// What a scene changes of the defaults, as TOML.
+pub(super) fn source(name: &str) -> &'static str {
+    SCENES.iter().find(|(known, _)| *known == name).map_or("", |(_, source)| source)
+}

@@ -1,0 +1,160 @@
+use std::path::Path;
+
+use super::*;
+use crate::settings::Edits;
+use crate::settings::schema::Kind;
+
+fn edits(text: &str) -> Edits {
+    text.parse().unwrap()
+}
+
+fn edited(preset: &str, edit: &str) -> Settings {
+    let mut settings = Settings::parse(preset).unwrap();
+    settings.edit(&edits(edit)).unwrap();
+    settings
+}
+
+const TWO_BLOBS: &str =
+    "[tank]\nblobs = [{ position = [0.3, 0.5, 0.5], radius = 0.2 }, { position = [1, 1, 1], radius = 0.1 }]";
+
+#[test]
+fn every_parameter_is_fully_declared() {
+    for field in SCHEMA.parameters() {
+        assert!(!field.label.is_empty() && field.help.ends_with('.'), "{field:?}");
+        let kind = if let Kind::List { item, .. } = &field.kind { item } else { &field.kind };
+        if let Kind::Number { min, max, .. } = kind {
+            assert!(f64::MIN < *min && min < max && *max < f64::MAX, "{field:?}");
+        }
+    }
+}
+
+#[test]
+fn every_scene_and_example_survives_being_saved() {
+    let examples = scenes::EXAMPLES.iter().map(|(_, text)| Settings::parse(text));
+    for settings in scenes::names().map(Settings::scene).chain(examples).chain([Settings::parse(TWO_BLOBS)]) {
+        let settings = settings.unwrap();
+        assert_eq!(Settings::parse(&settings.to_preset()).unwrap(), settings);
+    }
+}
+
+#[test]
+fn a_saved_preset_has_short_decimals_and_an_empty_script_stays_empty() {
+    let text = Settings::parse("scene = 'cape'\nscript = []\ntank.threshold = 0.1").unwrap().to_preset();
+    assert!(text.contains("threshold = 0.1\n"), "{text}");
+    assert!(Settings::parse(&text).unwrap().script.is_empty());
+}
+
+#[test]
+fn a_preset_is_laid_over_its_scene() {
+    let settings = Settings::parse("scene = 'cape'\n[camera]\npitch = 40\n[tank]\ngrid = 32.0").unwrap();
+    assert_eq!((settings.camera.pitch, settings.tank.grid), (40.0, 32));
+    assert_eq!(settings.camera.yaw, Settings::scene("cape").unwrap().camera.yaw);
+    assert!(settings.stage.player && !settings.script.is_empty());
+}
+
+#[test]
+fn a_refusal_names_the_key_and_the_way_out() {
+    let cases = [
+        ("tank.treshold = 1", "unknown key `tank.treshold`; did you mean `tank.threshold`?"),
+        ("tnak.grid = 8", "did you mean `tank`?"),
+        ("lattice = 8", "did you mean `slime.lattice`?"),
+        ("tank.grid = 3", "`tank.grid` must be a whole number from 4 to 256, not 3"),
+        ("tank.grid = 16.5", "`tank.grid` must be a whole number"),
+        ("tank.grid = 'big'", "`tank.grid` must be a whole number from 4 to 256, not \"big\""),
+        ("tank.threshold = nan", "`tank.threshold` must be a number from 0.1 to 10, not nan"),
+        ("tank.threshold = inf", "`tank.threshold` must be a number from 0.1 to 10"),
+        ("tank.mesher = 'smoth'", "`tank.mesher` must be one of `voxel`, `greedy`, `smooth`"),
+        ("tank = 3", "`tank` must be a table of"),
+        ("tank.blobs = [{ position = [0, 0, 0] }]", "`tank.blobs[0]` needs `radius`"),
+        ("tank.blobs = [{ position = [0, nan, 0], radius = 1 }]", "`tank.blobs[0].position[1]` must be a number"),
+        ("slime.start.position = [0, 1]", "`slime.start.position` must be a list of 3"),
+        ("scene = 'slim'", "did you mean `slime`?"),
+        ("format = 2", "a newer version"),
+        ("script = [{ tick = -1 }]", "`script[0].tick` must be a whole number"),
+        ("script = [{ tick = 1, hold = ['up'] }]", "`script[0].hold[0]` must be one of `forward`"),
+        ("script = [{ tick = 1, action = 'teleport' }]", "needs `to = [x, y, z]`"),
+        ("script = [{ tick = 0, action = 'repeat' }]", "a tick of 1 or more"),
+        ("script = [{ tick = 1, set = { 'slime.stifness' = 50 } }]", "did you mean `slime.stiffness`?"),
+        ("script = [{ tick = 1, set = { slime.stiffness = 1 } }]", "from 25 to 2000"),
+        ("script = [{ tick = 1, set = { textures.skin = 'a.png' } }]", "a script cannot change `textures.skin`"),
+        ("textures.skin = \"C:\\Users\\me.png\"", "forward slashes"),
+        ("textures.skin = \"C:\\new\\tall.png\"", "forward slashes"),
+    ];
+    for (preset, expected) in cases {
+        let message = Settings::parse(preset).unwrap_err().to_string();
+        assert!(message.contains(expected), "{preset}: {message}");
+    }
+}
+
+#[test]
+fn both_ends_of_a_range_are_accepted_and_a_refused_edit_changes_nothing() {
+    let mut settings = edited("", "'cape.max_stretch' = 0.1\n'tank.threshold' = 0.1");
+    let before = settings.clone();
+    assert!(settings.edit(&edits("'tank.grid' = 32\n'cape.max_stretch' = 0.11")).is_err());
+    assert_eq!(settings, before);
+}
+
+#[test]
+fn no_slider_goes_dead() {
+    assert!(!edited("tank.hold_fill = true", "'tank.threshold' = 2").tank.hold_fill);
+    assert!(edited("", "'tank.threshold' = 2\n'tank.hold_fill' = true").tank.hold_fill);
+
+    let listed = Settings::parse(TWO_BLOBS).unwrap().tank;
+    assert_eq!(listed.blob_count, 2);
+    let grown = edited(TWO_BLOBS, "'tank.blob_count' = 5").tank.blobs.unwrap();
+    assert_eq!((grown.len(), &grown[..2]), (5, &listed.blobs.unwrap()[..]));
+}
+
+#[test]
+fn a_value_on_the_command_line_is_toml_or_a_bare_word() {
+    assert_eq!(SCHEMA.parse_value("tank.grid", "32"), 32.into());
+    assert_eq!(SCHEMA.parse_value("tank.mesher", "smooth"), "smooth".into());
+    assert_eq!(SCHEMA.parse_value("textures.skin", "2024"), "2024".into());
+    assert_eq!(SCHEMA.parse_value("textures.skin", r"C:\my art\é.png"), r"C:\my art\é.png".into());
+    assert_eq!(SCHEMA.parse_value("textures.skin", "'a b.png'"), "a b.png".into());
+}
+
+#[cfg(feature = "app")]
+#[test]
+fn presets_saved_on_windows_read_like_clean_ones() {
+    let (folder, clean) = (tempfile::tempdir().unwrap(), "scene = 'cape'\n# café\n[textures]\ncape = 'art/é.png'\n");
+    let load = |bytes: &[u8]| {
+        std::fs::write(folder.path().join("a.toml"), bytes).unwrap();
+        Settings::load(&folder.path().join("a.toml"))
+    };
+    let expected = load(clean.as_bytes()).unwrap();
+    assert_eq!(Path::new(&expected.textures.cape), folder.path().join("art/é.png"));
+
+    let windows = format!("\u{feff}{}", clean.replace('\n', "\r\n").replace('/', "\\"));
+    assert_eq!(load(windows.as_bytes()).unwrap(), expected);
+    assert_eq!(load(&windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(), expected);
+    assert!(load(b"# caf\xe9").unwrap_err().to_string().contains("a.toml: a preset is TOML text"));
+    assert!(load(b"\n").unwrap_err().to_string().contains("empty"));
+    assert!(load(&vec![b' '; 33 << 20]).unwrap_err().to_string().contains("32 MiB"));
+}
+
+#[test]
+fn a_saved_preset_names_files_beside_it_relatively() {
+    let settings = edited("", "'textures.skin' = 'art/me.png'\n'textures.fluid' = 'lava'");
+    let saved = Settings::parse(&settings.preset_for(Path::new("art/mine.toml"))).unwrap().textures;
+    assert_eq!((Path::new(&saved.skin), saved.fluid.as_str()), (Path::new("./me.png"), "lava"));
+    assert!(
+        Path::new(&Settings::parse(&settings.preset_for(Path::new("other/mine.toml"))).unwrap().textures.skin)
+            .is_absolute()
+    );
+}
+
+#[cfg(feature = "app")]
+#[test]
+fn the_copied_command_line_gives_the_same_settings() {
+    let examples = scenes::EXAMPLES.iter().map(|(_, text)| Settings::parse(text).unwrap());
+    let awkward =
+        edited(TWO_BLOBS, "'textures.cape' = \"it's $mine.png\"\n'tank.threshold' = 0.3\n'tank.hold_fill' = true");
+    for settings in examples.chain([awkward]) {
+        let words = shlex::split(&settings.command_line()).unwrap();
+        let pairs = words[2..].chunks(2).map(|pair| pair[1].split_once('=').unwrap());
+        let mut rebuilt = Settings::scene(&words[1]).unwrap();
+        rebuilt.edit(&pairs.map(|(key, value)| (key.to_owned(), SCHEMA.parse_value(key, value))).collect()).unwrap();
+        assert_eq!(rebuilt, settings);
+    }
+}
