@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use super::Waker;
 use crate::output::pictures::Progress;
 use crate::textures::{Report, Textures, Watcher};
-use crate::ui::{Errand, Request};
+use crate::ui::{FileAction, Request};
 use crate::world::settings::textures::TextureSettings;
 
 pub(super) enum News {
@@ -95,21 +95,21 @@ impl Files {
     }
 
     /// Shows the system's file dialog, starting at `near`.
-    pub(super) fn browse(&self, errand: Errand, near: &Path, gpu: &crate::render::Gpu) {
+    pub(super) fn browse(&self, action: FileAction, near: &Path, gpu: &crate::render::Gpu) {
         let near = std::path::absolute(near).unwrap_or_default();
-        let mut dialog = rfd::AsyncFileDialog::new().set_title(errand.title());
+        let mut dialog = rfd::AsyncFileDialog::new().set_title(action.title());
         if let Some(folder) = near.parent() {
             dialog = dialog.set_directory(folder);
         }
         // macOS wants the dialog made on the main thread, but it may be awaited anywhere.
-        let picked: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match errand.writes() {
+        let picked: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match action.writes() {
             true => Box::pin(dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy()).save_file()),
             false => Box::pin(dialog.pick_file()),
         };
         let (post, gpu) = (self.post.clone(), gpu.clone());
         std::thread::spawn(move || {
             if let Some(file) = pollster::block_on(picked) {
-                post.send(News::Picked(Request::Run(errand, file.path().to_owned()), gpu), None);
+                post.send(News::Picked(Request::Run(action, file.path().to_owned()), gpu), None);
             }
         });
     }

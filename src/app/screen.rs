@@ -35,6 +35,10 @@ impl Screen {
             .with_title("Wobblebox")
             .with_inner_size(FIRST_SIZE)
             .with_window_icon(Some(icon));
+        // The Wayland app id and the X11 class, by which a desktop groups windows and finds their icon.
+        #[cfg(all(unix, not(target_os = "macos")))]
+        let attributes =
+            winit::platform::wayland::WindowAttributesExtWayland::with_name(attributes, "wobblebox", "wobblebox");
         let window = Arc::new(event_loop.create_window(attributes).context("cannot open a window")?);
 
         // The GL back end cannot draw to a window without the display's handle.

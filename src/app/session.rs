@@ -19,7 +19,7 @@ use crate::output::pictures::Shoot;
 use crate::render::Gpu;
 use crate::settings::Edits;
 use crate::textures::candidates;
-use crate::ui::{Errand, Health, Interface, Pace, Request};
+use crate::ui::{FileAction, Health, Interface, Pace, Request};
 use crate::world::draw::Painter;
 use crate::world::script::{Control, Entry};
 use crate::world::settings::{Character, Settings};
@@ -199,10 +199,10 @@ impl Session {
             Request::ToggleInspector => self.try_to(Request::set("inspector.show", !self.shown.inspector.show), gpu)?,
             Request::ToggleHelp => self.interface.shows_help ^= true,
             Request::Screenshot => {
-                self.run(Errand::SavePicture, unused_name(&self.settings.scene, "png").into(), gpu)?
+                self.run(FileAction::SavePicture, unused_name(&self.settings.scene, "png").into(), gpu)?
             }
-            Request::Browse(errand, near) => self.files.browse(errand, &near, gpu),
-            Request::Run(errand, path) => self.run(errand, path, gpu)?,
+            Request::Browse(action, near) => self.files.browse(action, &near, gpu),
+            Request::Run(action, path) => self.run(action, path, gpu)?,
             Request::CancelSaving => self.files.cancel_saving(),
             Request::Quit => self.has_quit = true,
             // The window's own business.
@@ -266,44 +266,44 @@ impl Session {
 
     pub(super) fn open_dropped(&mut self, path: &Path, gpu: &Gpu) {
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            return self.carry_out(Request::Run(Errand::OpenPreset, path.to_owned()), gpu);
+            return self.carry_out(Request::Run(FileAction::OpenPreset, path.to_owned()), gpu);
         }
         if crate::output::volumes::is_volume(path) {
-            return self.carry_out(Request::Run(Errand::OpenVolume, path.to_owned()), gpu);
+            return self.carry_out(Request::Run(FileAction::OpenVolume, path.to_owned()), gpu);
         }
         match candidates(path) {
             Ok(slots) if slots.len() == 1 => {
-                self.carry_out(Request::Run(Errand::OpenTexture(slots[0]), path.to_owned()), gpu)
+                self.carry_out(Request::Run(FileAction::OpenTexture(slots[0]), path.to_owned()), gpu)
             }
             Ok(slots) => self.interface.ask_for_slot(path.to_owned(), slots),
             Err(error) => self.interface.notices.fail("file", format!("{error:#}")),
         }
     }
 
-    fn run(&mut self, errand: Errand, path: PathBuf, gpu: &Gpu) -> Result<()> {
+    fn run(&mut self, action: FileAction, path: PathBuf, gpu: &Gpu) -> Result<()> {
         self.interface.notices.clear("file");
-        match errand {
-            Errand::OpenPreset => {
+        match action {
+            FileAction::OpenPreset => {
                 let settings = Settings::load(&path)?;
                 self.preset = Some((path, settings.clone()));
                 self.restart(settings);
                 self.watch();
             }
-            Errand::OpenTexture(slot) => {
+            FileAction::OpenTexture(slot) => {
                 self.try_to(Request::set(slot.key(), path.to_string_lossy().as_ref()), gpu)?;
                 if !self.shown.stage.uses(slot.section()) {
                     self.switch_to(Settings::scene(slot.section())?);
                 }
             }
-            Errand::OpenVolume => self.open_volume(&path),
-            Errand::SaveVolume => self.save_volume(path)?,
-            Errand::SavePreset => {
+            FileAction::OpenVolume => self.open_volume(&path),
+            FileAction::SaveVolume => self.save_volume(path)?,
+            FileAction::SavePreset => {
                 save_preset(&self.settings, &path)?;
                 self.interface.notices.inform("file", format!("Saved {}", path.display()));
                 self.preset = Some((path.clone(), Settings::load(&path)?));
                 self.watch();
             }
-            Errand::SavePicture => {
+            FileAction::SavePicture => {
                 let warnings = PictureFormat::of(&path)?.warnings(&self.shown);
                 if !warnings.is_empty() {
                     self.interface.notices.warn("format", warnings.join("\n"));
@@ -314,7 +314,7 @@ impl Session {
                 );
                 self.files.save(path, move |path, progress| shoot.save(world.recv()?, path, progress));
             }
-            Errand::SaveMesh(part) => {
+            FileAction::SaveMesh(part) => {
                 let (world, textures) = (self.borrow_world(&path)?, self.files.textures.clone());
                 self.files.save(path, move |path, _| models::save(world.recv()?, &textures, part, path));
             }

@@ -15,7 +15,7 @@ const MOST_NOTICES: usize = 4;
 
 /// Something to be done with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Errand {
+pub(crate) enum FileAction {
     OpenPreset,
     OpenTexture(Slot),
     OpenVolume,
@@ -25,7 +25,7 @@ pub(crate) enum Errand {
     SaveMesh(Option<PartName>),
 }
 
-impl Errand {
+impl FileAction {
     pub(crate) fn writes(self) -> bool {
         !matches!(self, Self::OpenPreset | Self::OpenTexture(_) | Self::OpenVolume)
     }
@@ -46,7 +46,7 @@ impl Errand {
 
 pub(super) enum Dialog {
     /// Asks for a path. It can be typed, since not every desktop has a file dialog.
-    File { errand: Errand, path: String, warnings: Vec<&'static str>, is_new: bool },
+    File { action: FileAction, path: String, warnings: Vec<&'static str>, is_new: bool },
     /// Dropped files, each with the slots that it would fit.
     Slots(Vec<(PathBuf, Vec<Slot>)>),
     /// A request that would drop unsaved sculpting.
@@ -54,8 +54,8 @@ pub(super) enum Dialog {
 }
 
 impl Dialog {
-    pub(super) fn file(errand: Errand, path: String, warnings: Vec<&'static str>) -> Self {
-        Self::File { errand, path, warnings, is_new: true }
+    pub(super) fn file(action: FileAction, path: String, warnings: Vec<&'static str>) -> Self {
+        Self::File { action, path, warnings, is_new: true }
     }
 
     /// Gives the dialog back for as long as it stays open.
@@ -64,8 +64,8 @@ impl Dialog {
         let modal = egui::Modal::new(egui::Id::unique("dialog")).show(ui, |ui| {
             ui.set_width(380.0);
             match &mut self {
-                Self::File { errand, path, warnings, is_new } => {
-                    ask_for_path(ui, *errand, path, warnings, std::mem::take(is_new), requests)
+                Self::File { action, path, warnings, is_new } => {
+                    ask_for_path(ui, *action, path, warnings, std::mem::take(is_new), requests)
                 }
                 Self::Unsaved(request) => super::volume::ask_to_drop(ui, request, &mut next, requests),
                 Self::Slots(waiting) => ask_for_slot(ui, waiting, requests),
@@ -78,13 +78,13 @@ impl Dialog {
 /// Returns whether it was answered.
 fn ask_for_path(
     ui: &mut Ui,
-    errand: Errand,
+    action: FileAction,
     text: &mut String,
     warnings: &[&str],
     is_new: bool,
     requests: &mut Vec<Request>,
 ) -> bool {
-    ui.heading(errand.title());
+    ui.heading(action.title());
     let field = ui
         .add(egui::TextEdit::singleline(text).hint_text("The file's path").desired_width(f32::INFINITY))
         .accessible_name("Path");
@@ -100,13 +100,13 @@ fn ask_for_path(
             *text = path.with_extension("apng").display().to_string();
         }
     }
-    let replaces = errand.writes() && path.is_file();
+    let replaces = action.writes() && path.is_file();
     if replaces {
         ui.colored_label(theme::WARNING, "There is a file of this name already.");
     }
     let verb = if replaces {
         "Replace"
-    } else if errand.writes() {
+    } else if action.writes() {
         "Save"
     } else {
         "Open"
@@ -117,7 +117,7 @@ fn ask_for_path(
         let (browse, cancel) = (ui.button("Browse…").clicked(), ui.button("Cancel").clicked());
         let is_confirmed = go.clicked() || (entered && go.enabled());
         requests.extend(
-            is_confirmed.then(|| Request::Run(errand, path.clone())).or(browse.then(|| Request::Browse(errand, path))),
+            is_confirmed.then(|| Request::Run(action, path.clone())).or(browse.then(|| Request::Browse(action, path))),
         );
         is_confirmed || browse || cancel
     })
@@ -131,7 +131,7 @@ fn ask_for_slot(ui: &mut Ui, waiting: &mut Vec<(PathBuf, Vec<Slot>)>, requests: 
     ui.label("Its size fits more than one thing.");
     let answer = ui.horizontal(|ui| {
         let chosen = slots.iter().filter(|slot| ui.button(format!("{slot:?}")).clicked()).last();
-        requests.extend(chosen.map(|&slot| Request::Run(Errand::OpenTexture(slot), path.clone())));
+        requests.extend(chosen.map(|&slot| Request::Run(FileAction::OpenTexture(slot), path.clone())));
         ui.button("Cancel").clicked() || chosen.is_some()
     });
     if answer.inner {

@@ -21,7 +21,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-pub(crate) use dialogs::Errand;
+pub(crate) use dialogs::FileAction;
 pub(crate) use theme::context;
 
 use crate::scene::camera::{Camera, View};
@@ -98,9 +98,9 @@ pub(crate) enum Request {
     ToggleFullscreen,
     Screenshot,
     CopyCommandLine,
-    /// Shows the system's file dialog, and then runs the errand.
-    Browse(Errand, PathBuf),
-    Run(Errand, PathBuf),
+    /// Shows the system's file dialog, and then carries out the action.
+    Browse(FileAction, PathBuf),
+    Run(FileAction, PathBuf),
     CancelSaving,
     Quit,
 }

@@ -3,7 +3,7 @@
 use egui::Ui;
 
 use super::controls::{Controls, subheading};
-use super::dialogs::{Dialog, Errand};
+use super::dialogs::{Dialog, FileAction};
 use super::{Request, Status, parts};
 use crate::formats::PartName;
 use crate::formats::PictureFormat;
@@ -18,20 +18,20 @@ pub(super) struct OutputSection {
 impl OutputSection {
     pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
         let settings = status.settings;
-        let save = |ui: &mut Ui, controls: &mut Controls, label: &str, errand: Errand, extension: &str| {
+        let save = |ui: &mut Ui, controls: &mut Controls, label: &str, action: FileAction, extension: &str| {
             if ui.add_enabled(status.health.saving.is_none(), egui::Button::new(label)).clicked() {
                 let warnings =
-                    if errand == Errand::SavePicture { PictureFormat::Gif.warnings(settings) } else { Vec::new() };
-                *controls.dialog = Some(Dialog::file(errand, unused_name(&settings.scene, extension), warnings));
+                    if action == FileAction::SavePicture { PictureFormat::Gif.warnings(settings) } else { Vec::new() };
+                *controls.dialog = Some(Dialog::file(action, unused_name(&settings.scene, extension), warnings));
             }
         };
 
         subheading(ui, "Preset");
         ui.horizontal(|ui| {
             if ui.button("Open…").clicked() {
-                *controls.dialog = Some(Dialog::file(Errand::OpenPreset, String::new(), Vec::new()));
+                *controls.dialog = Some(Dialog::file(FileAction::OpenPreset, String::new(), Vec::new()));
             }
-            save(ui, controls, "Save…", Errand::SavePreset, "toml");
+            save(ui, controls, "Save…", FileAction::SavePreset, "toml");
             controls.button(
                 ui,
                 "Copy as command line",
@@ -43,7 +43,7 @@ impl OutputSection {
         subheading(ui, "Picture or animation");
         ui.horizontal(|ui| {
             for (label, extension) in [("PNG…", "png"), ("GIF…", "gif"), ("APNG…", "apng")] {
-                save(ui, controls, label, Errand::SavePicture, extension);
+                save(ui, controls, label, FileAction::SavePicture, extension);
             }
         });
         controls.section(ui, "capture", |_| true);
@@ -65,8 +65,8 @@ impl OutputSection {
                 })
                 .response
                 .accessible_name("Part");
-            save(ui, controls, "OBJ…", Errand::SaveMesh(self.part), "obj");
-            save(ui, controls, "GLB…", Errand::SaveMesh(self.part), "glb");
+            save(ui, controls, "OBJ…", FileAction::SaveMesh(self.part), "obj");
+            save(ui, controls, "GLB…", FileAction::SaveMesh(self.part), "glb");
         });
     }
 }

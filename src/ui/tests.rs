@@ -150,7 +150,7 @@ fn an_unclear_file_is_asked_about() {
     harness.state_mut().interface.ask_for_slot("art.png".into(), vec![Slot::Skin, Slot::Cape, Slot::Slime]);
     harness.run_steps(3);
     click(&mut harness, "Cape");
-    assert_eq!(harness.state().requests, [Request::Run(Errand::OpenTexture(Slot::Cape), "art.png".into())]);
+    assert_eq!(harness.state().requests, [Request::Run(FileAction::OpenTexture(Slot::Cape), "art.png".into())]);
     assert!(!harness.state().interface.is_asking());
 }
 
@@ -160,5 +160,5 @@ fn a_clear_gif_of_the_slime_is_offered_as_an_apng() {
     for button in ["Save and export", "GIF…", "Make it an APNG", "Save"] {
         click(&mut harness, button);
     }
-    assert_eq!(harness.state().requests, [Request::Run(Errand::SavePicture, "slime.apng".into())]);
+    assert_eq!(harness.state().requests, [Request::Run(FileAction::SavePicture, "slime.apng".into())]);
 }

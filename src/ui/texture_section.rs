@@ -6,7 +6,7 @@ use egui::{Ui, vec2};
 use toml::Value;
 
 use super::controls::{Controls, edit_text, subheading};
-use super::{Errand, Request, Status};
+use super::{FileAction, Request, Status};
 use crate::scene::texture_id::TextureId;
 use crate::world::settings::textures::{Slot, Tint};
 
@@ -50,7 +50,7 @@ impl Previews {
         controls.parameter_with(ui, slot.key(), |ui, field, value| {
             let path = value.as_str()?;
             if ui.button("…").on_hover_text("Browse").clicked() {
-                browse = Some(Request::Browse(Errand::OpenTexture(slot), path.into()));
+                browse = Some(Request::Browse(FileAction::OpenTexture(slot), path.into()));
             }
             edit_text(ui, &field.label, path, "built in").map(Value::from)
         });

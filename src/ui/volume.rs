@@ -3,7 +3,7 @@
 use egui::{Button, Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
 
 use super::controls::{Controls, ROW_HEIGHT, subheading};
-use super::dialogs::{Dialog, Errand};
+use super::dialogs::{Dialog, FileAction};
 use super::{Request, Status, theme};
 use crate::field::volume::SHAPE_THRESHOLD;
 use crate::formats::PartName;
@@ -44,8 +44,8 @@ pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
             *controls.dialog = Some(save_dialog());
         }
         if ui.add_enabled(can_save, Button::new("Export mesh…")).on_hover_text("As .glb or .obj").clicked() {
-            let errand = Errand::SaveMesh(Some(PartName::Volume));
-            *controls.dialog = Some(Dialog::file(errand, unused_name("volume", "glb"), Vec::new()));
+            let action = FileAction::SaveMesh(Some(PartName::Volume));
+            *controls.dialog = Some(Dialog::file(action, unused_name("volume", "glb"), Vec::new()));
         }
     });
 
@@ -68,7 +68,7 @@ pub(super) fn progress(ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<
 }
 
 fn save_dialog() -> Dialog {
-    Dialog::file(Errand::SaveVolume, unused_name("sculpture", "nrrd"), Vec::new())
+    Dialog::file(FileAction::SaveVolume, unused_name("sculpture", "nrrd"), Vec::new())
 }
 
 fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
@@ -80,7 +80,7 @@ fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         None
     });
     if opens {
-        *controls.dialog = Some(Dialog::file(Errand::OpenVolume, file.clone(), Vec::new()));
+        *controls.dialog = Some(Dialog::file(FileAction::OpenVolume, file.clone(), Vec::new()));
     }
     // The row's reset goes back to the built-in shapes, which starts the scene afresh.
     if take_edit(controls, "volume.file").is_some() {

@@ -15,7 +15,7 @@ use crate::app::simulation::Command;
 use crate::output::volumes;
 use crate::render::Gpu;
 use crate::settings::Edits;
-use crate::ui::{Errand, Request};
+use crate::ui::{FileAction, Request};
 use crate::world::script::Action;
 use crate::world::settings::Settings;
 use crate::world::volume::{Recipe, Scan};
@@ -166,8 +166,8 @@ impl Session {
     fn drops_sculpting(&self, request: &Request) -> bool {
         match request {
             Request::Scene(_) | Request::Example(_) | Request::Reset | Request::Restart(_) => true,
-            Request::ShowVolume(_) | Request::Run(Errand::OpenPreset, _) => true,
-            Request::Run(Errand::OpenTexture(slot), _) => !self.shown.stage.uses(slot.section()),
+            Request::ShowVolume(_) | Request::Run(FileAction::OpenPreset, _) => true,
+            Request::Run(FileAction::OpenTexture(slot), _) => !self.shown.stage.uses(slot.section()),
             // A recording holds every stroke.
             Request::Quit => self.record.is_none(),
             Request::Edit(edits) => {

@@ -68,8 +68,8 @@ fn every_way_to_drop_sculpting_asks_first() {
         Request::Example(""),
         Request::Quit,
         Request::Restart(Box::new(Settings::scene("lamp").unwrap())),
-        Request::Run(Errand::OpenPreset, preset.clone()),
-        Request::Run(Errand::OpenTexture(Slot::Cape), "cape.png".into()),
+        Request::Run(FileAction::OpenPreset, preset.clone()),
+        Request::Run(FileAction::OpenTexture(Slot::Cape), "cape.png".into()),
         Request::ShowVolume(String::new()),
         Request::set("volume.shape", "torus"),
         Request::set("volume.size", vec![9, 9, 9]),
@@ -80,7 +80,7 @@ fn every_way_to_drop_sculpting_asks_first() {
         assert!(!desk.is_asked(request));
     }
     // There is no such preset, so nothing is dropped after all.
-    assert!(!desk.is_asked(Request::DropSculpting(Box::new(Request::Run(Errand::OpenPreset, preset)))));
+    assert!(!desk.is_asked(Request::DropSculpting(Box::new(Request::Run(FileAction::OpenPreset, preset)))));
     assert!(desk.settle() != 0 && desk.is_asked(Request::Quit) && !desk.session.is_over());
 
     assert!(!desk.is_asked(Request::DropSculpting(Box::new(Request::Reset))));
@@ -91,7 +91,7 @@ fn every_way_to_drop_sculpting_asks_first() {
 fn saved_sculpting_needs_no_asking_and_reopens_as_it_was() {
     let mut desk = Desk::sculpted();
     let (path, hash) = (desk.folder.path().join("saved.nrrd"), desk.hash());
-    desk.is_asked(Request::Run(Errand::SaveVolume, path.clone()));
+    desk.is_asked(Request::Run(FileAction::SaveVolume, path.clone()));
     desk.settle();
     assert!(!desk.is_asked(Request::Scene("lamp")));
 
@@ -100,7 +100,7 @@ fn saved_sculpting_needs_no_asking_and_reopens_as_it_was() {
     desk.carve();
     // A file that cannot be read asks nothing and costs nothing. One that can is asked about once it has been.
     for (file, asks) in [(path.with_file_name("missing.nrrd"), false), (path, true)] {
-        desk.is_asked(Request::Run(Errand::OpenVolume, file));
+        desk.is_asked(Request::Run(FileAction::OpenVolume, file));
         assert!(desk.settle() != 0 && desk.session.interface.is_asking() == asks);
     }
     desk.is_asked(Request::Act(Entry::action(Action::Undo)));
