@@ -9,7 +9,7 @@ use image::{RgbaImage, imageops};
 use super::take::{self, Take};
 use crate::formats::{AnimationKind, AnimationWriter, PictureFormat, write_png};
 use crate::render::{Gpu, Offscreen, Overlay, Picture};
-use crate::scene::camera::{CameraSettings, Rig};
+use crate::scene::camera::{Camera, CameraSettings};
 use crate::textures::Textures;
 use crate::ui::{Health, Interface, Status};
 use crate::world::World;
@@ -47,7 +47,6 @@ impl Shoot {
         let mut film = |count: u32, done_before: u32, keep: &mut dyn FnMut(RgbaImage) -> Result<()>| {
             let mut take =
                 if capture.seamless { Take::looped(world.clone(), seconds) } else { Take::new(world.clone()) };
-            studio.rig = Rig::default();
             (0..count).try_for_each(|index| {
                 progress((done_before + index) as f32 / expected)?;
                 let share = f64::from(index) / f64::from(count);
@@ -77,8 +76,6 @@ struct Studio<'a> {
     overlay: Overlay,
     context: egui::Context,
     interface: Interface,
-    rig: Rig,
-    last_moment: f64,
     passes: usize,
 }
 
@@ -88,16 +85,7 @@ impl<'a> Studio<'a> {
         let (context, mut interface) = (crate::ui::context(), Interface::default());
         context.all_styles_mut(|style| style.animation_time = 0.0);
         interface.is_hidden = !shoot.with_panel;
-        Self {
-            shoot,
-            overlay: offscreen.overlay(),
-            offscreen,
-            context,
-            interface,
-            rig: Rig::default(),
-            last_moment: 0.0,
-            passes: 0,
-        }
+        Self { shoot, overlay: offscreen.overlay(), offscreen, context, interface, passes: 0 }
     }
 
     /// The picture at a moment of the take, with the camera turned on by `turn` degrees.
@@ -106,8 +94,7 @@ impl<'a> Studio<'a> {
         let (world, textures) = (take.world(), &self.shoot.textures);
         let settings = world.settings();
         let orbit = CameraSettings { yaw: settings.camera.yaw + turn, ..settings.camera.clone() };
-        let elapsed = (moment - std::mem::replace(&mut self.last_moment, moment)).max(0.0);
-        let camera = self.rig.place(&orbit, frame.focus_at(lag), &frame.obstacles, elapsed as f32);
+        let camera = Camera::orbit(&orbit, frame.focus_at(lag));
 
         let size = Vec2::new(settings.capture.width as f32, settings.capture.height as f32);
         let status = Status {

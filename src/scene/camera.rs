@@ -106,6 +106,19 @@ pub(crate) struct Camera {
     pub(crate) focus: Vec3,
 }
 
+impl Camera {
+    /// Keeps the angle that `settings` give, whatever is in the way. Only the floor stops it: the eye then closes in
+    /// along the floor, and rises once the subject would no longer fit.
+    pub(crate) fn orbit(settings: &CameraSettings, focus: Vec3) -> Self {
+        let headroom = (focus.y - CLEARANCE).max(0.0);
+        let lowest = -(headroom / TOO_NEAR.min(settings.distance)).min(1.0).asin();
+        let pitch = settings.pitch.clamp(-STEEPEST_PITCH, STEEPEST_PITCH).to_radians().max(lowest);
+        let outward = Quat::from_rotation_y(settings.yaw.to_radians()) * Quat::from_rotation_x(-pitch) * Vec3::Z;
+        let distance = if pitch < 0.0 { settings.distance.min(headroom / -pitch.sin()) } else { settings.distance };
+        Self { eye: focus + outward * distance, focus }
+    }
+}
+
 /// A camera and the picture that it fills.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct View {

@@ -8,7 +8,7 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec2;
 
 use super::*;
-use crate::scene::camera::Rig;
+use crate::scene::camera::Camera;
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::Part;
 use crate::settings::schema::Kind;
@@ -39,7 +39,7 @@ pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
     };
     let show = move |ui: &mut egui::Ui, desk: &mut Desk| {
         let (settings, frame) = (desk.world.settings(), &desk.frame);
-        let camera = Rig::default().place(&settings.camera, frame.focus, &[], 0.0);
+        let camera = Camera::orbit(&settings.camera, frame.focus);
         let status = Status {
             settings,
             textures: &desk.textures,

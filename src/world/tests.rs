@@ -7,10 +7,9 @@ use rand_pcg::Pcg32;
 use super::draw::Painter;
 use super::script::{Action, Control, Entry};
 use super::*;
-use crate::scene::camera::{CameraSettings, Rig, View};
+use crate::scene::camera::{Camera, CameraSettings, View};
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::{Frame, Geometry, Part};
-use crate::scene::ray::Ray;
 
 fn world(preset: &str) -> World {
     World::new(Settings::parse(preset).unwrap())
@@ -176,7 +175,7 @@ fn the_player_strolls_round_and_round() {
 #[test]
 fn wild_play_in_the_garden_keeps_every_guarantee() {
     let (mut world, mut random) = (world("script = []"), Pcg32::seed_from_u64(1));
-    let (mut painter, mut rig, mut target) = (Painter::default(), Rig::default(), Vec3::ZERO);
+    let (mut painter, mut target) = (Painter::default(), Vec3::ZERO);
     let arena = world.layout.arena.clone();
     for tick in 0..4800_u32 {
         if tick.is_multiple_of(600) {
@@ -215,20 +214,7 @@ fn wild_play_in_the_garden_keeps_every_guarantee() {
         if tick % 600 > 30 && tick.is_multiple_of(5) {
             let frame = painter.draw(&mut world);
             let orbit = CameraSettings { yaw: tick as f32 * 0.7 % 360.0, ..world.settings.camera.clone() };
-            let camera = rig.place(&orbit, frame.focus, &frame.obstacles, 5.0 / 60.0);
-            assert!(
-                frame.obstacles.iter().all(|block| depth_in(block, camera.eye) < -0.03),
-                "the camera is in a wall at tick {tick}"
-            );
-            let sight = Ray { origin: camera.eye, direction: (camera.focus - camera.eye).normalize() };
-            assert!(
-                frame
-                    .obstacles
-                    .iter()
-                    .filter_map(|block| sight.enters(block))
-                    .all(|hit| hit > camera.eye.distance(camera.focus)),
-                "tick {tick}"
-            );
+            let camera = Camera::orbit(&orbit, frame.focus);
             let size = Vec2::new(800.0, 600.0);
             let middle = if world.settings.control == Character::Slime { own } else { own + Vec3::Y };
             let pixel = View::new(camera, size, 0.0).pixel(middle);
