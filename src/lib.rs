@@ -25,6 +25,7 @@ mod settings;
 mod characters;
 mod field;
 mod library;
+mod limits;
 mod mesh;
 mod physics;
 mod scene;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::UVec3;
 
-use crate::field::{BitGrid, StoredField};
+use crate::field::{Brick, StoredField};
 use crate::mesh::{self, Isosurface, MeshScratch};
 use crate::settings::{Edits, SettingsError};
 use crate::world::settings::{self, SCHEMA};
@@ -114,8 +114,8 @@ pub struct Mesh {
 /// # Ok::<(), wobblebox::Error>(())
 /// ```
 pub fn isosurface(samples: &[f32], size: [u32; 3], threshold: f32, mesher: Mesher) -> Result<Mesh, Error> {
-    if !size.iter().all(|side| (1..=BitGrid::MAX_SIDE).contains(side)) {
-        return Err(Error(format!("each side must be from 1 to {}, not {size:?}", BitGrid::MAX_SIDE)));
+    if !size.iter().all(|side| (1..=Brick::MAX_SIDE).contains(side)) {
+        return Err(Error(format!("each side must be from 1 to {}, not {size:?}", Brick::MAX_SIDE)));
     }
     let size = UVec3::from(size);
     if samples.len() != size.element_product() as usize {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use glam::Vec3;
 
 use crate::output::volumes;
@@ -24,6 +24,10 @@ pub(super) fn open(world: &mut World) -> Result<()> {
     if !file.is_empty() {
         let scan = super::with_progress_bar("Reading the volume", |progress| volumes::open(Path::new(&file), progress));
         world.open_scan(scan.context("`volume.file`")?);
+    }
+    world.volume_notices().iter().for_each(|notice| log::warn!("{notice}"));
+    if let Some(fault) = world.volume_fault() {
+        bail!(fault);
     }
     Ok(world.volume().map_or(Ok(()), |volume| Bricks::check(&volume, world.settings().volume.mesher))?)
 }

@@ -27,7 +27,7 @@ impl Clone for BitGrid {
 
 impl BitGrid {
     /// The most samples along an axis that the meshers' packed coordinates can hold.
-    pub(crate) const MAX_SIDE: u32 = 512;
+    pub(crate) const MAX_SIDE: u32 = 1024;
 
     /// A grid in which the cells of `bricks` are inside.
     pub(crate) fn of_bricks(size: UVec3, bricks: impl IntoIterator<Item = Brick>) -> Self {
@@ -104,6 +104,9 @@ pub(crate) struct Brick {
 }
 
 impl Brick {
+    /// The most cells along an axis that can be meshed in one piece. A larger grid is meshed in several bricks.
+    pub(crate) const MAX_SIDE: u32 = 512;
+
     #[inline]
     pub(crate) fn size(self) -> UVec3 {
         self.max.saturating_sub(self.min)

@@ -20,7 +20,7 @@ pub(crate) const LANES: usize = 16;
 
 /// What the 3D meshers ask of a field. A sample is inside when it is at or above the threshold.
 pub(crate) trait Field: Sync {
-    /// Samples along each axis, at most 512.
+    /// Samples along each axis, at most [`BitGrid::MAX_SIDE`].
     fn size(&self) -> UVec3;
 
     fn threshold(&self) -> f32;

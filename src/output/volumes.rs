@@ -3,14 +3,18 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
-use glam::{Affine3A, Vec3};
+use anyhow::{Context, Result, ensure};
+use glam::Affine3A;
 
 use super::pictures::Progress;
 use crate::formats::{read_nrrd, write_nrrd};
+use crate::limits::check_memory;
 use crate::scene::frame::{Frame, Geometry, Item, Part};
 use crate::world::World;
 use crate::world::volume::Scan;
+
+/// An export holds a surface several times over: welded, with texture coordinates, and on its way into the file.
+const EXPORT_BYTES_PER_TRIANGLE: usize = 200;
 
 /// Whether a file is named as a volume.
 pub(crate) fn is_volume(path: &Path) -> bool {
@@ -18,19 +22,27 @@ pub(crate) fn is_volume(path: &Path) -> bool {
 }
 
 pub(crate) fn open(path: &Path, progress: Progress) -> Result<Scan> {
-    read_nrrd(path, progress).map(|(samples, notes)| Scan::new(samples, &notes))
+    read_nrrd(path, progress).map(|(samples, provenance)| Scan::new(samples, provenance))
 }
 
 pub(crate) fn save(world: &World, path: &Path, progress: Progress) -> Result<()> {
     crate::formats::format_of(path, &[("nrrd", ())])?;
-    let (samples, presentation) = world.sculpture().context("there is no volume to save")?;
-    write_nrrd(path, samples, &presentation.notes(), progress)
+    let (scan, presentation) = world.sculpture().context("there is no volume to save")?;
+    let opened = Path::new(&world.settings().volume.file).canonicalize();
+    ensure!(
+        !(scan.provenance.is_partial
+            && opened.is_ok_and(|opened| path.canonicalize().is_ok_and(|path| path == opened))),
+        "{} holds samples or layers that were left out when it was opened; save under another name to keep them",
+        path.display()
+    );
+    write_nrrd(path, &scan.samples, &scan.provenance_with(presentation), progress)
 }
 
 /// Replaces the volume's bricks with one item, so that a file gets one mesh with no seams.
 pub(super) fn weld(frame: &mut Frame) -> Result<()> {
     let Some(volume) = &frame.volume else { return Ok(()) };
     volume.refusal.map_or(Ok(()), Err)?;
+    check_memory(volume.mesh.triangle_count() * EXPORT_BYTES_PER_TRIANGLE, "the volume's mesh")?;
     let surface = Geometry::Surface(Arc::new(volume.mesh.welded()));
     let whole = frame.items_of(Part::Volume).next().map(|brick| Item { geometry: surface, ..brick.clone() });
     frame.items.retain(|item| item.part != Part::Volume);
@@ -38,10 +50,7 @@ pub(super) fn weld(frame: &mut Frame) -> Result<()> {
     Ok(())
 }
 
-/// From the volume's geometry to its own coordinates, where a sample lies at its index times the spacing.
+/// From the volume's geometry to the coordinates that `volume.space` chooses.
 pub(super) fn own_coordinates(frame: &Frame) -> Affine3A {
-    frame.volume.as_ref().map_or(Affine3A::IDENTITY, |volume| {
-        Affine3A::from_scale(volume.spacing)
-            * Affine3A::from_translation(volume.window.min.as_vec3() - Vec3::splat(0.5))
-    })
+    frame.volume.as_ref().map_or(Affine3A::IDENTITY, |volume| volume.own_coordinates)
 }

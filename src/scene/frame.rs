@@ -3,15 +3,14 @@
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Affine3A, UVec3, Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 
-use crate::field::volume::Survey;
-use crate::field::{BitGrid, Brick};
+use crate::field::BitGrid;
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
 use crate::physics::colliders::Block;
 use crate::scene::inspection::Inspection;
 use crate::scene::texture_id::TextureId;
-use crate::scene::volume_mesh::{TooManyTriangles, VolumeMesh};
+use crate::scene::volume_mesh::VolumeView;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Frame {
@@ -26,6 +25,8 @@ pub(crate) struct Frame {
     pub(crate) handles: Vec<Handle>,
     pub(crate) labels: Vec<Label>,
     pub(crate) volume: Option<VolumeView>,
+    /// What the user should know about the volume: how its file was read, and why it is not shown if it is not.
+    pub(crate) volume_warnings: Vec<String>,
     pub(crate) inspection: Option<Inspection>,
 }
 
@@ -210,24 +211,6 @@ pub(crate) struct Handle {
     pub(crate) part: Grabbable,
     pub(crate) centre: Vec3,
     pub(crate) radius: f32,
-}
-
-/// What the panel and the mouse need of the volume. It holds no samples, so a stroke never has to copy them.
-#[derive(Clone, Debug)]
-pub(crate) struct VolumeView {
-    pub(crate) mesh: Arc<VolumeMesh>,
-    /// Why the mesh is an old one, if it is.
-    pub(crate) refusal: Option<TooManyTriangles>,
-    pub(crate) survey: Arc<Survey>,
-    pub(crate) size: UVec3,
-    pub(crate) spacing: Vec3,
-    /// The samples that the clipping plane leaves.
-    pub(crate) window: Brick,
-    pub(crate) threshold: f32,
-    /// In blocks, along the finest axis.
-    pub(crate) sample_width: f32,
-    /// How many strokes can be undone, and how many redone.
-    pub(crate) undo_depth: [usize; 2],
 }
 
 /// Text at a point of the world.

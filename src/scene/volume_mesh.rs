@@ -8,18 +8,44 @@ use glam::{Affine3A, UVec3, Vec3};
 use super::frame::placed_normal;
 use super::ray::Ray;
 use crate::field::BitGrid;
+use crate::field::volume::Survey;
+use crate::limits::OutOfMemory;
 use crate::mesh::{Isosurface, SurfaceVertex};
 use crate::physics::colliders::Block;
 
 pub(crate) const MOST_TRIANGLES: usize = 8_000_000;
 
-/// A mesh would have too many triangles.
+/// Why a mesh is not built.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error(
-    "the volume's surface would have {0} triangles, and the most is {MOST_TRIANGLES}; move `volume.threshold` out \
-     of the noise, or cut some away with `volume.clip`"
-)]
-pub(crate) struct TooManyTriangles(pub(crate) usize);
+pub(crate) enum MeshRefusal {
+    #[error(
+        "the volume's surface would have {0} triangles, and the most is {MOST_TRIANGLES}; move `volume.threshold` out \
+         of the noise, or cut some away with `volume.clip`"
+    )]
+    TooManyTriangles(usize),
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
+}
+
+/// What the panel and the mouse need of the volume. It holds no samples, so a stroke never has to copy them.
+#[derive(Clone, Debug)]
+pub(crate) struct VolumeView {
+    pub(crate) mesh: Arc<VolumeMesh>,
+    /// Why the mesh is an old one, if it is.
+    pub(crate) refusal: Option<MeshRefusal>,
+    pub(crate) survey: Arc<Survey>,
+    /// If it is a label map, its labels and their names.
+    pub(crate) labels: Arc<BTreeMap<u32, String>>,
+    pub(crate) size: UVec3,
+    pub(crate) spacing: Vec3,
+    /// From the mesh to the coordinates in which it is exported alone. It may shear and mirror.
+    pub(crate) own_coordinates: Affine3A,
+    pub(crate) threshold: f32,
+    /// In blocks, along the finest axis.
+    pub(crate) sample_width: f32,
+    /// How many strokes can be undone, and how many redone.
+    pub(crate) undo_depth: [usize; 2],
+}
 
 /// The surface of the samples that the clipping plane leaves, in cell units from the lowest of them.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,15 +1,17 @@
 //! The volume's part of the panel, and the question that guards unsaved sculpting.
 
+use std::collections::BTreeMap;
+
 use egui::{Button, Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
 
 use super::controls::{Controls, ROW_HEIGHT, subheading};
 use super::dialogs::{Dialog, FileAction};
-use super::help::key_names;
 use super::{Request, Status, theme};
 use crate::field::volume::SHAPE_THRESHOLD;
 use crate::formats::PartName;
 use crate::formats::unused_name;
-use crate::scene::frame::VolumeView;
+use crate::limits::brief;
+use crate::scene::volume_mesh::VolumeView;
 use crate::settings::schema::Kind;
 use crate::world::script::{Action, Entry};
 use crate::world::settings::SCHEMA;
@@ -23,8 +25,15 @@ const BELOW_THRESHOLD: Color32 = Color32::from_rgb(92, 100, 120);
 pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let volume = status.frame.volume.as_ref();
     source(ui, status, controls);
+    for warning in &status.frame.volume_warnings {
+        ui.colored_label(theme::WARNING, brief(warning).replace('`', ""));
+    }
     if let Some(volume) = volume {
-        threshold(ui, volume, status.settings.volume.auto_threshold, controls);
+        let (settings, is_file) = (&status.settings.volume, !status.settings.volume.file.is_empty());
+        controls.parameter_with(ui, "volume.label", |ui, _, _| pick_label(ui, &volume.labels, settings.label));
+        if !is_file || settings.label == 0 {
+            threshold(ui, volume, settings.auto_threshold, controls);
+        }
         if let Some(refusal) = volume.refusal {
             ui.colored_label(theme::WARNING, format!("The last mesh is kept: {refusal}").replace('`', ""));
         }
@@ -34,13 +43,9 @@ pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     subheading(ui, "Sculpt");
     ["volume.tool", "volume.brush_size", "volume.brush_strength"].iter().for_each(|key| controls.parameter(ui, key));
     ui.horizontal(|ui| {
-        let steps = [("Undo", "Cmd+Z", Action::Undo), ("Redo", "Cmd+Y or Cmd+Shift+Z", Action::Redo)];
+        let steps = [("Undo", "Ctrl+Z", Action::Undo), ("Redo", "Ctrl+Y or Ctrl+Shift+Z", Action::Redo)];
         for ((label, keys, action), depth) in steps.into_iter().zip(volume.map_or([0; 2], |volume| volume.undo_depth)) {
-            if ui
-                .add_enabled(depth > 0, Button::new(label))
-                .on_hover_text(format!("{}; {depth} left", key_names(keys)))
-                .clicked()
-            {
+            if ui.add_enabled(depth > 0, Button::new(label)).on_hover_text(format!("{keys}; {depth} left")).clicked() {
                 controls.requests.push(Request::Act(Entry::action(action)));
             }
         }
@@ -50,9 +55,10 @@ pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         }
         if ui.add_enabled(can_save, Button::new("Export mesh…")).on_hover_text("As .glb or .obj").clicked() {
             let action = FileAction::SaveMesh(Some(PartName::Volume));
-            *controls.dialog = Some(Dialog::file(action, unused_name("volume", "glb")));
+            *controls.dialog = Some(Dialog::file(action, unused_name("volume", "glb"), Vec::new()));
         }
     });
+    controls.parameter(ui, "volume.space");
 
     subheading(ui, "Looks");
     ["volume.look", "volume.up", "volume.corners"].iter().for_each(|key| controls.parameter(ui, key));
@@ -73,7 +79,7 @@ pub(super) fn progress(ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<
 }
 
 fn save_dialog() -> Dialog {
-    Dialog::file(FileAction::SaveVolume, unused_name("sculpture", "nrrd"))
+    Dialog::file(FileAction::SaveVolume, unused_name("sculpture", "nrrd"), Vec::new())
 }
 
 fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
@@ -85,7 +91,7 @@ fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         None
     });
     if opens {
-        *controls.dialog = Some(Dialog::file(FileAction::OpenVolume, file.clone()));
+        *controls.dialog = Some(Dialog::file(FileAction::OpenVolume, file.clone(), Vec::new()));
     }
     // The row's reset goes back to the built-in shapes, which starts the scene afresh.
     if take_edit(controls, "volume.file").is_some() {
@@ -97,6 +103,25 @@ fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         let [x, y, z] = spacing.to_array().map(figures);
         ui.weak(format!("{} × {} × {} samples, spaced {x} × {y} × {z}", size.x, size.y, size.z));
     }
+}
+
+fn pick_label(ui: &mut Ui, labels: &BTreeMap<u32, String>, chosen: u32) -> Option<toml::Value> {
+    if labels.is_empty() && chosen == 0 {
+        ui.weak("Not a label map");
+        return None;
+    }
+    let text = |label: u32| match labels.get(&label) {
+        _ if label == 0 => format!("All {}", labels.len()),
+        Some(name) if !name.is_empty() => format!("{label}: {name}"),
+        _ => label.to_string(),
+    };
+    let picker = egui::ComboBox::from_id_salt("labels").width(ui.available_width()).truncate();
+    let shown = picker.selected_text(text(chosen)).show_ui(ui, |ui| {
+        let all = std::iter::once(0).chain(labels.keys().copied());
+        all.filter(|&label| ui.selectable_label(label == chosen, text(label)).clicked()).last()
+    });
+    shown.response.accessible_name("Labels");
+    shown.inner.flatten().map(toml::Value::from)
 }
 
 /// Takes back the edit that the last row made of `key`, if it made one.

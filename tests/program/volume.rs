@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use glam::{Mat3, Vec3};
+
 use crate::{Folder, refusal, text};
 
 /// A detached NRRD of 5 x 4 x 3 bytes, all 200 but for the two planes at the lowest x, in a folder of its own.
@@ -44,6 +46,93 @@ fn an_exported_volume_is_closed_and_lies_at_its_indices_times_the_spacing() {
     }
     assert!(sides.values().all(|&unmatched| unmatched == 0));
     assert_eq!(folder.json_lines("simulate scans/preset.toml")[0]["volume"]["triangles"], faces.len());
+}
+
+/// The vertices of an OBJ in thousandths, in an order that does not depend on the file's.
+fn sorted_vertices(obj: &str) -> Vec<[i32; 3]> {
+    let mut vertices: Vec<_> = numbers::<f32>(obj, "v ")
+        .iter()
+        .map(|vertex| [0, 1, 2].map(|axis| (vertex[axis] * 1000.0).round() as i32))
+        .collect();
+    vertices.sort_unstable();
+    vertices.dedup();
+    vertices
+}
+
+/// Positive when the triangles face outwards.
+fn enclosed_volume(obj: &str) -> f32 {
+    let vertices = numbers::<f32>(obj, "v ");
+    let corners = |face: &Vec<usize>| [0, 1, 2].map(|corner| Vec3::from_slice(&vertices[face[corner] - 1]));
+    numbers::<usize>(obj, "f ").iter().map(corners).map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum()
+}
+
+/// Writes one lopsided object, in the patient's cube from 0 to 3, as a scanner with these axes would record it.
+fn write_scan(folder: &Folder, space: &str, to_file: Vec3, axes: Mat3) {
+    const OBJECT: [[f32; 3]; 5] = [[0.0, 0.0, 0.0], [1.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+    let origin = 1.5 - axes * Vec3::splat(1.5);
+    let is_inside = |at: usize| {
+        let index = Vec3::from([at % 4, at / 4 % 4, at / 16].map(|along| along as f32));
+        OBJECT.contains(&(origin + axes * index).to_array())
+    };
+    let [x, y, z, origin] = [axes.x_axis, axes.y_axis, axes.z_axis, origin + Vec3::new(10.0, 20.0, 30.0)]
+        .map(|vector| (vector * to_file).to_array().map(|along| along.to_string()).join(","));
+    let samples: Vec<_> = (0..64).map(|at| if is_inside(at) { "1" } else { "0" }).collect();
+    let geometry = format!("space: {space}\nspace directions: ({x}) ({y}) ({z})\nspace origin: ({origin})");
+    let header = format!("NRRD0005\ntype: uint8\ndimension: 3\nsizes: 4 4 4\n{geometry}\nencoding: text");
+    folder.write("scan.nrrd", &format!("{header}\n\n{}", samples.join(" ")));
+}
+
+#[test]
+fn one_object_stands_and_exports_alike_however_its_file_is_oriented() {
+    let (folder, [x, y, z]) = (Folder::new(), Vec3::AXES);
+    let export = |arguments: &str| {
+        folder.run(&format!("export volume --set volume.file=scan.nrrd {arguments} -o scan.obj"));
+        text(&folder.read("scan.obj"))
+    };
+    write_scan(&folder, "left-posterior-superior", Vec3::ONE, Mat3::IDENTITY);
+    let [scene, grid, file] = ["", "--part volume", "--part volume --set volume.space=file"].map(export);
+    let (grid, file) = (sorted_vertices(&grid), sorted_vertices(&file));
+    assert!(grid.contains(&[2500, 1000, 0]) && file.contains(&[12_500, 21_000, 30_000]));
+
+    for (space, to_file, axes) in [
+        ("LPS", Vec3::ONE, [x, -y, z]),
+        ("LPS", Vec3::ONE, [x, y, -z]),
+        ("LPS", Vec3::ONE, [-x, -y, -z]),
+        ("LPS", Vec3::ONE, [y, -z, x]),
+        ("LPS", Vec3::ONE, [x, z, y]),
+        ("right-anterior-superior", Vec3::new(-1.0, -1.0, 1.0), [-x, -y, z]),
+        ("left-anterior-superior", Vec3::new(1.0, -1.0, 1.0), [x, -y, z]),
+    ] {
+        write_scan(&folder, space, to_file, Mat3::from_cols(axes[0], axes[1], axes[2]));
+        assert!(sorted_vertices(&export("")) == sorted_vertices(&scene), "{space} {axes:?}");
+        let overlay = export("--part volume --set volume.space=file");
+        let mut expected: Vec<_> =
+            file.iter().map(|&at| (glam::IVec3::from(at) * to_file.as_ivec3()).to_array()).collect();
+        expected.sort_unstable();
+        assert_eq!(sorted_vertices(&overlay), expected, "{space} {axes:?}");
+        assert!(enclosed_volume(&export("--part volume")) > 0.0, "{space} {axes:?}");
+    }
+    write_scan(&folder, "LPS", Vec3::ONE, Mat3::from_cols(x, -y, z));
+    assert_eq!(sorted_vertices(&export("--part volume")), grid);
+}
+
+#[test]
+fn a_command_tells_how_a_file_was_read_and_refuses_a_label_that_is_not_there() {
+    let folder = Folder::new();
+    let header =
+        "NRRD0005\ntype: uint8\ndimension: 4\nsizes: 2 3 1 1\nkinds: list domain domain domain\nencoding: text";
+    folder.write("layers.seg.nrrd", &format!("{header}\nSegment0_Name:=Liver\n\n1 0  0 0  0 2"));
+    let simulate = |label: u32| {
+        format!(
+            "simulate volume --set volume.file=layers.seg.nrrd --set volume.mesher=voxel --set volume.label={label}"
+        )
+    };
+    assert_eq!(
+        [0, 1, 2].map(|label| folder.json_lines(&simulate(label))[0]["volume"]["triangles"].clone()),
+        [24, 12, 12]
+    );
+    assert!(text(&folder.run(&simulate(0)).stderr).starts_with("warning: layers.seg.nrrd: its 2 layers are merged"));
+    assert!(refusal(&mut folder.command(&simulate(3))).contains("its labels are 1, 2"));
 }
 
 #[test]

@@ -45,6 +45,12 @@ impl Dab {
         self.radius * (samples.spacing.min_element() / samples.spacing)
     }
 
+    /// 1 at its middle, falling to 0 at its edge.
+    #[inline]
+    pub(super) fn nearness(&self, cell: UVec3, samples: &Samples) -> f32 {
+        1.0 - ((cell.as_vec3() - self.centre) * self.reach(samples).recip()).length_squared()
+    }
+
     /// The samples that it may change. There are none if it misses the volume.
     pub(crate) fn region(&self, samples: &Samples) -> Option<Brick> {
         let (reach, size) = (self.reach(samples), samples.size.as_vec3());
@@ -55,13 +61,13 @@ impl Dab {
 
     /// `region` is its own [`Self::region`].
     pub(crate) fn apply(&self, region: Brick, samples: &mut Samples) -> Change {
-        let ([low, high], scale) = (self.targets(), self.reach(samples).recip());
+        let [low, high] = self.targets();
         let finite = |value: f32| if value.is_nan() { low } else { value.clamp(low, high) };
         let means = (self.tool == Tool::Smooth).then(|| self.blur(region, samples, finite));
         let mut values = samples.copy(region);
         for ((first, _), row) in samples.rows(region).zip(values.chunks_exact_mut(region.size().x as usize)) {
             for (value, cell) in row.iter_mut().zip((0..).map(|x| first + UVec3::X * x)) {
-                let nearness = 1.0 - ((cell.as_vec3() - self.centre) * scale).length_squared();
+                let nearness = self.nearness(cell, samples);
                 let (target, flow) = match &means {
                     _ if nearness <= 0.0 => continue,
                     Some((corner, means)) => (means.get(cell - *corner), 1.0),
@@ -87,7 +93,7 @@ impl Dab {
     }
 
     /// The means of the samples' neighbourhoods over a box round `region`, and that box's lowest corner.
-    fn blur(&self, region: Brick, samples: &Samples, finite: impl Fn(f32) -> f32) -> (UVec3, Samples) {
+    pub(super) fn blur(&self, region: Brick, samples: &Samples, finite: impl Fn(f32) -> f32) -> (UVec3, Samples) {
         let widths = (self.reach(samples) * BLUR_SHARE).as_uvec3().clamp(UVec3::ONE, UVec3::splat(WIDEST_BLUR));
         let padded = Brick { min: region.min.saturating_sub(widths), max: (region.max + widths).min(samples.size) };
         let (size, mut values) = (padded.size(), samples.copy(padded));

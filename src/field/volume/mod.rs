@@ -2,6 +2,8 @@
 
 mod brush;
 mod history;
+mod labels;
+mod provenance;
 mod shapes;
 mod survey;
 #[cfg(test)]
@@ -14,11 +16,17 @@ use glam::{UVec3, Vec3};
 
 pub(crate) use brush::{Dab, Tool};
 pub(crate) use history::History;
+pub(crate) use labels::{GREATEST_LABEL, MASK_THRESHOLD, Mask};
+pub(crate) use provenance::{Provenance, Space};
 pub(crate) use shapes::{SHAPE_THRESHOLD, Shape};
 pub(crate) use survey::Survey;
 pub(crate) use window::Window;
 
 use super::Brick;
+use crate::limits::{OutOfMemory, check_memory, filled};
+
+/// The most samples in a volume: as many as 512 a side.
+pub(crate) const MOST_SAMPLES: u32 = 1 << 27;
 
 /// A grid of samples. X runs fastest in `values`, then Y, then Z.
 #[derive(Clone, Debug)]
@@ -39,6 +47,17 @@ pub(crate) struct Change {
 }
 
 impl Samples {
+    pub(crate) fn zeroed(size: UVec3, spacing: Vec3) -> Result<Self, OutOfMemory> {
+        Self::check_memory(size)?;
+        Ok(Self { size, spacing, values: filled(size.element_product() as usize, 0.0, "the volume")? })
+    }
+
+    /// Checks that there is room for a grid, and for the bits and lists that meshing it starts with.
+    pub(crate) fn check_memory(size: UVec3) -> Result<(), OutOfMemory> {
+        let count = size.element_product() as usize;
+        check_memory(count * size_of::<f32>() + count / 2, "the volume")
+    }
+
     pub(crate) fn whole(&self) -> Brick {
         Brick { min: UVec3::ZERO, max: self.size }
     }

@@ -8,6 +8,7 @@ use rand_pcg::Pcg32;
 use rayon::prelude::*;
 
 use super::Samples;
+use crate::limits::OutOfMemory;
 
 /// The density at a shape's surface.
 pub(crate) const SHAPE_THRESHOLD: f32 = 0.5;
@@ -46,14 +47,14 @@ choices! {
 }
 
 impl Shape {
-    pub(crate) fn sample(self, size: UVec3, seed: u64) -> Samples {
+    pub(crate) fn sample(self, size: UVec3, seed: u64) -> Result<Samples, OutOfMemory> {
         let side = if self == Self::Terrain { size.max_element() } else { size.min_element() };
         let coordinate = |index: usize, axis: usize| (2.0 * index as f32 + 1.0 - size[axis] as f32) / side as f32;
         let xs: Vec<f32> = (0..size.x as usize).map(|x| coordinate(x, 0)).collect();
         let terrain = Terrain::new(&xs, size.as_vec3() / side as f32, seed);
 
-        let mut values = vec![0.0; size.element_product() as usize];
-        values.par_chunks_mut(xs.len() * size.y as usize).enumerate().for_each(|(z, layer)| {
+        let mut samples = Samples::zeroed(size, Vec3::ONE)?;
+        samples.values.par_chunks_mut(xs.len() * size.y as usize).enumerate().for_each(|(z, layer)| {
             let (z, mut scratch) = (coordinate(z, 2), [(); 3].map(|()| vec![0.0; xs.len()]));
             let [ground, first, second] = &mut scratch;
             terrain.hills.row(0.0, z, ground);
@@ -68,7 +69,7 @@ impl Shape {
                 }
             }
         });
-        Samples { size, spacing: Vec3::ONE, values }
+        Ok(samples)
     }
 }
 

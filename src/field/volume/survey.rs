@@ -5,6 +5,10 @@ use rayon::prelude::*;
 use super::{Samples, fingerprint};
 
 const BIN_COUNT: usize = 128;
+/// Air is -1000 on a CT's scale, and nothing is thinner. Scanners fill the corners of each slice with -2000 or less.
+const HIGHEST_PADDING: f32 = -1500.0;
+/// Padding fills at least one sample in this many.
+const RAREST_PADDING: usize = 100;
 const SAMPLES_PER_TASK: usize = 1 << 18;
 
 #[derive(Clone, Debug)]
@@ -18,13 +22,18 @@ pub(crate) struct Survey {
 
 impl Survey {
     pub(crate) fn of(samples: &Samples) -> Self {
-        let range @ [low, high] = finite_range(&samples.values);
+        Self::above(samples, f32::NEG_INFINITY)
+    }
+
+    /// Of the finite samples above `floor`.
+    fn above(samples: &Samples, floor: f32) -> Self {
+        let range @ [low, high] = finite_range(&samples.values, floor);
         let bins_per_unit = BIN_COUNT as f64 / (f64::from(high) - f64::from(low));
         let empty = || Self { range, histogram: [0; BIN_COUNT], fingerprint: 0 };
         let survey = |(task, values): (usize, &[f32])| {
             let mut part = Self { fingerprint: fingerprint(task * SAMPLES_PER_TASK, values), ..empty() };
             // Most of a volume is runs of one value, which would all wait on the same counter.
-            for run in values.chunk_by(|a, b| a == b).filter(|run| run[0].is_finite()) {
+            for run in values.chunk_by(|a, b| a == b).filter(|run| run[0].is_finite() && run[0] > floor) {
                 let bin = ((f64::from(run[0]) - f64::from(low)) * bins_per_unit) as usize;
                 part.histogram[bin.min(BIN_COUNT - 1)] += run.len() as u32;
             }
@@ -37,8 +46,18 @@ impl Survey {
         })
     }
 
+    /// The level at which `samples`, which it surveyed, show their subject. A CT's padding has no say in it.
+    pub(crate) fn natural_threshold(&self, samples: &Samples) -> f32 {
+        let (lowest, values) = (self.range[0], &samples.values);
+        let is_padded = lowest <= HIGHEST_PADDING
+            && values.par_iter().filter(|&&value| value == lowest).count() >= values.len() / RAREST_PADDING;
+        let unpadded = is_padded.then(|| Self::above(samples, lowest));
+        let has_two_groups = |survey: &Self| survey.histogram.iter().filter(|&&count| count > 0).count() > 1;
+        unpadded.filter(has_two_groups).as_ref().unwrap_or(self).best_split()
+    }
+
     /// The level that best parts the samples into two groups (Otsu, 1979): the middle one, where several do.
-    pub(crate) fn natural_threshold(&self) -> f32 {
+    fn best_split(&self) -> f32 {
         let moments = |bins: std::ops::Range<usize>| {
             let counts = bins.map(|bin| (f64::from(self.histogram[bin]), bin as f64));
             counts.fold((0.0, 0.0), |(total, sum), (count, bin)| (total + count, sum + count * bin))
@@ -54,10 +73,10 @@ impl Survey {
     }
 }
 
-fn finite_range(values: &[f32]) -> [f32; 2] {
+fn finite_range(values: &[f32], floor: f32) -> [f32; 2] {
     const NONE: [f32; 2] = [f32::INFINITY, f32::NEG_INFINITY];
     let widen = |[low, high]: [f32; 2], &value: &f32| match value {
-        _ if (low..=high).contains(&value) || !value.is_finite() => [low, high],
+        _ if (low..=high).contains(&value) || !value.is_finite() || value <= floor => [low, high],
         _ => [low.min(value), high.max(value)],
     };
     let parts = values.par_chunks(SAMPLES_PER_TASK).map(|values| values.iter().fold(NONE, widen));

@@ -1,52 +1,51 @@
-//! NRRD volumes: a 3D grid of scalars, raw or in gzip, after its header or in a file of its own.
+//! NRRD volumes: a 3D grid of scalars, after its header or in a file of its own.
 //!
-//! Samples are converted to `f32` as they stream in, so reading takes little more memory than the result. Whatever
-//! the header alone shows to be wrong is refused before any of that is taken.
+//! Samples are converted to `f32`, thinned and merged as they stream in, so reading takes little more memory than the
+//! result. Whatever the header alone shows to be wrong is refused before any of that is taken.
 
+mod axes;
+mod fields;
 mod header;
+mod scalar;
+mod stream;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::io::{BufReader, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use flate2::Compression;
-use flate2::bufread::MultiGzDecoder;
 use flate2::write::GzEncoder;
+use glam::{DVec3, UVec3};
 
 use super::write_atomically;
-use crate::field::volume::Samples;
+use crate::field::volume::{Provenance, Samples};
+use axes::Axes;
+use fields::plain;
 use header::Header;
+use scalar::Scalar;
+use stream::Numbers;
 
+/// Progress is told after about this many samples.
 const SAMPLES_AT_A_TIME: usize = 1 << 19;
-
-/// The `key:=value` pairs of a header.
-type Notes = BTreeMap<String, String>;
+const SURPLUS_NOTICE: &str = "it has more data than its header describes, so its samples may be shifted or cut short; \
+    check its `sizes`, `type` and `byte skip`";
 
 /// `progress` is told the share that is done, and an error from it abandons the work.
-pub(crate) fn read_nrrd(path: &Path, progress: &dyn Fn(f32) -> Result<()>) -> Result<(Samples, Notes)> {
+pub(crate) fn read_nrrd(path: &Path, progress: &dyn Fn(f32) -> Result<()>) -> Result<(Samples, Provenance)> {
     let read = || {
         let mut file = open(path)?;
         let header = Header::read(&mut file)?;
-        let values = match &header.data_file {
-            Some(name) => {
-                let path = path.with_file_name(name);
-                let values = open(&path).and_then(|file| read_samples(&header, file, progress));
-                values.with_context(|| format!("its data file {}", path.display()))?
-            }
-            None => read_samples(&header, file, progress)?,
-        };
-        anyhow::Ok((Samples { size: header.size, spacing: header.spacing, values }, header.notes))
+        let Some(name) = &header.data_file else { return read_samples(&header, file, progress) };
+        let path = path.with_file_name(name);
+        let samples = open(&path).and_then(|file| read_samples(&header, file, progress));
+        samples.with_context(|| format!("its data file {}", path.display()))
     };
-    read().with_context(|| format!("cannot open {}", path.display()))
-}
-
-/// The file that holds a volume's samples, if its header names one.
-pub(super) fn data_file(path: &Path) -> Option<std::path::PathBuf> {
-    Some(path.with_file_name(Header::read(&mut open(path).ok()?).ok()?.data_file?))
+    let (samples, mut provenance) = read().with_context(|| format!("cannot open {}", path.display()))?;
+    provenance.notices.iter_mut().for_each(|notice| *notice = format!("{}: {notice}", path.display()));
+    Ok((samples, provenance))
 }
 
 fn open(path: &Path) -> Result<BufReader<File>> {
@@ -55,69 +54,102 @@ fn open(path: &Path) -> Result<BufReader<File>> {
     Ok(BufReader::new(File::open(path)?))
 }
 
-fn read_samples(header: &Header, mut file: BufReader<File>, progress: &dyn Fn(f32) -> Result<()>) -> Result<Vec<f32>> {
-    for _ in 0..header.line_skip {
-        ensure!(file.skip_until(b'\n')? > 0, "it is truncated: it ends within its `line skip`");
-    }
-    let (left, needed) =
-        (file.get_ref().metadata()?.len().saturating_sub(file.stream_position()?), header.data_length());
-    let skip = header.byte_skip.unwrap_or(left.saturating_sub(needed));
-    if !header.is_gzip {
-        let present = left.saturating_sub(skip);
-        ensure!(present >= needed, "it is truncated: its samples take {needed} bytes, and {present} are there");
-        file.seek_relative(skip as i64)?;
-        return decode(header, &mut file, progress);
-    }
-    let mut stream = MultiGzDecoder::new(file);
-    io::copy(&mut stream.by_ref().take(skip), &mut io::sink()).map_err(explain)?;
-    let values = decode(header, &mut stream, progress)?;
-    // The checksum is only met by reading past the samples.
-    stream.read(&mut [0]).map_err(explain)?;
-    Ok(values)
-}
+fn read_samples(
+    header: &Header,
+    mut file: BufReader<File>,
+    progress: &dyn Fn(f32) -> Result<()>,
+) -> Result<(Samples, Provenance)> {
+    let (axes @ Axes { size, inner_layers, .. }, steps) = (header.axes, header.axes.thinning());
+    let mut provenance = header.provenance(steps);
+    let mut numbers = Numbers::open(header, &mut file, &|| progress(0.0))?;
+    let (space, row_length) = (provenance.space, (size.x * inner_layers) as usize);
+    let mut samples = Samples::zeroed(axes.thinned_size(steps), space.spacing())?;
 
-fn decode(header: &Header, stream: &mut impl Read, progress: &dyn Fn(f32) -> Result<()>) -> Result<Vec<f32>> {
-    let (count, mut values) = (header.size.element_product() as usize, Vec::new());
-    values.try_reserve_exact(count).context("there is not enough memory for it")?;
-    let mut buffer = vec![0; count.min(SAMPLES_AT_A_TIME) * header.scalar.bytes];
-    while values.len() < count {
-        progress(values.len() as f32 / count as f32)?;
-        let bytes = &mut buffer[..(count - values.len()).min(SAMPLES_AT_A_TIME) * header.scalar.bytes];
-        stream.read_exact(bytes).map_err(explain)?;
-        (header.scalar.decode)(bytes, header.is_big_endian, &mut values);
-    }
-    Ok(values)
-}
-
-fn explain(error: io::Error) -> anyhow::Error {
-    match error.kind() {
-        io::ErrorKind::UnexpectedEof => anyhow::anyhow!("it is truncated: its data ends too soon"),
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-            anyhow::anyhow!("its gzip data is damaged: {error}")
+    let (mut row, mut rows_done, reverses_rows) = (Vec::new(), 0_u64, space.reverses_rows());
+    for layer in 0..axes.outer_layers {
+        let mut targets = space.rows(samples.size);
+        for (y, z) in (0..size.z).flat_map(|z| (0..size.y).map(move |y| (y, z))) {
+            if rows_done.is_multiple_of(SAMPLES_AT_A_TIME.div_ceil(row_length) as u64) {
+                progress((rows_done * row_length as u64) as f32 / axes.value_count() as f32)?;
+            }
+            numbers.read(row_length, &mut row)?;
+            rows_done += 1;
+            let is_kept = y.is_multiple_of(steps.y) && z.is_multiple_of(steps.z);
+            let Some(target) = is_kept.then(|| targets.next()).flatten() else { continue };
+            reduce_row(&mut row, inner_layers as usize, steps.x as usize);
+            if reverses_rows {
+                row.reverse();
+            }
+            match &mut samples.values[target] {
+                target if layer == 0 => target.copy_from_slice(&row),
+                target => target.iter_mut().zip(&row).for_each(|(known, &value)| *known = known.max(value)),
+            }
         }
-        _ => error.into(),
+    }
+    provenance.notices.extend(numbers.has_surplus()?.then(|| SURPLUS_NOTICE.to_owned()));
+    Ok((samples, provenance))
+}
+
+/// Leaves one sample in `step`, each the greatest of its layers.
+fn reduce_row(row: &mut Vec<f32>, layer_count: usize, step: usize) {
+    if layer_count * step > 1 {
+        let kept = row.chunks(layer_count).step_by(step);
+        *row = kept.filter_map(|layers| layers.iter().copied().reduce(f32::max)).collect();
     }
 }
 
-/// Writes every sample as the `f32` that it is, in gzip after the header.
+/// Writes every sample exactly, in gzip after the header: in the type that it came in if that holds them all, and
+/// otherwise as `float`.
 pub(crate) fn write_nrrd(
     path: &Path,
     samples: &Samples,
-    notes: &Notes,
+    provenance: &Provenance,
     progress: &dyn Fn(f32) -> Result<()>,
 ) -> Result<()> {
-    let Samples { size, spacing, values } = samples;
-    let endian = if cfg!(target_endian = "big") { "big" } else { "little" };
+    let holds = |name: &&str| Scalar::named(name).is_ok_and(|scalar| (scalar.holds)(&samples.values));
+    let sample_type = provenance.sample_type.as_deref().filter(holds).unwrap_or("float");
+    let (scalar, space) = (Scalar::named(sample_type)?, provenance.space);
     write_atomically(path, |out| {
-        writeln!(out, "NRRD0004\ntype: float\ndimension: 3\nsizes: {} {} {}", size.x, size.y, size.z)?;
-        writeln!(out, "spacings: {} {} {}\nendian: {endian}\nencoding: gzip", spacing.x, spacing.y, spacing.z)?;
-        notes.iter().try_for_each(|(key, value)| writeln!(out, "{key}:={value}"))?;
-        writeln!(out)?;
+        write_header(out, sample_type, samples.size, provenance)?;
         let mut stream = GzEncoder::new(out, Compression::fast());
-        for (index, chunk) in values.chunks(SAMPLES_AT_A_TIME).enumerate() {
-            progress((index * SAMPLES_AT_A_TIME) as f32 / values.len() as f32)?;
-            stream.write_all(bytemuck::cast_slice(chunk))?;
+        let (mut waiting, mut bytes, mut done) = (Vec::new(), Vec::new(), 0);
+        for row in space.rows(samples.size).map(|row| &samples.values[row]) {
+            if space.reverses_rows() {
+                waiting.extend(row.iter().rev());
+            } else {
+                waiting.extend_from_slice(row);
+            }
+            done += row.len();
+            if waiting.len() >= SAMPLES_AT_A_TIME || done == samples.values.len() {
+                progress(done as f32 / samples.values.len() as f32)?;
+                (scalar.encode)(&waiting, &mut bytes);
+                stream.write_all(&bytes)?;
+                waiting.clear();
+                bytes.clear();
+            }
         }
         Ok(stream.try_finish()?)
     })
+}
+
+fn write_header(out: &mut dyn Write, sample_type: &str, size: UVec3, provenance: &Provenance) -> Result<()> {
+    let Provenance { space, fields, notes, .. } = provenance;
+    writeln!(out, "NRRD0005\ntype: {sample_type}\ndimension: 3\nsizes: {} {} {}", size.x, size.y, size.z)?;
+    // Other readers want the space named before anything is said in it.
+    let names_space = |(name, _): &&(String, String)| ["space", "spacedimension"].contains(&plain(name).as_str());
+    let (space_names, others): (Vec<_>, Vec<_>) = fields.iter().partition(names_space);
+    if space.has_directions && space_names.is_empty() {
+        writeln!(out, "space dimension: 3")?;
+    }
+    space_names.iter().chain(&others).try_for_each(|(name, value)| writeln!(out, "{name}: {value}"))?;
+    let steps @ [x, y, z] = space.steps();
+    if space.has_directions {
+        let vectors = steps.map(|DVec3 { x, y, z }| format!("({x},{y},{z})"));
+        writeln!(out, "space directions: {}", vectors.join(" "))?;
+    } else {
+        writeln!(out, "spacings: {} {} {}", x.x, y.y, z.z)?;
+    }
+    writeln!(out, "endian: little\nencoding: gzip")?;
+    notes.iter().try_for_each(|(key, value)| writeln!(out, "{key}:={value}"))?;
+    Ok(writeln!(out)?)
 }

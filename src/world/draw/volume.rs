@@ -6,8 +6,9 @@ use glam::{Affine3A, Vec3};
 
 use super::cache::Cached;
 use crate::field::Brick;
-use crate::scene::frame::{Frame, Geometry, Item, Line, Material, Part, VolumeView};
+use crate::scene::frame::{Frame, Geometry, Item, Line, Material, Part};
 use crate::scene::texture_id::TextureId;
+use crate::scene::volume_mesh::VolumeView;
 use crate::world::World;
 use crate::world::volume::{Bricks, Look};
 
@@ -23,6 +24,7 @@ pub(super) struct VolumeDrawing {
 
 impl VolumeDrawing {
     pub(super) fn draw(&mut self, world: &World, frame: &mut Frame) {
+        frame.volume_warnings = world.volume_notices().iter().cloned().chain(world.volume_fault()).collect();
         let Some(volume) = world.volume() else { return *self = Self::default() };
         let (settings, was_refused) = (&world.settings.volume, self.bricks.refusal.is_some());
         self.bricks.update(&volume, settings.mesher);
@@ -50,9 +52,10 @@ impl VolumeDrawing {
             mesh: Arc::clone(mesh),
             refusal: *refusal,
             survey: Arc::clone(volume.survey),
+            labels: Arc::clone(volume.labels),
             size: volume.samples.size,
             spacing: volume.samples.spacing,
-            window: volume.window,
+            own_coordinates: volume.own_coordinates(settings.space),
             threshold: volume.presentation.threshold,
             sample_width: volume.sample_width(),
             undo_depth: volume.undo_depth,

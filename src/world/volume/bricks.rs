@@ -11,11 +11,14 @@ use rayon::prelude::*;
 use super::Exhibit;
 use crate::field::volume::{Window, tiles};
 use crate::field::{BitGrid, Brick, Field};
+use crate::limits::check_memory;
 use crate::mesh::{Isosurface, MeshScratch, Mesher};
-use crate::scene::volume_mesh::{MOST_TRIANGLES, TooManyTriangles, VolumeMesh};
+use crate::scene::volume_mesh::{MOST_TRIANGLES, MeshRefusal, VolumeMesh};
 
 /// No mesher makes more for one cell.
 const MOST_CELL_TRIANGLES: usize = 12;
+/// A smooth mesh takes the most: three indices and a little over half a vertex.
+const BYTES_PER_TRIANGLE: usize = 32;
 /// This many bricks are meshed in less time than it takes to wake other threads.
 const FEW_BRICKS: usize = 18;
 /// Ambient occlusion uploads a bit for every sample after each change, so larger volumes go without.
@@ -24,6 +27,14 @@ const MOST_OCCLUDERS: usize = 1 << 23;
 /// Small bricks make a stroke cheap, but each is a draw of its own, so a large grid has larger ones.
 fn brick_side(size: UVec3) -> u32 {
     if size.element_product() <= 256_u32.pow(3) { 16 } else { 32 }
+}
+
+/// Whether a mesh may have `added` triangles besides those that are `kept`.
+fn check_count(kept: usize, added: usize) -> Result<(), MeshRefusal> {
+    if kept + added > MOST_TRIANGLES {
+        return Err(MeshRefusal::TooManyTriangles(kept + added));
+    }
+    Ok(check_memory(added * BYTES_PER_TRIANGLE, "the volume's surface")?)
 }
 
 /// Everything that a mesh is made from, but for the samples' values.
@@ -39,7 +50,7 @@ struct Source {
 pub(crate) struct Bricks {
     pub(crate) mesh: Arc<VolumeMesh>,
     /// Why the mesh is an old one, if it is.
-    pub(crate) refusal: Option<TooManyTriangles>,
+    pub(crate) refusal: Option<MeshRefusal>,
     /// The volume that was last seen, how it was meshed, and how many changes it had had.
     seen: Option<(Arc<()>, Source, usize)>,
     inside: BitGrid,
@@ -48,11 +59,12 @@ pub(crate) struct Bricks {
 
 impl Bricks {
     /// Whether a volume could be meshed, found without building anything.
-    pub(crate) fn check(volume: &Exhibit, mesher: Mesher) -> Result<(), TooManyTriangles> {
+    pub(crate) fn check(volume: &Exhibit, mesher: Mesher) -> Result<(), MeshRefusal> {
         let mut inside = BitGrid::default();
         Window::new(volume.samples, volume.window, volume.presentation.threshold).classify(&mut inside);
-        let count = mesher.count_triangles(&inside, inside.whole());
-        if count > MOST_TRIANGLES { Err(TooManyTriangles(count)) } else { Ok(()) }
+        let bricks = tiles(inside.whole(), Brick::MAX_SIDE, inside.size());
+        let count = bricks.map(|brick| mesher.count_triangles(&inside, brick)).sum();
+        check_count(0, count)
     }
 
     pub(crate) fn update(&mut self, volume: &Exhibit, mesher: Mesher) {
@@ -106,17 +118,14 @@ impl Bricks {
         mesher: Mesher,
         mut bricks: Vec<Brick>,
         is_whole: bool,
-    ) -> Result<(), TooManyTriangles> {
+    ) -> Result<(), MeshRefusal> {
         let (inside, old, side) = (&self.inside, &self.mesh, brick_side(field.size()));
         let old_count = |brick: &Brick| old.bricks.get(&brick.min.to_array()).map_or(0, |old| old.triangle_count());
         let kept_count = if is_whole { 0 } else { old.triangle_count - bricks.iter().map(old_count).sum::<usize>() };
         let replaced = bricks.clone();
         if kept_count + bricks.len() * MOST_CELL_TRIANGLES * side.pow(3) as usize > MOST_TRIANGLES {
             let counts: Vec<usize> = bricks.par_iter().map(|&brick| mesher.count_triangles(inside, brick)).collect();
-            let total = kept_count + counts.iter().sum::<usize>();
-            if total > MOST_TRIANGLES {
-                return Err(TooManyTriangles(total));
-            }
+            check_count(kept_count, counts.iter().sum())?;
             bricks = bricks.into_iter().zip(counts).filter(|(_, count)| *count > 0).map(|(brick, _)| brick).collect();
         }
 

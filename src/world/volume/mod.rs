@@ -6,19 +6,20 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Mat3, UVec3, Vec3};
 
 pub(crate) use bricks::Bricks;
 pub(crate) use scan::{Presentation, Scan};
-pub(crate) use settings::{Look, Up, VolumeSettings};
+pub(crate) use settings::{Coordinates, Look, Up, VolumeSettings};
 
 use super::World;
 use super::script::Action;
 use crate::field::Brick;
-use crate::field::volume::{Change, Dab, History, Samples, Shape, Survey, Tool};
+use crate::field::volume::{Change, Dab, History, Mask, Samples, Shape, Space, Survey, Tool};
+use crate::limits::{OutOfMemory, excerpt};
 use crate::physics::hash::StateHash;
 use crate::world::settings::Settings;
 
@@ -31,6 +32,8 @@ const REMEMBERED_CHANGES: usize = 256;
 const DAB_SPACING: f32 = 0.5;
 /// A gap that needs more dabs than this is a leap to another part of the surface, and is left open.
 const MOST_DABS: f32 = 8.0;
+/// Stands a grid with Z up. A patient then faces the front, as the characters do.
+const Z_UP: Mat3 = Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y);
 
 /// All the settings that decide a volume's samples. A change of recipe starts it afresh.
 #[derive(Clone, Debug, PartialEq)]
@@ -52,7 +55,11 @@ impl Recipe {
 pub(super) struct Volume {
     recipe: Recipe,
     /// A built-in shape is sampled when it is first needed. A file's samples are handed in.
-    scan: OnceLock<Scan>,
+    scan: OnceLock<Result<Scan, OutOfMemory>>,
+    /// The label that is shown of a label map, and what is meshed for it in place of the samples.
+    mask: Option<(u32, Arc<Mask>)>,
+    /// Why the last label or stroke that was asked for is not there to see.
+    fault: Option<String>,
     /// What sculpting has added to the fingerprint of the samples.
     sculpting: u64,
     history: History,
@@ -75,6 +82,8 @@ impl Volume {
         Self {
             recipe: Recipe::of(settings),
             scan: OnceLock::new(),
+            mask: None,
+            fault: None,
             sculpting: 0,
             history: History::new(MOST_UNDO_BYTES),
             stroke: None,
@@ -87,40 +96,90 @@ impl Volume {
         if self.recipe != Recipe::of(settings) {
             *self = Self::new(settings);
         }
+        self.select_label(&settings.volume);
     }
 
-    fn scan(&self) -> Option<&Scan> {
+    fn scan(&self) -> Option<&Result<Scan, OutOfMemory>> {
         let Recipe::BuiltIn { shape, size, seed } = self.recipe else { return self.scan.get() };
-        Some(self.scan.get_or_init(|| Scan::built_in(shape.sample(size, seed.into()))))
+        Some(self.scan.get_or_init(|| shape.sample(size, seed.into()).map(Scan::built_in)))
+    }
+
+    fn select_label(&mut self, settings: &VolumeSettings) {
+        let Some(Ok(scan)) = self.scan.get() else { return };
+        let label = scan.presentation(settings).label;
+        if label == self.mask.as_ref().map(|(shown, _)| *shown) {
+            return;
+        }
+        (self.mask, self.fault, self.changes) = (None, None, Changes::default());
+        let Some(label) = label else { return };
+        match Mask::new(&scan.samples, label) {
+            Ok(mask) => {
+                self.fault = (label > 0 && mask.is_empty()).then(|| missing_label(label, &scan.labels));
+                self.mask = Some((label, Arc::new(mask)));
+            }
+            Err(error) => self.fault = Some(format!("its labels cannot be told apart: {error}")),
+        }
+    }
+
+    /// Whether the samples can be changed. While a save still holds them, that takes the memory for a copy.
+    fn can_edit(&mut self) -> bool {
+        let Some(Ok(Scan { samples, .. })) = self.scan.get() else { return true };
+        let is_shared = Arc::strong_count(samples) > 1;
+        let Err(error) = (if is_shared { Samples::check_memory(samples.size) } else { Ok(()) }) else { return true };
+        let fault = format!("a stroke was left out: {error}");
+        if self.fault.replace(fault.clone()).is_none() {
+            log::warn!("{fault}");
+        }
+        false
     }
 
     fn dab(&mut self, dab: Dab) {
-        let Some(Scan { samples, .. }) = self.scan.get_mut() else { return };
+        let Some(Ok(Scan { samples, .. })) = self.scan.get_mut() else { return };
         let Some(region) = dab.region(samples) else { return };
         self.history.keep(region, samples);
-        let change = dab.apply(region, Arc::make_mut(samples));
+        let change = match &self.mask {
+            Some((_, mask)) => mask.paint(dab, region, Arc::make_mut(samples)),
+            None => dab.apply(region, Arc::make_mut(samples)),
+        };
         self.note(change);
     }
 
     fn travel(&mut self, step: fn(&mut History, &mut Arc<Samples>) -> Change) {
-        let change = self.scan.get_mut().map(|scan| step(&mut self.history, &mut scan.samples));
-        self.note(change.unwrap_or_default());
+        if let Some(Ok(scan)) = self.scan.get_mut() {
+            let change = step(&mut self.history, &mut scan.samples);
+            self.note(change);
+        }
     }
 
     fn note(&mut self, change: Change) {
         let (Some(region), Changes { count, latest, .. }) = (change.region, &mut self.changes) else { return };
         self.sculpting = self.sculpting.wrapping_add(change.fingerprint);
+        if let (Some((_, mask)), Some(Ok(scan))) = (&mut self.mask, self.scan.get()) {
+            Arc::make_mut(mask).follow(&scan.samples, region);
+        }
         *count += 1;
         latest.push_back(region);
         latest.drain(..latest.len().saturating_sub(REMEMBERED_CHANGES));
     }
 }
 
+fn missing_label(label: u32, labels: &BTreeMap<u32, String>) -> String {
+    let known: Vec<_> = labels.keys().map(u32::to_string).collect();
+    let advice = match known.is_empty() {
+        true => "it is not a label map".to_owned(),
+        false => format!("its labels are {}", excerpt(known.join(", "))),
+    };
+    format!("`volume.label` is {label}, but no sample of the volume has that value; {advice}")
+}
+
 /// The volume as the scene shows it, with every automatic setting decided.
 #[derive(Clone, Copy)]
 pub(crate) struct Exhibit<'a> {
+    /// What is meshed: inside where it is at or above the presentation's threshold. For a label map it is a mask.
     pub(crate) samples: &'a Samples,
     pub(crate) survey: &'a Arc<Survey>,
+    /// If it is a label map, its labels and their names.
+    pub(crate) labels: &'a Arc<BTreeMap<u32, String>>,
     pub(crate) presentation: Presentation,
     /// From cell units, where sample i lies at i + 0.5, to the world.
     pub(crate) placement: Affine3A,
@@ -128,10 +187,20 @@ pub(crate) struct Exhibit<'a> {
     pub(crate) window: Brick,
     /// How many strokes can be undone, and how many redone.
     pub(crate) undo_depth: [usize; 2],
+    space: &'a Space,
     changes: &'a Changes,
 }
 
 impl Exhibit<'_> {
+    /// From cell units that start at the window to the coordinates in which the volume is exported alone.
+    pub(crate) fn own_coordinates(&self, coordinates: Coordinates) -> Affine3A {
+        let from_grid = match coordinates {
+            Coordinates::Grid => Affine3A::from_scale(self.samples.spacing),
+            Coordinates::File => self.space.file_from_grid(self.samples.size).as_affine3a(),
+        };
+        from_grid * Affine3A::from_translation(self.window.min.as_vec3() - 0.5)
+    }
+
     /// The distance between samples along the finest axis, in blocks.
     pub(crate) fn sample_width(&self) -> f32 {
         Vec3::AXES.map(|axis| self.placement.transform_vector3(axis).length()).into_iter().fold(f32::MAX, f32::min)
@@ -141,15 +210,20 @@ impl Exhibit<'_> {
 impl World {
     /// Hands in the samples of `volume.file`. Until then the volume's plinth stands empty.
     pub(crate) fn open_scan(&mut self, scan: Scan) {
-        self.volume = Volume { scan: scan.into(), ..Volume::new(&self.settings) };
+        self.volume = Volume { scan: Ok(scan).into(), ..Volume::new(&self.settings) };
+        self.volume.select_label(&self.settings.volume);
     }
 
     /// The volume, if the scene has one and its samples are there.
     pub(crate) fn volume(&self) -> Option<Exhibit<'_>> {
         let (centre, settings) = (self.layout.volume?, &self.settings.volume);
-        let (Scan { samples, survey, .. }, presentation) = (self.volume.scan()?, self.sculpture()?.1);
-        let turn =
-            if presentation.up == Up::Z { Mat3::from_cols(Vec3::X, Vec3::NEG_Z, Vec3::Y) } else { Mat3::IDENTITY };
+        let (scan @ Scan { survey, labels, .. }, presentation) = self.sculpture()?;
+        let samples = self.volume.mask.as_ref().map_or(&*scan.samples, |(_, mask)| &mask.samples);
+        let turn = match presentation.up {
+            Up::Auto => Z_UP * scan.provenance.space.nearest_turn(),
+            Up::Y => Mat3::IDENTITY,
+            Up::Z => Z_UP,
+        };
         let size = samples.size.as_vec3();
         let linear =
             turn * Mat3::from_diagonal(samples.spacing * (VOLUME_SIZE / (size * samples.spacing).max_element()));
@@ -165,23 +239,31 @@ impl World {
         Some(Exhibit {
             samples,
             survey,
+            labels,
             presentation,
             placement: Affine3A::from_mat3_translation(linear, centre - linear * size / 2.0),
             window,
             undo_depth: self.volume.history.depth(),
+            space: &scan.provenance.space,
             changes: &self.volume.changes,
         })
     }
 
     /// What saving the volume writes. It is there even while the volume is off the stage.
-    pub(crate) fn sculpture(&self) -> Option<(&Samples, Presentation)> {
-        let (Scan { samples, natural, .. }, settings) = (self.volume.scan()?, &self.settings.volume);
-        let presentation = Presentation {
-            threshold: if settings.auto_threshold { natural.threshold } else { settings.threshold },
-            look: if settings.look == Look::Auto { natural.look } else { settings.look },
-            up: if settings.up == Up::Auto { natural.up } else { settings.up },
-        };
-        Some((samples, presentation))
+    pub(crate) fn sculpture(&self) -> Option<(&Scan, Presentation)> {
+        let scan = self.volume.scan()?.as_ref().ok()?;
+        Some((scan, scan.presentation(&self.settings.volume)))
+    }
+
+    /// Why the scene's volume is not shown as the settings and the strokes ask, if it is not.
+    pub(crate) fn volume_fault(&self) -> Option<String> {
+        self.layout.volume?;
+        self.volume.scan()?.as_ref().map_or_else(|error| Some(error.to_string()), |_| self.volume.fault.clone())
+    }
+
+    /// What the user should know about how the scene's volume was read.
+    pub(crate) fn volume_notices(&self) -> &[String] {
+        self.layout.volume.and_then(|_| self.sculpture()).map_or(&[], |(scan, _)| &scan.provenance.notices)
     }
 
     /// A fingerprint of how the samples differ from those that were opened: 0 while they do not.
@@ -201,6 +283,9 @@ impl World {
         let stroke = self.volume.stroke.take().filter(|_| action == Action::Pull);
         if stroke.is_none() {
             self.volume.history.end_stroke();
+        }
+        if (action.sculpts() || stroke.is_some()) && !self.volume.can_edit() {
+            return;
         }
         match (action, stroke.or(action.tool().map(|tool| (tool, to)))) {
             (Action::Undo, _) => self.volume.travel(History::undo),

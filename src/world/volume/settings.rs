@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::field::volume::{SHAPE_THRESHOLD, Shape, Tool};
+use crate::field::volume::{GREATEST_LABEL, SHAPE_THRESHOLD, Shape, Tool};
 use crate::mesh::Mesher;
 
 choices! {
@@ -20,10 +20,19 @@ choices! {
 
 choices! {
     enum Up {
-        /// Y for a built-in shape, Z for a scan, and for a saved sculpture whatever it had.
+        /// Y for a built-in shape, towards the head or else Z for a scan, and for a saved sculpture whatever it had.
         Auto,
         Y,
         Z,
+    }
+}
+
+choices! {
+    enum Coordinates {
+        /// Sample (i, j, k) lies at (i, j, k) times the spacing, with one axis reversed if that would be a mirror image.
+        Grid,
+        /// The file's own origin and directions, so that the mesh overlays its scan.
+        File,
     }
 }
 
@@ -62,6 +71,9 @@ parameters! {
         /// Chooses a level that suits the volume. Giving a threshold turns this off.
         #[schemars(title = "Auto threshold")]
         auto_threshold: bool = true,
+        /// Shows only the samples of this value, in a label map, whatever the threshold. 0 shows all labels.
+        #[schemars(title = "Label", range(min = 0, max = GREATEST_LABEL), extend("unit" = ""))]
+        label: u32 = 0,
         /// How the volume is drawn: as blocks, as the same blocks in merged faces, or with a smooth skin.
         #[schemars(title = "Mesher")]
         mesher: Mesher = Mesher::Smooth,
@@ -86,6 +98,9 @@ parameters! {
         /// The axis of the grid that points up in the scene.
         #[schemars(title = "Up axis")]
         up: Up = Up::Auto,
+        /// The coordinates in which the volume is written when it is exported alone.
+        #[schemars(title = "Export space")]
+        space: Coordinates = Coordinates::Grid,
         /// Marks the corners of the grid, beyond which nothing can be sculpted.
         #[schemars(title = "Corners")]
         corners: bool = true,

@@ -1,4 +1,3 @@
-use std::collections::BTreeMap;
 use std::f32::consts::PI;
 
 use rand::{RngExt, SeedableRng};
@@ -19,7 +18,7 @@ fn world(volume: &str) -> World {
 
 fn opened(volume: &str, size: UVec3, values: Vec<f32>) -> World {
     let mut world = world(&format!("file = 'scan.nrrd'\n{volume}"));
-    world.open_scan(Scan::new(Samples { size, spacing: Vec3::new(1.0, 1.0, 2.5), values }, &BTreeMap::new()));
+    world.open_scan(Scan::new(Samples { size, spacing: Vec3::new(1.0, 1.0, 2.5), values }, Default::default()));
     world
 }
 
@@ -213,4 +212,73 @@ fn a_surface_over_the_cap_is_refused_and_the_last_mesh_stays() {
     assert!(refused.mesh == first.mesh && frame.items_of(Part::Volume).count() == 1);
     world.apply(set("volume.clip = 0.98"));
     assert_eq!(painter.draw(&mut world).volume.unwrap().refusal, None);
+}
+
+#[test]
+fn a_grid_longer_than_one_mesh_can_be_is_closed_to_its_far_end() {
+    for axis in 0..3 {
+        let mut size = UVec3::splat(3);
+        size[axis] = crate::field::BitGrid::MAX_SIDE;
+        for mesher in ["smooth", "voxel", "greedy"] {
+            let values = vec![1.0; size.element_product() as usize];
+            let world = opened(&format!("threshold = 0.5\nmesher = '{mesher}'"), size, values);
+            Bricks::check(&world.volume().unwrap(), world.settings.volume.mesher).unwrap();
+            let mesh = rebuilt(&world).welded().to_triangles();
+            let far = mesh.vertices.iter().map(|vertex| vertex.position).fold(Vec3::ZERO, Vec3::max);
+            let share = mesh.volume() / f64::from(size.element_product());
+            assert!(far == size.as_vec3() && (0.94..=1.0).contains(&share), "{mesher}: {far}, {share}");
+        }
+    }
+}
+
+/// Six cubes of 6 samples in a row, with the labels 1, 2, 3, 40, 50 and 600.
+fn label_map(settings: &str) -> World {
+    let size = UVec3::new(50, 12, 12);
+    let label = |cell: UVec3| {
+        let is_in_cube = cell.x % 8 >= 2 && cell.with_x(3).min_element() >= 3 && cell.with_x(0).max_element() < 9;
+        if is_in_cube { [1.0, 2.0, 3.0, 40.0, 50.0, 600.0][cell.x as usize / 8] } else { 0.0 }
+    };
+    opened(settings, size, cells(size).map(label).collect())
+}
+
+#[test]
+fn a_label_map_shows_all_its_labels_at_one_size_or_any_one_alone() {
+    let (mut world, mut bricks) = (label_map(""), Bricks::default());
+    let all = update(&mut bricks, &world).welded().triangles.volume();
+    for (place, label) in [1, 2, 3, 40, 50, 600].into_iter().enumerate() {
+        world.apply(set(&format!("volume.label = {label}")));
+        let mesh = update(&mut bricks, &world).welded().triangles;
+        let left = mesh.vertices.iter().map(|vertex| vertex.position.x).fold(f32::MAX, f32::min);
+        assert!(left == (8 * place + 2) as f32 && (6.0 * mesh.volume() - all).abs() < 0.01, "{label}");
+        assert_eq!(world.volume_fault(), None);
+    }
+    world.apply(set("volume.label = 7"));
+    assert!(world.volume_fault().unwrap().ends_with("its labels are 1, 2, 3, 40, 50, 600"));
+    // A threshold that is given still reads the labels as amounts.
+    assert_eq!(rebuilt(&label_map("threshold = 10\nmesher = 'voxel'")).triangle_count(), 3 * 6 * 36 * 2);
+}
+
+#[test]
+fn sculpting_a_label_map_sets_whole_labels_and_spares_the_hidden_ones() {
+    let counts = |world: &World| {
+        let values = &world.sculpture().unwrap().0.samples.values;
+        let counts =
+            [0.0, 2.0, 3.0, 1.0, 40.0, 50.0, 600.0].map(|label| values.iter().filter(|&&v| v == label).count());
+        assert_eq!(counts.iter().sum::<usize>(), values.len());
+        counts
+    };
+    let (mut world, mut bricks) = (label_map("label = 2\nbrush_size = 20"), Bricks::default());
+    let (before, hash) = (counts(&world), world.hash());
+    for (action, growth) in [(Action::Add, 1), (Action::Carve, -1), (Action::Smooth, -1)] {
+        update(&mut bricks, &world);
+        world.apply(Entry::action_at(action, at_sample(&world, Vec3::new(15.5, 5.5, 5.5))));
+        let after = counts(&world);
+        assert!(after[1].cmp(&before[1]) as i32 == growth && after[2..] == before[2..], "{action:?}: {after:?}");
+        assert!(update(&mut bricks, &world) == rebuilt(&world));
+        // Another label is looked at before the stroke is taken back.
+        for entry in [set("volume.label = 0"), Entry::action(Action::Undo), set("volume.label = 2")] {
+            world.apply(entry);
+        }
+        assert_eq!((counts(&world), world.hash()), (before, hash));
+    }
 }
