@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::source::Source;
+use super::source::ImageFile;
 use crate::scene::texture_id::TextureId;
 
 /// One texture of the built-in pack.
@@ -10,7 +10,7 @@ pub(super) struct Entry {
     pub(super) id: TextureId,
     /// Its path under `assets/`.
     path: &'static str,
-    /// Other versions' names for it, under `assets/minecraft/textures/` and without `.png`.
+    /// Other versions' and Bedrock's names for it, under `assets/minecraft/textures/` and without `.png`.
     aliases: &'static [&'static str],
     png: &'static [u8],
     mcmeta: Option<&'static [u8]>,
@@ -40,7 +40,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry!(Skin, "wobblebox", "entity/player/wide/adventurer", DEFAULT_SKINS),
     entry!(Cape, "wobblebox", "entity/cape", []),
     entry!(Slime, "minecraft", "entity/slime/slime", []),
-    entry!(Water, "minecraft", "block/water_still", ["blocks/water_still"], ".mcmeta"),
+    entry!(Water, "minecraft", "block/water_still", ["blocks/water_still_grey", "blocks/water_still"], ".mcmeta"),
     entry!(Lava, "minecraft", "block/lava_still", ["blocks/lava_still"], ".mcmeta"),
     entry!(Gel, "wobblebox", "block/gel_still", [], ".mcmeta"),
     entry!(Bone, "wobblebox", "block/bone", []),
@@ -71,7 +71,7 @@ impl Entry {
         std::iter::once(self.path.to_owned()).chain(aliases)
     }
 
-    pub(super) fn source(&self) -> Result<Source> {
-        Source::decode(format!("built-in {}", self.path), self.png, self.mcmeta)
+    pub(super) fn file(&self) -> Result<ImageFile> {
+        ImageFile::new(format!("built-in {}", self.path), self.png.to_vec(), self.mcmeta)
     }
 }

@@ -7,9 +7,10 @@ use image::RgbaImage;
 
 use super::pack::{self, Pack};
 use super::sheet::{self, Rectangle};
-use super::source::Source;
+use super::source::{ImageFile, Source};
 use super::{Slot, cape};
 
+const ARCHIVES: [&str; 4] = ["zip", "jar", "mcpack", "mcaddon"];
 const HEAD_SIDES: Rectangle = [0, 8, 32, 8];
 /// Painted on a skin, and unused on a slime.
 const ARM_FRONT: Rectangle = [44, 20, 3, 12];
@@ -20,11 +21,11 @@ const PAINTED_SHARE: f64 = 0.9;
 /// The slots that a file could fill: at least one, and several when neither its size nor its pixels decide.
 pub(crate) fn candidates(path: &Path) -> Result<Vec<Slot>> {
     let has_extension = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-    if pack::folder_of(path).is_some() || has_extension("zip") || has_extension("jar") {
+    if pack::folder_of(path).is_some() || ARCHIVES.into_iter().any(has_extension) {
         return Pack::open(path).map(|_| vec![Slot::Pack]);
     }
     ensure!(!has_extension("mcmeta"), "{}: choose its image instead, and this is read along with it", path.display());
-    let source = Source::open(path)?;
+    let source = ImageFile::open(path)?.decode()?;
     if source.mcmeta.is_some() {
         return Ok(vec![Slot::Fluid]);
     }

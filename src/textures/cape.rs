@@ -8,8 +8,9 @@ use image::RgbaImage;
 
 use super::Texture;
 use super::animation::{Animation, Step, UNITS_PER_SECOND};
+use super::decode::check_frames;
 use super::sheet::{self, Rectangle};
-use super::source::{Source, check_frames};
+use super::source::Source;
 use crate::world::settings::textures::CapeLayout;
 
 /// All six faces. The rest of the sheet is the elytra's.

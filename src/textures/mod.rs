@@ -1,12 +1,15 @@
 //! Skins, capes, slimes, fluids and blocks: the built-in pack, and the user's files over it.
 //!
-//! A file is decoded into a [`Source`], which the reader for its kind turns into a [`Texture`] that is ready to draw.
+//! An [`ImageFile`] is decoded into a source, which the reader for its kind turns into a [`Texture`] that is ready to draw.
 
 mod animation;
+mod biome;
 mod block;
 mod built_in;
 mod candidates;
 mod cape;
+mod decode;
+mod json;
 mod loader;
 mod mcmeta;
 mod pack;
@@ -25,11 +28,13 @@ use std::sync::Arc;
 use image::RgbaImage;
 
 use self::animation::Animation;
+use self::biome::Biome;
 pub(crate) use self::candidates::candidates;
 use self::loader::Loader;
-use self::source::Source;
+use self::source::ImageFile;
 pub(crate) use self::watcher::Watcher;
 use crate::scene::texture_id::TextureId;
+use crate::world::settings::Settings;
 pub(crate) use crate::world::settings::textures::Slot;
 use crate::world::settings::textures::TextureSettings;
 
@@ -57,7 +62,8 @@ struct Texture {
 pub(crate) struct Textures {
     shown: BTreeMap<TextureId, Arc<Texture>>,
     /// The last good files of the user's pack, which stand in while it cannot be read.
-    from_pack: BTreeMap<TextureId, Arc<Source>>,
+    from_pack: BTreeMap<TextureId, Arc<ImageFile>>,
+    biome: Biome,
     pack_description: String,
     fluids: Vec<String>,
     watched_paths: Vec<PathBuf>,
@@ -73,7 +79,12 @@ impl Textures {
 
     /// Reads every file that the settings name. A texture that fails keeps its last good image.
     pub(crate) fn load(&mut self, settings: &TextureSettings) -> Report {
-        Loader::new(self, settings).load()
+        Loader::new(self, settings, &|_| true).load()
+    }
+
+    /// The same for one run, in which the failure of a texture that is never shown is only a warning.
+    pub(crate) fn load_for_scene(&mut self, settings: &Settings) -> Report {
+        Loader::new(self, &settings.textures, &|id| settings.may_show(id)).load()
     }
 
     /// What to show at a 60 Hz tick. A skin is a 64x64 sheet, and a cape or a slime is 64x32, or a multiple of that.

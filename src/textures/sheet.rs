@@ -5,7 +5,8 @@ use image::{Rgba, RgbaImage};
 
 use super::Texture;
 use super::animation::Animation;
-use super::source::{Source, check_frames};
+use super::decode::check_frames;
+use super::source::Source;
 
 /// The width of every sheet at scale 1.
 pub(super) const WIDTH: u32 = 64;

@@ -6,8 +6,9 @@ use image::RgbaImage;
 
 use super::Texture;
 use super::animation::Animation;
+use super::decode::check_frames;
 use super::sheet::{self, Rectangle};
-use super::source::{Source, check_frames};
+use super::source::Source;
 use crate::mesh::cuboid::{Side, Unwrap};
 use crate::world::settings::textures::Arms;
 
@@ -17,6 +18,11 @@ const HAT: Rectangle = [32, 0, 32, 16];
 const HAT_TEST: Rectangle = [32, 0, 32, 32];
 /// What wide arms use and slim arms do not.
 const WIDE_ONLY: [Rectangle; 4] = [[50, 16, 2, 4], [54, 20, 2, 12], [42, 48, 2, 4], [46, 52, 2, 12]];
+/// The fronts of the hat, the jacket, the sleeves and the trousers.
+const OVERLAY_FRONTS: [Rectangle; 6] =
+    [[40, 8, 8, 8], [20, 36, 8, 12], [44, 36, 3, 12], [52, 52, 3, 12], [4, 36, 4, 12], [4, 52, 4, 12]];
+const HIDDEN_WARNING: &str = "its outer layer is opaque all over, so it hides the skin beneath, as it would in the \
+    game; erase the image's background";
 
 pub(super) fn read(source: &Source, arms: Arms) -> Result<Texture> {
     let image = source.first();
@@ -43,13 +49,19 @@ pub(super) fn read(source: &Source, arms: Arms) -> Result<Texture> {
         set_alpha(&mut skin, rectangle, 255);
     }
 
+    let warnings = Vec::from_iter(is_hidden_by_overlay(&skin).then(|| HIDDEN_WARNING.to_owned()));
     let description = format!(
         "{width}x{height} {}, {} arms{}",
         if legacy { "legacy skin" } else { "skin" },
         if slim_arms { "slim" } else { "wide" },
         if hat_cleared { ", hat cleared" } else { "" },
     );
-    Ok(Texture { animation: Animation::still(skin), description, slim_arms, ..Texture::default() })
+    Ok(Texture { animation: Animation::still(skin), description, warnings, slim_arms, ..Texture::default() })
+}
+
+/// A skin that was saved without transparency wears its background as an outer layer.
+fn is_hidden_by_overlay(skin: &RgbaImage) -> bool {
+    OVERLAY_FRONTS.into_iter().flat_map(|rectangle| sheet::pixels(skin, rectangle)).all(|pixel| pixel[3] == 255)
 }
 
 /// Editors leave unused areas clear, or fill them with black or white.

@@ -37,6 +37,7 @@ impl Previews {
         if stage.tanks > 0 {
             self.slot(ui, Slot::Fluid, Some(TextureId::Fluid), status, controls);
             fluid_picker(ui, status, controls);
+            controls.parameter(ui, "textures.fluid_layout");
             controls.parameter_with(ui, "textures.tint", |ui, _, _| {
                 pick_tint(ui, status.settings.textures.parsed_tint().ok()?)
             });

@@ -1,6 +1,6 @@
 use super::*;
 use crate::scene::texture_id::TextureId::{Fluid, Gel, Lava, Water};
-use crate::world::settings::textures::Glow;
+use crate::world::settings::textures::{FluidLayout, Glow};
 
 /// Four 4x4 frames, whose green is 1, 5, 9 and 13 where the studio looks.
 fn strip_with(mcmeta: impl AsRef<[u8]>) -> (Studio, Report) {
@@ -62,15 +62,32 @@ fn files_saved_on_windows_read_like_clean_ones() {
 }
 
 #[test]
+fn loose_json_reads_like_strict_json() {
+    let (strict, _) = strip_with(r#"{"animation": {"frametime": 2, "interpolate": true, "frames": [0, 3]}}"#);
+    let greens = |studio: &Studio| (0..12).map(|tick| studio.colour(Fluid, tick)[1]).collect::<Vec<_>>();
+    for text in [
+        r#"{"animation": {"frametime": 2, "interpolate": true, "frames": [0, 3,],},}"#,
+        "// Slow\n{\"animation\": {\"frametime\": 2, /* smooth */ \"interpolate\": true, \"frames\": [0, 3]}}",
+        r#"{"animation": {"frametime": "2", "interpolate": "true", "height": "4", "frames": ["0", {"index": "3"}]}}"#,
+        "{animation: {'frametime': 2.0, interpolate: true, frames: [0, 3]}}",
+    ] {
+        let (studio, report) = strip_with(text);
+        clean(report);
+        assert_eq!(greens(&studio), greens(&strict), "{text}");
+    }
+    says(&strip_with("[".repeat(100_000)).1.errors, &["Art.PNG.mcmeta", "not valid JSON"]);
+}
+
+#[test]
 fn a_bad_mcmeta_is_named_with_its_fault() {
     for (text, fault) in [
-        ("", "EOF"),
+        ("", "empty"),
         (r#"{"animation": {"frametime": 0}}"#, "frametime"),
         (r#"{"animation": {"frametime": "fast"}}"#, "animation.frametime"),
         (r#"{"animation": {"frames": [0, null]}}"#, "frames[1]"),
         (r#"{"animation": {"height": 5}}"#, "4x5 frames"),
         (r#"{"animation": {"width": 0}}"#, "0x16 frames"),
-        (r#"{"animation": {}} {"animation": {}}"#, "trailing"),
+        (r#"{"animation": {}} {"animation": {}}"#, "line 1"),
     ] {
         says(&strip_with(text).1.errors, &["Art.PNG", fault]);
     }
@@ -88,24 +105,30 @@ fn extreme_times_do_not_overflow() {
 #[test]
 fn a_strip_without_an_mcmeta_plays_and_says_so() {
     let mut studio = Studio::new();
-    clean(studio.fill(Slot::Fluid, png(&numbered(4, 8))));
+    says(&studio.fill(Slot::Fluid, png(&numbered(4, 8))).warnings, &["Art.PNG", "2 frames", "textures.fluid_layout"]);
     assert_eq!(play(&studio), [0, 0, 1, 1]);
-    assert!(studio.textures.description(Slot::Fluid).contains("no .mcmeta"));
+    studio.settings.fluid_layout = FluidLayout::Picture;
+    clean(studio.load());
+    assert_eq!((studio.image(Fluid), studio.textures.period(Fluid)), (numbered(4, 8), 1));
 }
 
 #[test]
-fn only_grey_is_tinted_unless_a_tint_is_chosen() {
+fn only_grey_water_is_tinted_unless_a_tint_is_chosen() {
     let mut studio = Studio::new();
-    let blue = [40, 80, 200, 180];
-    for (colour, tint, expected) in [
-        ([255, 255, 255, 180], "auto", [0x3F, 0x76, 0xE4, 180]),
-        (blue, "auto", blue),
-        (GREY, "none", GREY),
-        (blue, "#FF8000", [40, 40, 0, 180]),
+    let (white, blue) = ([255, 255, 255, 180], [40, 80, 200, 180]);
+    for (name, colour, tint, expected) in [
+        ("Water_still.png", white, "auto", [0x3F, 0x76, 0xE4, 180]),
+        ("saltwater/still.png", white, "auto", [0x3F, 0x76, 0xE4, 180]),
+        ("water_still.png", blue, "auto", blue),
+        ("snow_still.png", white, "auto", white),
+        ("watermelon_juice.png", white, "auto", white),
+        ("water_still.png", GREY, "none", GREY),
+        ("goo.png", blue, "#FF8000", [40, 40, 0, 180]),
     ] {
         studio.settings.tint = tint.into();
-        clean(studio.fill(Slot::Fluid, png(&plain(4, 4, colour))));
-        assert_eq!(studio.colour(Fluid, 0), expected);
+        let path = studio.save(name, tile(colour));
+        clean(studio.choose(Slot::Fluid, path.to_str().unwrap()));
+        assert_eq!(studio.colour(Fluid, 0), expected, "{name}");
         assert_eq!(studio.textures.is_translucent(Fluid), colour[3] < 255);
     }
 }

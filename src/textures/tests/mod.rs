@@ -1,5 +1,7 @@
 //! Each test saves its own files and loads them as a user would.
 
+mod biomes;
+mod editions;
 mod fluids;
 mod packs;
 mod refusals;
@@ -51,6 +53,11 @@ impl Studio {
         self.load()
     }
 
+    /// Saves an archive of these files, and loads it as the pack.
+    fn fill_pack(&mut self, files: &[(impl AsRef<str>, Vec<u8>)]) -> Report {
+        self.fill(Slot::Pack, zip(files))
+    }
+
     fn load(&mut self) -> Report {
         self.textures.load(&self.settings)
     }
@@ -77,6 +84,23 @@ fn says(messages: &[String], words: &[&str]) {
 
 fn plain(width: u32, height: u32, colour: [u8; 4]) -> RgbaImage {
     RgbaImage::from_pixel(width, height, Rgba(colour))
+}
+
+/// A small PNG of one colour.
+fn tile(colour: [u8; 4]) -> Vec<u8> {
+    png(&plain(4, 4, colour))
+}
+
+/// A PNG's header, which claims a size, and next to no data.
+fn png_header(width: u32, height: u32) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    png::Encoder::new(&mut bytes, width, height).write_header().unwrap().write_chunk(png::chunk::IDAT, &[0]).unwrap();
+    bytes
+}
+
+/// The path in a Java pack of one of the game's own textures.
+fn java(name: &str) -> String {
+    format!("assets/minecraft/textures/{name}")
 }
 
 /// Each pixel records where it is.

@@ -25,7 +25,15 @@ fn files(prefix: &str) -> Vec<(String, Vec<u8>)> {
 #[test]
 fn a_pack_reads_alike_however_it_is_wrapped() {
     let mut studio = Studio::new();
-    for (name, bytes) in files("outer/pack/") {
+    let mut loaders = files("loaders/common/src/main/resources/");
+    loaders.splice(10.., files("loaders/fabric/src/client/resources/").split_off(10));
+    // A checkout also has what was built from it, its tests' textures and the pictures in its README.
+    let clutter = ["build/resources/main/", "src/test/resources/"]
+        .map(|root| format!("checkout/{root}{}", java("block/dirt.png")));
+    let clutter = clutter.into_iter().chain(["loaders/assets/logo.png".to_owned()]).map(|name| (name, tile(RED)));
+    for (name, bytes) in
+        [files("outer/pack/"), files("checkout/src/main/resources/"), loaders, clutter.collect()].concat()
+    {
         studio.save(&name, bytes);
     }
     let with_backslashes: Vec<_> =
@@ -34,6 +42,11 @@ fn a_pack_reads_alike_however_it_is_wrapped() {
         studio.folder.path().join("outer/pack"),
         studio.folder.path().join("outer"),
         studio.save("outer/pack/pack.mcmeta", "{}"),
+        studio.folder.path().join("outer/pack/assets"),
+        studio.folder.path().join("checkout"),
+        studio.folder.path().join("checkout/src/main/resources/assets"),
+        studio.folder.path().join("loaders"),
+        studio.save("download.zip", zip(&files("mod-main/common/src/main/resources/"))),
         studio.save("mod.JAR", zip(&files(""))),
         studio.save("nested.zip", zip(&[files("__MACOSX/"), files("My Pack/")].concat())),
         studio.save("windows.zip", zip(&with_backslashes)),
@@ -51,6 +64,20 @@ fn a_pack_reads_alike_however_it_is_wrapped() {
         assert_eq!(studio.textures.version(Dirt, 0), built_in.version(Dirt, 0));
         assert_eq!((studio.textures.period(Fluid), studio.textures.glows(Fluid)), (30, true));
     }
+}
+
+#[test]
+fn an_unknown_fluid_is_answered_with_every_name_or_as_many_as_fit() {
+    let mut studio = Studio::new();
+    studio.settings.fluid = "oil".into();
+    let oils = |count| (0..count).map(|oil| (format!("assets/demo/textures/fluid/oil{oil}_still.png"), vec![]));
+    let errors = studio.fill_pack(&oils(40).collect::<Vec<_>>()).errors;
+    let listed: Vec<_> = errors[0].split([' ', ',']).collect();
+    assert!(
+        studio.textures.fluids().len() == 43 && studio.textures.fluids().iter().all(|name| listed.contains(&&**name))
+    );
+    let errors = studio.fill_pack(&oils(1000).collect::<Vec<_>>()).errors;
+    assert!(errors[0].len() < 2000 && errors[0].ends_with("more, which the panel lists"), "{errors:?}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use super::*;
 use crate::scene::texture_id::TextureId::{Cape, Fluid, Skin, Slime};
-use crate::textures::source::Source;
+use crate::textures::source::ImageFile;
 
 const IMAGE_SLOTS: [(Slot, TextureId); 4] =
     [(Slot::Skin, Skin), (Slot::Cape, Cape), (Slot::Slime, Slime), (Slot::Fluid, Fluid)];
@@ -8,8 +8,7 @@ const IMAGE_SLOTS: [(Slot, TextureId); 4] =
 #[test]
 fn a_bad_file_is_named_and_the_last_good_image_stays() {
     let good = png(&numbered(64, 32));
-    let mut vast = Vec::new();
-    png::Encoder::new(&mut vast, 60_000, 60_000).write_header().unwrap().write_chunk(png::chunk::IDAT, &[0]).unwrap();
+    let vast = png_header(60_000, 60_000);
     let faults: [(&[u8], _); 6] = [
         (b"", "empty"),
         (b"<html>", "not a PNG"),
@@ -31,6 +30,77 @@ fn a_bad_file_is_named_and_the_last_good_image_stays() {
         says(&studio.choose(slot, "missing.png").errors, &["missing.png"]);
         assert_eq!(studio.textures.version(id, 0), version);
     }
+}
+
+#[test]
+fn a_wrong_checksum_is_passed_over_as_in_the_game() {
+    let mut studio = Studio::new();
+    let good = tile(RED);
+    // The checksums of the header, of the compressed pixels and of their chunk.
+    for at in [32, good.len() - 17, good.len() - 13] {
+        let mut bytes = good.clone();
+        bytes[at] ^= 0xff;
+        studio.textures = Textures::built_in();
+        clean(studio.fill(Slot::Fluid, bytes));
+        assert_eq!(studio.colour(Fluid, 0), RED);
+    }
+    let mut bytes = good;
+    bytes[12..16].copy_from_slice(b"JUNK");
+    let errors = studio.fill(Slot::Fluid, bytes).errors;
+    assert!(errors[0].ends_with("Art.PNG: the image is damaged or only partly saved"), "{errors:?}");
+}
+
+#[test]
+fn only_a_texture_that_the_scene_may_show_is_an_error() {
+    let studio = Studio::new();
+    let broken = ["block/water_still.png", "block/lava_still.png", "entity/steve.png", "entity/slime/slime.png"];
+    let pack = studio.save("pack.zip", zip(&broken.map(|name| (java(name), vec![1]))));
+    for (preset, errors) in [
+        ("scene = 'lamp'", &[][..]),
+        ("scene = 'volume'", &[]),
+        ("scene = 'volume'\nvolume.look = 'fluid'", &["water_still"]),
+        ("scene = 'tank'", &["water_still"]),
+        ("scene = 'tank'\ntextures.fluid = 'gel'", &[]),
+        ("scene = 'tank'\nstage.tanks = 2\ntextures.fluid = 'gel'", &["lava_still"]),
+        ("scene = 'cape'", &["steve"]),
+        ("scene = 'lamp'\nscript = [{ tick = 9, set.stage.slime = true }]", &["slime.png"]),
+    ] {
+        let mut settings = crate::world::settings::Settings::parse(preset).unwrap();
+        settings.textures.pack = pack.to_str().unwrap().into();
+        let report = Textures::built_in().load_for_scene(&settings);
+        assert_eq!((report.errors.len(), report.warnings.len()), (errors.len(), 4 - errors.len()), "{report:?}");
+        assert!(report.errors.iter().zip(errors).all(|(error, name)| error.contains(name)), "{preset}: {report:?}");
+    }
+}
+
+#[test]
+fn every_texture_that_a_scene_draws_is_one_that_it_may_show() {
+    use crate::world::settings::{Settings, scenes};
+    let examples = scenes::EXAMPLES.iter().map(|(_, preset)| Settings::parse(preset));
+    for settings in scenes::names().map(Settings::scene).chain(examples).map(Result::unwrap) {
+        let frame = crate::world::draw::Painter::default().draw(&mut crate::world::World::new(settings.clone()));
+        for id in frame.items.iter().filter_map(|item| item.material.textures()).flatten() {
+            assert!(settings.may_show(id), "the scene {} draws {id:?}", settings.scene);
+        }
+    }
+}
+
+#[test]
+fn a_pack_has_one_budget_for_all_its_pixels() {
+    let mut studio = Studio::new();
+    // They hold no pixels, so a refusal that names the budget was made from their headers.
+    let files = ["dirt", "stone", "glass"].map(|name| (java(&format!("block/{name}.png")), png_header(4096, 16_384)));
+    let report = studio.fill_pack(&files);
+    says(&report.errors, &["Art.PNG", "134217728 pixels", "whole pack"]);
+    assert_eq!(report.warnings.len(), 0);
+    assert_eq!(studio.fill_pack(&files[..2]).errors.len(), 0);
+}
+
+#[test]
+fn a_pack_that_is_broken_throughout_gets_a_few_lines() {
+    let paths = crate::textures::built_in::ENTRIES.iter().filter_map(|entry| entry.paths().next());
+    let report = Studio::new().fill_pack(&paths.map(|path| (format!("assets/{path}"), vec![1])).collect::<Vec<_>>());
+    assert!(report.warnings.len() == 6 && report.warnings[5].contains("more textures"), "{report:?}");
 }
 
 #[test]
@@ -63,7 +133,9 @@ fn any_size_gives_a_whole_sheet_or_an_error() {
 fn a_file_cut_short_anywhere_is_refused_or_whole() {
     let animation = gif([(plain(4, 4, RED), 50), (plain(4, 4, GREY), 50)]);
     for bytes in [png(&numbered(4, 4)), animation] {
-        let decode = |length| Source::decode("cut".into(), &bytes[..length], None).map(|source| source.pictures);
+        let decode = |length| {
+            ImageFile::new("cut".into(), bytes[..length].to_vec(), None)?.decode().map(|source| source.pictures)
+        };
         let whole = decode(bytes.len()).unwrap();
         for length in 0..bytes.len() {
             assert!(decode(length).ok().is_none_or(|pictures| pictures == whole), "{length} of {}", bytes.len());

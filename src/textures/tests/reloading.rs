@@ -39,7 +39,7 @@ impl Watched {
 #[test]
 fn saves_renames_and_a_new_mcmeta_are_noticed_and_neighbours_are_not() {
     let mut studio = Studio::new();
-    clean(studio.fill(Slot::Fluid, png(&numbered(4, 8))));
+    studio.fill(Slot::Fluid, png(&numbered(4, 8)));
     let mut watched = Watched::new(studio);
     for green in [10, 20] {
         let draft = watched.studio.save("draft", png(&plain(4, 8, [200, green, 0, 255])));

@@ -27,7 +27,7 @@ fn a_legacy_skin_gets_mirrored_left_limbs_at_any_scale() {
 fn only_a_legacy_skin_with_no_clear_pixel_loses_its_hat() {
     let mut studio = Studio::new();
     let mut hat_alpha = |image: &RgbaImage| {
-        clean(studio.fill(Slot::Skin, png(image)));
+        assert_eq!(studio.fill(Slot::Skin, png(image)).errors, [""; 0]);
         (studio.image(Skin)[(44, 10)][3], studio.textures.description(Slot::Skin).to_owned())
     };
     let mut legacy = numbered(64, 32);
@@ -51,7 +51,7 @@ fn slim_arms_are_guessed_and_can_be_overridden() {
     let mut studio = Studio::new();
     let mut is_slim = |image: &RgbaImage, arms| {
         studio.settings.arms = arms;
-        clean(studio.fill(Slot::Skin, png(image)));
+        assert_eq!(studio.fill(Slot::Skin, png(image)).errors, [""; 0]);
         studio.textures.slim_arms()
     };
     let mut slim = numbered(128, 128);
@@ -115,7 +115,7 @@ fn a_cape_on_a_square_canvas_does_not_blink() {
 fn a_dropped_file_is_asked_about_only_when_unclear() {
     let studio = Studio::new();
     let slots = |image: &RgbaImage| candidates(&studio.save("drop.png", png(image))).unwrap();
-    let skin = crate::textures::built_in::ENTRIES[0].source().unwrap();
+    let skin = crate::textures::built_in::ENTRIES[0].file().unwrap().decode().unwrap();
     assert_eq!(slots(skin.first()), [Slot::Skin]);
     assert_eq!(slots(&imageops::crop_imm(skin.first(), 0, 0, 64, 32).to_image()), [Slot::Skin]);
     assert_eq!(slots(&studio.image(Cape)), [Slot::Cape]);
@@ -127,4 +127,12 @@ fn a_dropped_file_is_asked_about_only_when_unclear() {
     let mcmeta = studio.save("drop.png.mcmeta", r#"{"animation": {}}"#);
     assert_eq!(slots(&numbered(64, 64)), [Slot::Fluid]);
     assert!(candidates(&mcmeta).is_err());
+}
+
+#[test]
+fn a_skin_without_transparency_gets_a_warning_and_one_with_a_helmet_does_not() {
+    let mut studio = Studio::new();
+    says(&studio.fill(Slot::Skin, png(&numbered(128, 128))).warnings, &["Art.PNG", "outer layer", "hides the skin"]);
+    let helmeted = RgbaImage::from_fn(64, 64, |_, y| Rgba(if (32..48).contains(&y) { [0; 4] } else { RED }));
+    clean(studio.fill(Slot::Skin, png(&helmeted)));
 }

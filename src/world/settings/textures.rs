@@ -1,5 +1,10 @@
 //! Which textures to use, and how to read them.
 
+use super::Settings;
+use crate::limits::excerpt;
+use crate::scene::texture_id::TextureId;
+use crate::world::volume::Look;
+
 choices! {
     /// How wide the player's arms are.
     enum Arms {
@@ -25,6 +30,16 @@ choices! {
 }
 
 choices! {
+    /// How to read a fluid's image.
+    enum FluidLayout {
+        /// Go by its `.mcmeta`, or else take a column of squares for frames.
+        Auto,
+        /// Show the whole image as one still picture.
+        Picture,
+    }
+}
+
+choices! {
     /// Whether the fluid gives off its own light.
     enum Glow {
         /// When its name mentions lava, magma or molten.
@@ -39,7 +54,7 @@ choices! {
 parameters! {
     /// Your own textures, in place of the built-in ones.
     struct TextureSettings {
-        /// A resource pack or a mod, as a folder, zip or jar. Whatever it lacks comes from the built-in pack.
+        /// A resource pack or a mod, as a folder, zip, jar or mcpack. Whatever it lacks comes from the built-in pack.
         #[schemars(title = "Pack")]
         pack: String = String::new(),
         /// A player skin: a PNG of 64x64 or 64x32, or a multiple. Empty uses the pack's or the built-in one.
@@ -60,7 +75,10 @@ parameters! {
         /// How to read a cape whose size could mean several things.
         #[schemars(title = "Cape layout")]
         cape_layout: CapeLayout = CapeLayout::Auto,
-        /// The colour that the fluid is multiplied by: #RRGGBB, none, or auto, which turns only a grey fluid blue.
+        /// Whether the fluid's image is a strip of frames or one picture.
+        #[schemars(title = "Fluid layout")]
+        fluid_layout: FluidLayout = FluidLayout::Auto,
+        /// The colour that the fluid is multiplied by: #RRGGBB, none, or auto, which turns only grey water blue.
         #[schemars(title = "Fluid tint")]
         tint: String = "auto".into(),
         /// Whether the fluid gives off its own light, as lava does.
@@ -135,6 +153,7 @@ impl TextureSettings {
             ("none", _) => Ok(Tint::None),
             (_, Some(colour)) => Ok(Tint::Colour([16, 8, 0].map(|shift| (colour >> shift) as u8))),
             (other, None) => {
+                let other = excerpt(other);
                 Err(format!("textures.tint is {other:?}; it must be \"auto\", \"none\" or a colour like \"#3F76E4\""))
             }
         }
@@ -143,6 +162,26 @@ impl TextureSettings {
     /// Checks what types and ranges cannot say.
     pub(crate) fn check(&self) -> Result<(), String> {
         self.parsed_tint().map(drop)
+    }
+}
+
+impl Settings {
+    /// Whether a run could draw this texture at some tick.
+    pub(crate) fn may_show(&self, id: TextureId) -> bool {
+        let is_scripted = |key: &str| self.script.iter().any(|entry| entry.set.contains_key(key));
+        let has_tanks = |count| self.stage.tanks >= count || is_scripted("stage.tanks");
+        let has_fluid_volume = (self.stage.volume || is_scripted("stage.volume"))
+            && (self.volume.look == Look::Fluid || is_scripted("volume.look"));
+        match id {
+            TextureId::Skin | TextureId::Cape => self.stage.player || is_scripted("stage.player"),
+            TextureId::Slime => self.stage.slime || is_scripted("stage.slime"),
+            TextureId::Fluid => has_tanks(1) || has_fluid_volume,
+            // Water is drawn only as the chosen fluid.
+            TextureId::Water => false,
+            TextureId::Lava => has_tanks(2),
+            TextureId::Gel => has_tanks(3),
+            _ => true,
+        }
     }
 }
 

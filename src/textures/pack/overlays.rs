@@ -1,0 +1,75 @@
+//! Overlays: folders of a pack that replace its files in some versions of the game.
+//!
+//! A pack is shown as the newest version that it names would show it. Overlays for older versions are thus left out.
+
+use std::ops::RangeInclusive;
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use crate::textures::json::{self, Quotable};
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "an object with a \"pack\" key")]
+struct PackMcmeta {
+    pack: Versions,
+    overlays: Overlays,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Overlays {
+    entries: Vec<Versions>,
+}
+
+/// The formats of the pack, or of one overlay. The game has changed the spelling twice.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Versions {
+    directory: String,
+    pack_format: Option<Formats>,
+    #[serde(alias = "supported_formats")]
+    formats: Option<Formats>,
+    min_format: Option<Formats>,
+    max_format: Option<Formats>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a format's number, or a list of two")]
+enum Formats {
+    One(Quotable<f64>),
+    /// A range, or under `min_format` and `max_format` a major and a minor number.
+    List(Vec<f64>),
+    Range {
+        min_inclusive: f64,
+        max_inclusive: f64,
+    },
+}
+
+impl Formats {
+    fn ends(&self) -> Option<[f64; 2]> {
+        match self {
+            Self::One(format) => Some([format.get(); 2]),
+            Self::List(formats) => Some([*formats.first()?, *formats.last()?]),
+            Self::Range { min_inclusive, max_inclusive } => Some([*min_inclusive, *max_inclusive]),
+        }
+    }
+}
+
+impl Versions {
+    fn range(&self) -> Option<RangeInclusive<f64>> {
+        let end = |formats: &Option<Formats>, end: usize| Some(formats.as_ref()?.ends()?[end]);
+        let [least, most] = [(&self.min_format, 0), (&self.max_format, 1)]
+            .map(|(major, side)| end(major, 0).or(end(&self.formats, side)).or(end(&self.pack_format, side)));
+        Some(least?..=most?)
+    }
+}
+
+/// The names of the folders that a `pack.mcmeta` lays over the pack, with the topmost last.
+pub(super) fn applied(pack_mcmeta: &[u8]) -> Result<Vec<String>> {
+    let PackMcmeta { pack, overlays } = json::parse(pack_mcmeta)?;
+    let firsts = overlays.entries.iter().filter_map(|overlay| Some(*overlay.range()?.start()));
+    let newest = firsts.chain(pack.range().map(|range| *range.end())).fold(0.0, f64::max);
+    let applies = |overlay: &Versions| overlay.range().is_some_and(|range| range.contains(&newest));
+    Ok(overlays.entries.into_iter().filter(applies).map(|overlay| overlay.directory).collect())
+}
