@@ -7,7 +7,10 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 
+use crate::app;
 use crate::commands::{Tuning, bench, export, params, render, simulate};
+use crate::formats::Guard;
+use crate::textures::Textures;
 use crate::world::settings::scenes;
 
 const EXAMPLES: &str = "Examples:
@@ -29,7 +32,7 @@ struct Cli {
 struct WindowArgs {
     #[arg(default_value = scenes::DEFAULT, help = crate::commands::scene_help())]
     scene: PathBuf,
-    /// When the window closes, write a preset that replays the run, and print its last tick
+    /// Write a preset that replays the run, and print its last tick when the window closes
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     #[command(flatten)]
@@ -84,14 +87,18 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Simulate(arguments)) => simulate::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Params(arguments)) => params::run(&arguments),
-        None => {
-            let WindowArgs { scene, record, tuning } = cli.window;
-            if let Some(path) = &record {
-                crate::formats::check_writable(path).context("--record")?;
-            }
-            let settings = tuning.prepare(&scene)?;
-            let preset = crate::world::settings::Settings::is_preset(&scene).then_some(scene);
-            crate::app::run(crate::app::Launch { settings, preset, record })
-        }
+        None => open_window(cli.window),
     }
+}
+
+fn open_window(WindowArgs { scene, record, tuning }: WindowArgs) -> Result<()> {
+    let (settings, preset) = (tuning.prepare(&scene)?, crate::commands::preset(&scene));
+    if let Some(path) = &record {
+        // Only reading the textures tells which files they come from. The window reports what is wrong with them.
+        let mut textures = Textures::built_in();
+        textures.load(&settings.textures);
+        Guard::of_scene(preset, &settings, &textures).check(path).context("--record")?;
+    }
+    let (preset, recovery_folder) = (preset.map(PathBuf::from), app::usual_recovery_folder());
+    app::run(app::Launch { settings, preset, record, recovery_folder })
 }

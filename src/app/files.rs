@@ -1,15 +1,16 @@
 //! Work with files that must not hold up the window: loading textures, watching, dialogs and saving.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::thread::JoinHandle;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
+use winit::window::Window;
 
 use super::Waker;
+use super::saving::Saving;
 use crate::output::pictures::Progress;
+use crate::render::Gpu;
 use crate::textures::{Report, Textures, Watcher};
 use crate::ui::{FileAction, Request};
 use crate::world::settings::textures::TextureSettings;
@@ -19,9 +20,13 @@ pub(super) enum News {
     Textures(Report),
     /// A watched file has changed.
     Changed,
-    Picked(Request, crate::render::Gpu),
-    /// What to tell of a save that has ended.
-    Saved(Result<String>),
+    Picked(Request, Gpu),
+    /// The system's file dialog was cancelled, or could not be shown.
+    NothingPicked(FileAction, PathBuf),
+    /// What to tell of a save that has ended, and any warnings that go with it.
+    Saved(Result<(String, Vec<String>)>),
+    /// Why checkpoints fail, or nothing once they work again.
+    Checkpoint(Option<String>),
 }
 
 /// A way for other threads to bring news.
@@ -39,21 +44,13 @@ impl Post {
     }
 }
 
-#[derive(Default)]
-struct SaveState {
-    /// The bits of the share that is done.
-    progress: AtomicU32,
-    is_cancelled: AtomicBool,
-    has_ended: AtomicBool,
-}
-
 pub(super) struct Files {
     pub(super) textures: Textures,
+    pub(super) saving: Saving,
     post: Post,
     inbox: Receiver<(News, Option<Textures>)>,
     loader: Sender<TextureSettings>,
     watcher: Result<Watcher>,
-    save: Option<(Arc<SaveState>, JoinHandle<()>)>,
 }
 
 impl Files {
@@ -67,7 +64,7 @@ impl Files {
             textures,
             post,
             inbox,
-            save: None,
+            saving: Saving::default(),
         }
     }
 
@@ -94,63 +91,57 @@ impl Files {
         Ok(())
     }
 
-    /// Shows the system's file dialog, starting at `near`.
-    pub(super) fn browse(&self, action: FileAction, near: &Path, gpu: &crate::render::Gpu) {
-        let near = std::path::absolute(near).unwrap_or_default();
-        let mut dialog = rfd::AsyncFileDialog::new().set_title(action.title());
-        if let Some(folder) = near.parent() {
+    /// Shows the system's file dialog over `window`, starting at `near`.
+    pub(super) fn browse(&self, action: FileAction, near: PathBuf, window: &Window, gpu: &Gpu) {
+        let start = std::path::absolute(&near).unwrap_or_default();
+        let mut dialog = rfd::AsyncFileDialog::new().set_title(action.title()).set_parent(window);
+        if let Some(folder) = start.parent() {
             dialog = dialog.set_directory(folder);
         }
         // macOS wants the dialog made on the main thread, but it may be awaited anywhere.
         let picked: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match action.writes() {
-            true => Box::pin(dialog.set_file_name(near.file_name().unwrap_or_default().to_string_lossy()).save_file()),
+            true => Box::pin(dialog.set_file_name(start.file_name().unwrap_or_default().to_string_lossy()).save_file()),
             false => Box::pin(dialog.pick_file()),
         };
         let (post, gpu) = (self.post.clone(), gpu.clone());
         std::thread::spawn(move || {
-            if let Some(file) = pollster::block_on(picked) {
-                post.send(News::Picked(Request::Run(action, file.path().to_owned()), gpu), None);
-            }
-        });
-    }
-
-    /// Runs `work` on a thread of its own.
-    pub(super) fn save(&mut self, path: PathBuf, work: impl FnOnce(&Path, Progress) -> Result<()> + Send + 'static) {
-        let (state, post) = (Arc::new(SaveState::default()), self.post.clone());
-        let shared = Arc::clone(&state);
-        let thread = std::thread::spawn(move || {
-            let result = work(&path, &|share| {
-                shared.progress.store(share.to_bits(), Relaxed);
-                (post.wake)();
-                ensure!(!shared.is_cancelled.load(Relaxed), "cancelled");
-                Ok(())
-            });
-            shared.has_ended.store(true, Relaxed);
-            let message = match result {
-                Err(_) if shared.is_cancelled.load(Relaxed) => {
-                    Ok(format!("Cancelled; {} is untouched", path.display()))
-                }
-                result => result.map(|()| format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display())),
+            let news = match pollster::block_on(picked) {
+                Some(file) => News::Picked(Request::Run(action, file.path().to_owned()), gpu),
+                None => News::NothingPicked(action, near),
             };
-            post.send(News::Saved(message), None);
+            post.send(news, None);
         });
-        self.save = Some((state, thread));
     }
 
-    /// The share that is done of the file being saved.
-    pub(super) fn saving(&self) -> Option<f32> {
-        let (state, _) = self.save.as_ref().filter(|(state, _)| !state.has_ended.load(Relaxed))?;
-        Some(f32::from_bits(state.progress.load(Relaxed)))
+    /// Where the keeper reports on its checkpoints.
+    pub(super) fn checkpoint_reporter(&self) -> impl Fn(Option<String>) + Send + use<> {
+        let post = self.post.clone();
+        move |failure| post.send(News::Checkpoint(failure), None)
     }
 
-    pub(super) fn cancel_saving(&self) {
-        self.save.iter().for_each(|(state, _)| state.is_cancelled.store(true, Relaxed));
-    }
-
-    /// Cancels, and waits until the unfinished file has been cleared away.
-    pub(super) fn stop_saving(&mut self) {
-        self.cancel_saving();
-        self.save.take().map(|(_, thread)| thread.join());
+    /// Runs `work` on a thread of its own. It gives whatever the user should be told besides its success.
+    pub(super) fn save(
+        &self,
+        path: PathBuf,
+        work: impl FnOnce(&Path, Progress) -> Result<Vec<String>> + Send + 'static,
+    ) {
+        let (saving, post) = (self.saving.clone(), self.post.clone());
+        saving.begin();
+        std::thread::spawn(move || {
+            let progress = |share| saving.advance(share).inspect(|()| (post.wake)());
+            let result = catch_unwind(AssertUnwindSafe(|| work(&path, &progress)))
+                .unwrap_or_else(|_| Err(anyhow!("cannot write {}: an internal error", path.display())));
+            let news = match (result, saving.is_cancelled()) {
+                (Err(_), true) => Ok((format!("Cancelled; {} is untouched", path.display()), Vec::new())),
+                (result, _) => result.map(|notices| {
+                    (format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()), notices)
+                }),
+            };
+            // Whoever sees that the save has ended finds its news waiting.
+            post.sender.send((News::Saved(news), None)).ok();
+            saving.end();
+            (post.wake)();
+        });
     }
 }
 

@@ -1,7 +1,11 @@
 //! The event loop, and the life of the window.
 
+mod endings;
 mod files;
+mod keeper;
 mod keys;
+mod recovery;
+mod saving;
 mod screen;
 mod session;
 mod simulation;
@@ -11,13 +15,14 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
 use crate::world::settings::Settings;
+pub(crate) use recovery::usual_folder as usual_recovery_folder;
 use screen::Screen;
 use session::Session;
 use viewer::Viewer;
@@ -25,6 +30,8 @@ use viewer::Viewer;
 const NO_DISPLAY: &str = "cannot open a display. To draw to a file without one, use `wobblebox render SCENE -o \
     picture.png`. On a Debian or Ubuntu desktop, install what the window needs: `sudo apt install libxkbcommon-x11-0 \
     libxcursor1 libxi6 libx11-xcb1`";
+
+const INTERNAL_ERROR: &str = "the simulation stopped on an internal error";
 
 /// Wakes the event loop from another thread.
 type Waker = Arc<dyn Fn() + Send + Sync>;
@@ -34,6 +41,7 @@ pub(crate) struct Launch {
     /// The file that the settings came from, which is reloaded when it is saved.
     pub(crate) preset: Option<PathBuf>,
     pub(crate) record: Option<PathBuf>,
+    pub(crate) recovery_folder: PathBuf,
 }
 
 /// Runs the window until it is closed.
@@ -41,11 +49,13 @@ pub(crate) fn run(launch: Launch) -> Result<()> {
     let event_loop = connect()?;
     let proxy = event_loop.create_proxy();
     let session = Session::start(launch, Arc::new(move || proxy.send_event(()).unwrap_or_default()));
+    endings::watch(session.keeper())?;
     let mut app = App { session, viewer: None, failure: None };
     let ended = event_loop.run_app(&mut app);
-    // Even after a failure, what was recorded is kept.
-    let finished = app.session.finish();
-    app.failure.map_or(Ok(()), Err).and(finished).and(ended.map_err(Into::into))
+    app.finish();
+    app.failure.map_or(Ok(()), Err)?;
+    ensure!(!app.session.has_crashed(), INTERNAL_ERROR);
+    ended.context("the display was lost")
 }
 
 /// Opens the display. winit panics when a library of X11's is missing, which to the user is one more thing to install.
@@ -58,21 +68,41 @@ fn connect() -> Result<EventLoop<()>> {
 }
 
 struct App {
+    /// It comes first so that, in a panic, the user's work is kept before the graphics are torn down.
     session: Session,
     viewer: Option<Viewer>,
     failure: Option<anyhow::Error>,
 }
 
+impl App {
+    /// Writes the recording, and any unsaved sculpting that the user has not given up.
+    fn finish(&mut self) {
+        if let Err(error) = self.session.keeper().finish() {
+            self.failure.get_or_insert(error);
+        }
+    }
+}
+
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.viewer.is_none() {
-            self.failure = Screen::open(event_loop).map(|screen| self.viewer = Some(Viewer::new(screen))).err();
+            match Screen::open(event_loop) {
+                Ok(screen) => self.viewer = Some(Viewer::new(screen)),
+                Err(error) => {
+                    self.session.keeper().dismiss();
+                    self.failure = Some(error);
+                }
+            }
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, (): ()) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, (): ()) {
         self.session.take_news();
-        self.viewer.iter_mut().for_each(|viewer| viewer.draw_within(Duration::ZERO));
+        if let Some(viewer) = &mut self.viewer {
+            viewer.draw_within(Duration::ZERO);
+            // Windows sends no `about_to_wait` while the title bar is dragged, so each tick asks for its own picture.
+            event_loop.set_control_flow(viewer.schedule(&mut self.session));
+        }
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
@@ -88,8 +118,9 @@ impl ApplicationHandler for App {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
+        // After Cmd+Q on a Mac, the process ends here and `run_app` never returns.
+        self.finish();
         // GL on Wayland crashes if its state outlives the connection to the display.
-        self.session.files.stop_saving();
         self.viewer = None;
     }
 }

@@ -1,28 +1,30 @@
 //! What is open in the window, and what the user's requests do to it.
 
+mod outputs;
+mod scenes;
+#[cfg(test)]
+mod tests;
 mod volumes;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, mpsc};
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
 use super::files::{Files, News};
+use super::keeper::{Charge, FinishOnDrop, Keeper};
+use super::keys::Situation;
+use super::recovery::RecoveryFile;
 use super::simulation::{Command, Simulation, Snapshot};
 use super::{Launch, Waker};
-use crate::formats::PictureFormat;
-use crate::formats::unused_name;
-use crate::formats::write_atomically;
-use crate::output::models;
-use crate::output::pictures::Shoot;
+use crate::formats::{is_same_file, unused_name};
 use crate::render::Gpu;
 use crate::settings::Edits;
 use crate::textures::candidates;
 use crate::ui::{FileAction, Health, Interface, Pace, Request};
-use crate::world::draw::Painter;
 use crate::world::script::{Control, Entry};
 use crate::world::settings::{Character, Settings};
+use scenes::{Origin, Scenes};
 
 pub(super) struct Session {
     /// What a reset starts from and a preset saves: the scene as opened, with the user's edits.
@@ -34,49 +36,77 @@ pub(super) struct Session {
     pub(super) files: Files,
     simulation: Simulation,
     volumes: volumes::Volumes,
-    /// The open preset, and what it held when it was last read or written.
-    preset: Option<(PathBuf, Settings)>,
+    scenes: Scenes,
+    keeper: FinishOnDrop,
     record: Option<PathBuf>,
+    recovery_folder: PathBuf,
+    /// The file of an earlier window that is on offer.
+    recoverable: Option<RecoveryFile>,
     pace: Pace,
     is_seen: bool,
     has_taken_over: bool,
+    quits_after_saving: bool,
     has_quit: bool,
 }
 
 impl Session {
-    pub(super) fn start(Launch { settings, preset, record }: Launch, wake: Waker) -> Self {
+    pub(super) fn start(Launch { settings, preset, record, recovery_folder }: Launch, wake: Waker) -> Self {
         let (simulation, snapshot) = Simulation::start(settings.clone(), record.is_some(), Arc::clone(&wake));
+        let (volumes, files) = (volumes::Volumes::new(Arc::clone(&wake)), Files::new(wake));
+        let charge = Charge {
+            world: simulation.world.clone(),
+            sculpting: volumes.sculpting.clone(),
+            saving: files.saving.clone(),
+            record: record.clone(),
+            recovery_folder: recovery_folder.clone(),
+        };
         let mut session = Self {
+            scenes: Scenes::new(&settings, preset),
+            keeper: FinishOnDrop(Keeper::start(charge, files.checkpoint_reporter())),
             settings,
             shown: Arc::clone(&snapshot.settings),
             snapshot,
             interface: Interface::default(),
-            volumes: volumes::Volumes::new(Arc::clone(&wake)),
-            files: Files::new(wake),
+            volumes,
+            files,
             simulation,
-            preset: preset.and_then(|path| Some((path.clone(), Settings::load(&path).ok()?))),
             record,
+            recovery_folder,
+            recoverable: None,
             pace: Pace::default(),
             is_seen: false,
             has_taken_over: false,
+            quits_after_saving: false,
             has_quit: false,
         };
         session.files.load_textures(&session.settings.textures);
         session.scan_for(&session.settings.clone());
+        session.offer_recovery();
         session
     }
 
-    /// Stops the simulation, and writes the recording if one was asked for.
-    pub(super) fn finish(self) -> Result<()> {
-        let mut world = self.simulation.finish()?;
-        let Some(path) = self.record else { return Ok(()) };
-        save_preset(&world.finish_recording(), &path)?;
-        let frame = Painter::default().draw(&mut world);
-        Ok(writeln!(std::io::stdout(), "{}", world.report(&frame, false))?)
+    pub(super) fn keeper(&self) -> &Keeper {
+        &self.keeper.0
+    }
+
+    /// Whether the simulation has stopped on a panic.
+    pub(super) fn has_crashed(&self) -> bool {
+        self.simulation.has_died()
     }
 
     pub(super) fn is_over(&self) -> bool {
-        self.has_quit || self.simulation.has_died()
+        self.has_quit || self.has_crashed()
+    }
+
+    /// What a key would mean now.
+    pub(super) fn situation(&self, is_typing: bool) -> Situation {
+        Situation {
+            is_typing,
+            is_asking: self.interface.is_asking(),
+            can_sprint: self.shown.driven() == Some(Character::Player),
+            has_strokes: self.snapshot.frame.volume.as_ref().is_some_and(|volume| volume.undo_depth != [0; 2]),
+            has_taken_over: self.has_taken_over,
+        }
     }
 
     /// Whether the keys have taken over from the script.
@@ -90,7 +120,7 @@ impl Session {
             pace: self.pace,
             timings: Some(timings),
             overload,
-            saving: self.files.saving(),
+            saving: self.files.saving.progress(),
             loading: self.volumes.loading(),
             is_behind: self.simulation.commands_sent > self.snapshot.commands_done + 2,
             ..Health::default()
@@ -129,6 +159,8 @@ impl Session {
             self.snapshot = snapshot;
         }
         self.take_volume();
+        // Read before the news, so that the outcome of a save that has ended is among it.
+        let is_saving = self.files.saving.progress().is_some();
         while let Some(news) = self.files.next_news() {
             let notices = &mut self.interface.notices;
             match news {
@@ -148,14 +180,31 @@ impl Session {
                     self.files.load_textures(&self.settings.textures);
                 }
                 News::Picked(request, gpu) => self.carry_out(request, &gpu),
-                News::Saved(Ok(message)) => notices.inform("file", message),
-                News::Saved(Err(error)) => notices.fail("file", format!("{error:#}")),
+                News::NothingPicked(action, near) => self.interface.ask_for_path_again(action, &near),
+                News::Saved(Ok((message, warnings))) => {
+                    notices.inform("file", message);
+                    if !warnings.is_empty() {
+                        notices.warn("format", warnings.join("\n"));
+                    }
+                }
+                News::Saved(Err(error)) => {
+                    notices.fail("file", format!("{error:#}"));
+                    self.cancel_quitting();
+                }
+                News::Checkpoint(Some(failure)) => notices.fail("checkpoint", failure),
+                News::Checkpoint(None) => notices.clear("checkpoint"),
+            }
+        }
+        if self.quits_after_saving && !is_saving {
+            self.cancel_quitting();
+            if !self.asks_first(&Request::Quit) {
+                self.quit();
             }
         }
     }
 
     fn watch(&mut self) {
-        if let Err(error) = self.files.watch(self.preset.as_ref().map(|(path, _)| path.as_path())) {
+        if let Err(error) = self.files.watch(self.scenes.preset.as_ref().map(|preset| preset.path.as_path())) {
             self.interface.notices.warn("watching", format!("Saved files will not reload by themselves: {error:#}"));
         }
     }
@@ -167,6 +216,10 @@ impl Session {
     }
 
     fn try_to(&mut self, request: Request, gpu: &Gpu) -> Result<()> {
+        if request == Request::Quit && self.files.saving.progress().is_some() {
+            self.quit_after_saving();
+            return Ok(());
+        }
         if self.asks_first(&request) {
             return Ok(());
         }
@@ -178,10 +231,11 @@ impl Session {
                 self.has_taken_over = false;
                 self.simulation.send(Command::Apply(Entry { hold: Some(held.to_vec()), ..Entry::default() }));
             }
-            Request::Scene(name) => self.switch_to(Settings::scene(name)?),
-            Request::Example(text) => self.switch_to(Settings::parse(text)?),
+            Request::Scene(name) => self.switch_to(Origin::Scene(name.to_owned()))?,
+            Request::Example(text) => self.switch_to(Origin::Example(text))?,
+            Request::RestoreScene => self.restore_scene()?,
             Request::Reset => self.restart(self.settings.clone()),
-            Request::Restart(settings) => self.restart(*settings),
+            Request::Restart(settings) => self.restart_preset(*settings),
             Request::ShowVolume(file) => self.show_volume(file)?,
             Request::DropSculpting(request) => self.drop_sculpting(*request, gpu)?,
             Request::CancelLoading => self.volumes.cancel_loading(),
@@ -201,21 +255,45 @@ impl Session {
             Request::Screenshot => {
                 self.run(FileAction::SavePicture, unused_name(&self.settings.scene, "png").into(), gpu)?
             }
-            Request::Browse(action, near) => self.files.browse(action, &near, gpu),
+            Request::AskForPath(action, path) => self.interface.ask_for_path(action, &path),
             Request::Run(action, path) => self.run(action, path, gpu)?,
-            Request::CancelSaving => self.files.cancel_saving(),
-            Request::Quit => self.has_quit = true,
+            Request::CancelSaving => self.files.saving.cancel(),
+            Request::DeleteRecovery => self.delete_recovery(),
+            Request::Quit => self.quit(),
+            Request::CancelQuitting => self.cancel_quitting(),
             // The window's own business.
-            Request::ToggleFullscreen | Request::CopyCommandLine => {}
+            Request::ToggleFullscreen | Request::CopyCommandLine | Request::Browse(..) => {}
         }
         Ok(())
     }
 
+    fn quit(&mut self) {
+        // Its strokes are saved, given up or in the recording, so they need no recovery file.
+        self.volumes.sculpting.state().last_stroke = None;
+        self.has_quit = true;
+    }
+
+    fn quit_after_saving(&mut self) {
+        self.quits_after_saving = true;
+        let notice = self.interface.notices.ask("quit", "The window will close once the file is saved.".to_owned());
+        notice
+            .add_button("Stop saving and close", Request::CancelSaving)
+            .add_button("Stay open", Request::CancelQuitting);
+    }
+
+    fn cancel_quitting(&mut self) {
+        self.quits_after_saving = false;
+        self.interface.notices.clear("quit");
+    }
+
     fn edit(&mut self, edits: Edits) -> Result<()> {
-        let old_textures = self.settings.textures.clone();
+        let old = Arc::clone(&self.shown);
         self.settings.edit(&edits)?;
         Arc::make_mut(&mut self.shown).edit(&edits)?;
-        if old_textures != self.settings.textures {
+        if edits.keys().any(|key| scenes::is_personal(key)) {
+            self.scenes.note_choices(&old, &self.shown);
+        }
+        if old.textures != self.settings.textures {
             self.files.load_textures(&self.settings.textures);
         }
         self.simulation.send(Command::Heading(self.heading()));
@@ -223,19 +301,8 @@ impl Session {
         Ok(())
     }
 
-    /// Opens a built-in scene or an example. The user's own textures, quality and picture size come along.
-    fn switch_to(&mut self, mut settings: Settings) {
-        let has_own_fluid = settings.textures.fluid != settings.built_in().textures.fluid;
-        let fluid = if has_own_fluid { &settings.textures.fluid } else { &self.settings.textures.fluid }.clone();
-        settings.textures =
-            crate::world::settings::textures::TextureSettings { fluid, ..self.settings.textures.clone() };
-        settings.view.quality = self.settings.view.quality;
-        settings.capture = self.settings.capture.clone();
-        self.preset = None;
-        self.restart(settings);
-    }
-
     fn restart(&mut self, settings: Settings) {
+        self.interface.notices.clear("scene");
         if settings.textures != self.settings.textures {
             self.files.load_textures(&settings.textures);
         }
@@ -243,25 +310,6 @@ impl Session {
         let scan = self.scan_for(&settings);
         self.simulation.send(Command::Restart(Box::new(settings.clone()), scan));
         (self.settings, self.has_taken_over) = (settings, false);
-    }
-
-    fn reload_preset(&mut self) {
-        let Some((path, known)) = &mut self.preset else { return };
-        self.interface.notices.clear("preset");
-        match Settings::load(path) {
-            Ok(saved) if saved == *known => {}
-            Ok(mut saved) => {
-                if std::mem::replace(known, saved.clone()).camera == saved.camera {
-                    saved.camera = self.settings.camera.clone();
-                }
-                let news = format!("Reloaded {}", path.display());
-                if !self.asks_first(&Request::Restart(Box::new(saved.clone()))) {
-                    self.interface.notices.inform("preset", news);
-                    self.restart(saved);
-                }
-            }
-            Err(error) => self.interface.notices.fail("preset", error.to_string()),
-        }
     }
 
     pub(super) fn open_dropped(&mut self, path: &Path, gpu: &Gpu) {
@@ -282,62 +330,23 @@ impl Session {
 
     fn run(&mut self, action: FileAction, path: PathBuf, gpu: &Gpu) -> Result<()> {
         self.interface.notices.clear("file");
+        let is_recording = self.record.as_ref().is_some_and(|record| is_same_file(record, &path));
+        ensure!(action.writes() || !is_recording, "will not open {}: it is being recorded to", path.display());
         match action {
-            FileAction::OpenPreset => {
-                let settings = Settings::load(&path)?;
-                self.preset = Some((path, settings.clone()));
-                self.restart(settings);
-                self.watch();
-            }
+            FileAction::OpenPreset => self.open_preset(path)?,
             FileAction::OpenTexture(slot) => {
                 self.try_to(Request::set(slot.key(), path.to_string_lossy().as_ref()), gpu)?;
                 if !self.shown.stage.uses(slot.section()) {
-                    self.switch_to(Settings::scene(slot.section())?);
+                    self.switch_to(Origin::Scene(slot.section().to_owned()))?;
                 }
             }
             FileAction::OpenVolume => self.open_volume(&path),
             FileAction::SaveVolume => self.save_volume(path)?,
-            FileAction::SavePreset => {
-                save_preset(&self.settings, &path)?;
-                self.interface.notices.inform("file", format!("Saved {}", path.display()));
-                self.preset = Some((path.clone(), Settings::load(&path)?));
-                self.watch();
-            }
-            FileAction::SavePicture => {
-                let warnings = PictureFormat::of(&path)?.warnings(&self.shown);
-                if !warnings.is_empty() {
-                    self.interface.notices.warn("format", warnings.join("\n"));
-                }
-                let (world, shoot) = (
-                    self.borrow_world(&path)?,
-                    Shoot { gpu: gpu.clone(), textures: self.files.textures.clone(), with_panel: false },
-                );
-                self.files.save(path, move |path, progress| shoot.save(world.recv()?, path, progress));
-            }
-            FileAction::SaveMesh(part) => {
-                let (world, textures) = (self.borrow_world(&path)?, self.files.textures.clone());
-                self.files.save(path, move |path, _| models::save(world.recv()?, &textures, part, path));
-            }
+            FileAction::SavePreset => self.save_preset(path)?,
+            FileAction::SavePicture => self.save_picture(path, gpu)?,
+            FileAction::SaveMesh(part) => self.save_mesh(part, path)?,
+            FileAction::Recover => self.recover(path)?,
         }
         Ok(())
     }
-
-    /// Where a copy of the world will arrive, to be saved at `path`.
-    fn borrow_world(&mut self, path: &Path) -> Result<mpsc::Receiver<crate::world::World>> {
-        ensure!(self.files.saving().is_none(), "another file is still being saved");
-        crate::formats::check_writable(path)?;
-        let (sender, receiver) = mpsc::channel();
-        self.simulation.send(Command::Lend(sender));
-        Ok(receiver)
-    }
-
-    /// A command that opens the present settings, for the clipboard.
-    pub(super) fn command_line(&mut self) -> String {
-        self.interface.notices.inform("file", "Copied the command line".to_owned());
-        self.settings.command_line()
-    }
-}
-
-fn save_preset(settings: &Settings, path: &Path) -> Result<()> {
-    write_atomically(path, |file| Ok(file.write_all(settings.preset_for(path).as_bytes())?))
 }

@@ -1,8 +1,9 @@
 //! The simulation's thread: a fixed tick, whatever the display does and however heavy the scene is.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use super::Waker;
@@ -37,8 +38,29 @@ pub(super) enum Command {
     Pace(Pace),
     Step,
     SlimArms(bool),
-    /// Hands over a copy of the world.
-    Lend(Sender<World>),
+}
+
+enum Message {
+    Command(Command),
+    Visit(Box<dyn FnOnce(&mut World) + Send>),
+}
+
+/// A way for any thread to reach the world, after the commands sent so far. It still works after a panic in a tick.
+#[derive(Clone)]
+pub(super) struct WorldHandle(Sender<Message>);
+
+impl WorldHandle {
+    pub(super) fn visit(&self, visit: impl FnOnce(&mut World) + Send + 'static) {
+        // The thread outlives every handle.
+        self.0.send(Message::Visit(Box::new(visit))).ok();
+    }
+
+    /// Where a copy of the world will arrive.
+    pub(super) fn copy(&self) -> Receiver<World> {
+        let (sender, receiver) = mpsc::channel();
+        self.visit(move |world| drop(sender.send(world.clone())));
+        receiver
+    }
 }
 
 /// One tick, ready to be shown.
@@ -67,10 +89,10 @@ impl Snapshot {
 type Slot = Arc<Mutex<Option<Snapshot>>>;
 
 pub(super) struct Simulation {
-    commands: Sender<Command>,
+    pub(super) world: WorldHandle,
     pub(super) commands_sent: u64,
     latest: Slot,
-    thread: JoinHandle<World>,
+    has_died: Arc<AtomicBool>,
 }
 
 impl Simulation {
@@ -79,20 +101,25 @@ impl Simulation {
         let (commands, inbox) = mpsc::channel();
         let mut runner = Runner::new(settings, records);
         let (first, latest) = (runner.snapshot(None), Slot::default());
-        let slot = Arc::clone(&latest);
-        let thread = std::thread::spawn(move || {
-            runner.run(&inbox, |snapshot| {
+        let has_died = Arc::<AtomicBool>::default();
+        let (slot, death) = (Arc::clone(&latest), Arc::clone(&has_died));
+        std::thread::spawn(move || {
+            let publish = |snapshot| {
                 *slot.lock().unwrap_or_else(PoisonError::into_inner) = Some(snapshot);
                 wake();
-            })
+            };
+            if catch_unwind(AssertUnwindSafe(|| runner.run(&inbox, publish))).is_err() {
+                death.store(true, Relaxed);
+                wake();
+                runner.receive_visits(&inbox);
+            }
         });
-        (Self { commands, commands_sent: 0, latest, thread }, first)
+        (Self { world: WorldHandle(commands), commands_sent: 0, latest, has_died }, first)
     }
 
     pub(super) fn send(&mut self, command: Command) {
         self.commands_sent += 1;
-        // A thread that has died is reported by `finish`.
-        self.commands.send(command).ok();
+        self.world.0.send(Message::Command(command)).ok();
     }
 
     /// The newest tick, if there is one that has not been taken.
@@ -101,12 +128,7 @@ impl Simulation {
     }
 
     pub(super) fn has_died(&self) -> bool {
-        self.thread.is_finished()
-    }
-
-    pub(super) fn finish(self) -> anyhow::Result<World> {
-        drop(self.commands);
-        self.thread.join().map_err(|_| anyhow::anyhow!("the simulation stopped on an internal error"))
+        self.has_died.load(Relaxed)
     }
 }
 
@@ -174,21 +196,39 @@ impl Runner {
         }
     }
 
-    /// Runs until the commands' sender is dropped.
-    fn run(mut self, inbox: &Receiver<Command>, publish: impl Fn(Snapshot)) -> World {
+    /// Runs until every handle is dropped.
+    fn run(&mut self, inbox: &Receiver<Message>, publish: impl Fn(Snapshot)) {
         loop {
             let first = match self.pace.is_paused {
                 true => inbox.recv().map_err(RecvTimeoutError::from),
                 false => inbox.recv_timeout(self.next_tick.saturating_duration_since(Instant::now())),
             };
             if matches!(first, Err(RecvTimeoutError::Disconnected)) {
-                return self.world;
+                return;
             }
-            first.into_iter().chain(inbox.try_iter()).for_each(|command| self.obey(command));
+            let commands_done = self.commands_done;
+            for message in first.into_iter().chain(inbox.try_iter()) {
+                match message {
+                    Message::Command(command) => self.obey(command),
+                    Message::Visit(visit) => visit(&mut self.world),
+                }
+            }
             if self.pace.is_paused {
-                publish(self.snapshot(None));
+                // A checkpoint does not wake a paused window.
+                if self.commands_done > commands_done {
+                    publish(self.snapshot(None));
+                }
             } else if let Some(due) = self.catch_up() {
                 publish(self.snapshot(Some(due)));
+            }
+        }
+    }
+
+    /// After a panic the world takes no more commands, but its recording and its samples can still be fetched.
+    fn receive_visits(&mut self, inbox: &Receiver<Message>) {
+        for message in inbox {
+            if let Message::Visit(visit) = message {
+                visit(&mut self.world);
             }
         }
     }
@@ -228,7 +268,6 @@ impl Runner {
             }
             Command::Step => self.step(),
             Command::SlimArms(slim) => self.world.slim_arms = slim,
-            Command::Lend(borrower) => drop(borrower.send(self.world.clone())),
         }
     }
 

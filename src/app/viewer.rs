@@ -4,9 +4,8 @@ use std::time::{Duration, Instant};
 
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ControlFlow;
-use winit::keyboard::{KeyCode, PhysicalKey};
 
-use super::keys;
+use super::keys::{Keyboard, Keystroke};
 use super::screen::Screen;
 use super::session::Session;
 use crate::render::Picture;
@@ -23,8 +22,7 @@ const LONGEST_FRAME: Duration = Duration::from_secs(2);
 pub(super) struct Viewer {
     input: egui_winit::State,
     screen: Screen,
-    keys: keys::HeldKeys,
-    has_command_key: bool,
+    keyboard: Keyboard,
     is_occluded: bool,
     is_minimised: bool,
     has_drawn: bool,
@@ -50,8 +48,7 @@ impl Viewer {
                 None,
                 Some(largest),
             ),
-            keys: keys::HeldKeys::default(),
-            has_command_key: false,
+            keyboard: Keyboard::default(),
             is_occluded: false,
             is_minimised: false,
             has_drawn: false,
@@ -91,10 +88,8 @@ impl Viewer {
             WindowEvent::KeyboardInput { event, is_synthetic, .. } => {
                 is_for_panel = self.key(event, *is_synthetic, session)
             }
-            WindowEvent::ModifiersChanged(modifiers) => {
-                self.has_command_key = modifiers.state().control_key() || modifiers.state().super_key()
-            }
-            WindowEvent::Focused(false) if self.keys.release_all() && session.has_taken_over() => {
+            WindowEvent::ModifiersChanged(modifiers) => self.keyboard.modifiers = modifiers.state(),
+            WindowEvent::Focused(false) if self.keyboard.release_all() && session.has_taken_over() => {
                 session.hold(Vec::new())
             }
             WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
@@ -120,30 +115,26 @@ impl Viewer {
         self.draw_within(Duration::ZERO);
     }
 
-    /// Returns whether the panel should see the key too. It gets none of ours unless something is being typed:
-    /// otherwise Tab would hand it the keyboard, and Space would press its buttons.
+    /// Returns whether the panel should see the key too.
     fn key(&mut self, event: &KeyEvent, is_synthetic: bool, session: &mut Session) -> bool {
-        let PhysicalKey::Code(key) = event.physical_key else { return true };
-        let is_down = event.state.is_pressed();
-        let is_typing = self.input.egui_ctx().text_edit_focused() || session.interface.is_asking();
-        let request = keys::request(key, self.has_command_key);
-        if is_down && (is_synthetic || (is_typing && request != Some(Request::Quit))) {
+        // A key that was already down when the window got the focus was not meant for it.
+        let Some(key) = Keystroke::of(event).filter(|_| !(is_synthetic && event.state.is_pressed())) else {
             return true;
-        }
-        if let Some(held) = self.keys.change(key, is_down, session.has_taken_over()) {
-            session.hold(held);
-        }
-        let is_ours = request.is_some() || keys::control(key).is_some() || key == KeyCode::Tab;
-        if let Some(request) = request.filter(|request| is_down && (!event.repeat || *request == Request::Step)) {
-            self.carry_out(request, session);
-        }
-        !is_ours || !is_down
+        };
+        let reaction = self.keyboard.react(key, session.situation(self.input.egui_ctx().text_edit_focused()));
+        reaction.held.into_iter().for_each(|held| session.hold(held));
+        // A key that the system releases on a loss of focus completes no shortcut.
+        reaction.request.into_iter().filter(|_| !is_synthetic).for_each(|request| self.carry_out(request, session));
+        reaction.is_for_panel
     }
 
     fn carry_out(&mut self, request: Request, session: &mut Session) {
         match request {
             Request::ToggleFullscreen => self.screen.toggle_fullscreen(),
-            Request::CopyCommandLine => self.input.set_clipboard_text(session.command_line()),
+            Request::CopyCommandLine => {
+                session.command_line().into_iter().for_each(|line| self.input.set_clipboard_text(line))
+            }
+            Request::Browse(action, near) => session.files.browse(action, near, &self.screen.window, &self.screen.gpu),
             _ => session.carry_out(request, &self.screen.gpu),
         }
         self.draw_within(Duration::ZERO);

@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let (mut world, _) = super::start(arguments.tuning.prepare(&arguments.scene)?, 0)?;
+    let mut world = super::start(arguments.tuning.prepare(&arguments.scene)?)?;
     let mut painter = Painter::default();
     let mut triangles = painter.draw(&mut world).triangle_count();
     let mut ticks = Vec::new();

@@ -25,7 +25,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let settings = arguments.scene.settings()?;
     MeshFormat::of(&arguments.output)?;
-    crate::formats::check_writable(&arguments.output)?;
-    let (world, textures) = super::start(settings, arguments.ticks)?;
-    models::save(world, &textures, arguments.part, &arguments.output)
+    let (world, textures, guard) = arguments.scene.start_for(&arguments.output, settings, arguments.ticks)?;
+    let notices = models::save(world, &textures, arguments.part, &arguments.output, &guard)?;
+    notices.iter().for_each(|notice| log::warn!("{notice}"));
+    Ok(())
 }

@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::formats::Guard;
 use crate::output::pictures::Progress;
 use crate::settings::Edits;
 use crate::textures::Textures;
@@ -63,21 +64,43 @@ impl Scene {
     fn settings(&self) -> Result<Settings> {
         self.tuning.prepare(&self.scene)
     }
+
+    /// Runs the scene for `ticks`, once it is known that the result may be saved at `output`.
+    fn start_for(&self, output: &Path, settings: Settings, ticks: u64) -> Result<(World, Textures, Guard)> {
+        let textures = load_textures(&settings)?;
+        let guard = Guard::of_scene(preset(&self.scene), &settings, &textures);
+        guard.check(output)?;
+        Ok((start_world(settings, &textures, ticks)?, textures, guard))
+    }
 }
 
-/// Reads every file that `settings` name, and runs the scene for `ticks`.
-fn start(settings: Settings, ticks: u64) -> Result<(World, Textures)> {
+/// The file that a SCENE names, unless it is built in.
+pub(crate) fn preset(scene: &Path) -> Option<&Path> {
+    Settings::is_preset(scene).then_some(scene)
+}
+
+/// Reads every file that `settings` name, and gives the scene at tick 0.
+fn start(settings: Settings) -> Result<World> {
+    let textures = load_textures(&settings)?;
+    start_world(settings, &textures, 0)
+}
+
+fn load_textures(settings: &Settings) -> Result<Textures> {
     let mut textures = Textures::built_in();
-    let report = textures.load_for_scene(&settings);
+    let report = textures.load_for_scene(settings);
     report.warnings.iter().for_each(|warning| log::warn!("{warning}"));
     if !report.errors.is_empty() {
         bail!("{}", report.errors.join("\n"));
     }
+    Ok(textures)
+}
+
+fn start_world(settings: Settings, textures: &Textures, ticks: u64) -> Result<World> {
     let mut world = World::new(settings);
     world.slim_arms = textures.slim_arms();
     volume::open(&mut world)?;
     (0..ticks).for_each(|_| world.step());
-    Ok((world, textures))
+    Ok(world)
 }
 
 /// Shows the progress of `work` on standard error, if that is a terminal.

@@ -55,9 +55,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         settings.edit(&value.map(|value| (key.to_owned(), value)).into_iter().collect::<Edits>()).context(flag)?;
     }
     let format = PictureFormat::of(&arguments.output)?;
-    crate::formats::check_writable(&arguments.output)?;
     format.warnings(&settings).iter().for_each(|warning| log::warn!("{warning}"));
-    let (world, textures) = super::start(settings, arguments.ticks)?;
+    let (world, textures, _) = arguments.scene.start_for(&arguments.output, settings, arguments.ticks)?;
 
     let shoot = Shoot { gpu: Gpu::headless()?, textures, with_panel: arguments.panel };
     super::with_progress_bar("Drawing", |progress| shoot.save(world, &arguments.output, progress))

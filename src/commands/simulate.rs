@@ -22,7 +22,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let (mut world, _) = super::start(arguments.scene.settings()?, 0)?;
+    let mut world = super::start(arguments.scene.settings()?)?;
     let (mut painter, mut out) = (Painter::default(), std::io::stdout().lock());
     loop {
         let is_last = world.tick() == arguments.ticks;

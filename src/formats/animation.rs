@@ -45,7 +45,6 @@ enum Encoder {
 
 /// Writes a GIF or an APNG. Dropping it unfinished leaves the target untouched.
 pub(crate) struct AnimationWriter {
-    // Declared before the file, so that its handle is closed by the time the file is removed.
     encoder: Encoder,
     file: PendingFile,
     size: [u32; 2],

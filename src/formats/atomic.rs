@@ -1,17 +1,18 @@
 //! Files that appear whole or not at all.
+//!
+//! A file has no name until it is complete, so the system clears it away however the program ends.
 
 use std::fs::{self, File};
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use image::codecs::png::PngEncoder;
 use image::{ExtendedColorType, ImageEncoder, RgbaImage};
-use tempfile::NamedTempFile;
 
-/// A file being written beside its target. Dropping it removes it and leaves the target as it was.
+/// A file being written. Dropping it leaves the target as it was.
 pub(super) struct PendingFile {
-    temporary: NamedTempFile,
+    draft: File,
     /// As the user gave it.
     path: PathBuf,
     /// With links followed, so that saving through a link does not replace the link.
@@ -21,8 +22,8 @@ pub(super) struct PendingFile {
 impl PendingFile {
     pub(super) fn create(path: &Path) -> Result<Self> {
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let temporary = create_beside(&target).with_context(|| cannot_write(path))?;
-        Ok(Self { temporary, path: path.to_owned(), target })
+        let draft = create_beside(&target).with_context(|| cannot_write(path))?;
+        Ok(Self { draft, path: path.to_owned(), target })
     }
 
     /// Makes the file and fills it.
@@ -35,7 +36,7 @@ impl PendingFile {
 
     /// Flush and drop the writer before committing.
     pub(super) fn writer(&self) -> Result<BufWriter<File>> {
-        self.named(self.temporary.as_file().try_clone().map(BufWriter::new).map_err(Into::into))
+        self.named(self.draft.try_clone().map(BufWriter::new).map_err(Into::into))
     }
 
     /// Names the file in an error.
@@ -44,37 +45,76 @@ impl PendingFile {
     }
 
     pub(super) fn commit(self) -> Result<()> {
-        let Self { temporary, path, target } = self;
-        let synced = temporary.as_file().sync_all();
-        let renamed = synced.and_then(|()| temporary.into_temp_path().persist(target).map_err(|error| error.error));
-        renamed.with_context(|| cannot_write(&path))
+        self.named(self.replace_target())
     }
+
+    /// Only a rename replaces a file in one step, so the draft has a name of its own for a moment.
+    fn replace_target(&self) -> Result<()> {
+        let folder = folder_of(&self.target);
+        let mut names = tempfile::Builder::new();
+        let named = names.prefix("wobblebox-").suffix(".part").make_in(folder, |name| give_name(&self.draft, name))?;
+        if let Ok(existing) = fs::metadata(&self.target) {
+            // Some file systems have no permissions to set.
+            fs::set_permissions(named.path(), existing.permissions()).ok();
+        }
+        named.persist(&self.target).map_err(|failure| failure.error)?;
+        // The new name should outlast a power cut, but not every system can open a folder to flush it.
+        File::open(folder).and_then(|folder| folder.sync_all()).ok();
+        Ok(())
+    }
+}
+
+/// Puts the draft on the disk as `name`. Linux can name the draft itself on most file systems; elsewhere it is copied.
+fn give_name(mut draft: &File, name: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::fs::{AtFlags, CWD, linkat};
+        draft.sync_all()?;
+        let link = format!("/proc/self/fd/{}", std::os::fd::AsRawFd::as_raw_fd(draft));
+        if linkat(CWD, link, CWD, name, AtFlags::SYMLINK_FOLLOW).is_ok() {
+            return Ok(());
+        }
+    }
+    let mut copy = File::create_new(name)?;
+    let copied = draft.rewind().and_then(|()| io::copy(&mut draft, &mut copy)).and_then(|_| copy.sync_all());
+    drop(copy);
+    copied.inspect_err(|_| drop(fs::remove_file(name)))
 }
 
 fn cannot_write(path: &Path) -> String {
     format!("cannot write {}", path.display())
 }
 
-fn create_beside(target: &Path) -> Result<NamedTempFile> {
-    let folder = target.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    ensure!(folder.is_dir(), "there is no folder {}", folder.display());
-    let existing = fs::metadata(target).ok();
-    if let Some(existing) = &existing {
-        ensure!(existing.is_file(), "something other than a file has that name");
-        ensure!(!existing.permissions().readonly(), "it is read-only");
-    }
-    // Opened here because `tempfile` would make it private to its owner.
-    let temporary = tempfile::Builder::new().prefix(".wobblebox-").make_in(folder, |path| File::create_new(path))?;
-    if let Some(existing) = existing {
-        // Some file systems have no permissions to set.
-        temporary.as_file().set_permissions(existing.permissions()).ok();
-    }
-    Ok(temporary)
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
-/// Writes a file beside `path` and renames it into place, so that a failure never damages an existing file.
+fn create_beside(target: &Path) -> Result<File> {
+    let folder = folder_of(target);
+    ensure!(folder.is_dir(), "there is no folder {}", folder.display());
+    match fs::metadata(target) {
+        Ok(existing) => {
+            ensure!(existing.is_file(), "something other than a file has that name");
+            ensure!(!existing.permissions().readonly(), "it is read-only");
+        }
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            let name = target.file_name().unwrap_or_default().as_encoded_bytes();
+            let is_named = !name.is_empty() && target.as_os_str().as_encoded_bytes().ends_with(name);
+            ensure!(is_named, "it is the name of a folder");
+        }
+        Err(error) => return Err(error.into()),
+    }
+    Ok(tempfile::tempfile_in(folder)?)
+}
+
+/// A failure never damages an existing file.
 pub(crate) fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
     PendingFile::with(path, write)?.commit()
+}
+
+pub(crate) fn copy_atomically(from: &Path, to: &Path) -> Result<()> {
+    let mut original = File::open(from).with_context(|| format!("cannot open {}", from.display()))?;
+    write_atomically(to, |out| Ok(io::copy(&mut original, out).map(drop)?))
 }
 
 pub(crate) fn write_png(path: &Path, image: &RgbaImage) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::AnimationKind;
 use crate::world::settings::Settings;
@@ -18,15 +18,7 @@ pub(crate) fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T
     bail!("{}: the name must end in {}", path.display(), known.join(" or "))
 }
 
-/// Finds out before the work, and not after it, that its result could not be saved.
-pub(crate) fn check_writable(path: &Path) -> Result<()> {
-    ensure!(!path.is_dir(), "cannot write {}: it is a folder", path.display());
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    tempfile::tempfile_in(folder).with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(())
-}
-
-/// A file name in the working folder that nothing has yet.
+/// A name that nothing has yet. It is in the working folder unless `stem` names another.
 pub(crate) fn unused_name(stem: &str, extension: &str) -> String {
     let numbered = (2..).map(|number| format!("{stem}-{number}.{extension}"));
     let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);

@@ -7,31 +7,34 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::atomic::{PendingFile, encode_png};
+use super::guard::{Guard, SideFiles};
 use super::model::{self, Blend, Materials, Model};
 use crate::mesh::{Mesh, Vertex};
 
-/// Writes `path` and its companions. They take plain forms of its name, since many readers split names at spaces.
-pub(crate) fn write_obj(path: &Path, models: &[Model]) -> Result<()> {
+/// Writes `path` and its side files, and gives what the user should be told of their names. They take plain forms of
+/// its name, since many readers split names at spaces.
+pub(crate) fn write_obj(path: &Path, models: &[Model], guard: &Guard) -> Result<Vec<String>> {
     let stem = model::plain_name(&path.file_stem().unwrap_or_default().to_string_lossy());
-    let library = format!("{stem}.mtl");
-    let image_name = |material: &str| format!("{stem}_{material}.png");
-    let materials = Materials::of(models);
+    let (materials, mut side_files) = (Materials::of(models), SideFiles::beside(path, guard));
 
-    let objects = PendingFile::with(path, |out| write_objects(out, &library, models, &materials))?;
-    let mut files = vec![PendingFile::with(&path.with_file_name(&library), |out| {
-        writeln!(out, "# Wobblebox")?;
-        materials.named.iter().try_for_each(|(name, model)| write_material(out, name, &image_name(name), model))
-    })?];
+    let mut library = b"# Wobblebox\n".to_vec();
     for (name, model) in &materials.named {
-        files.push(PendingFile::with(&path.with_file_name(image_name(name)), |out| encode_png(out, &model.texture))?);
+        let mut png = Vec::new();
+        encode_png(&mut png, &model.texture)?;
+        write_material(&mut library, name, &side_files.add(&format!("{stem}_{name}"), "png", &png)?, model)?;
     }
-    // Nothing is replaced until everything is written, and the OBJ appears after the files that it names.
-    files.into_iter().chain([objects]).try_for_each(PendingFile::commit)
+    let library = side_files.add(&stem, "mtl", &library)?;
+    let objects = PendingFile::with(path, |out| {
+        writeln!(out, "# Wobblebox: one unit is one block, and +Y is up")?;
+        side_files.stamps().iter().try_for_each(|stamp| writeln!(out, "# {stamp}"))?;
+        writeln!(out, "mtllib {library}")?;
+        write_objects(out, models, &materials)
+    })?;
+    side_files.commit(objects)
 }
 
-fn write_objects(out: &mut dyn Write, library: &str, models: &[Model], materials: &Materials) -> Result<()> {
+fn write_objects(out: &mut dyn Write, models: &[Model], materials: &Materials) -> Result<()> {
     model::check(models)?;
-    writeln!(out, "# Wobblebox: one unit is one block, and +Y is up\nmtllib {library}")?;
     let names = model::unique_names(models.iter().map(|model| model.name.as_str()));
     let (mut first_position, mut first_vertex) = (1, 1);
     for ((model, name), material) in models.iter().zip(names).zip(&materials.of_model) {

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use crate::formats::{Blend, MeshFormat, Model, PartName, write_glb, write_obj};
+use crate::formats::{Blend, Guard, MeshFormat, Model, PartName, write_glb, write_obj};
 use crate::mesh::{Mesh, SurfaceVertex, Vertex};
 use crate::scene::frame::{Frame, Geometry, Item, Material, Part, placed_normal};
 use crate::scene::texture_id::TextureId;
@@ -29,8 +29,14 @@ impl PartName {
     }
 }
 
-/// Saves one part of `world`, or all of it.
-pub(crate) fn save(mut world: World, textures: &Textures, part: Option<PartName>, path: &Path) -> Result<()> {
+/// Saves one part of `world`, or all of it, and gives what the user should be told.
+pub(crate) fn save(
+    mut world: World,
+    textures: &Textures,
+    part: Option<PartName>,
+    path: &Path,
+    guard: &Guard,
+) -> Result<Vec<String>> {
     let (format, mut frame) = (MeshFormat::of(path)?, Painter::default().draw(&mut world));
     super::volumes::weld(&mut frame)?;
     let present: Vec<_> = PartName::present(world.settings()).map(PartName::name).collect();
@@ -61,8 +67,8 @@ pub(crate) fn save(mut world: World, textures: &Textures, part: Option<PartName>
         }
     }
     match format {
-        MeshFormat::Obj => write_obj(path, &models),
-        MeshFormat::Glb => write_glb(path, &models),
+        MeshFormat::Obj => write_obj(path, &models, guard),
+        MeshFormat::Glb => write_glb(path, &models).map(|()| Vec::new()),
     }
 }
 

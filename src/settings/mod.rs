@@ -10,7 +10,7 @@ mod text;
 
 pub(crate) use check::{list, nearest};
 pub(crate) use edits::{Edits, assign, lookup, shorten_decimals};
-pub(crate) use text::{overlay, parse_toml, read_text};
+pub(crate) use text::{overlay, parse_toml, read_pieces};
 
 /// Why a scene, a preset or a value was refused. It names the file or key, and what would be accepted.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -1,34 +1,60 @@
 //! The text of a preset, as nested tables.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use toml::{Table, Value};
 
 use super::check::BACKSLASH_ADVICE;
 use super::{SettingsError, refuse};
 
-/// Room for a recording of an hour in which something changes on every tick.
-const LARGEST_PRESET_MIB: u64 = 32;
+/// The most that a preset may hold besides its `[[script]]` entries, of which there may be any number.
+const LARGEST_PIECE_MIB: usize = 32;
+/// A piece of this many bytes ends where the next entry starts. Parsing takes many times the memory of the text.
+const USUAL_PIECE: usize = 1 << 18;
+const ENTRY_HEADER: &[u8] = b"[[script]]";
 
-pub(crate) fn read_text(path: &Path) -> Result<String, SettingsError> {
-    let (limit, mut bytes) = (LARGEST_PRESET_MIB << 20, Vec::new());
-    if let Err(error) = File::open(path).and_then(|file| file.take(limit + 1).read_to_end(&mut bytes)) {
-        refuse!("cannot read the preset: {error}");
+/// Reads a preset as a series of TOML documents, cut between the entries of its script. Most presets are one piece.
+pub(crate) fn read_pieces(
+    path: &Path,
+    mut take: impl FnMut(Table) -> Result<(), SettingsError>,
+) -> Result<(), SettingsError> {
+    let unreadable = |error| SettingsError(format!("cannot read the preset: {error}"));
+    let file = File::open(path).map_err(unreadable)?;
+    let mut reader = BufReader::new(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file));
+    let (limit, mut bytes, mut first_line) = (LARGEST_PIECE_MIB << 20, Vec::new(), 1);
+    loop {
+        let line_start = bytes.len();
+        let room = (limit + 1 - line_start) as u64;
+        let is_last = reader.by_ref().take(room).read_until(b'\n', &mut bytes).map_err(unreadable)? == 0;
+        if bytes.len() > limit {
+            refuse!("a preset may be {LARGEST_PIECE_MIB} MiB at most, not counting its `[[script]]` entries");
+        }
+        if is_last || (line_start >= USUAL_PIECE && bytes[line_start..].trim_ascii() == ENTRY_HEADER) {
+            let piece = &bytes[..line_start];
+            parse_piece(piece, is_last).and_then(&mut take).map_err(|error| match first_line {
+                1 => error,
+                _ => error.within(format!("counting from line {first_line}")),
+            })?;
+            first_line += bytes.drain(..line_start).filter(|&byte| byte == b'\n').count();
+        }
+        if is_last {
+            return Ok(());
+        }
     }
-    if bytes.len() as u64 > limit {
-        refuse!("a preset may be {LARGEST_PRESET_MIB} MiB at most");
-    }
-    let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    if malformed {
+}
+
+fn parse_piece(bytes: &[u8], is_last: bool) -> Result<Table, SettingsError> {
+    let Ok(text) = str::from_utf8(bytes) else {
         refuse!("a preset is TOML text, and this is not valid UTF-8; save it again as UTF-8");
-    }
+    };
     // An editor may be half way through saving it.
-    if text.trim().is_empty() {
+    if is_last && text.trim().is_empty() {
         refuse!("the file is empty; the shortest preset is a line such as `scene = \"tank\"`");
     }
-    Ok(text.into_owned())
+    parse_toml(text)
 }
 
 pub(crate) fn parse_toml(text: &str) -> Result<Table, SettingsError> {

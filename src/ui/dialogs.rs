@@ -1,17 +1,19 @@
-//! Questions and messages.
+//! Questions that hold the keyboard until they are answered.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use egui::{Color32, RichText, Ui};
+use egui::Ui;
 
 use super::controls::unquoted;
-use super::{Request, theme};
-use crate::formats::PartName;
+use super::{Request, Status, theme};
+use crate::formats::{PartName, PictureFormat};
 use crate::world::settings::textures::Slot;
 
-const NOTICE_LIFE: Duration = Duration::from_secs(6);
-const MOST_NOTICES: usize = 4;
+/// The system's file dialog does not tell a cancel from a failure, so this has to be true of both.
+const NOTHING_CHOSEN: &str = match cfg!(target_os = "linux") {
+    true => "No file was chosen. If no dialog appeared, type the path here, or install zenity or a desktop portal.",
+    false => "No file was chosen.",
+};
 
 /// Something to be done with a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +25,8 @@ pub(crate) enum FileAction {
     SavePreset,
     SavePicture,
     SaveMesh(Option<PartName>),
+    /// Moves the recovery file that is on offer.
+    Recover,
 }
 
 impl FileAction {
@@ -40,13 +44,14 @@ impl FileAction {
             Self::SavePreset => "Save the preset",
             Self::SavePicture => "Save a picture or an animation",
             Self::SaveMesh(_) => "Export a mesh",
+            Self::Recover => "Save the recovered work",
         }
     }
 }
 
 pub(super) enum Dialog {
     /// Asks for a path. It can be typed, since not every desktop has a file dialog.
-    File { action: FileAction, path: String, warnings: Vec<&'static str>, is_new: bool },
+    File { action: FileAction, path: String, is_new: bool, has_browsed: bool },
     /// Dropped files, each with the slots that it would fit.
     Slots(Vec<(PathBuf, Vec<Slot>)>),
     /// A request that would drop unsaved sculpting.
@@ -54,18 +59,22 @@ pub(super) enum Dialog {
 }
 
 impl Dialog {
-    pub(super) fn file(action: FileAction, path: String, warnings: Vec<&'static str>) -> Self {
-        Self::File { action, path, warnings, is_new: true }
+    pub(super) fn file(action: FileAction, path: String) -> Self {
+        Self::File { action, path, is_new: true, has_browsed: false }
     }
 
     /// Gives the dialog back for as long as it stays open.
-    pub(super) fn show(mut self, ui: &Ui, requests: &mut Vec<Request>) -> Option<Self> {
+    pub(super) fn show(mut self, ui: &Ui, status: &Status, requests: &mut Vec<Request>) -> Option<Self> {
         let mut next = None;
         let modal = egui::Modal::new(egui::Id::unique("dialog")).show(ui, |ui| {
             ui.set_width(380.0);
             match &mut self {
-                Self::File { action, path, warnings, is_new } => {
-                    ask_for_path(ui, *action, path, warnings, std::mem::take(is_new), requests)
+                Self::File { action, path, is_new, has_browsed } => {
+                    ui.heading(action.title());
+                    if *has_browsed {
+                        ui.colored_label(theme::WARNING, NOTHING_CHOSEN);
+                    }
+                    ask_for_path(ui, status, *action, path, std::mem::take(is_new), requests)
                 }
                 Self::Unsaved(request) => super::volume::ask_to_drop(ui, request, &mut next, requests),
                 Self::Slots(waiting) => ask_for_slot(ui, waiting, requests),
@@ -78,13 +87,12 @@ impl Dialog {
 /// Returns whether it was answered.
 fn ask_for_path(
     ui: &mut Ui,
+    status: &Status,
     action: FileAction,
     text: &mut String,
-    warnings: &[&str],
     is_new: bool,
     requests: &mut Vec<Request>,
 ) -> bool {
-    ui.heading(action.title());
     let field = ui
         .add(egui::TextEdit::singleline(text).hint_text("The file's path").desired_width(f32::INFINITY))
         .accessible_name("Path");
@@ -93,8 +101,9 @@ fn ask_for_path(
     }
     let path = PathBuf::from(unquoted(text));
     ui.weak(std::path::absolute(&path).unwrap_or_default().display().to_string());
-    let is_gif = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gif"));
-    if is_gif && !warnings.is_empty() {
+    let format = PictureFormat::of(&path).ok().filter(|_| action == FileAction::SavePicture);
+    let warnings = format.map(|format| format.warnings(status.settings)).unwrap_or_default();
+    if !warnings.is_empty() {
         ui.colored_label(theme::WARNING, warnings.join("\n"));
         if ui.button("Make it an APNG").clicked() {
             *text = path.with_extension("apng").display().to_string();
@@ -138,70 +147,4 @@ fn ask_for_slot(ui: &mut Ui, waiting: &mut Vec<(PathBuf, Vec<Slot>)>, requests: 
         waiting.remove(0);
     }
     waiting.is_empty()
-}
-
-struct Notice {
-    /// A newer notice on the same topic replaces it.
-    topic: &'static str,
-    text: String,
-    colour: Color32,
-    /// An error stays until it is dismissed or replaced.
-    expiry: Option<Instant>,
-}
-
-/// Messages at the top of the scene.
-#[derive(Default)]
-pub(crate) struct Notices(Vec<Notice>);
-
-impl Notices {
-    pub(crate) fn clear(&mut self, topic: &str) {
-        self.0.retain(|notice| notice.topic != topic);
-    }
-
-    pub(crate) fn inform(&mut self, topic: &'static str, text: String) {
-        self.post(Notice { topic, text, colour: Color32::WHITE, expiry: Some(Instant::now() + NOTICE_LIFE) });
-    }
-
-    pub(crate) fn warn(&mut self, topic: &'static str, text: String) {
-        log::warn!("{text}");
-        self.post(Notice { topic, text, colour: theme::WARNING, expiry: Some(Instant::now() + 2 * NOTICE_LIFE) });
-    }
-
-    pub(crate) fn fail(&mut self, topic: &'static str, text: String) {
-        log::error!("{text}");
-        self.post(Notice { topic, text, colour: theme::ERROR, expiry: None });
-    }
-
-    fn post(&mut self, notice: Notice) {
-        self.clear(notice.topic);
-        self.0.push(notice);
-        self.0.drain(..self.0.len().saturating_sub(MOST_NOTICES));
-    }
-
-    pub(super) fn show(&mut self, ui: &Ui, free: egui::Rect) {
-        let now = Instant::now();
-        self.0.retain(|notice| notice.expiry.is_none_or(|expiry| expiry > now));
-        if let Some(soonest) = self.0.iter().filter_map(|notice| notice.expiry).min() {
-            ui.request_repaint_after(soonest - now);
-        }
-        if self.0.is_empty() {
-            return;
-        }
-        egui::Area::new(egui::Id::unique("notices")).fixed_pos(free.left_top() + egui::vec2(10.0, 10.0)).show(
-            ui,
-            |ui| {
-                ui.set_max_width((free.width() - 20.0).clamp(100.0, 640.0));
-                self.0.retain(|notice| {
-                    let card = theme::card().show(ui, |ui| {
-                        ui.horizontal_top(|ui| {
-                            let is_dismissed = ui.small_button("×").on_hover_text("Dismiss").clicked();
-                            ui.add(egui::Label::new(RichText::new(&notice.text).color(notice.colour)).wrap());
-                            is_dismissed
-                        })
-                    });
-                    !card.inner.inner
-                });
-            },
-        );
-    }
 }

@@ -12,8 +12,8 @@ const HELP: [(&str, &str); 21] = [
     ("C", "Swap between the slime and the player"),
     ("F", "Fix the slime"),
     ("Drag", "Grab the slime, the cape or a blob; elsewhere, orbit"),
-    ("Drag on the volume", "Sculpt; with Ctrl the opposite, with Shift smooth"),
-    ("Ctrl+Z, Ctrl+Y", "Undo and redo a stroke"),
+    ("Drag on the volume", "Sculpt; with Cmd the opposite, with Shift smooth"),
+    ("Cmd+Z, Cmd+Y", "Undo and redo a stroke"),
     ("Right-drag", "Orbit"),
     ("Wheel", "Zoom"),
     ("I", "The inspector; click a cell to see how it is meshed"),
@@ -26,18 +26,25 @@ const HELP: [(&str, &str); 21] = [
     ("F1", "Hide the panel"),
     ("F2", "Save a screenshot"),
     ("F11", "Fullscreen"),
-    ("Ctrl+Q", "Quit"),
+    ("Cmd+Q", "Quit"),
 ];
+
+/// Names the modifier of shortcuts, which our texts call Cmd, as this system's keyboards do.
+pub(super) fn key_names(text: &str) -> String {
+    text.replace("Cmd", if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" })
+}
 
 /// Returns whether it stays open.
 pub(super) fn overlay(ui: &Ui) -> bool {
     let modal = egui::Modal::new(egui::Id::unique("help")).show(ui, |ui| {
         ui.label(RichText::new("Keys and mouse").heading().color(theme::ACCENT));
-        ui.weak("Keys go by their place on a US keyboard, whatever your layout.");
+        ui.weak(
+            "Keys go by their place on a US keyboard, whatever your layout. Undo, redo and quit go by their letter.",
+        );
         egui::Grid::new("keys").striped(true).spacing([16.0, 3.0]).show(ui, |ui| {
             for (keys, meaning) in HELP {
-                ui.strong(keys);
-                ui.label(meaning);
+                ui.strong(key_names(keys));
+                ui.label(key_names(meaning));
                 ui.end_row();
             }
         });
@@ -52,7 +59,7 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
         Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw"],
         Some(Character::Player) => vec!["WASD move", "Space jump", "Ctrl sprint", "Shift sneak"],
         None if status.frame.inspection.is_some() => vec!["click a cell", "drag to orbit", "wheel zoom"],
-        None if stage.volume => vec!["drag on it to sculpt", "Ctrl carve", "Shift smooth", "drag elsewhere to orbit"],
+        None if stage.volume => vec!["drag on it to sculpt", "Cmd carve", "Shift smooth", "drag elsewhere to orbit"],
         None => vec!["drag a blob to move it", "drag elsewhere to orbit", "wheel zoom"],
     };
     hints.extend((stage.slime && stage.player).then_some("C swap"));
@@ -65,7 +72,7 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
 
     let painter = ui.painter();
     let mut bottom = free.center_bottom() - vec2(0.0, 14.0);
-    let lines = [(Some(hints.join("  ·  ")), egui::Color32::WHITE), (pace, theme::WARNING)];
+    let lines = [(Some(key_names(&hints.join("  ·  "))), egui::Color32::WHITE), (pace, theme::WARNING)];
     for (text, colour) in lines.into_iter().filter_map(|(text, colour)| Some((text?, colour))) {
         let text = painter.layout(text, egui::FontId::proportional(13.0), colour, (free.width() - 32.0).max(1.0));
         let rect = Align2::CENTER_BOTTOM.anchor_size(bottom, text.size());

@@ -4,6 +4,7 @@ mod controls;
 mod dialogs;
 mod help;
 mod inspector;
+mod notices;
 mod output_section;
 mod panel;
 mod parts;
@@ -16,7 +17,7 @@ mod theme;
 mod viewport;
 mod volume;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec2;
@@ -80,6 +81,8 @@ pub(crate) enum Request {
     Scene(&'static str),
     /// The text of a ready preset.
     Example(&'static str),
+    /// Drops the user's changes to the open scene or example.
+    RestoreScene,
     Reset,
     /// Starts again from a preset that has been read anew.
     Restart(Box<Settings>),
@@ -98,11 +101,17 @@ pub(crate) enum Request {
     ToggleFullscreen,
     Screenshot,
     CopyCommandLine,
+    /// Shows the prompt for a path, and then carries out the action.
+    AskForPath(FileAction, PathBuf),
     /// Shows the system's file dialog, and then carries out the action.
     Browse(FileAction, PathBuf),
     Run(FileAction, PathBuf),
     CancelSaving,
+    /// Deletes the recovery file that is on offer.
+    DeleteRecovery,
     Quit,
+    /// Takes back a request to quit that is waiting for a save.
+    CancelQuitting,
 }
 
 impl Request {
@@ -122,7 +131,7 @@ pub(crate) struct Outcome {
 pub(crate) struct Interface {
     pub(crate) is_hidden: bool,
     pub(crate) shows_help: bool,
-    pub(crate) notices: dialogs::Notices,
+    pub(crate) notices: notices::Notices,
     dialog: Option<dialogs::Dialog>,
     panel: panel::Panel,
     inspector: inspector::Inspector,
@@ -158,13 +167,23 @@ impl Interface {
         if !self.is_hidden {
             help::key_hint(ui, free, status);
         }
-        self.notices.show(ui, free);
+        self.notices.show(ui, free, requests);
         volume::progress(ui, free, status, requests);
         if self.shows_help {
             self.shows_help = help::overlay(ui);
         }
-        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui, requests));
+        self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui, status, requests));
         view
+    }
+
+    pub(crate) fn ask_for_path(&mut self, action: FileAction, path: &Path) {
+        self.dialog = Some(dialogs::Dialog::file(action, path.display().to_string()));
+    }
+
+    /// Asks for a typed path, after the system's file dialog has given none.
+    pub(crate) fn ask_for_path_again(&mut self, action: FileAction, path: &Path) {
+        let path = path.display().to_string();
+        self.dialog.get_or_insert(dialogs::Dialog::File { action, path, is_new: true, has_browsed: true });
     }
 
     /// Asks which of `slots` a dropped file is meant for.

@@ -5,9 +5,7 @@ use egui::Ui;
 use super::controls::{Controls, subheading};
 use super::dialogs::{Dialog, FileAction};
 use super::{Request, Status, parts};
-use crate::formats::PartName;
-use crate::formats::PictureFormat;
-use crate::formats::unused_name;
+use crate::formats::{PartName, unused_name};
 
 #[derive(Default)]
 pub(super) struct OutputSection {
@@ -20,16 +18,14 @@ impl OutputSection {
         let settings = status.settings;
         let save = |ui: &mut Ui, controls: &mut Controls, label: &str, action: FileAction, extension: &str| {
             if ui.add_enabled(status.health.saving.is_none(), egui::Button::new(label)).clicked() {
-                let warnings =
-                    if action == FileAction::SavePicture { PictureFormat::Gif.warnings(settings) } else { Vec::new() };
-                *controls.dialog = Some(Dialog::file(action, unused_name(&settings.scene, extension), warnings));
+                *controls.dialog = Some(Dialog::file(action, unused_name(&settings.scene, extension)));
             }
         };
 
         subheading(ui, "Preset");
         ui.horizontal(|ui| {
             if ui.button("Open…").clicked() {
-                *controls.dialog = Some(Dialog::file(FileAction::OpenPreset, String::new(), Vec::new()));
+                *controls.dialog = Some(Dialog::file(FileAction::OpenPreset, String::new()));
             }
             save(ui, controls, "Save…", FileAction::SavePreset, "toml");
             controls.button(

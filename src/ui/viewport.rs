@@ -106,7 +106,12 @@ fn distance_to(item: &Item, ray: Ray) -> Option<f32> {
 
 pub(super) fn orbit(ui: &Ui, response: &Response, status: &Status) -> Option<Request> {
     let turn = response.drag_delta() * DEGREES_PER_POINT;
-    let zoom = ui.input(|input| (-input.smooth_scroll_delta.y * ZOOM_PER_POINT).exp() / input.zoom_delta());
+    let zoom = ui.input(|input| {
+        // Shift is the sneak key, and egui turns the wheel sideways while it is down.
+        let scroll =
+            input.smooth_scroll_delta.y + if input.modifiers.shift { input.smooth_scroll_delta.x } else { 0.0 };
+        (-scroll * ZOOM_PER_POINT).exp() / input.zoom_delta()
+    });
     let zoom = if response.hovered() { zoom } else { 1.0 };
     let camera = &status.settings.camera;
     let edits = [

@@ -6,6 +6,7 @@ use egui::{Button, Color32, DragValue, Rect, Sense, Ui, pos2, vec2};
 
 use super::controls::{Controls, ROW_HEIGHT, subheading};
 use super::dialogs::{Dialog, FileAction};
+use super::help::key_names;
 use super::{Request, Status, theme};
 use crate::field::volume::SHAPE_THRESHOLD;
 use crate::formats::PartName;
@@ -43,9 +44,13 @@ pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     subheading(ui, "Sculpt");
     ["volume.tool", "volume.brush_size", "volume.brush_strength"].iter().for_each(|key| controls.parameter(ui, key));
     ui.horizontal(|ui| {
-        let steps = [("Undo", "Ctrl+Z", Action::Undo), ("Redo", "Ctrl+Y or Ctrl+Shift+Z", Action::Redo)];
+        let steps = [("Undo", "Cmd+Z", Action::Undo), ("Redo", "Cmd+Y or Cmd+Shift+Z", Action::Redo)];
         for ((label, keys, action), depth) in steps.into_iter().zip(volume.map_or([0; 2], |volume| volume.undo_depth)) {
-            if ui.add_enabled(depth > 0, Button::new(label)).on_hover_text(format!("{keys}; {depth} left")).clicked() {
+            if ui
+                .add_enabled(depth > 0, Button::new(label))
+                .on_hover_text(format!("{}; {depth} left", key_names(keys)))
+                .clicked()
+            {
                 controls.requests.push(Request::Act(Entry::action(action)));
             }
         }
@@ -55,7 +60,7 @@ pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         }
         if ui.add_enabled(can_save, Button::new("Export mesh…")).on_hover_text("As .glb or .obj").clicked() {
             let action = FileAction::SaveMesh(Some(PartName::Volume));
-            *controls.dialog = Some(Dialog::file(action, unused_name("volume", "glb"), Vec::new()));
+            *controls.dialog = Some(Dialog::file(action, unused_name("volume", "glb")));
         }
     });
     controls.parameter(ui, "volume.space");
@@ -79,7 +84,7 @@ pub(super) fn progress(ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<
 }
 
 fn save_dialog() -> Dialog {
-    Dialog::file(FileAction::SaveVolume, unused_name("sculpture", "nrrd"), Vec::new())
+    Dialog::file(FileAction::SaveVolume, unused_name("sculpture", "nrrd"))
 }
 
 fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
@@ -91,7 +96,7 @@ fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         None
     });
     if opens {
-        *controls.dialog = Some(Dialog::file(FileAction::OpenVolume, file.clone(), Vec::new()));
+        *controls.dialog = Some(Dialog::file(FileAction::OpenVolume, file.clone()));
     }
     // The row's reset goes back to the built-in shapes, which starts the scene afresh.
     if take_edit(controls, "volume.file").is_some() {

@@ -48,22 +48,6 @@ impl World {
         self.playback = Playback::default();
     }
 
-    /// Starts or stops noting every entry. It is called before the first step.
-    pub(crate) fn record(&mut self, records: bool) {
-        self.recording = records.then(|| Settings::clone(&self.settings));
-    }
-
-    /// Ends the recording, and gives settings that replay the run up to the tick at which the world then stands.
-    pub(crate) fn finish_recording(&mut self) -> Settings {
-        // A replay shows an entry only on the tick after it.
-        if self.recording.as_ref().and_then(|replay| replay.script.last()).is_some_and(|last| last.tick == self.tick) {
-            self.step();
-        }
-        let mut replay = self.recording.take().unwrap_or_else(|| Settings::clone(&self.settings));
-        replay.adopt_looks(&self.settings);
-        replay
-    }
-
     fn edit(&mut self, edits: &Edits) {
         if edits.is_empty() {
             return;

@@ -6,6 +6,7 @@ mod input;
 pub(crate) mod inspector;
 pub(crate) mod lamp;
 mod layout;
+mod recording;
 mod report;
 pub(crate) mod script;
 pub(crate) mod settings;

@@ -3,6 +3,7 @@
 mod commands;
 mod layers;
 mod meshes;
+mod overwriting;
 mod pictures;
 mod promises;
 #[cfg(target_os = "linux")]
@@ -36,10 +37,26 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
+    /// The names of the files in a folder within this one, in order.
+    fn names_in(&self, folder: &str) -> Vec<String> {
+        let files = std::fs::read_dir(self.path(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<String> = files.map(|file| file.file_name().to_string_lossy().into_owned()).collect();
+        names.sort();
+        names
+    }
+
     /// The program with these arguments, split as a shell would.
     fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_wobblebox"));
-        command.args(shlex::split(arguments).expect("balanced quotes")).current_dir(&self.0);
+        self.command_under(&[], arguments)
+    }
+
+    /// The same, started by way of another program and its arguments.
+    fn command_under(&self, launcher: &[&str], arguments: &str) -> Command {
+        let words = [launcher, &[env!("CARGO_BIN_EXE_wobblebox")]].concat();
+        let mut command = Command::new(words[0]);
+        command.args(&words[1..]).args(shlex::split(arguments).expect("balanced quotes")).current_dir(&self.0);
+        // Recovery files must not reach the user's own folder.
+        command.env("XDG_STATE_HOME", self.path("state"));
         // Graphics drivers complain on standard error when they have no such folder.
         command.env("XDG_RUNTIME_DIR", self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command

@@ -1,7 +1,10 @@
 //! The real window, on a display of its own, driven by real keys and a real mouse.
 
+mod endings;
+mod layouts;
+
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -12,10 +15,25 @@ use crate::{Folder, refusal, text};
 
 /// Long enough for the busiest machine. A test that passes waits far less.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// The window saves one file at a time, and a file appears a moment before its save has ended.
+const BUSY: &str = "another file is still being saved";
 const GRID_SLIDER: [u32; 2] = [200, 135];
+const MIDDLE_OF_SCENE: [u32; 2] = [485, 240];
 
 /// A process of ours, which ends with the test however that ends.
 struct Running(Child);
+
+impl Running {
+    fn signal(&self, name: &str) {
+        let sent = Command::new("sh").args(["-c", &format!("kill -s {name} {}", self.0.id())]).status();
+        assert!(sent.is_ok_and(|status| status.success()));
+    }
+
+    fn wait(&mut self) -> ExitStatus {
+        wait_until("the program ends", || !matches!(self.0.try_wait(), Ok(None)));
+        self.0.wait().expect("it has ended")
+    }
+}
 
 impl Drop for Running {
     fn drop(&mut self) {
@@ -25,12 +43,22 @@ impl Drop for Running {
 
 struct Window {
     program: Running,
-    _desktop: [Running; 2],
+    desktop: Desktop,
     folder: Folder,
-    display: String,
     id: String,
+}
+
+/// An X server and a window manager.
+struct Desktop {
+    _manager: Running,
+    server: Running,
+    display: String,
     /// Software rendering takes every core, so windows take turns.
     _turn: MutexGuard<'static, ()>,
+}
+
+fn start(command: &mut Command) -> Running {
+    Running(command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}; `./dev test` installs it")))
 }
 
 fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
@@ -41,13 +69,10 @@ fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {
     }
 }
 
-impl Window {
-    fn open(folder: Folder, arguments: &str, backend: &str) -> Self {
+impl Desktop {
+    fn start() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let start = |command: &mut Command| {
-            Running(command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}; `./dev test` installs it")))
-        };
         let mut server = start(
             Command::new("Xvfb")
                 .args(["-displayfd", "1", "-noreset", "-screen", "0", "1400x900x24"])
@@ -65,14 +90,28 @@ impl Window {
                 .output()
                 .is_ok_and(|output| output.status.success())
         });
+        Self { _manager: manager, server, display, _turn: turn }
+    }
+}
 
+impl Window {
+    fn open(folder: Folder, arguments: &str, backend: &str) -> Self {
+        let mut command = Self::command(&folder, "--default-signal", arguments);
+        Self::open_on(Desktop::start(), folder, command.env("WGPU_BACKEND", backend))
+    }
+
+    /// `signals` is an option of `env`, since the tests may themselves have been started with some signals ignored.
+    fn command(folder: &Folder, signals: &str, arguments: &str) -> Command {
         let log = |name| std::fs::File::create(folder.path(name)).expect("a log file");
-        let mut command =
-            folder.command(&format!("{arguments} --record run.toml --set capture.width=64 --set capture.height=48"));
-        let program = start(
-            command.env("DISPLAY", &display).env("WGPU_BACKEND", backend).stdout(log("stdout")).stderr(log("stderr")),
-        );
-        let mut window = Self { program, _desktop: [manager, server], folder, display, id: String::new(), _turn: turn };
+        let arguments = format!("{arguments} --record run.toml --set capture.width=64 --set capture.height=48");
+        let mut command = folder.command_under(&["env", signals], &arguments);
+        command.stdout(log("stdout")).stderr(log("stderr"));
+        command
+    }
+
+    fn open_on(desktop: Desktop, folder: Folder, command: &mut Command) -> Self {
+        let program = start(command.env("DISPLAY", &desktop.display));
+        let mut window = Self { program, desktop, folder, id: String::new() };
         wait_until("the window opens", || {
             window.assert_running();
             window.id = window.xdotool("search --onlyvisible --name ^Wobblebox");
@@ -96,7 +135,7 @@ impl Window {
     fn xdotool(&self, commands: &str) -> String {
         let output = Command::new("xdotool")
             .args(commands.replace("ID", &self.id).split(' '))
-            .env("DISPLAY", &self.display)
+            .env("DISPLAY", &self.desktop.display)
             .output();
         text(&output.expect("xdotool is missing; `./dev test` installs it").stdout).trim().to_owned()
     }
@@ -110,11 +149,13 @@ impl Window {
                 .map(|file| file.path())
                 .find(|path| path.extension().is_some_and(|extension| extension == "png"))
         };
-        // The last file appeared a moment before its save ended, and the window saves one at a time.
-        sleep(Duration::from_millis(300));
-        self.xdotool("key F2");
+        let mut refusals = None;
         wait_until("a screenshot is saved", || {
             self.assert_running();
+            let count = self.errors().matches(BUSY).count();
+            if refusals.replace(count) != Some(count) {
+                self.xdotool("key F2");
+            }
             find(&self.folder).is_some()
         });
         let path = find(&self.folder).expect("it was just there");
@@ -134,15 +175,29 @@ impl Window {
         self.screenshot();
     }
 
+    fn click(&self, [x, y]: [u32; 2]) {
+        self.xdotool(&format!("mousemove --window ID {x} {y} click 1"));
+    }
+
+    /// One touch of the brush, in the middle of the volume's scene.
+    fn sculpt(&mut self) {
+        self.click(MIDDLE_OF_SCENE);
+        self.screenshot();
+    }
+
     /// Quits, checks that the recording replays to the same state, and gives the last tick and the recording.
     fn quit(mut self) -> (Value, toml::Table) {
         self.xdotool("key ctrl+q");
-        wait_until("the program ends", || !matches!(self.program.0.try_wait(), Ok(None)));
+        let (status, errors) = (self.program.wait(), self.errors());
         assert!(
-            self.program.0.wait().is_ok_and(|status| status.success()) && !self.errors().contains("error"),
-            "{}",
-            self.errors()
+            status.success() && errors.lines().all(|line| line.contains(BUSY) || !line.contains("error")),
+            "{errors}"
         );
+        self.replay()
+    }
+
+    /// Checks the recording of a window that has ended, and gives its last tick and the recording.
+    fn replay(&self) -> (Value, toml::Table) {
         let last: Value = serde_json::from_slice(&self.folder.read("stdout")).expect("the last tick");
         for threads in [1, 2] {
             assert_eq!(
@@ -190,7 +245,8 @@ fn a_missing_library_is_a_message_and_not_a_panic() {
     let window = Window::open(Folder::new(), "lamp", "vulkan");
     let broken = Folder::new();
     ["libxkbcommon-x11.so.0", "libxkbcommon-x11.so"].iter().for_each(|name| broken.write(name, ""));
-    let message = refusal(broken.command("").env("DISPLAY", &window.display).env("LD_LIBRARY_PATH", broken.path("")));
+    let message =
+        refusal(broken.command("").env("DISPLAY", &window.desktop.display).env("LD_LIBRARY_PATH", broken.path("")));
     assert!(message.contains("apt install libxkbcommon-x11-0") && !message.contains("panic"), "{message}");
 }
 

@@ -1,21 +1,23 @@
 //! The window's work for the volume: reading its file on another thread, and guarding unsaved sculpting.
 
-#[cfg(test)]
-mod tests;
-
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 
 use anyhow::{Context, Result};
 
 use super::Session;
+use super::scenes::Origin;
 use crate::app::Waker;
-use crate::app::simulation::Command;
+use crate::app::keeper::{Sculpting, SculptingState};
+use crate::app::simulation::{Command, WorldHandle};
+use crate::formats::{copy_atomically, is_same_file, unused_name};
+use crate::output::pictures::Progress;
 use crate::output::volumes;
 use crate::render::Gpu;
 use crate::settings::Edits;
 use crate::ui::{FileAction, Request};
+use crate::world::World;
 use crate::world::script::Action;
 use crate::world::settings::Settings;
 use crate::world::volume::{Recipe, Scan};
@@ -25,10 +27,7 @@ pub(super) struct Volumes {
     /// The file that was last read, as it was then. Without it, a reset reads the file again.
     opened: Option<(String, Scan)>,
     load: Option<Load>,
-    /// How many commands had been sent at the user's last stroke, if there has been one on this volume.
-    last_stroke: Option<u64>,
-    /// The fingerprint of the sculpting that was last saved.
-    saved: Arc<AtomicU64>,
+    pub(super) sculpting: Sculpting,
 }
 
 /// A file being read. Dropping this stops the reading.
@@ -43,7 +42,7 @@ struct Load {
 
 impl Volumes {
     pub(super) fn new(wake: Waker) -> Self {
-        Self { wake, opened: None, load: None, last_stroke: None, saved: Arc::default() }
+        Self { wake, opened: None, load: None, sculpting: Sculpting::default() }
     }
 
     /// The share that is done of the file being read.
@@ -69,17 +68,13 @@ impl Volumes {
         });
         self.load = Some(Load { file, is_chosen, progress, result });
     }
-
-    fn forget_sculpting(&mut self) {
-        (self.last_stroke, self.saved) = (None, Arc::default());
-    }
 }
 
 impl Session {
     /// The samples that a world with `settings` starts from. If they have yet to be read, that begins.
     pub(super) fn scan_for(&mut self, settings: &Settings) -> Option<Scan> {
         let (volumes, file) = (&mut self.volumes, &settings.volume.file);
-        volumes.forget_sculpting();
+        *volumes.sculpting.state() = SculptingState::default();
         volumes.opened.take_if(|(opened, _)| opened != file);
         volumes.load.take_if(|load| load.file != *file);
         if !file.is_empty() && volumes.opened.is_none() && volumes.load.is_none() {
@@ -112,51 +107,61 @@ impl Session {
 
     /// Starts afresh with a file, or with the built-in shape if `file` is empty.
     pub(super) fn show_volume(&mut self, file: String) -> Result<()> {
-        let has_volume = self.settings.stage.volume;
-        let mut settings = if has_volume { self.settings.clone() } else { Settings::scene("volume")? };
-        settings.edit(&Edits::from_iter([
-            ("volume.file".to_owned(), file.into()),
-            ("volume.auto_threshold".to_owned(), true.into()),
-        ]))?;
-        // Its strokes were meant for other samples.
-        settings.script.retain(|entry| !entry.action.is_some_and(Action::sculpts));
-        if has_volume {
-            self.restart(settings);
-        } else {
-            self.switch_to(settings);
+        let choose_file = |settings: &mut Settings| {
+            // Its strokes were meant for other samples.
+            settings.script.retain(|entry| !entry.action.is_some_and(Action::sculpts));
+            let edits = [("volume.file".to_owned(), file.into()), ("volume.auto_threshold".to_owned(), true.into())];
+            Ok(settings.edit(&Edits::from_iter(edits))?)
+        };
+        if !self.settings.stage.volume {
+            return self.switch_with(Origin::Scene("volume".to_owned()), |settings| {
+                settings.stage.volume = true;
+                choose_file(settings)
+            });
         }
+        let mut settings = self.settings.clone();
+        choose_file(&mut settings)?;
+        self.restart(settings);
         Ok(())
     }
 
+    /// The open file may be saved over.
     pub(super) fn save_volume(&mut self, path: PathBuf) -> Result<()> {
-        let (world, saved) = (self.borrow_world(&path)?, Arc::clone(&self.volumes.saved));
-        // The file may be the one that is open.
-        self.volumes.opened = None;
+        let open_file = Path::new(&self.settings.volume.file);
+        let world = self.borrow_world(&path, &self.guard().except(open_file))?;
+        let is_open_file = is_same_file(open_file, &path);
+        self.volumes.opened.take_if(|_| is_open_file);
+        let (sculpting, live) = (self.volumes.sculpting.clone(), self.simulation.world.clone());
+        let keeper = self.keeper().clone();
         self.files.save(path, move |path, progress| {
-            let world = world.recv()?;
-            volumes::save(&world, path, progress)?;
-            saved.store(world.sculpting(), Relaxed);
-            Ok(())
+            let mut world = world.recv()?;
+            let notices = save_under_recording(&mut world, &live, path, progress)?;
+            let mut state = sculpting.state();
+            state.last_saved = Some(world.sculpting());
+            if is_open_file {
+                state.in_open_file = world.sculpting();
+            }
+            keeper.checkpoint_soon();
+            Ok(notices)
         });
         Ok(())
     }
 
     /// Every request comes past here. Returns whether it has been put to the user, as it would drop unsaved sculpting.
     pub(super) fn asks_first(&mut self, request: &Request) -> bool {
-        let is_stroke =
-            |action: Action| action.sculpts() || action == Action::Pull && self.volumes.last_stroke.is_some();
+        let has_stroked = self.volumes.sculpting.state().last_stroke.is_some();
+        let is_stroke = |action: Action| action.sculpts() || action == Action::Pull && has_stroked;
         if matches!(request, Request::Act(entry) if entry.action.is_some_and(is_stroke)) {
             // A script could yet replace the volume under the user's hand.
             self.simulation.send(Command::StopScript);
-            self.volumes.last_stroke = Some(self.simulation.commands_sent + 1);
+            self.volumes.sculpting.state().last_stroke = Some(self.simulation.commands_sent + 1);
             // Were the samples still shared, the stroke would have to copy them all.
             self.volumes.opened = None;
         }
-        let Some(last_stroke) = self.volumes.last_stroke.filter(|_| self.drops_sculpting(request)) else {
-            return false;
-        };
-        let is_kept = [0, self.volumes.saved.load(Relaxed)].contains(&self.snapshot.readings.sculpting);
-        if is_kept && self.snapshot.commands_done >= last_stroke {
+        let last_stroke = self.volumes.sculpting.state().last_stroke;
+        let Some(last_stroke) = last_stroke.filter(|_| self.drops_sculpting(request)) else { return false };
+        let is_unsaved = self.volumes.sculpting.is_unsaved(self.snapshot.readings.sculpting);
+        if !is_unsaved && self.snapshot.commands_done >= last_stroke {
             return false;
         }
         self.interface.ask_to_drop_sculpting(request.clone());
@@ -165,8 +170,8 @@ impl Session {
 
     fn drops_sculpting(&self, request: &Request) -> bool {
         match request {
-            Request::Scene(_) | Request::Example(_) | Request::Reset | Request::Restart(_) => true,
-            Request::ShowVolume(_) | Request::Run(FileAction::OpenPreset, _) => true,
+            Request::Scene(_) | Request::Example(_) | Request::RestoreScene | Request::Reset => true,
+            Request::Restart(_) | Request::ShowVolume(_) | Request::Run(FileAction::OpenPreset, _) => true,
             Request::Run(FileAction::OpenTexture(slot), _) => !self.shown.stage.uses(slot.section()),
             // A recording holds every stroke.
             Request::Quit => self.record.is_none(),
@@ -180,7 +185,25 @@ impl Session {
 
     /// Carries out a request that the user has confirmed. If it fails, the sculpting is still there, and still guarded.
     pub(super) fn drop_sculpting(&mut self, request: Request, gpu: &Gpu) -> Result<()> {
-        let last_stroke = self.volumes.last_stroke.take();
-        self.try_to(request, gpu).inspect_err(|_| self.volumes.last_stroke = last_stroke)
+        let last_stroke = self.volumes.sculpting.state().last_stroke.take();
+        self.try_to(request, gpu).inspect_err(|_| self.volumes.sculpting.state().last_stroke = last_stroke)
     }
+}
+
+/// Saves the volume of `world`. A recording replays its strokes on the file as it was, so before that file is replaced,
+/// it is copied, and the recording of the `live` world is pointed at the copy.
+fn save_under_recording(world: &mut World, live: &WorldHandle, path: &Path, progress: Progress) -> Result<Vec<String>> {
+    let Some(recorded) = world.recorded_volume_mut().filter(|file| is_same_file(Path::new(file), path)).cloned() else {
+        return volumes::save(world, path, progress).map(|()| Vec::new());
+    };
+    let copy = unused_name(&format!("{}-original", Path::new(&recorded).with_extension("").display()), "nrrd");
+    copy_atomically(path, Path::new(&copy))?;
+    volumes::save(world, path, progress).inspect_err(|_| drop(std::fs::remove_file(&copy)))?;
+    let notice = format!("The recording starts from the volume as it was, which is kept as {copy}");
+    live.visit(move |world| {
+        if let Some(file) = world.recorded_volume_mut().filter(|file| **file == recorded) {
+            *file = copy;
+        }
+    });
+    Ok(vec![notice])
 }

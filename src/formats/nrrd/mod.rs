@@ -48,6 +48,11 @@ pub(crate) fn read_nrrd(path: &Path, progress: &dyn Fn(f32) -> Result<()>) -> Re
     Ok((samples, provenance))
 }
 
+/// The file that holds a volume's samples, if its header names one.
+pub(super) fn data_file(path: &Path) -> Option<std::path::PathBuf> {
+    Some(path.with_file_name(Header::read(&mut open(path).ok()?).ok()?.data_file?))
+}
+
 fn open(path: &Path) -> Result<BufReader<File>> {
     // Opening a pipe would wait for ever.
     ensure!(path.metadata()?.is_file(), "it is not a file");

@@ -34,7 +34,7 @@ fn lines<'a>(text: &'a str, keyword: &str) -> Vec<&'a str> {
 fn an_obj_keeps_its_vertices_and_names_only_plain_files_that_exist() {
     let folder = tempfile::tempdir().unwrap();
     let models = scene();
-    write_obj(&folder.path().join("ma scène.OBJ"), &models).unwrap();
+    write_obj(&folder.path().join("ma scène.OBJ"), &models, &Guard::default()).unwrap();
     let read = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
     let obj = read("ma scène.OBJ");
     assert_eq!(lines(&obj, "o"), ["cape", "empty", "cape_2", "a_b_f_1_2_3"]);
@@ -110,10 +110,10 @@ fn nothing_at_all_is_a_valid_file_and_a_broken_mesh_is_not_written() {
     assert_eq!(through_glb(&[]).meshes().len(), 0);
     assert_eq!(through_glb(&scene()[1..2]).buffers().len(), 0);
     let folder = tempfile::tempdir().unwrap();
-    write_obj(&folder.path().join("empty.obj"), &[]).unwrap();
+    write_obj(&folder.path().join("empty.obj"), &[], &Guard::default()).unwrap();
     let mut models = scene();
     models[0].mesh.vertices[0].position.x = f32::NAN;
-    assert!(write_obj(&folder.path().join("broken.obj"), &models).is_err());
+    assert!(write_obj(&folder.path().join("broken.obj"), &models, &Guard::default()).is_err());
     assert!(write_glb(&folder.path().join("broken.glb"), &models).is_err());
     assert_eq!(file_names(folder.path()), ["empty.mtl", "empty.obj"]);
 }

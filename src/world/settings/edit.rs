@@ -1,6 +1,6 @@
 //! Changing settings by key, as a slider, `--set` or a script does.
 
-use toml::{Table, Value};
+use toml::Table;
 
 use super::{SCHEMA, Settings};
 use crate::settings::schema::Field;
@@ -97,30 +97,13 @@ impl Settings {
         key != "script" && key != "volume.file" && !key.starts_with("textures.")
     }
 
-    /// A shell command that opens these settings.
-    #[cfg(feature = "app")]
-    pub(crate) fn command_line(&self) -> String {
-        let edit = |(key, value): (String, Value)| {
-            let bare = value.as_str().filter(|text| SCHEMA.parse_value(&key, text) == value).map(str::to_owned);
-            let word = format!("{key}={}", bare.unwrap_or_else(|| value.to_string()));
-            format!(" --set {}", shlex::try_quote(&word).unwrap_or_default())
-        };
-        format!("wobblebox {}{}", self.scene, self.differences_from_scene().into_iter().map(edit).collect::<String>())
-    }
-
-    /// The edits that turn the built-in scene into these settings.
-    fn differences_from_scene(&self) -> Edits {
-        let scene = self.built_in();
-        let (own, base) = (self.values(), scene.values());
+    /// The parameters whose values are not those of `base`.
+    pub(crate) fn differences_from(&self, base: &Self) -> Edits {
+        let (own, base) = (self.values(), base.values());
         let changed = |field: &Field| {
             let value = lookup(&own, &field.key)?;
             (Some(value) != lookup(&base, &field.key)).then(|| (field.key.clone(), value.clone()))
         };
-        let mut edits: Edits = SCHEMA.parameters().iter().filter_map(changed).collect();
-        if let Some(mut script) = Value::try_from(&self.script).ok().filter(|_| self.script != scene.script) {
-            shorten_decimals(&mut script);
-            edits.insert("script".to_owned(), script);
-        }
-        edits
+        SCHEMA.parameters().iter().filter_map(changed).collect()
     }
 }

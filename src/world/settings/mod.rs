@@ -1,5 +1,7 @@
 //! The root of all settings, and the ways in: built-in scenes, presets and edits.
 
+#[cfg(feature = "app")]
+mod command_line;
 mod edit;
 mod preset;
 pub(crate) mod scenes;
@@ -14,6 +16,8 @@ use std::sync::LazyLock;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+#[cfg(feature = "app")]
+pub(crate) use command_line::Shell;
 use textures::TextureSettings;
 use view::{CaptureSettings, ViewSettings};
 

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use toml::Value;
+use toml::{Table, Value};
 
 use super::edit::switched_off;
 use super::{SCHEMA, Settings, scenes};
-use crate::settings::{SettingsError, assign, list, lookup, nearest, overlay, parse_toml, read_text};
+use crate::settings::{SettingsError, assign, list, lookup, nearest, overlay, parse_toml, read_pieces};
+use crate::world::script::Entry;
 
 /// The format that this version writes, and the newest that it reads.
 const FORMAT: i64 = 1;
@@ -24,19 +25,38 @@ impl Settings {
 
     /// Reads a preset. Paths in it are taken relative to its folder.
     pub(crate) fn load(path: &Path) -> Result<Self, SettingsError> {
-        let read = || Self::parse(&read_text(path)?);
-        let mut settings = read().map_err(|error| error.within(path.display()))?;
+        let mut settings = Self::read(path).map_err(|error| error.within(path.display()))?;
         let folder = path.parent().unwrap_or(Path::new(""));
         for file in settings.paths_mut() {
-            // Forward slashes work everywhere, so a preset written on Windows travels.
-            *file = folder.join(file.replace('\\', "/")).to_string_lossy().into_owned();
+            // A backslash parts folders in a preset from Windows, but on Unix it may be a letter of a name.
+            let (literal, portable) = (folder.join(&file), folder.join(file.replace('\\', "/")));
+            *file = if literal.exists() { literal } else { portable }.to_string_lossy().into_owned();
         }
         Ok(settings)
     }
 
+    /// The script is taken in piece by piece, since a recording's may be of any length.
+    fn read(path: &Path) -> Result<Self, SettingsError> {
+        let (mut preset, mut script) = (Table::new(), None::<Vec<Entry>>);
+        read_pieces(path, |mut piece| {
+            check_format(piece.remove("format"))?;
+            if let Some(entries) = piece.remove("script") {
+                let entries = Self::from_preset(Table::from_iter([("script".to_owned(), entries)]))?.script;
+                script.get_or_insert_default().extend(entries);
+            }
+            overlay(&mut preset, piece.into());
+            Ok(())
+        })?;
+        let settings = Self::from_preset(preset)?;
+        Ok(Self { script: script.unwrap_or(settings.script), ..settings })
+    }
+
     /// Reads the text of a preset.
     pub(crate) fn parse(text: &str) -> Result<Self, SettingsError> {
-        let mut preset = parse_toml(text)?;
+        Self::from_preset(parse_toml(text)?)
+    }
+
+    fn from_preset(mut preset: Table) -> Result<Self, SettingsError> {
         check_format(preset.remove("format"))?;
         let scene = scene_name(preset.remove("scene"))?;
         let switches = switched_off(|key| lookup(&preset, key).is_some());

@@ -146,15 +146,34 @@ fn a_saved_preset_names_files_beside_it_relatively() {
 
 #[cfg(feature = "app")]
 #[test]
-fn the_copied_command_line_gives_the_same_settings() {
-    let examples = scenes::EXAMPLES.iter().map(|(_, text)| Settings::parse(text).unwrap());
-    let awkward =
-        edited(TWO_BLOBS, "'textures.cape' = \"it's $mine.png\"\n'tank.threshold' = 0.3\n'tank.hold_fill' = true");
-    for settings in examples.chain([awkward]) {
-        let words = shlex::split(&settings.command_line()).unwrap();
-        let pairs = words[2..].chunks(2).map(|pair| pair[1].split_once('=').unwrap());
-        let mut rebuilt = Settings::scene(&words[1]).unwrap();
-        rebuilt.edit(&pairs.map(|(key, value)| (key.to_owned(), SCHEMA.parse_value(key, value))).collect()).unwrap();
-        assert_eq!(rebuilt, settings);
+fn a_recording_past_the_size_limit_reopens_and_a_fault_in_it_is_placed() {
+    let (folder, mut recording) = (tempfile::tempdir().unwrap(), Settings::scene("cape").unwrap());
+    let path = folder.path().join("long.toml");
+    let entry =
+        Settings::parse("script = [{ tick = 0, set = { 'wind.speed' = 2.5 }, hold = ['jump'] }]").unwrap().script;
+    recording.script = (0..5000).map(|tick| Entry { tick, ..entry[0].clone() }).collect();
+    // Padding makes the size, since half a million entries would take minutes in a build for tests.
+    let text = recording.to_preset().replace("[[script]]", &format!("{}\n[[script]]", " ".repeat(7000)));
+    assert!(text.len() > 32 << 20);
+    std::fs::write(&path, &text).unwrap();
+    assert!(Settings::load(&path).unwrap() == recording);
+
+    let faulty = recording.to_preset() + "[[script]]\ntick = -1\n";
+    std::fs::write(&path, faulty).unwrap();
+    let message = Settings::load(&path).unwrap_err().to_string();
+    assert!(message.contains("counting from line") && message.contains("tick` must be"), "{message}");
+}
+
+#[cfg(all(unix, feature = "app"))]
+#[test]
+fn a_backslash_in_a_name_survives_being_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let (art, mut settings) = (folder.path().join(r"my\art"), Settings::scene("cape").unwrap());
+    std::fs::create_dir(&art).unwrap();
+    std::fs::write(art.join(r"a\b.png"), "").unwrap();
+    settings.textures.cape = art.join(r"a\b.png").to_str().unwrap().to_owned();
+    for preset in [folder.path().join("above.toml"), art.join("beside.toml")] {
+        std::fs::write(&preset, settings.preset_for(&preset)).unwrap();
+        assert_eq!(Path::new(&Settings::load(&preset).unwrap().textures.cape), art.join(r"a\b.png"));
     }
 }

@@ -1,69 +1,13 @@
-use std::time::Duration;
-
-use glam::Vec3;
-
 use super::*;
-use crate::app::Launch;
-use crate::ui::Interface;
-use crate::world::script::Entry;
 use crate::world::settings::textures::Slot;
-
-/// Long enough for the busiest machine.
-const PATIENCE: Duration = Duration::from_secs(120);
-
-struct Desk {
-    session: Session,
-    gpu: Gpu,
-    woken: mpsc::Receiver<()>,
-    folder: tempfile::TempDir,
-}
-
-impl Desk {
-    fn sculpted() -> Self {
-        let (waker, woken) = mpsc::channel();
-        let settings =
-            Settings::parse("scene = 'volume'\nvolume = { shape = 'terrain', size = [12, 12, 12] }").unwrap();
-        let launch = Launch { settings, preset: None, record: None };
-        let session = Session::start(launch, Arc::new(move || waker.send(()).unwrap_or_default()));
-        let mut desk = Self { session, gpu: Gpu::headless().unwrap(), woken, folder: tempfile::tempdir().unwrap() };
-        desk.carve();
-        desk
-    }
-
-    fn carve(&mut self) {
-        assert!(!self.is_asked(Request::Act(Entry::action_at(Action::Carve, Vec3::Y * 2.5))));
-    }
-
-    fn is_asked(&mut self, request: Request) -> bool {
-        self.session.interface = Interface::default();
-        self.session.carry_out(request, &self.gpu);
-        self.session.interface.is_asking()
-    }
-
-    /// Waits until every thread has done what it was asked, and gives the fingerprint of the sculpting.
-    fn settle(&mut self) -> u64 {
-        loop {
-            self.session.take_news();
-            let Session { snapshot, simulation, volumes, files, .. } = &self.session;
-            if snapshot.commands_done == simulation.commands_sent && volumes.load.is_none() && files.saving().is_none()
-            {
-                return snapshot.readings.sculpting;
-            }
-            self.woken.recv_timeout(PATIENCE).unwrap();
-        }
-    }
-
-    fn hash(&mut self) -> u64 {
-        self.session.borrow_world(&self.folder.path().join("unused")).unwrap().recv().unwrap().hash()
-    }
-}
 
 #[test]
 fn every_way_to_drop_sculpting_asks_first() {
     let mut desk = Desk::sculpted();
-    let preset = desk.folder.path().join("preset.toml");
+    let preset = desk.path("preset.toml");
     let drops = [
         Request::Reset,
+        Request::RestoreScene,
         Request::Scene("tank"),
         Request::Example(""),
         Request::Quit,
@@ -90,7 +34,7 @@ fn every_way_to_drop_sculpting_asks_first() {
 #[test]
 fn saved_sculpting_needs_no_asking_and_reopens_as_it_was() {
     let mut desk = Desk::sculpted();
-    let (path, hash) = (desk.folder.path().join("saved.nrrd"), desk.hash());
+    let (path, hash) = (desk.path("saved.nrrd"), desk.hash());
     desk.is_asked(Request::Run(FileAction::SaveVolume, path.clone()));
     desk.settle();
     assert!(!desk.is_asked(Request::Scene("lamp")));
@@ -106,4 +50,26 @@ fn saved_sculpting_needs_no_asking_and_reopens_as_it_was() {
     desk.is_asked(Request::Act(Entry::action(Action::Undo)));
     assert!(desk.settle() == 0 && !desk.is_asked(Request::Reset));
     assert_eq!((desk.settle(), desk.hash()), (0, hash));
+}
+
+#[test]
+fn undoing_what_was_saved_over_the_open_file_is_unsaved_work() {
+    let mut desk = Desk::with_scan(None);
+    desk.carve();
+    desk.save(FileAction::SaveVolume, "scan.nrrd").unwrap();
+    desk.is_asked(Request::Act(Entry::action(Action::Undo)));
+    assert!(desk.settle() == 0 && desk.is_asked(Request::Quit));
+}
+
+#[test]
+fn a_recording_made_across_saves_of_its_volume_replays_to_the_same_hash() {
+    let mut desk = Desk::with_scan(Some("run.toml"));
+    for name in ["other.nrrd", "scan.nrrd", "./scan.nrrd", "scan-original.nrrd"] {
+        desk.carve();
+        desk.save(FileAction::SaveVolume, name).unwrap();
+    }
+    desk.carve();
+    let hash = desk.hash();
+    desk.session.keeper().finish().unwrap();
+    assert_eq!(replayed_hash(&desk.path("run.toml")), hash);
 }

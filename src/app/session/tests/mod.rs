@@ -1,0 +1,148 @@
+//! A session without its window, with all its threads and real files.
+
+mod endings;
+mod scenes;
+mod sculpting;
+
+use std::rc::Rc;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use glam::Vec3;
+use tempfile::TempDir;
+
+use super::*;
+use crate::output::volumes;
+use crate::world::World;
+use crate::world::script::Action;
+
+/// Long enough for the busiest machine.
+const PATIENCE: Duration = Duration::from_secs(120);
+const TERRAIN: &str = "scene = 'volume'\nvolume = { shape = 'terrain', size = [12, 12, 12] }";
+
+struct Desk {
+    session: Session,
+    gpu: Gpu,
+    woken: mpsc::Receiver<()>,
+    folder: Rc<TempDir>,
+    stroke_count: u8,
+}
+
+fn new_folder() -> Rc<TempDir> {
+    Rc::new(tempfile::tempdir().unwrap())
+}
+
+impl Desk {
+    /// `record` is within `folder`, and so is the recovery folder.
+    fn open(folder: &Rc<TempDir>, preset: &str, record: Option<&str>) -> Self {
+        let (waker, woken) = mpsc::channel();
+        let launch = Launch {
+            settings: Settings::parse(preset).unwrap(),
+            preset: None,
+            record: record.map(|name| folder.path().join(name)),
+            recovery_folder: folder.path().join("recovery"),
+        };
+        let session = Session::start(launch, Arc::new(move || waker.send(()).unwrap_or_default()));
+        Self { session, gpu: Gpu::headless().unwrap(), woken, folder: Rc::clone(folder), stroke_count: 0 }
+    }
+
+    fn sculpted() -> Self {
+        let mut desk = Self::open(&new_folder(), TERRAIN, None);
+        desk.carve();
+        desk
+    }
+
+    /// Has `scan.nrrd` open.
+    fn with_scan(record: Option<&str>) -> Self {
+        let mut desk = Self::open(&new_folder(), TERRAIN, record);
+        desk.save(FileAction::SaveVolume, "scan.nrrd").unwrap();
+        desk.request(Request::Run(FileAction::OpenVolume, desk.path("scan.nrrd")));
+        desk
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    /// Each stroke is in a new place.
+    fn carve(&mut self) {
+        let place = Vec3::new(0.2 * f32::from(self.stroke_count), 2.5, 0.0);
+        self.stroke_count += 1;
+        assert!(!self.is_asked(Request::Act(Entry::action_at(Action::Carve, place))));
+    }
+
+    fn is_asked(&mut self, request: Request) -> bool {
+        self.session.interface = Interface::default();
+        self.session.carry_out(request, &self.gpu);
+        self.session.interface.is_asking()
+    }
+
+    fn request(&mut self, request: Request) {
+        self.session.try_to(request, &self.gpu).unwrap();
+        self.settle();
+    }
+
+    /// Fails if the save is refused.
+    fn save(&mut self, action: FileAction, name: &str) -> Result<()> {
+        self.session.try_to(Request::Run(action, self.path(name)), &self.gpu)?;
+        self.settle();
+        assert!(self.notice("file").starts_with("Saved"), "{}", self.notice("file"));
+        Ok(())
+    }
+
+    fn notice(&self, topic: &str) -> &str {
+        self.session.interface.notices.find(topic).map_or("", |(text, _)| text)
+    }
+
+    fn press_button(&mut self, topic: &str, index: usize) {
+        let (_, buttons) = self.session.interface.notices.find(topic).unwrap();
+        self.request(buttons[index].clone());
+    }
+
+    /// Waits until every thread has done what it was asked, and gives the fingerprint of the sculpting.
+    fn settle(&mut self) -> u64 {
+        loop {
+            let is_saving = self.session.files.saving.progress().is_some();
+            self.session.take_news();
+            let Session { snapshot, simulation, volumes, .. } = &self.session;
+            if snapshot.commands_done == simulation.commands_sent && volumes.loading().is_none() && !is_saving {
+                return snapshot.readings.sculpting;
+            }
+            self.woken.recv_timeout(PATIENCE).unwrap();
+        }
+    }
+
+    fn hash(&self) -> u64 {
+        self.session.simulation.world.copy().recv().unwrap().hash()
+    }
+}
+
+/// The hash of a recording of a volume, made while the world was paused.
+fn replayed_hash(recording: &Path) -> u64 {
+    let mut world = World::new(Settings::load(recording).unwrap());
+    let file = PathBuf::from(&world.settings().volume.file);
+    if file != Path::new("") {
+        world.open_scan(volumes::open(&file, &|_| Ok(())).unwrap());
+    }
+    world.step();
+    world.hash()
+}
+
+#[test]
+fn no_save_replaces_an_input_or_the_recording() {
+    let mut desk = Desk::with_scan(Some("run.toml"));
+    image::RgbaImage::new(16, 16).save(desk.path("goo.png")).unwrap();
+    desk.request(Request::set("textures.fluid", desk.path("goo.png").to_str().unwrap()));
+    let refused = [
+        (FileAction::SavePicture, "goo.png", "textures"),
+        (FileAction::SavePreset, "goo.png", "textures"),
+        (FileAction::SavePreset, "scan.nrrd", "volume"),
+        (FileAction::SavePreset, "./run.toml", "recorded to"),
+        (FileAction::OpenPreset, "run.toml", "recorded to"),
+    ];
+    for (action, name, cause) in refused {
+        assert!(desk.save(action, name).unwrap_err().to_string().contains(cause), "{action:?} {name}");
+    }
+    // The open preset is a document, like the open volume.
+    (0..2).for_each(|_| desk.save(FileAction::SavePreset, "mine.toml").unwrap());
+}

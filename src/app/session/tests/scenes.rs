@@ -1,0 +1,58 @@
+use super::*;
+use crate::world::settings::scenes::{self, EXAMPLES};
+
+#[test]
+fn a_scene_is_as_it_was_left_until_its_defaults_are_restored() {
+    let mut desk = Desk::open(&new_folder(), "scene = 'tank'\ntank.blob_count = 3", None);
+    desk.request(Request::set("tank.grid", 20));
+    let tuned = desk.session.settings.clone();
+    let others = scenes::names().map(Request::Scene).chain(EXAMPLES.map(|(_, text)| Request::Example(text)));
+    for other in others.filter(|other| *other != Request::Scene("tank")) {
+        desk.request(other);
+        assert_eq!(desk.notice("scene"), "");
+        desk.request(Request::set("tank.grid", 9));
+        desk.request(Request::Scene("tank"));
+        assert_eq!(desk.session.settings, tuned);
+    }
+    desk.request(Request::Example(EXAMPLES[0].1));
+    assert_eq!(desk.session.shown.tank.grid, 9);
+
+    (0..2).for_each(|_| desk.request(Request::Scene("tank")));
+    assert_eq!(desk.session.settings, tuned);
+    desk.press_button("scene", 0);
+    assert_eq!(desk.session.settings, Settings::scene("tank").unwrap());
+}
+
+#[test]
+fn the_users_textures_follow_them_and_an_examples_stay_in_it() {
+    let molten = Request::Example("scene = 'tank'\ntextures.fluid = 'lava'");
+    for (preset, own_fluid) in [("textures.fluid = 'gel'", "gel"), ("", "water")] {
+        let mut desk = Desk::open(&new_folder(), preset, None);
+        desk.request(molten.clone());
+        desk.request(Request::set("textures.arms", "slim"));
+        let (shown, arms) = (&desk.session.shown.textures, desk.session.shown.textures.arms);
+        assert_eq!(shown.fluid, "lava");
+        for name in scenes::names() {
+            desk.request(Request::Scene(name));
+            let textures = &desk.session.shown.textures;
+            assert_eq!((textures.fluid.as_str(), textures.arms), (own_fluid, arms), "{name}");
+        }
+    }
+}
+
+#[test]
+fn a_preset_keeps_its_edits_and_its_textures_and_is_still_watched_on_return() {
+    let mut desk = Desk::open(&new_folder(), "textures.fluid = 'gel'", None);
+    std::fs::write(desk.path("mine.toml"), "scene = 'tank'\nseed = 4").unwrap();
+    desk.request(Request::Run(FileAction::OpenPreset, desk.path("mine.toml")));
+    desk.request(Request::set("tank.grid", 20));
+    let tuned = desk.session.settings.clone();
+    desk.request(Request::Scene("lamp"));
+    desk.request(Request::Scene("tank"));
+    assert_eq!(desk.session.settings, tuned);
+
+    desk.request(Request::Scene("lamp"));
+    std::fs::write(desk.path("mine.toml"), "scene = 'tank'\nseed = 5").unwrap();
+    desk.request(Request::Scene("tank"));
+    assert_eq!(desk.session.settings.seed, 5);
+}

@@ -1,0 +1,32 @@
+//! A recording: the settings with which a run began, with every entry applied since as their script.
+
+use super::World;
+use super::settings::Settings;
+
+impl World {
+    /// Starts or stops noting every entry. It is called before the first step.
+    pub(crate) fn record(&mut self, records: bool) {
+        self.recording = records.then(|| Settings::clone(&self.settings));
+    }
+
+    /// Settings that replay the run so far, with its present looks.
+    pub(crate) fn recording(&self) -> Settings {
+        let mut replay = self.recording.as_ref().unwrap_or(&self.settings).clone();
+        replay.adopt_looks(&self.settings);
+        replay
+    }
+
+    /// Gives settings that replay the run up to the tick at which the world then stands.
+    pub(crate) fn finish_recording(&mut self) -> Settings {
+        // A replay shows an entry only on the tick after it.
+        if self.recording.as_ref().and_then(|replay| replay.script.last()).is_some_and(|last| last.tick == self.tick) {
+            self.step();
+        }
+        self.recording()
+    }
+
+    /// The file of the volume from which the recording starts, if there is a recording.
+    pub(crate) fn recorded_volume_mut(&mut self) -> Option<&mut String> {
+        self.recording.as_mut().map(|replay| &mut replay.volume.file)
+    }
+}
