@@ -10,6 +10,7 @@ use clap::{Args, Parser, Subcommand};
 use crate::app;
 use crate::commands::{Tuning, bench, export, params, render, simulate};
 use crate::formats::Guard;
+use crate::limits::brief;
 use crate::textures::Textures;
 use crate::world::settings::scenes;
 
@@ -62,7 +63,7 @@ pub fn run_command_line() -> ExitCode {
         } else {
             record.level().as_str().to_lowercase()
         };
-        writeln!(out, "{level}: {}", record.args())
+        writeln!(out, "{level}: {}", brief(&record.args().to_string()))
     };
     env_logger::Builder::new().parse_filters("wobblebox=warn").parse_default_env().format(format).init();
     match dispatch(Cli::parse()) {
@@ -74,7 +75,7 @@ pub fn run_command_line() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            writeln!(std::io::stderr(), "error: {error:#}").ok();
+            writeln!(std::io::stderr(), "error: {}", brief(&format!("{error:#}"))).ok();
             ExitCode::FAILURE
         }
     }

@@ -14,6 +14,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::formats::Guard;
+use crate::limits::excerpt;
 use crate::output::pictures::Progress;
 use crate::settings::Edits;
 use crate::textures::Textures;
@@ -43,7 +44,7 @@ impl Tuning {
         for edit in &self.edits {
             let (key, value) = edit
                 .split_once('=')
-                .with_context(|| format!("--set takes KEY=VALUE, such as tank.grid=32, not `{edit}`"))?;
+                .with_context(|| format!("--set takes KEY=VALUE, such as tank.grid=32, not `{}`", excerpt(edit)))?;
             edits.insert(key.trim().to_owned(), SCHEMA.parse_value(key.trim(), value));
         }
         let mut settings = Settings::open(scene)?;

@@ -29,7 +29,8 @@ pub(super) fn open(world: &mut World) -> Result<()> {
     if let Some(fault) = world.volume_fault() {
         bail!(fault);
     }
-    Ok(world.volume().map_or(Ok(()), |volume| Bricks::check(&volume, world.settings().volume.mesher))?)
+    world.volume().map(|volume| Bricks::check(&volume, world.settings().volume.mesher)).transpose()?;
+    Ok(())
 }
 
 /// The milliseconds that strokes on the scene's built-in shape take, from the dab to the finished bricks, and those

@@ -31,11 +31,12 @@ pub(crate) fn write_glb(path: &Path, models: &[Model]) -> Result<()> {
 fn document(models: &[Model], buffer: &mut Buffer) -> Result<Value> {
     let materials = Materials::of(models);
     let (mut nodes, mut meshes, mut images) = (Vec::new(), Vec::new(), Vec::new());
-    for (model, material) in models.iter().zip(&materials.of_model) {
-        let mut node = json!({ "name": model.name });
-        if let Some(material) = *material {
+    for object in model::objects(models, &materials) {
+        let mut node = json!({ "name": object.name });
+        if !object.meshes.is_empty() {
+            let primitives = object.meshes.iter().map(|&(mesh, material)| buffer.push_primitive(mesh, material));
             node["mesh"] = meshes.len().into();
-            meshes.push(json!({ "name": model.name, "primitives": [buffer.push_primitive(&model.mesh, material)] }));
+            meshes.push(json!({ "name": object.name, "primitives": Vec::from_iter(primitives) }));
         }
         nodes.push(node);
     }

@@ -87,6 +87,7 @@ pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
 fn pack_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
     let is_read = move |path: &PathBuf| {
         path.extension().is_some_and(|extension| extension == "mcmeta" || extension == "json")
+            || folder.ends_with("textures")
             || path.strip_prefix(folder).is_ok_and(|inner| inner.iter().any(|name| name == "textures"))
     };
     WalkDir::new(folder)

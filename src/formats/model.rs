@@ -14,7 +14,7 @@ pub(crate) enum Blend {
     Translucent,
 }
 
-/// One named object with one texture.
+/// A mesh with one texture. Models that follow one another under the same name make one object.
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
     pub(crate) name: String,
@@ -25,12 +25,30 @@ pub(crate) struct Model {
     pub(crate) glows: bool,
 }
 
+/// One object of a file, which may have several materials.
+pub(super) struct Object<'a> {
+    /// Plain and unique.
+    pub(super) name: String,
+    /// Each mesh that has something to draw, and the index of its material.
+    pub(super) meshes: Vec<(&'a Mesh, usize)>,
+}
+
+pub(super) fn objects<'a>(models: &'a [Model], materials: &Materials) -> Vec<Object<'a>> {
+    let models: Vec<_> = models.iter().zip(&materials.of_model).collect();
+    let groups = || models.chunk_by(|(one, _), (next, _)| one.name == next.name);
+    let object = |(group, name): (&[(&'a Model, &Option<usize>)], String)| Object {
+        name,
+        meshes: group.iter().filter_map(|&(model, &material)| Some((&model.mesh, material?))).collect(),
+    };
+    groups().zip(unique_names(groups().map(|group| group[0].0.name.as_str()))).map(object).collect()
+}
+
 /// The distinct materials of some models.
 pub(super) struct Materials<'a> {
     /// Each has a plain, unique name, and the first model that uses it.
     pub(super) named: Vec<(String, &'a Model)>,
     /// Each model's index into `named`. A model with nothing to draw has none.
-    pub(super) of_model: Vec<Option<usize>>,
+    of_model: Vec<Option<usize>>,
 }
 
 impl<'a> Materials<'a> {
@@ -72,7 +90,7 @@ pub(super) fn plain_name(name: &str) -> String {
 }
 
 /// Plain names, numbered where they would clash, even on a file system that ignores case.
-pub(super) fn unique_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
+fn unique_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut unique: Vec<String> = Vec::new();
     for plain in names.map(plain_name) {
         let (mut name, mut number) = (plain.clone(), 1);

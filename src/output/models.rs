@@ -50,12 +50,9 @@ pub(crate) fn save(
     let mut models: Vec<Model> = Vec::new();
     let mut uses: BTreeMap<&str, u32> = BTreeMap::new();
     for (item, placement) in frame.items.iter().filter_map(|item| Some((item, chosen(item)?))) {
+        let count = uses.entry(item.name).and_modify(|count| *count += 1).or_insert(1);
         for (id, mut mesh) in textured(item) {
-            for vertex in &mut mesh.vertices {
-                vertex.position = placement.transform_point3(vertex.position);
-                vertex.normal = placed_normal(placement, vertex.normal);
-            }
-            let count = uses.entry(item.name).and_modify(|count| *count += 1).or_insert(1);
+            place(&mut mesh, placement);
             models.push(Model {
                 name: if *count == 1 { item.name.to_owned() } else { format!("{}_{count}", item.name) },
                 mesh,
@@ -69,6 +66,18 @@ pub(crate) fn save(
     match format {
         MeshFormat::Obj => write_obj(path, &models, guard),
         MeshFormat::Glb => write_glb(path, &models).map(|()| Vec::new()),
+    }
+}
+
+/// A scan's own coordinates may shear a mesh or mirror it, and its faces must still point outwards.
+fn place(mesh: &mut Mesh, placement: Affine3A) {
+    let for_normals = placement.matrix3.inverse().transpose();
+    for vertex in &mut mesh.vertices {
+        vertex.position = placement.transform_point3(vertex.position);
+        vertex.normal = (for_normals * vertex.normal).normalize_or(vertex.normal);
+    }
+    if placement.matrix3.determinant() < 0.0 {
+        mesh.indices.chunks_exact_mut(3).for_each(<[u32]>::reverse);
     }
 }
 

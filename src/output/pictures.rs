@@ -34,9 +34,11 @@ pub(crate) struct Shoot {
 impl Shoot {
     /// Saves `world` as it stands or, for an animation, as it goes on from there.
     pub(crate) fn save(&self, world: World, path: &Path, progress: Progress) -> Result<()> {
+        let format = PictureFormat::of(path)?;
+        super::memory::check_pictures(&world, format)?;
         let mut studio = Studio::new(self);
         let capture = world.settings().capture.clone();
-        let kind = match PictureFormat::of(path)? {
+        let kind = match format {
             PictureFormat::Png => return write_png(path, &studio.picture(&mut Take::new(world), 0.0, 0.0)?),
             PictureFormat::Gif => AnimationKind::Gif,
             PictureFormat::Apng => AnimationKind::Apng,

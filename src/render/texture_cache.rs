@@ -56,7 +56,7 @@ impl TextureCache {
 
 /// A sheet holds many pictures side by side, which must never be filtered into each other.
 fn is_sheet(id: TextureId) -> bool {
-    matches!(id, TextureId::Skin | TextureId::Cape | TextureId::Slime)
+    matches!(id, TextureId::Skin | TextureId::Overlay | TextureId::Cape | TextureId::Slime)
 }
 
 fn create(

@@ -4,6 +4,8 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum TextureId {
     Skin,
+    /// The skin with only its outer layer.
+    Overlay,
     Cape,
     Slime,
     /// The first tank's liquid, which the user chooses.

@@ -4,11 +4,14 @@ use toml::{Table, Value};
 
 use super::schema::{self, Field, Kind, Schema};
 use super::{SettingsError, refuse};
+use crate::limits::excerpt;
 
 /// How alike two names must be, from 0 to 1, for one to be offered in place of the other.
 const NEAR_MISS: f64 = 0.8;
-/// Longer values are cut short in messages.
-const LONGEST_QUOTE: usize = 60;
+/// Only this many characters of a name are compared.
+const LONGEST_NAME: usize = 60;
+/// Text is a name or a path, and no usual system takes a path of more bytes.
+const LONGEST_TEXT: usize = 4096;
 
 pub(super) const BACKSLASH_ADVICE: &str = "Between double quotes a backslash starts an escape: write a path with \
     forward slashes, as \"C:/art/cape.png\", or in single quotes, as 'C:\\art\\cape.png'";
@@ -34,7 +37,10 @@ impl Schema {
             (Kind::Toggle, Value::Boolean(_)) => {}
             (Kind::Choice(choices), Value::String(name)) if choices.iter().any(|choice| choice.name == *name) => {}
             (Kind::Text, Value::String(text)) if text.contains(char::is_control) => {
-                refuse!("`{key}` is {text:?}, which holds a control character. {BACKSLASH_ADVICE}")
+                refuse!("`{key}` is {:?}, which holds a control character. {BACKSLASH_ADVICE}", excerpt(text))
+            }
+            (Kind::Text, Value::String(text)) if text.len() > LONGEST_TEXT => {
+                refuse!("`{key}` is longer than the limit of {LONGEST_TEXT} bytes")
             }
             (Kind::Text, Value::String(_)) => {}
             (Kind::List { item, least, most }, Value::Array(items)) if (*least..=*most).contains(&items.len()) => {
@@ -44,7 +50,7 @@ impl Schema {
             }
             (Kind::Table(fields), Value::Table(table)) => self.check_table(key, table, fields)?,
             (Kind::Edits, Value::Table(_)) => {}
-            _ => refuse!("`{key}` must be {}, not {}", describe(kind), quote(value)),
+            _ => refuse!("`{key}` must be {}, not {}", describe(kind), excerpt(value)),
         }
         Ok(())
     }
@@ -76,13 +82,13 @@ impl Schema {
             None if siblings.is_empty() => "`wobblebox params` lists them all".to_owned(),
             None => format!("the keys here are {}", list(siblings.iter().map(|field| field.key.as_str()))),
         };
-        SettingsError(format!("unknown key `{key}`; {advice}"))
+        SettingsError(format!("unknown key `{}`; {advice}", excerpt(key)))
     }
 }
 
 /// The known name that `name` most likely meant.
 pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let name: String = name.to_lowercase().chars().take(LONGEST_QUOTE).collect();
+    let name: String = name.to_lowercase().chars().take(LONGEST_NAME).collect();
     let likeness =
         |other: &str| strsim::jaro_winkler(&name, other) + strsim::normalized_damerau_levenshtein(&name, other);
     let best = known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?;
@@ -108,13 +114,5 @@ pub(super) fn describe(kind: &Kind) -> String {
         Kind::List { item, most, .. } => format!("a list of at most {most} values, each {}", describe(item)),
         Kind::Table(fields) => format!("a table of {}", list(fields.iter().map(|field| field.key.as_str()))),
         Kind::Edits => "a table such as { \"slime.stiffness\" = 200 }".to_owned(),
-    }
-}
-
-fn quote(value: &Value) -> String {
-    let text = value.to_string();
-    match text.char_indices().nth(LONGEST_QUOTE) {
-        Some((cut, _)) => format!("{}…", &text[..cut]),
-        None => text,
     }
 }

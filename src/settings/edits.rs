@@ -5,6 +5,7 @@ use toml::{Table, Value};
 use super::check::nearest;
 use super::schema::{self, Kind, Schema};
 use super::{SettingsError, refuse};
+use crate::limits::excerpt;
 
 /// New values by dotted key. They take effect together.
 pub(crate) type Edits = Table;
@@ -51,7 +52,7 @@ impl Schema {
                 Some(field) => kind = &field.kind,
                 None if end == key.len() => return Err(self.unknown_key(key, name, fields)),
                 None => match nearest(key, self.parameters().iter().map(|field| field.key.as_str())) {
-                    Some(near) => refuse!("unknown key `{key}`; did you mean `{near}`?"),
+                    Some(near) => refuse!("unknown key `{}`; did you mean `{near}`?", excerpt(key)),
                     None => return Err(self.unknown_key(key, key, &[])),
                 },
             }

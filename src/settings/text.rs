@@ -9,10 +9,13 @@ use toml::{Table, Value};
 
 use super::check::BACKSLASH_ADVICE;
 use super::{SettingsError, refuse};
+use crate::limits::{check_memory, excerpt};
 
 /// The most that a preset may hold besides its `[[script]]` entries, of which there may be any number.
-const LARGEST_PIECE_MIB: usize = 32;
-/// A piece of this many bytes ends where the next entry starts. Parsing takes many times the memory of the text.
+const LARGEST_PIECE_MIB: usize = 2;
+/// The most memory that the parser takes for a byte of text. Ordinary text takes 50, and nested dotted keys 300.
+const PARSING_BYTES_PER_BYTE: usize = 400;
+/// A piece of this many bytes ends where the next entry starts.
 const USUAL_PIECE: usize = 1 << 18;
 const ENTRY_HEADER: &[u8] = b"[[script]]";
 
@@ -30,7 +33,10 @@ pub(crate) fn read_pieces(
         let room = (limit + 1 - line_start) as u64;
         let is_last = reader.by_ref().take(room).read_until(b'\n', &mut bytes).map_err(unreadable)? == 0;
         if bytes.len() > limit {
-            refuse!("a preset may be {LARGEST_PIECE_MIB} MiB at most, not counting its `[[script]]` entries");
+            refuse!(
+                "a preset may be {LARGEST_PIECE_MIB} MiB at most, not counting its `[[script]]` entries; write a long \
+                 script with that heading above each entry"
+            );
         }
         if is_last || (line_start >= USUAL_PIECE && bytes[line_start..].trim_ascii() == ENTRY_HEADER) {
             let piece = &bytes[..line_start];
@@ -54,17 +60,25 @@ fn parse_piece(bytes: &[u8], is_last: bool) -> Result<Table, SettingsError> {
     if is_last && text.trim().is_empty() {
         refuse!("the file is empty; the shortest preset is a line such as `scene = \"tank\"`");
     }
+    check_memory(text.len() * PARSING_BYTES_PER_BYTE, "reading the preset")
+        .map_err(|error| SettingsError(error.to_string()))?;
     parse_toml(text)
 }
 
 pub(crate) fn parse_toml(text: &str) -> Result<Table, SettingsError> {
-    text.parse().map_err(|error: toml::de::Error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        let line = before.matches('\n').count();
-        let has_backslash = text.lines().nth(line).is_some_and(|line| line.contains('\\'));
-        let advice = if has_backslash { BACKSLASH_ADVICE } else { "" };
-        SettingsError(format!("{error}{advice}").trim_end().to_owned())
-    })
+    text.parse().map_err(|error| describe_fault(text, &error))
+}
+
+/// The parser's own account repeats the whole line, however long that is.
+fn describe_fault(text: &str, error: &toml::de::Error) -> SettingsError {
+    let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+    let line_start = before.rfind('\n').map_or(0, |end| end + 1);
+    let (number, column) = (before.matches('\n').count() + 1, before[line_start..].chars().count() + 1);
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    let advice = if line.contains('\\') { BACKSLASH_ADVICE } else { "" };
+    let (cause, line) = (error.message(), excerpt(line.trim()));
+    let message = format!("TOML parse error at line {number}, column {column}: {cause}\n    {line}\n{advice}");
+    SettingsError(message.trim_end().to_owned())
 }
 
 /// Lays `top` over `values`. Tables merge; anything else, a list included, replaces.

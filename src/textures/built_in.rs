@@ -35,7 +35,7 @@ macro_rules! entry {
 
 const DEFAULT_SKINS: [&str; 4] = ["entity/player/wide/steve", "entity/steve", "entity/player/slim/alex", "entity/alex"];
 
-/// Every texture but `Fluid`, which is one of the others or the user's.
+/// Every texture but `Overlay`, which is part of the skin, and `Fluid`, which is one of the others or the user's.
 pub(super) const ENTRIES: &[Entry] = &[
     entry!(Skin, "wobblebox", "entity/player/wide/adventurer", DEFAULT_SKINS),
     entry!(Cape, "wobblebox", "entity/cape", []),

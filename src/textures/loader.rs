@@ -48,6 +48,8 @@ impl<'a> Loader<'a> {
             let texture = self.read_entry(entry);
             self.show(entry.id, texture);
         }
+        let overlay = skin::overlay(&self.textures.image(TextureId::Skin, 0));
+        self.show(TextureId::Overlay, Ok(overlay));
         let fluid = self.read_fluid();
         self.show(TextureId::Fluid, fluid);
 

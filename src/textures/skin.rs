@@ -59,6 +59,14 @@ pub(super) fn read(source: &Source, arms: Arms) -> Result<Texture> {
     Ok(Texture { animation: Animation::still(skin), description, warnings, slim_arms, ..Texture::default() })
 }
 
+/// A sheet of its own for the outer layer. A face that is seen edge-on may be sampled a little beyond its picture, and
+/// would otherwise show a hairline of the base layer where it is clear.
+pub(super) fn overlay(skin: &RgbaImage) -> Texture {
+    let mut overlay = skin.clone();
+    BASE_LAYER.into_iter().for_each(|rectangle| set_alpha(&mut overlay, rectangle, 0));
+    Texture { animation: Animation::still(overlay), ..Texture::default() }
+}
+
 /// A skin that was saved without transparency wears its background as an outer layer.
 fn is_hidden_by_overlay(skin: &RgbaImage) -> bool {
     OVERLAY_FRONTS.into_iter().flat_map(|rectangle| sheet::pixels(skin, rectangle)).all(|pixel| pixel[3] == 255)

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use egui::{Color32, RichText, Ui};
 
 use super::{Request, theme};
+use crate::limits::brief;
 
 const NOTICE_LIFE: Duration = Duration::from_secs(6);
 const MOST_NOTICES: usize = 4;
@@ -76,7 +77,7 @@ impl Notices {
             self.0.remove(oldest.unwrap_or(0));
         }
         let expiry = life.map(|life| Instant::now() + life);
-        self.0.push_mut(Notice { topic, text, colour, expiry, buttons: Vec::new() })
+        self.0.push_mut(Notice { topic, text: brief(&text).into_owned(), colour, expiry, buttons: Vec::new() })
     }
 
     /// The text of the notice on a topic, and what its buttons ask for.

@@ -2,6 +2,8 @@
 
 mod commands;
 mod layers;
+#[cfg(target_os = "linux")]
+mod limits;
 mod meshes;
 mod overwriting;
 mod pictures;

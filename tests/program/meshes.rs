@@ -75,6 +75,15 @@ fn the_lamp_is_one_sheet_facing_forward_in_the_unit_square() {
 }
 
 #[test]
+fn a_volume_with_two_textures_is_one_closed_object() {
+    for mesher in ["smooth", "voxel"] {
+        let ball =
+            Obj::export(&format!("volume --part volume --set volume.size=[20,20,20] --set volume.mesher={mesher}"));
+        assert!(ball.objects == ["volume"] && ball.is_closed() && ball.volume() > 0.0, "{mesher}: {:?}", ball.objects);
+    }
+}
+
+#[test]
 fn characters_are_exported_where_they_stand() {
     let slime = Obj::export("slime --part slime --set 'slime.start.position=[2, 3, 1]'");
     let corners = [Vec3::min, Vec3::max].map(|pick| slime.positions.iter().copied().reduce(pick).unwrap());

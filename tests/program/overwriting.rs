@@ -29,6 +29,8 @@ fn an_input_is_refused_as_an_output_before_any_work_however_it_is_spelled() {
     let folder = Folder::new();
     paint(&folder, "cape.png", [64, 32], 1);
     paint(&folder, WATER, [16, 16], 2);
+    paint(&folder, "bedrock/textures/blocks/stone.png", [16, 16], 2);
+    folder.write("bedrock/manifest.json", "{}");
     folder.write("cape.png.mcmeta", "{}");
     folder.write("mine.toml", "scene = 'cape'\ntextures.cape = 'cape.png'");
     folder
@@ -40,6 +42,7 @@ fn an_input_is_refused_as_an_output_before_any_work_however_it_is_spelled() {
         ("render mine.toml -o", "pack/../cape.png"),
         ("render mine.toml -o", "twin.png"),
         ("render tank --set textures.pack=pack -o", WATER),
+        ("render tank --set textures.pack=bedrock -o", "bedrock/textures/blocks/stone.png"),
         ("export volume --set volume.file=scan.nhdr -o", "data.glb"),
         ("mine.toml --record", "./mine.toml"),
         ("mine.toml --record", "cape.png.mcmeta"),

@@ -110,7 +110,7 @@ fn one_object_stands_and_exports_alike_however_its_file_is_oriented() {
             file.iter().map(|&at| (glam::IVec3::from(at) * to_file.as_ivec3()).to_array()).collect();
         expected.sort_unstable();
         assert_eq!(sorted_vertices(&overlay), expected, "{space} {axes:?}");
-        assert!(enclosed_volume(&export("--part volume")) > 0.0, "{space} {axes:?}");
+        assert!(enclosed_volume(&overlay) > 0.0 && enclosed_volume(&export("--part volume")) > 0.0, "{space} {axes:?}");
     }
     write_scan(&folder, "LPS", Vec3::ONE, Mat3::from_cols(x, -y, z));
     assert_eq!(sorted_vertices(&export("--part volume")), grid);

@@ -110,8 +110,9 @@ impl Session {
         let choose_file = |settings: &mut Settings| {
             // Its strokes were meant for other samples.
             settings.script.retain(|entry| !entry.action.is_some_and(Action::sculpts));
-            let edits = [("volume.file".to_owned(), file.into()), ("volume.auto_threshold".to_owned(), true.into())];
-            Ok(settings.edit(&Edits::from_iter(edits))?)
+            let edits =
+                [("volume.file", file.into()), ("volume.auto_threshold", true.into()), ("volume.label", 0.into())];
+            Ok(settings.edit(&Edits::from_iter(edits.map(|(key, value)| (key.to_owned(), value))))?)
         };
         if !self.settings.stage.volume {
             return self.switch_with(Origin::Scene("volume".to_owned()), |settings| {

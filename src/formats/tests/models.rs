@@ -56,11 +56,29 @@ fn an_obj_keeps_its_vertices_and_names_only_plain_files_that_exist() {
     let mtl = read(lines(&obj, "mtllib")[0]);
     assert!(lines(&obj, "usemtl").iter().all(|name| lines(&mtl, "newmtl").contains(name)));
     assert_eq!((lines(&mtl, "Kd"), lines(&mtl, "map_Ke").len()), (vec!["1 1 1"; 2], 1));
-    for name in lines(&mtl, "map_Kd") {
-        assert!(!name.contains([' ', '/', '#']));
-        assert_eq!(image::open(folder.path().join(name)).unwrap().into_rgba8(), models[0].texture);
+    for name in [lines(&mtl, "map_Kd"), lines(&mtl, "map_d")].concat() {
+        assert!(!name.contains([' ', '/', '#']) && folder.path().join(name).is_file());
     }
-    assert_eq!(file_names(folder.path()).len(), 4);
+    assert_eq!(file_names(folder.path()).len(), 6);
+}
+
+#[test]
+fn an_obj_has_the_same_opacity_by_every_way_of_reading_it() {
+    let texture = RgbaImage::from_fn(4, 1, |x, _| Rgba([200, 100, 50, [0, 100, 180, 255][x as usize]]));
+    for (blend, expected) in [(Blend::Cutout, [0, 0, 255, 255]), (Blend::Translucent, [0, 100, 180, 255])] {
+        let (folder, model) =
+            (tempfile::tempdir().unwrap(), Model { texture: texture.clone(), ..cube("a", "b", blend) });
+        write_obj(&folder.path().join("a.obj"), &[model], &Guard::default()).unwrap();
+        let mtl = fs::read_to_string(folder.path().join("a.mtl")).unwrap();
+        let [colours, opacities] =
+            ["map_Kd", "map_d"].map(|key| image::open(folder.path().join(lines(&mtl, key)[0])).unwrap());
+        assert_eq!(colours.to_rgb8().into_raw(), [200, 100, 50].repeat(4));
+        let (colours, luminance, opacities) = (colours.into_rgba8(), opacities.to_luma8(), opacities.into_rgba8());
+        let across = [0, 1, 2, 3].map(|x| (x, 0));
+        let in_three_js = across.map(|at| (u32::from(colours[at][3]) * u32::from(opacities[at][1]) / 255) as u8);
+        let in_blender = across.map(|at| opacities[at][3]);
+        assert_eq!([in_three_js, in_blender, across.map(|at| luminance[at][0])], [expected; 3], "{blend:?}");
+    }
 }
 
 fn through_glb(models: &[Model]) -> gltf::Gltf {
@@ -75,8 +93,8 @@ fn a_glb_keeps_its_vertices_and_has_unit_tangents_across_its_normals() {
     let models = scene();
     let glb = through_glb(&models);
     assert_eq!((glb.nodes().len(), glb.meshes().len(), glb.materials().len()), (4, 3, 2));
+    assert!(glb.nodes().filter_map(|node| node.name()).eq(["cape", "empty", "cape_2", "a_b_f_1_2_3"]));
     for (node, model) in glb.nodes().zip(&models).filter(|(node, _)| node.mesh().is_some()) {
-        assert_eq!(node.name(), Some(model.name.as_str()));
         let primitive = node.mesh().unwrap().primitives().next().unwrap();
         let reader = primitive.reader(|_| glb.blob.as_deref());
         assert!(reader.read_indices().unwrap().into_u32().eq(model.mesh.indices.iter().copied()));

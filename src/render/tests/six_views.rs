@@ -130,6 +130,19 @@ fn the_skin() {
 }
 
 #[test]
+fn a_clear_overlay_draws_nothing() {
+    let Inspection([mut easel, ..]) = Inspection::new("skin", &paint(64, &BASE));
+    for yaw in [0, 90, 180, 187] {
+        let view = "view = { background = 'clear', shadows = false, quality = 'high' }";
+        let (mut frame, settings) =
+            scene(&format!("scene = 'cape'\ncamera = {{ yaw = {yaw}, distance = 3.2 }}\n{view}"));
+        frame.items.retain(|item| item.name == "player_overlay");
+        let drawn_count = easel.draw(&frame, &settings, [1280, 720]).pixels().filter(|pixel| pixel[3] > 0).count();
+        assert_eq!((frame.items.len(), drawn_count), (1, 0), "at {yaw} degrees");
+    }
+}
+
+#[test]
 fn the_cape_in_both_styles() {
     // The cape's box is turned to face backwards, and the game's plate hangs 6 degrees out from the back.
     let facing = Quat::from_rotation_x(6_f32.to_radians()) * Quat::from_rotation_y(std::f32::consts::PI);

@@ -108,7 +108,7 @@ impl Outfit {
             let item = Item::new(name, part, Geometry::Unwrapped(mesh), material);
             frame.items.push(Item { anchor: boxes[1].centre + offset, ..item });
         };
-        let (skin, overlay) = (Material::Solid(TextureId::Skin), Material::Shell(TextureId::Skin));
+        let (skin, overlay) = (Material::Solid(TextureId::Skin), Material::Shell(TextureId::Overlay));
         add("player", Part::Player, skin, &mut self.body, &|mesh| body::base(&boxes, slim, mesh));
         add("player_overlay", Part::Player, overlay, &mut self.overlay, &|mesh| body::overlay(&boxes, slim, mesh));
         add("cape", Part::Cape, Material::Cutout(TextureId::Cape), &mut self.cape, &|mesh| match style {

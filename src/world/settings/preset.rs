@@ -6,6 +6,7 @@ use toml::{Table, Value};
 
 use super::edit::switched_off;
 use super::{SCHEMA, Settings, scenes};
+use crate::limits::excerpt;
 use crate::settings::{SettingsError, assign, list, lookup, nearest, overlay, parse_toml, read_pieces};
 use crate::world::script::Entry;
 
@@ -44,7 +45,11 @@ impl Settings {
                 let entries = Self::from_preset(Table::from_iter([("script".to_owned(), entries)]))?.script;
                 script.get_or_insert_default().extend(entries);
             }
-            overlay(&mut preset, piece.into());
+            preset.extend(piece.remove_entry("scene"));
+            // Checked now, so that unknown keys cannot pile up over the pieces.
+            let mut piece = Value::Table(piece);
+            SCHEMA.check_preset(&mut piece)?;
+            overlay(&mut preset, piece);
             Ok(())
         })?;
         let settings = Self::from_preset(preset)?;
@@ -98,13 +103,13 @@ fn check_format(format: Option<Value>) -> Result<(), SettingsError> {
         Some(Value::Integer(newer)) if newer > FORMAT => {
             refuse!("`format` is {newer}, but this Wobblebox reads format {FORMAT}; a newer version will open it")
         }
-        Some(other) => refuse!("`format` must be {FORMAT}, not {other}"),
+        Some(other) => refuse!("`format` must be {FORMAT}, not {}", excerpt(other)),
     }
 }
 
 fn scene_name(scene: Option<Value>) -> Result<&'static str, SettingsError> {
     let Some(scene) = scene else { return Ok(scenes::DEFAULT) };
-    let name = scene.as_str().unwrap_or_default();
+    let (name, scene) = (scene.as_str().unwrap_or_default(), excerpt(&scene));
     match nearest(name, scenes::names()) {
         Some(near) if near == name => Ok(near),
         Some(near) => refuse!("unknown scene {scene}; did you mean `{near}`?"),

@@ -130,7 +130,7 @@ fn presets_saved_on_windows_read_like_clean_ones() {
     assert_eq!(load(&windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(), expected);
     assert!(load(b"# caf\xe9").unwrap_err().to_string().contains("a.toml: a preset is TOML text"));
     assert!(load(b"\n").unwrap_err().to_string().contains("empty"));
-    assert!(load(&vec![b' '; 33 << 20]).unwrap_err().to_string().contains("32 MiB"));
+    assert!(load(&vec![b' '; 3 << 20]).unwrap_err().to_string().contains("2 MiB"));
 }
 
 #[test]

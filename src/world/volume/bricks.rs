@@ -58,13 +58,13 @@ pub(crate) struct Bricks {
 }
 
 impl Bricks {
-    /// Whether a volume could be meshed, found without building anything.
-    pub(crate) fn check(volume: &Exhibit, mesher: Mesher) -> Result<(), MeshRefusal> {
+    /// How many triangles a volume would have, if it could be meshed. Nothing is built.
+    pub(crate) fn check(volume: &Exhibit, mesher: Mesher) -> Result<usize, MeshRefusal> {
         let mut inside = BitGrid::default();
         Window::new(volume.samples, volume.window, volume.presentation.threshold).classify(&mut inside);
         let bricks = tiles(inside.whole(), Brick::MAX_SIDE, inside.size());
         let count = bricks.map(|brick| mesher.count_triangles(&inside, brick)).sum();
-        check_count(0, count)
+        check_count(0, count).map(|()| count)
     }
 
     pub(crate) fn update(&mut self, volume: &Exhibit, mesher: Mesher) {
