@@ -2,6 +2,7 @@
 
 mod endings;
 mod layouts;
+mod wayland;
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
