@@ -57,15 +57,7 @@ enum Command {
 /// Runs the `wobblebox` program. It is public for the binary's sake alone.
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
-    let format = |out: &mut env_logger::fmt::Formatter, record: &log::Record| {
-        let level = if record.level() == log::Level::Warn {
-            "warning".to_owned()
-        } else {
-            record.level().as_str().to_lowercase()
-        };
-        writeln!(out, "{level}: {}", brief(&record.args().to_string()))
-    };
-    env_logger::Builder::new().parse_filters("wobblebox=warn").parse_default_env().format(format).init();
+    start_logging();
     match dispatch(Cli::parse()) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever reads our output has had enough, as `head` does.
@@ -79,6 +71,18 @@ pub fn run_command_line() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+fn start_logging() {
+    let format = |out: &mut env_logger::fmt::Formatter, record: &log::Record| {
+        let level = if record.level() == log::Level::Warn {
+            "warning".to_owned()
+        } else {
+            record.level().as_str().to_lowercase()
+        };
+        writeln!(out, "{level}: {}", brief(&record.args().to_string()))
+    };
+    env_logger::Builder::new().parse_filters("wobblebox=warn").parse_default_env().format(format).init();
 }
 
 fn dispatch(cli: Cli) -> Result<()> {

@@ -1,10 +1,10 @@
-//! The endings that the event loop is never told of. Each lets the [`Keeper`] finish first.
+//! The endings that the event loop is never told of. Each lets the [`Autosave`] finish first.
 
 use std::cell::Cell;
 
 use anyhow::Result;
 
-use super::keeper::{FinishOnDrop, Keeper};
+use super::autosave::{Autosave, FinishOnDrop};
 
 thread_local! {
     /// When the X server goes away, Xlib calls `exit` from within the event loop, and no stack unwinds. But `exit` drops
@@ -13,9 +13,9 @@ thread_local! {
 }
 
 /// Call it on the event loop's thread.
-pub(super) fn watch(keeper: &Keeper) -> Result<()> {
-    ON_EXIT.set(Some(FinishOnDrop(keeper.clone())));
-    watch_signals(FinishOnDrop(keeper.clone()))
+pub(super) fn watch(autosave: &Autosave) -> Result<()> {
+    ON_EXIT.set(Some(FinishOnDrop(autosave.clone())));
+    watch_signals(FinishOnDrop(autosave.clone()))
 }
 
 /// Further signals are passed over while the work is being kept: a closing terminal may send two.

@@ -113,7 +113,7 @@ impl Files {
         });
     }
 
-    /// Where the keeper reports on its checkpoints.
+    /// Where the autosave reports on its checkpoints.
     pub(super) fn checkpoint_reporter(&self) -> impl Fn(Option<String>) + Send + use<> {
         let post = self.post.clone();
         move |failure| post.send(News::Checkpoint(failure), None)

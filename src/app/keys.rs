@@ -141,7 +141,7 @@ impl Keyboard {
             }
             self.possible_quit = Some((key.place, Instant::now()));
         }
-        // The brush reads these.
+        // The panel's sculpting code reads undo and redo from egui, so those keys go to it.
         let is_undo_or_redo = is_shortcut && (key.bears('z', KeyCode::KeyZ) || key.bears('y', KeyCode::KeyY));
         if situation.is_asking || (is_undo_or_redo && (situation.has_strokes || !starts_sprint)) {
             return for_panel;

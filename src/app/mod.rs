@@ -1,8 +1,8 @@
 //! The event loop, and the life of the window.
 
+mod autosave;
 mod endings;
 mod files;
-mod keeper;
 mod keys;
 mod recovery;
 mod saving;
@@ -49,7 +49,7 @@ pub(crate) fn run(launch: Launch) -> Result<()> {
     let event_loop = connect()?;
     let proxy = event_loop.create_proxy();
     let session = Session::start(launch, Arc::new(move || proxy.send_event(()).unwrap_or_default()));
-    endings::watch(session.keeper())?;
+    endings::watch(session.autosave())?;
     let mut app = App { session, viewer: None, failure: None };
     let ended = event_loop.run_app(&mut app);
     app.finish();
@@ -77,7 +77,7 @@ struct App {
 impl App {
     /// Writes the recording, and any unsaved sculpting that the user has not given up.
     fn finish(&mut self) {
-        if let Err(error) = self.session.keeper().finish() {
+        if let Err(error) = self.session.autosave().finish() {
             self.failure.get_or_insert(error);
         }
     }
@@ -89,7 +89,7 @@ impl ApplicationHandler for App {
             match Screen::open(event_loop) {
                 Ok(screen) => self.viewer = Some(Viewer::new(screen)),
                 Err(error) => {
-                    self.session.keeper().dismiss();
+                    self.session.autosave().dismiss();
                     self.failure = Some(error);
                 }
             }

@@ -11,8 +11,8 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::autosave::{Autosave, AutosaveSetup, FinishOnDrop};
 use super::files::{Files, News};
-use super::keeper::{Charge, FinishOnDrop, Keeper};
 use super::keys::Situation;
 use super::recovery::RecoveryFile;
 use super::simulation::{Command, Simulation, Snapshot};
@@ -20,7 +20,7 @@ use super::{Launch, Waker};
 use crate::formats::{is_same_file, unused_name};
 use crate::render::Gpu;
 use crate::settings::Edits;
-use crate::textures::candidates;
+use crate::textures::{Report, candidates};
 use crate::ui::{FileAction, Health, Interface, Pace, Request};
 use crate::world::script::{Control, Entry};
 use crate::world::settings::{Character, Settings};
@@ -37,7 +37,7 @@ pub(super) struct Session {
     simulation: Simulation,
     volumes: volumes::Volumes,
     scenes: Scenes,
-    keeper: FinishOnDrop,
+    autosave: FinishOnDrop,
     record: Option<PathBuf>,
     recovery_folder: PathBuf,
     /// The file of an earlier window that is on offer.
@@ -53,7 +53,7 @@ impl Session {
     pub(super) fn start(Launch { settings, preset, record, recovery_folder }: Launch, wake: Waker) -> Self {
         let (simulation, snapshot) = Simulation::start(settings.clone(), record.is_some(), Arc::clone(&wake));
         let (volumes, files) = (volumes::Volumes::new(Arc::clone(&wake)), Files::new(wake));
-        let charge = Charge {
+        let setup = AutosaveSetup {
             world: simulation.world.clone(),
             sculpting: volumes.sculpting.clone(),
             saving: files.saving.clone(),
@@ -62,7 +62,7 @@ impl Session {
         };
         let mut session = Self {
             scenes: Scenes::new(&settings, preset),
-            keeper: FinishOnDrop(Keeper::start(charge, files.checkpoint_reporter())),
+            autosave: FinishOnDrop(Autosave::start(setup, files.checkpoint_reporter())),
             settings,
             shown: Arc::clone(&snapshot.settings),
             snapshot,
@@ -85,8 +85,8 @@ impl Session {
         session
     }
 
-    pub(super) fn keeper(&self) -> &Keeper {
-        &self.keeper.0
+    pub(super) fn autosave(&self) -> &Autosave {
+        &self.autosave.0
     }
 
     /// Whether the simulation has stopped on a panic.
@@ -162,38 +162,7 @@ impl Session {
         // Read before the news, so that the outcome of a save that has ended is among it.
         let is_saving = self.files.saving.progress().is_some();
         while let Some(news) = self.files.next_news() {
-            let notices = &mut self.interface.notices;
-            match news {
-                News::Textures(report) => {
-                    ["texture errors", "texture warnings"].iter().for_each(|topic| notices.clear(topic));
-                    if !report.warnings.is_empty() {
-                        notices.warn("texture warnings", report.warnings.join("\n"));
-                    }
-                    if !report.errors.is_empty() {
-                        notices.fail("texture errors", report.errors.join("\n"));
-                    }
-                    self.simulation.send(Command::SlimArms(self.files.textures.slim_arms()));
-                    self.watch();
-                }
-                News::Changed => {
-                    self.reload_preset();
-                    self.files.load_textures(&self.settings.textures);
-                }
-                News::Picked(request, gpu) => self.carry_out(request, &gpu),
-                News::NothingPicked(action, near) => self.interface.ask_for_path_again(action, &near),
-                News::Saved(Ok((message, warnings))) => {
-                    notices.inform("file", message);
-                    if !warnings.is_empty() {
-                        notices.warn("format", warnings.join("\n"));
-                    }
-                }
-                News::Saved(Err(error)) => {
-                    notices.fail("file", format!("{error:#}"));
-                    self.cancel_quitting();
-                }
-                News::Checkpoint(Some(failure)) => notices.fail("checkpoint", failure),
-                News::Checkpoint(None) => notices.clear("checkpoint"),
-            }
+            self.handle_news(news);
         }
         if self.quits_after_saving && !is_saving {
             self.cancel_quitting();
@@ -201,6 +170,44 @@ impl Session {
                 self.quit();
             }
         }
+    }
+
+    fn handle_news(&mut self, news: News) {
+        let notices = &mut self.interface.notices;
+        match news {
+            News::Textures(report) => self.show_textures(&report),
+            News::Changed => {
+                self.reload_preset();
+                self.files.load_textures(&self.settings.textures);
+            }
+            News::Picked(request, gpu) => self.carry_out(request, &gpu),
+            News::NothingPicked(action, near) => self.interface.ask_for_path_again(action, &near),
+            News::Saved(Ok((message, warnings))) => {
+                notices.inform("file", message);
+                if !warnings.is_empty() {
+                    notices.warn("format", warnings.join("\n"));
+                }
+            }
+            News::Saved(Err(error)) => {
+                notices.fail("file", format!("{error:#}"));
+                self.cancel_quitting();
+            }
+            News::Checkpoint(Some(failure)) => notices.fail("checkpoint", failure),
+            News::Checkpoint(None) => notices.clear("checkpoint"),
+        }
+    }
+
+    fn show_textures(&mut self, report: &Report) {
+        let notices = &mut self.interface.notices;
+        ["texture errors", "texture warnings"].iter().for_each(|topic| notices.clear(topic));
+        if !report.warnings.is_empty() {
+            notices.warn("texture warnings", report.warnings.join("\n"));
+        }
+        if !report.errors.is_empty() {
+            notices.fail("texture errors", report.errors.join("\n"));
+        }
+        self.simulation.send(Command::SlimArms(self.files.textures.slim_arms()));
+        self.watch();
     }
 
     fn watch(&mut self) {
@@ -225,7 +232,10 @@ impl Session {
         }
         match request {
             Request::Edit(edits) => self.edit(edits)?,
-            Request::Act(entry) => self.simulation.send(Command::Apply(entry)),
+            Request::Act(entry) => {
+                self.note_stroke(&entry);
+                self.simulation.send(Command::Apply(entry));
+            }
             Request::Gait(held) => {
                 self.edit(Edits::from_iter([("control".to_owned(), "player".into())]))?;
                 self.has_taken_over = false;
@@ -261,7 +271,7 @@ impl Session {
             Request::DeleteRecovery => self.delete_recovery(),
             Request::Quit => self.quit(),
             Request::CancelQuitting => self.cancel_quitting(),
-            // The window's own business.
+            // These need the window, so the viewer carries them out.
             Request::ToggleFullscreen | Request::CopyCommandLine | Request::Browse(..) => {}
         }
         Ok(())

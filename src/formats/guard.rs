@@ -8,7 +8,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use super::atomic::PendingFile;
 use crate::textures::Textures;
@@ -20,7 +20,7 @@ const STAMPED_HEAD: u64 = 1 << 20;
 /// The files that a run depends on, which nothing that it writes may replace.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Guard {
-    /// Each with what it is to the user. A folder stands for the textures in it.
+    /// Each with what it is to the user. A folder stands for the files in it.
     paths: Vec<(PathBuf, &'static str)>,
 }
 
@@ -83,20 +83,9 @@ pub(crate) fn is_same_file(one: &Path, other: &Path) -> bool {
     }
 }
 
-/// What may be read from a pack's folder. Its other files, such as an earlier picture of it, are no inputs.
+/// Every file in a pack's `assets` or `textures` folder, with links followed.
 fn pack_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let is_read = move |path: &PathBuf| {
-        path.extension().is_some_and(|extension| extension == "mcmeta" || extension == "json")
-            || folder.ends_with("textures")
-            || path.strip_prefix(folder).is_ok_and(|inner| inner.iter().any(|name| name == "textures"))
-    };
-    WalkDir::new(folder)
-        .min_depth(1)
-        .follow_links(true)
-        .into_iter()
-        .flatten()
-        .map(|entry| entry.into_path())
-        .filter(is_read)
+    WalkDir::new(folder).min_depth(1).follow_links(true).into_iter().flatten().map(DirEntry::into_path)
 }
 
 /// The files that go beside a main file, such as an OBJ's materials and textures.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use glam::Affine3A;
 
 use super::pictures::Progress;
-use crate::formats::{read_nrrd, write_nrrd};
+use crate::formats::{format_of, is_same_file, read_nrrd, write_nrrd};
 use crate::limits::check_memory;
 use crate::scene::frame::{Frame, Geometry, Item, Part};
 use crate::world::World;
@@ -18,7 +18,7 @@ const EXPORT_BYTES_PER_TRIANGLE: usize = 200;
 
 /// Whether a file is named as a volume.
 pub(crate) fn is_volume(path: &Path) -> bool {
-    crate::formats::format_of(path, &[("nrrd", ()), ("nhdr", ())]).is_ok()
+    format_of(path, &[("nrrd", ()), ("nhdr", ())]).is_ok()
 }
 
 pub(crate) fn open(path: &Path, progress: Progress) -> Result<Scan> {
@@ -26,12 +26,10 @@ pub(crate) fn open(path: &Path, progress: Progress) -> Result<Scan> {
 }
 
 pub(crate) fn save(world: &World, path: &Path, progress: Progress) -> Result<()> {
-    crate::formats::format_of(path, &[("nrrd", ())])?;
+    format_of(path, &[("nrrd", ())])?;
     let (scan, presentation) = world.sculpture().context("there is no volume to save")?;
-    let opened = Path::new(&world.settings().volume.file).canonicalize();
     ensure!(
-        !(scan.provenance.is_partial
-            && opened.is_ok_and(|opened| path.canonicalize().is_ok_and(|path| path == opened))),
+        !(scan.provenance.is_partial && is_same_file(Path::new(&world.settings().volume.file), path)),
         "{} holds samples or layers that were left out when it was opened; save under another name to keep them",
         path.display()
     );

@@ -101,13 +101,8 @@ fn ask_for_path(
     }
     let path = PathBuf::from(unquoted(text));
     ui.weak(std::path::absolute(&path).unwrap_or_default().display().to_string());
-    let format = PictureFormat::of(&path).ok().filter(|_| action == FileAction::SavePicture);
-    let warnings = format.map(|format| format.warnings(status.settings)).unwrap_or_default();
-    if !warnings.is_empty() {
-        ui.colored_label(theme::WARNING, warnings.join("\n"));
-        if ui.button("Make it an APNG").clicked() {
-            *text = path.with_extension("apng").display().to_string();
-        }
+    if action == FileAction::SavePicture && warn_of_format(ui, status, &path) {
+        *text = path.with_extension("apng").display().to_string();
     }
     let replaces = action.writes() && path.is_file();
     if replaces {
@@ -131,6 +126,16 @@ fn ask_for_path(
         is_confirmed || browse || cancel
     })
     .inner
+}
+
+/// Says what a picture would lose in the format that `path` names. Returns whether the user chose an APNG instead.
+fn warn_of_format(ui: &mut Ui, status: &Status, path: &Path) -> bool {
+    let warnings = PictureFormat::of(path).map(|format| format.warnings(status.settings)).unwrap_or_default();
+    if warnings.is_empty() {
+        return false;
+    }
+    ui.colored_label(theme::WARNING, warnings.join("\n"));
+    ui.button("Make it an APNG").clicked()
 }
 
 /// Returns whether every file has had its answer.

@@ -20,6 +20,7 @@ pub(super) enum Origin {
 }
 
 /// The preset that is open.
+#[derive(Clone)]
 pub(super) struct Preset {
     pub(super) path: PathBuf,
     /// What it held when it was last read or written.
@@ -64,18 +65,16 @@ impl Scenes {
         self.personal.extend(new.differences_from(old).into_iter().filter(|(key, _)| is_personal(key)));
     }
 
-    /// Puts the open scene away, and gives what was put away of `next`.
-    fn leave_for(&mut self, next: Origin, settings: &Settings) -> Option<LeftScene> {
-        let left =
-            LeftScene { settings: settings.clone(), preset: self.preset.take(), personal: self.personal.clone() };
-        self.left.insert(std::mem::replace(&mut self.origin, next), left);
-        self.left.remove(&self.origin)
+    /// Notes how the open scene stands, for a return to it.
+    fn remember(&mut self, settings: &Settings) {
+        let (preset, personal) = (self.preset.clone(), self.personal.clone());
+        self.left.insert(self.origin.clone(), LeftScene { settings: settings.clone(), preset, personal });
     }
 
-    /// The open scene as it was made, and as the user left it if they have been there. Both take the user's personal
+    /// A scene as it was made, and as the user `left` it if they have been there. Both take the user's personal
     /// choices, except where an example has made its own.
-    fn settings(&self, left: Option<&LeftScene>) -> Result<(Settings, Settings)> {
-        let mut fresh = match &self.origin {
+    fn settings(&self, origin: &Origin, left: Option<&LeftScene>) -> Result<(Settings, Settings)> {
+        let mut fresh = match origin {
             Origin::Scene(name) => Settings::scene(name)?,
             Origin::Example(text) => Settings::parse(text)?,
         };
@@ -101,16 +100,16 @@ impl Session {
         origin: Origin,
         change: impl FnOnce(&mut Settings) -> Result<()>,
     ) -> Result<()> {
-        let is_open = origin == self.scenes.origin;
-        let left = self.scenes.leave_for(origin, &self.settings);
-        let (mut fresh, mut settings) = self.scenes.settings(left.as_ref())?;
-        self.scenes.preset = left.and_then(|left| left.preset);
-        // A camera that has moved is worth no notice, unless the user seems to want the scene back as it was made.
-        if !is_open {
+        self.scenes.remember(&self.settings);
+        let left = self.scenes.left.get(&origin);
+        let (mut fresh, mut settings) = self.scenes.settings(&origin, left)?;
+        // A moved camera is worth a notice only when the open scene is chosen again, as if to start it afresh.
+        if origin != self.scenes.origin {
             fresh.camera = settings.camera.clone();
         }
         let is_tuned = settings != fresh;
         change(&mut settings)?;
+        (self.scenes.preset, self.scenes.origin) = (left.and_then(|left| left.preset.clone()), origin);
         self.restart(settings);
         if is_tuned {
             let notice = self.interface.notices.inform("scene", "This scene is as you left it.".to_owned());
@@ -123,7 +122,7 @@ impl Session {
     }
 
     pub(super) fn restore_scene(&mut self) -> Result<()> {
-        let (fresh, _) = self.scenes.settings(None)?;
+        let (fresh, _) = self.scenes.settings(&self.scenes.origin, None)?;
         self.scenes.preset = None;
         self.restart(fresh);
         Ok(())
@@ -131,7 +130,8 @@ impl Session {
 
     pub(super) fn open_preset(&mut self, path: PathBuf) -> Result<()> {
         let settings = Settings::load(&path)?;
-        self.scenes.leave_for(Origin::Scene(settings.scene.clone()), &self.settings);
+        self.scenes.remember(&self.settings);
+        self.scenes.origin = Origin::Scene(settings.scene.clone());
         self.scenes.note_choices(&settings.built_in(), &settings);
         self.scenes.preset = Some(Preset { path, known: settings.clone() });
         self.restart(settings);

@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::Session;
 use super::scenes::Origin;
 use crate::app::Waker;
-use crate::app::keeper::{Sculpting, SculptingState};
+use crate::app::autosave::{Sculpting, SculptingState};
 use crate::app::simulation::{Command, WorldHandle};
 use crate::formats::{copy_atomically, is_same_file, unused_name};
 use crate::output::pictures::Progress;
@@ -18,7 +18,7 @@ use crate::render::Gpu;
 use crate::settings::Edits;
 use crate::ui::{FileAction, Request};
 use crate::world::World;
-use crate::world::script::Action;
+use crate::world::script::{Action, Entry};
 use crate::world::settings::Settings;
 use crate::world::volume::{Recipe, Scan};
 
@@ -133,7 +133,7 @@ impl Session {
         let is_open_file = is_same_file(open_file, &path);
         self.volumes.opened.take_if(|_| is_open_file);
         let (sculpting, live) = (self.volumes.sculpting.clone(), self.simulation.world.clone());
-        let keeper = self.keeper().clone();
+        let autosave = self.autosave().clone();
         self.files.save(path, move |path, progress| {
             let mut world = world.recv()?;
             let notices = save_under_recording(&mut world, &live, path, progress)?;
@@ -142,23 +142,26 @@ impl Session {
             if is_open_file {
                 state.in_open_file = world.sculpting();
             }
-            keeper.checkpoint_soon();
+            autosave.checkpoint_soon();
             Ok(notices)
         });
         Ok(())
     }
 
-    /// Every request comes past here. Returns whether it has been put to the user, as it would drop unsaved sculpting.
-    pub(super) fn asks_first(&mut self, request: &Request) -> bool {
+    /// Called just before `entry` is sent to the simulation.
+    pub(super) fn note_stroke(&mut self, entry: &Entry) {
         let has_stroked = self.volumes.sculpting.state().last_stroke.is_some();
-        let is_stroke = |action: Action| action.sculpts() || action == Action::Pull && has_stroked;
-        if matches!(request, Request::Act(entry) if entry.action.is_some_and(is_stroke)) {
+        if entry.action.is_some_and(|action| action.sculpts() || action == Action::Pull && has_stroked) {
             // A script could yet replace the volume under the user's hand.
             self.simulation.send(Command::StopScript);
             self.volumes.sculpting.state().last_stroke = Some(self.simulation.commands_sent + 1);
             // Were the samples still shared, the stroke would have to copy them all.
             self.volumes.opened = None;
         }
+    }
+
+    /// Puts a request to the user if it would drop unsaved sculpting, and returns whether it did.
+    pub(super) fn asks_first(&mut self, request: &Request) -> bool {
         let last_stroke = self.volumes.sculpting.state().last_stroke;
         let Some(last_stroke) = last_stroke.filter(|_| self.drops_sculpting(request)) else { return false };
         let is_unsaved = self.volumes.sculpting.is_unsaved(self.snapshot.readings.sculpting);

@@ -32,25 +32,8 @@ impl Axes {
         let (sizes, directions) = (sizes(fields)?, vectors(fields, "space directions")?);
         let count = directions.as_ref().map_or(sizes.len(), Vec::len);
         ensure!(count == sizes.len(), "`space directions` must give one direction for each of {} axes", sizes.len());
-        let kind = |axis: usize| fields.word("kinds", axis).unwrap_or("none");
-        let is_among = |axis: usize, kinds: &[&str]| kinds.contains(&plain(kind(axis)).as_str());
-        for (axis, &size) in sizes.iter().enumerate() {
-            ensure!(
-                size == 1 || is_among(axis, &SPATIAL_KINDS) || is_among(axis, &LAYER_KINDS),
-                "it is a {} of colours or vectors (an axis of the kind {}), and only volumes of single numbers open",
-                if sizes.len() == 3 { "2D picture" } else { "volume" },
-                quote(kind(axis)),
-            );
-        }
-
-        let lacks_direction = |axis: usize| directions.as_ref().is_some_and(|directions| directions[axis].is_none());
-        let is_declared = |&axis: &usize| lacks_direction(axis) || !is_among(axis, &SPATIAL_KINDS);
-        let layer_axis = match sizes.len() {
-            3 => None,
-            _ => Some((0..4).find(is_declared).or(sizes.iter().rposition(|&size| size == 1)).context(
-                "it has four axes, and neither `kinds` nor `space directions` says which one lists its layers",
-            )?),
-        };
+        check_kinds(fields, &sizes)?;
+        let layer_axis = (sizes.len() > 3).then(|| layer_axis(fields, &sizes, directions.as_deref())).transpose()?;
         let (inner_layers, outer_layers) = match layer_axis.map(|axis| (axis, sizes[axis])) {
             None | Some((_, 1)) => (1, 1),
             Some((_, count)) if count > MOST_LAYERS => bail!("it has {count} layers, and the most is {MOST_LAYERS}"),
@@ -103,6 +86,38 @@ fn sizes(fields: &Fields) -> Result<Vec<u32>> {
     Ok(sizes.into_iter().map(|size| size as u32).collect())
 }
 
+fn kind(fields: &Fields, axis: usize) -> &str {
+    fields.word("kinds", axis).unwrap_or("none")
+}
+
+fn is_among(kind: &str, kinds: &[&str]) -> bool {
+    kinds.contains(&plain(kind).as_str())
+}
+
+/// Refuses an axis that runs through the components of a colour or a vector.
+fn check_kinds(fields: &Fields, sizes: &[u32]) -> Result<()> {
+    for (axis, &size) in sizes.iter().enumerate() {
+        let kind = kind(fields, axis);
+        ensure!(
+            size == 1 || is_among(kind, &SPATIAL_KINDS) || is_among(kind, &LAYER_KINDS),
+            "it is a {} of colours or vectors (an axis of the kind {}), and only volumes of single numbers open",
+            if sizes.len() == 3 { "2D picture" } else { "volume" },
+            quote(kind),
+        );
+    }
+    Ok(())
+}
+
+/// Which of four axes does not run through space: one that the header says so of, or else one of a single sample.
+fn layer_axis(fields: &Fields, sizes: &[u32], directions: Option<&[Option<Vec<f64>>]>) -> Result<usize> {
+    let lacks_direction = |axis: usize| directions.is_some_and(|directions| directions[axis].is_none());
+    let declared =
+        (0..sizes.len()).find(|&axis| lacks_direction(axis) || !is_among(kind(fields, axis), &SPATIAL_KINDS));
+    declared
+        .or(sizes.iter().rposition(|&size| size == 1))
+        .context("it has four axes, and neither `kinds` nor `space directions` says which one lists its layers")
+}
+
 /// The vectors of a field such as `none (1,0,0) (0,1,0)`, if it is there. A vector of NaNs means `none` too.
 fn vectors(fields: &Fields, name: &str) -> Result<Option<Vec<Option<Vec<f64>>>>> {
     let Some(text) = fields.get(name) else { return Ok(None) };
@@ -115,8 +130,8 @@ fn vectors(fields: &Fields, name: &str) -> Result<Option<Vec<Option<Vec<f64>>>>>
     vectors.map(Some).with_context(|| format!("`{name}` must give vectors such as (1,0,0), not {}", quote(text)))
 }
 
-/// The `space directions` of the `spatial` axes if they span space, or else their lengths or `spacings`, or else 1.
-fn space(fields: &Fields, spatial: [usize; 3], directions: Option<&[Option<Vec<f64>>]>) -> Result<Space> {
+/// The distance between samples along each of the `spatial` axes: from its direction, or else `spacings`, or else 1.
+fn step_lengths(fields: &Fields, spatial: [usize; 3], directions: Option<&[Option<Vec<f64>>]>) -> Result<DVec3> {
     let name = if directions.is_some() { "space directions" } else { "spacings" };
     let length = |axis: usize| match (directions, fields.get(name)) {
         (Some(directions), _) => Some(
@@ -136,14 +151,20 @@ fn space(fields: &Fields, spatial: [usize; 3], directions: Option<&[Option<Vec<f
     let spacing: Vec3 = lengths.abs().as_vec3();
     let is_even = spacing.max_element() <= GREATEST_STRETCH * spacing.min_element();
     ensure!(is_even, "`{name}` makes one axis over {GREATEST_STRETCH} times as coarse as another");
+    Ok(lengths)
+}
 
+/// Where the samples lie. Directions that do not span space give only their lengths.
+fn space(fields: &Fields, spatial: [usize; 3], directions: Option<&[Option<Vec<f64>>]>) -> Result<Space> {
+    let lengths = step_lengths(fields, spatial, directions)?;
     let steps = match spatial.map(|axis| point(directions?[axis].as_deref()?)) {
         [Some(x), Some(y), Some(z)] => Some(DMat3::from_cols(x, y, z)),
         _ => None,
     };
     let steps = steps.filter(|steps| steps.determinant().abs() > FLATTEST_CELL * lengths.element_product());
     let origin = vectors(fields, "space origin").ok().flatten().and_then(|origin| point(origin.first()?.as_deref()?));
-    let origin = origin.unwrap_or_else(|| DVec3::from(spatial.map(|axis| axis_start(fields, axis, length(axis)))));
+    let origin =
+        origin.unwrap_or_else(|| DVec3::from([0, 1, 2].map(|at| axis_start(fields, spatial[at], lengths[at]))));
     let to_patient = match fields.get("space").map(plain).as_deref() {
         Some("right-anterior-superior" | "ras") => DVec3::new(-1.0, -1.0, 1.0),
         Some("left-anterior-superior" | "las" | "3d-left-handed") => DVec3::new(1.0, -1.0, 1.0),
@@ -158,9 +179,9 @@ fn point(components: &[f64]) -> Option<DVec3> {
 }
 
 /// Where an axis's first sample lies by `axis mins`, which gives the edge of its cell unless the axis is of nodes.
-fn axis_start(fields: &Fields, axis: usize, step: Option<f64>) -> f64 {
+fn axis_start(fields: &Fields, axis: usize, step: f64) -> f64 {
     let is_node = ["centers", "centerings"].iter().any(|name| fields.word(name, axis) == Some("node"));
     let least = fields.word("axis mins", axis).and_then(|word| word.parse::<f64>().ok());
     let least = least.filter(|least| (*least as f32).is_finite());
-    least.map_or(0.0, |least| if is_node { least } else { least + step.unwrap_or(0.0) / 2.0 })
+    least.map_or(0.0, |least| if is_node { least } else { least + step / 2.0 })
 }

@@ -90,33 +90,35 @@ impl Header {
         for (_, layer) in notes.iter_mut().filter(|(key, _)| key.starts_with("Segment") && key.ends_with("_Layer")) {
             *layer = "0".to_owned();
         }
-
-        let mut notices = Vec::new();
-        if is_thinned {
-            let [whole, kept] =
-                [axes.size, axes.thinned_size(steps)].map(|UVec3 { x, y, z }| format!("{x} x {y} x {z}"));
-            notices.push(format!(
-                "it is thinned from {whole} samples to {kept}, since a volume holds {MOST_SAMPLES} at most, and {} a side",
-                BitGrid::MAX_SIDE
-            ));
-        }
-        if layer_count > 1 {
-            notices
-                .push(format!("its {layer_count} layers are merged; where they overlap, the greatest value is kept"));
-        }
-        if axes.space.skew() > NOTICEABLE_SKEW {
-            notices.push(format!(
-                "its slices are tilted by {:.0}°, but are drawn upright; an export with `volume.space` set to `file` has the tilt",
-                axes.space.skew()
-            ));
-        }
         Provenance {
             space: Space { from_index: axes.space.from_index * DAffine3::from_scale(steps.as_dvec3()), ..axes.space },
             sample_type: fields.get("type").map(str::to_owned),
             fields: fields.named.iter().filter(|(name, _)| is_kept(&plain(name))).cloned().collect(),
             notes,
-            notices,
+            notices: notices(axes, steps),
             is_partial: is_thinned || layer_count > 1,
         }
     }
+}
+
+/// How what is shown differs from what the file holds.
+fn notices(axes: &Axes, steps: UVec3) -> Vec<String> {
+    let (mut notices, layer_count) = (Vec::new(), axes.layer_count());
+    if steps != UVec3::ONE {
+        let [whole, kept] = [axes.size, axes.thinned_size(steps)].map(|UVec3 { x, y, z }| format!("{x} x {y} x {z}"));
+        notices.push(format!(
+            "it is thinned from {whole} samples to {kept}, since a volume holds {MOST_SAMPLES} at most, and {} a side",
+            BitGrid::MAX_SIDE
+        ));
+    }
+    if layer_count > 1 {
+        notices.push(format!("its {layer_count} layers are merged; where they overlap, the greatest value is kept"));
+    }
+    if axes.space.skew() > NOTICEABLE_SKEW {
+        notices.push(format!(
+                "its slices are tilted by {:.0}°, but are drawn upright; an export with `volume.space` set to `file` has the tilt",
+                axes.space.skew()
+            ));
+    }
+    notices
 }

@@ -3,17 +3,18 @@
 //! Paths within it have forward slashes, and a folder's path ends in one. The top is the empty path.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use crate::textures::source;
 
 const MAX_ENTRY_COUNT: usize = 500_000;
-/// Also ends the walk in a folder that links to itself.
 const MAX_FOLDER_DEPTH: usize = 12;
 
 pub(super) struct Storage {
@@ -98,21 +99,22 @@ impl Storage {
 
     /// Adds the paths of all the files under `folder`, at any depth.
     pub(super) fn list(&self, folder: &str, paths: &mut Vec<String>) -> Result<()> {
-        let Some(archive) = &self.archive else { return self.walk(folder, MAX_FOLDER_DEPTH, paths) };
+        let Some(archive) = &self.archive else { return self.walk(folder, paths) };
         paths.extend(archive.within(folder).map(|path| format!("{folder}{path}")));
         Ok(())
     }
 
-    fn walk(&self, folder: &str, depth_left: usize, paths: &mut Vec<String>) -> Result<()> {
+    fn walk(&self, folder: &str, paths: &mut Vec<String>) -> Result<()> {
         let whole = self.path.join(folder);
-        for entry in fs::read_dir(&whole).with_context(|| whole.display().to_string())? {
-            let entry = entry?;
+        for entry in WalkDir::new(&whole).min_depth(1).max_depth(MAX_FOLDER_DEPTH).follow_links(true) {
             ensure!(paths.len() < MAX_ENTRY_COUNT, "it has more files than the limit of {MAX_ENTRY_COUNT}");
-            let path = format!("{folder}{}", entry.file_name().display());
-            if depth_left > 0 && entry.path().is_dir() {
-                self.walk(&format!("{path}/"), depth_left - 1, paths)?;
-            }
-            paths.push(path);
+            // A broken link is listed too, so that it is named if its texture is wanted.
+            let path = match &entry {
+                Ok(entry) => entry.path(),
+                Err(error) => error.path().filter(|path| path.is_symlink()).with_context(|| error.to_string())?,
+            };
+            let names: Vec<_> = path.strip_prefix(&whole)?.iter().map(OsStr::to_string_lossy).collect();
+            paths.push(format!("{folder}{}", names.join("/")));
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ fn a_panic_on_either_thread_keeps_the_recording_and_the_sculpting() {
         |mut desk| {
             desk.session.simulation.world.visit(|_| panic!("in a tick"));
             wait_until(&mut desk, |desk| desk.session.has_crashed());
-            desk.session.keeper().finish().unwrap();
+            desk.session.autosave().finish().unwrap();
         },
         |desk| {
             let window = AssertUnwindSafe(move || {
@@ -60,11 +60,11 @@ fn a_checkpoint_is_not_offered_while_its_window_runs_and_goes_with_the_need_for_
         let (folder, count) = (Rc::clone(&desk.folder), |desk: &Desk| {
             std::fs::read_dir(desk.path("recovery")).map_or(0, Iterator::count)
         });
-        desk.session.keeper().checkpoint_soon();
+        desk.session.autosave().checkpoint_soon();
         wait_until(&mut desk, |desk| count(desk) == 2);
         assert_eq!(recovered_hash(&folder), None);
         way_out(&mut desk);
-        desk.session.keeper().finish().unwrap();
+        desk.session.autosave().finish().unwrap();
         assert_eq!(count(&desk), 0);
     }
 }
@@ -74,11 +74,11 @@ fn a_recording_that_cannot_be_written_is_kept_elsewhere_and_offered() {
     let folder = new_folder();
     let mut desk = Desk::open(&folder, TERRAIN, Some("gone/run.toml"));
     desk.carve();
-    desk.session.keeper().checkpoint_soon();
+    desk.session.autosave().checkpoint_soon();
     wait_until(&mut desk, |desk| desk.notice("checkpoint").contains("the recording is kept in"));
     desk.carve();
     desk.request(Request::Quit);
-    let (hash, message) = (desk.hash(), desk.session.keeper().finish().unwrap_err().to_string());
+    let (hash, message) = (desk.hash(), desk.session.autosave().finish().unwrap_err().to_string());
     let kept = message.split_once("the recording is kept in ").unwrap().1;
     assert!(message.contains("gone/run.toml") && replayed_hash(Path::new(kept)) == hash, "{message}");
 

@@ -70,6 +70,6 @@ fn a_recording_made_across_saves_of_its_volume_replays_to_the_same_hash() {
     }
     desk.carve();
     let hash = desk.hash();
-    desk.session.keeper().finish().unwrap();
+    desk.session.autosave().finish().unwrap();
     assert_eq!(replayed_hash(&desk.path("run.toml")), hash);
 }

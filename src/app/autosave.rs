@@ -1,7 +1,7 @@
 //! Keeps the recording and unsaved sculpting on the disk: at checkpoints, and however the window ends.
 //!
-//! The keeper asks nothing of the window's thread, which may be the one that has panicked or is stuck. Any thread can
-//! finish its work, and the others that try wait until that is done.
+//! It needs nothing from the window's thread, which may be the one that has panicked or is stuck. Any thread can make
+//! the last save, and the others that try wait until that is done.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -53,7 +53,7 @@ impl Sculpting {
 }
 
 /// What is to be kept, and where.
-pub(super) struct Charge {
+pub(super) struct AutosaveSetup {
     pub(super) world: WorldHandle,
     pub(super) sculpting: Sculpting,
     pub(super) saving: Saving,
@@ -62,16 +62,16 @@ pub(super) struct Charge {
 }
 
 #[derive(Clone)]
-pub(super) struct Keeper {
-    /// There is none once the keeper has finished.
+pub(super) struct Autosave {
+    /// There is none once the autosave has finished.
     backups: Arc<Mutex<Option<Backups>>>,
     nudges: Sender<()>,
 }
 
-impl Keeper {
+impl Autosave {
     /// `report` is told when checkpoints begin to fail, and with no message, when they work again.
-    pub(super) fn start(charge: Charge, report: impl Fn(Option<String>) + Send + 'static) -> Self {
-        let backups = Backups { charge, recorded: None, stray_recording: None, sculpture: None, sculpted: None };
+    pub(super) fn start(setup: AutosaveSetup, report: impl Fn(Option<String>) + Send + 'static) -> Self {
+        let backups = Backups { setup, recorded: None, fallback_recording: None, sculpture: None, sculpted: None };
         let (backups, (nudges, nudged)) = (Arc::new(Mutex::new(Some(backups))), mpsc::channel());
         let shared = Arc::clone(&backups);
         std::thread::spawn(move || {
@@ -106,8 +106,8 @@ impl Keeper {
     }
 }
 
-/// Finishes the keeper's work where nobody is left to take an error.
-pub(super) struct FinishOnDrop(pub(super) Keeper);
+/// Finishes the autosave's work where nobody is left to take an error.
+pub(super) struct FinishOnDrop(pub(super) Autosave);
 
 impl Drop for FinishOnDrop {
     fn drop(&mut self) {
@@ -118,11 +118,11 @@ impl Drop for FinishOnDrop {
 }
 
 struct Backups {
-    charge: Charge,
+    setup: AutosaveSetup,
     /// What `--record`'s file holds.
     recorded: Option<Settings>,
     /// Where the recording goes while that file cannot be written.
-    stray_recording: Option<RecoveryFile>,
+    fallback_recording: Option<RecoveryFile>,
     sculpture: Option<RecoveryFile>,
     /// The fingerprint of the sculpting that `sculpture` holds.
     sculpted: Option<u64>,
@@ -131,11 +131,11 @@ struct Backups {
 impl Backups {
     /// Gives no world if there is nothing in it to keep, so that such a window ends without waiting for a slow tick.
     fn world_to_keep(&mut self) -> Result<Option<World>> {
-        if self.charge.record.is_none() && self.charge.sculpting.state().last_stroke.is_none() {
+        if self.setup.record.is_none() && self.setup.sculpting.state().last_stroke.is_none() {
             self.forget_sculpting();
             return Ok(None);
         }
-        self.charge.world.copy().recv_timeout(LONGEST_TICK).map(Some).context("the simulation does not answer")
+        self.setup.world.copy().recv_timeout(LONGEST_TICK).map(Some).context("the simulation does not answer")
     }
 
     fn forget_sculpting(&mut self) {
@@ -148,24 +148,19 @@ impl Backups {
         let Some(world) = self.world_to_keep()? else { return Ok(()) };
         // The recording is quick to write, so it goes first.
         let recorded = self.keep_recording(&world);
-        self.keep_sculpting(&world).and(recorded)
+        both(self.keep_sculpting(&world), recorded)
     }
 
     fn finish(mut self) -> Result<()> {
         // A logout may not wait for the steps below. Whatever fails here is tried again by them.
         self.checkpoint().ok();
-        let saving = &self.charge.saving;
-        if !saving.wait(SAVE_GRACE) {
-            log::warn!("the file that was being saved is given up, and any earlier file of its name is untouched");
-            saving.cancel();
-            saving.wait(SAVE_GRACE);
-        }
+        self.wait_for_save();
         let Some(mut world) = self.world_to_keep()? else { return Ok(()) };
         let sculpted = self.keep_sculpting(&world);
         if let Some(file) = self.sculpture.as_ref().filter(|_| self.sculpted.is_some()) {
             log::warn!("unsaved sculpting is kept in {}; the next start will offer it", file.path.display());
         }
-        if self.charge.record.is_none() {
+        if self.setup.record.is_none() {
             return sculpted;
         }
         world.finish_recording();
@@ -173,37 +168,45 @@ impl Backups {
         let recorded = self.keep_recording(&world);
         let frame = Painter::default().draw(&mut world);
         let printed = writeln!(std::io::stdout(), "{}", world.report(&frame, false));
-        match (sculpted, recorded) {
-            (Err(one), Err(other)) => Err(anyhow!("{one:#}\n{other:#}")),
-            (sculpted, recorded) => sculpted.and(recorded).and(printed.map_err(Into::into)),
+        both(sculpted, recorded).and(printed.map_err(Into::into))
+    }
+
+    fn wait_for_save(&self) {
+        let saving = &self.setup.saving;
+        if !saving.wait(SAVE_GRACE) {
+            log::warn!("the file that was being saved is given up, and any earlier file of its name is untouched");
+            saving.cancel();
+            saving.wait(SAVE_GRACE);
         }
     }
 
     fn keep_recording(&mut self, world: &World) -> Result<()> {
-        let Some(path) = self.charge.record.clone() else { return Ok(()) };
+        let Some(path) = self.setup.record.clone() else { return Ok(()) };
         let recording = world.recording();
         if self.recorded.as_ref() == Some(&recording) {
             return Ok(());
         }
         if let Err(error) = save_preset(&recording, &path) {
-            let folders = [self.charge.recovery_folder.clone(), std::env::temp_dir()];
-            return Err(match folders.iter().find_map(|folder| self.keep_stray_recording(&recording, folder).ok()) {
-                Some(kept) => anyhow!("{error:#}; the recording is kept in {}", kept.display()),
-                None => anyhow!("{error:#}; the recording cannot be kept in {} either", folders[0].display()),
-            });
+            let folders = [self.setup.recovery_folder.clone(), std::env::temp_dir()];
+            return Err(
+                match folders.iter().find_map(|folder| self.keep_fallback_recording(&recording, folder).ok()) {
+                    Some(kept) => anyhow!("{error:#}; the recording is kept in {}", kept.display()),
+                    None => anyhow!("{error:#}; the recording cannot be kept in {} either", folders[0].display()),
+                },
+            );
         }
         self.recorded = Some(recording);
-        RecoveryFile::remove(self.stray_recording.take());
+        RecoveryFile::remove(self.fallback_recording.take());
         Ok(())
     }
 
-    fn keep_stray_recording(&mut self, recording: &Settings, folder: &Path) -> Result<PathBuf> {
-        if let Some(file) = self.stray_recording.as_ref().filter(|file| file.path.starts_with(folder)) {
+    fn keep_fallback_recording(&mut self, recording: &Settings, folder: &Path) -> Result<PathBuf> {
+        if let Some(file) = self.fallback_recording.as_ref().filter(|file| file.path.starts_with(folder)) {
             return save_preset(recording, &file.path).map(|()| file.path.clone());
         }
         let file = RecoveryFile::reserve(folder, Work::Recording)?;
         let (path, saved) = (file.path.clone(), save_preset(recording, &file.path));
-        let outdated = if saved.is_ok() { self.stray_recording.replace(file) } else { Some(file) };
+        let outdated = if saved.is_ok() { self.fallback_recording.replace(file) } else { Some(file) };
         RecoveryFile::remove(outdated);
         saved.map(|()| path)
     }
@@ -211,14 +214,14 @@ impl Backups {
     fn keep_sculpting(&mut self, world: &World) -> Result<()> {
         const FAILURE: &str = "unsaved sculpting cannot be kept for recovery";
         let fingerprint = world.sculpting();
-        if !self.charge.sculpting.is_unsaved(fingerprint) {
+        if !self.setup.sculpting.is_unsaved(fingerprint) {
             self.forget_sculpting();
             return Ok(());
         }
         let file = match &self.sculpture {
             Some(file) => file,
             None => {
-                let file = RecoveryFile::reserve(&self.charge.recovery_folder, Work::Sculpting).context(FAILURE)?;
+                let file = RecoveryFile::reserve(&self.setup.recovery_folder, Work::Sculpting).context(FAILURE)?;
                 self.sculpture.insert(file)
             }
         };
@@ -227,5 +230,13 @@ impl Backups {
             self.sculpted = Some(fingerprint);
         }
         Ok(())
+    }
+}
+
+/// Neither failure hides the other, since each may say where work has been kept.
+fn both(one: Result<()>, other: Result<()>) -> Result<()> {
+    match (one, other) {
+        (Err(one), Err(other)) => Err(anyhow!("{one:#}\n{other:#}")),
+        (one, other) => one.and(other),
     }
 }
