@@ -1,5 +1,6 @@
 //! The command line: parsing it, and handing over to a command.
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -58,7 +59,11 @@ enum Command {
 #[doc(hidden)]
 pub fn run_command_line() -> ExitCode {
     start_logging();
-    match dispatch(Cli::parse()) {
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) => return refuse_arguments(&error),
+    };
+    match dispatch(cli) {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever reads our output has had enough, as `head` does.
         Err(error)
@@ -71,6 +76,15 @@ pub fn run_command_line() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// Prints clap's message or its help. A message repeats the argument at fault, so a very long one is cut.
+fn refuse_arguments(error: &clap::Error) -> ExitCode {
+    match brief(&error.to_string()) {
+        Cow::Owned(cut) if error.use_stderr() => write!(std::io::stderr(), "{cut}").ok(),
+        _ => error.print().ok(),
+    };
+    ExitCode::from(error.exit_code() as u8)
 }
 
 fn start_logging() {

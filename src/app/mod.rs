@@ -21,6 +21,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::WindowId;
 
+use crate::output::memory;
 use crate::world::settings::Settings;
 pub(crate) use recovery::usual_folder as usual_recovery_folder;
 use screen::Screen;
@@ -75,6 +76,12 @@ struct App {
 }
 
 impl App {
+    fn open_screen(&self, event_loop: &ActiveEventLoop) -> Result<Screen> {
+        let screen = Screen::open(event_loop)?;
+        memory::check_window(&self.session.snapshot.frame)?;
+        Ok(screen)
+    }
+
     /// Writes the recording, and any unsaved sculpting that the user has not given up.
     fn finish(&mut self) {
         if let Err(error) = self.session.autosave().finish() {
@@ -86,7 +93,7 @@ impl App {
 impl ApplicationHandler for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if self.viewer.is_none() {
-            match Screen::open(event_loop) {
+            match self.open_screen(event_loop) {
                 Ok(screen) => self.viewer = Some(Viewer::new(screen)),
                 Err(error) => {
                     self.session.autosave().dismiss();

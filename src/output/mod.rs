@@ -1,6 +1,6 @@
 //! Saving a world as pictures, meshes, a volume or a preset. The window and the commands both go through here.
 
-mod memory;
+pub(crate) mod memory;
 pub(crate) mod models;
 pub(crate) mod pictures;
 mod take;

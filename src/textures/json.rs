@@ -21,7 +21,7 @@ pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
 #[serde(
     untagged,
     bound = "T: Deserialize<'de> + FromStr<Err: Display>",
-    expecting = "this is not a value that it takes"
+    expecting = "expected a number, or true or false for a switch"
 )]
 pub(super) enum Quotable<T> {
     Bare(T),

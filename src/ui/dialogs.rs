@@ -97,6 +97,8 @@ fn ask_for_path(
         .add(egui::TextEdit::singleline(text).hint_text("The file's path").desired_width(f32::INFINITY))
         .accessible_name("Path");
     if is_new {
+        // Every prompt shares this field, whose cursor and undo history would otherwise be those of the last one.
+        egui::text_edit::TextEditState::default().store(ui.ctx(), field.id);
         field.request_focus();
     }
     let path = PathBuf::from(unquoted(text));

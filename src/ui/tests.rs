@@ -162,3 +162,34 @@ fn a_clear_gif_of_the_slime_is_offered_as_an_apng() {
     }
     assert_eq!(harness.state().requests, [Request::Run(FileAction::SavePicture, "slime.apng".into())]);
 }
+
+#[test]
+fn a_file_dialog_that_gives_nothing_returns_to_the_prompt_with_its_cursor_at_the_end() {
+    let (mut harness, action) = (open("scene = 'tank'", 700.0), FileAction::SavePreset);
+    harness.state_mut().interface.ask_for_path(action, Path::new("a.toml"));
+    harness.run_steps(3);
+    harness.key_press(egui::Key::Home);
+    harness.run_steps(3);
+    click(&mut harness, "Browse…");
+    harness.state_mut().interface.ask_for_path_again(action, Path::new("b"));
+    harness.run_steps(3);
+    assert!(harness.query_by_label_contains("No file was chosen").is_some());
+    harness.event(egui::Event::Text(".toml".into()));
+    harness.run_steps(3);
+    click(&mut harness, "Save");
+    let expected = [Request::Browse(action, "a.toml".into()), Request::Run(action, "b.toml".into())];
+    assert_eq!(harness.state().requests, expected);
+}
+
+#[test]
+fn the_wheel_zooms_while_sneaking() {
+    let (mut harness, modifiers) = (open("scene = 'cape'", 700.0), egui::Modifiers::SHIFT);
+    let before = harness.state().world.settings().camera.distance;
+    harness.hover_at(egui::pos2(900.0, 50.0));
+    harness.run_steps(2);
+    let (unit, delta, phase) = (egui::MouseWheelUnit::Line, egui::vec2(0.0, 3.0), egui::TouchPhase::Move);
+    let source = egui::MouseWheelSource::Wheel;
+    harness.event_modifiers(egui::Event::MouseWheel { unit, delta, phase, source, modifiers }, modifiers);
+    harness.run_steps(3);
+    assert!(harness.state().world.settings().camera.distance < before);
+}

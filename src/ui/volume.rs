@@ -116,7 +116,7 @@ fn pick_label(ui: &mut Ui, labels: &BTreeMap<u32, String>, chosen: u32) -> Optio
         return None;
     }
     let text = |label: u32| match labels.get(&label) {
-        _ if label == 0 => format!("All {}", labels.len()),
+        _ if label == 0 => format!("All ({})", labels.len()),
         Some(name) if !name.is_empty() => format!("{label}: {name}"),
         _ => label.to_string(),
     };

@@ -60,5 +60,7 @@ fn a_message_repeats_little_of_a_long_value() {
         assert!(message.contains(cause) && message.len() < 400, "{preset}: {message}");
     }
     assert!(refusal(&mut folder.command(&format!("simulate tank --set {long}"))).len() < 400);
-    assert!(refusal(&mut folder.command(&format!("export tank -o {long}.stl"))).len() < 2100);
+    for arguments in ["export tank -o LONG.stl", "render tank --size LONG -o a.png", "--LONG"] {
+        assert!(refusal(&mut folder.command(&arguments.replace("LONG", &long))).len() < 2100, "{arguments}");
+    }
 }

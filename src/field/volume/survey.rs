@@ -48,10 +48,7 @@ impl Survey {
 
     /// The level at which `samples`, which it surveyed, show their subject. A CT's padding has no say in it.
     pub(crate) fn natural_threshold(&self, samples: &Samples) -> f32 {
-        let (lowest, values) = (self.range[0], &samples.values);
-        let is_padded = lowest <= HIGHEST_PADDING
-            && values.par_iter().filter(|&&value| value == lowest).count() >= values.len() / RAREST_PADDING;
-        let unpadded = is_padded.then(|| Self::above(samples, lowest));
+        let unpadded = padding(&samples.values).map(|padding| Self::above(samples, padding));
         let has_two_groups = |survey: &Self| survey.histogram.iter().filter(|&&count| count > 0).count() > 1;
         unpadded.filter(has_two_groups).as_ref().unwrap_or(self).best_split()
     }
@@ -71,6 +68,14 @@ impl Survey {
         let share = splits[splits.len() / 2] as f64 / BIN_COUNT as f64;
         (f64::from(self.range[0]) * (1.0 - share) + f64::from(self.range[1]) * share) as f32
     }
+}
+
+/// The value with which a scanner has padded its slices, if there is one. Resampling may leave a few samples below it,
+/// so it is found by its long runs.
+fn padding(values: &[f32]) -> Option<f32> {
+    let runs = values.par_chunks(SAMPLES_PER_TASK).flat_map_iter(|values| values.chunk_by(|a, b| a == b));
+    let padding = runs.filter(|run| run[0].is_finite() && run[0] <= HIGHEST_PADDING).max_by_key(|run| run.len())?[0];
+    (values.par_iter().filter(|&&value| value == padding).count() >= values.len() / RAREST_PADDING).then_some(padding)
 }
 
 fn finite_range(values: &[f32], floor: f32) -> [f32; 2] {

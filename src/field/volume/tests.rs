@@ -92,7 +92,8 @@ fn a_ct_is_parted_between_air_and_body_whatever_its_padding() {
     for padding in [-2000.0, -2048.0, -3024.0, -32768.0, f32::MIN] {
         // Some scanners store air as 0.
         for air in [-1000.0, 0.0] {
-            let groups = [(padding, 2500), (air, 6000), (air + 1040.0, 1400), (air + 2000.0, 100)];
+            // Resampling with a spline overshoots at the padding's edge.
+            let groups = [(padding - 70.0, 1), (padding, 2499), (air, 6000), (air + 1040.0, 1400), (air + 2000.0, 100)];
             let noise = noise(UVec3::new(10_000, 1, 1), 1);
             let values = groups.into_iter().flat_map(|(level, count)| vec![level; count]).zip(noise);
             let level = natural_threshold(

@@ -93,6 +93,16 @@ fn a_window_that_cannot_open_leaves_an_earlier_recording() {
 }
 
 #[test]
+fn a_window_that_has_no_memory_to_draw_its_volume_says_so() {
+    let (desktop, folder) = (Desktop::start(), Folder::new());
+    let arguments = "volume --set volume.size=[512,512,512] --threads 2";
+    // The samples and their mesh fit, and so does the driver.
+    let mut command = folder.command_under(&["timeout", "120", "prlimit", &format!("--data={}", 900 << 20)], arguments);
+    let message = refusal(command.env("DISPLAY", &desktop.display).env("LP_NUM_THREADS", "2"));
+    assert!(message.contains("not enough memory for drawing the scene"), "{message}");
+}
+
+#[test]
 fn an_interrupted_save_leaves_the_old_file_and_no_other() {
     for (name, number) in [("INT", 2), ("KILL", 9)] {
         let folder = Folder::new();
