@@ -1,23 +1,37 @@
-// What every pipeline shares. Colours are sRGB values throughout, as in the game, with alpha multiplied in.
+// What every pipeline of the scene shares. `src/render/uniforms.rs` fills these, and all their colours are linear.
+
+struct Glow {
+    position: vec3f,
+    colour: vec3f,
+}
 
 struct Globals {
     clip_from_world: mat4x4f,
-    offset_from_clip: mat4x4f,
     shadow_from_world: mat4x4f,
     eye: vec3f,
     // How many ticks before the frame's own the picture is.
     lag: f32,
-    sun: vec3f,
+    focus: vec3f,
+    fog_start: f32,
+    // Towards whichever of the sun and the moon casts the shadows.
+    key_direction: vec3f,
     // The width of a shadow texel, in blocks.
     shadow_texel: f32,
-    size: vec2f,
+    key_colour: vec3f,
+    starlight: f32,
+    ambient: vec3f,
+    lawn_patches: f32,
+    zenith: vec3f,
+    // 1 as a rule, and 0 while lines must be seen unbent through liquids and jelly.
+    refraction: f32,
+    horizon: vec3f,
     line_scale: f32,
-    has_shadows: u32,
-    fog_start: f32,
-    has_patches: u32,
-    is_srgb_target: u32,
-    glow_count: u32,
-    glows: array<vec4f, 4>,
+    afterglow: vec3f,
+    // The farthest that refraction may reach, in pixels.
+    longest_shift: f32,
+    sun: vec3f,
+    size: vec2f,
+    glows: array<Glow, 6>,
 }
 
 struct Item {
@@ -25,40 +39,60 @@ struct Item {
     // The size of the grid of occluders, or zero, and the 32-bit words in each of its rows.
     grid: vec3u,
     row_words: u32,
-    glow: f32,
-    gloss: f32,
+    // The mean colour of its texture.
+    colour: vec3f,
+    // 1 for what gives its own light.
+    emission: f32,
+    // Below 1 while it stands in the camera's way.
+    opacity: f32,
+    // The view depth from which its thickness is measured, since half floats are only exact near zero.
+    depth: f32,
 }
 
 @group(0) @binding(0) var<uniform> globals: Globals;
 @group(0) @binding(1) var shadow_map: texture_depth_2d;
 @group(0) @binding(2) var shadow_sampler: sampler_comparison;
-@group(0) @binding(3) var<uniform> item: Item;
+@group(1) @binding(0) var<uniform> item: Item;
+@group(2) @binding(0) var top_texture: texture_2d<f32>;
+@group(2) @binding(1) var top_sampler: sampler;
+@group(2) @binding(2) var side_texture: texture_2d<f32>;
+@group(2) @binding(3) var side_sampler: sampler;
+@group(3) @binding(0) var occluders: texture_2d<u32>;
 
-const ZENITH = vec3f(0.36, 0.58, 0.98);
-const HORIZON = vec3f(0.77, 0.87, 1.0);
-const FOG_DEPTH = 70.0;
+// The values of `paint`, as `Paint` in `src/render/passes.rs` numbers them.
+const SKIN = 0u;
+const CLOTH = 1u;
+const CORE = 2u;
+const JELLY = 3u;
+const GLASS = 4u;
+const PLANT = 5u;
+const GROUND = 6u;
+const MASONRY = 7u;
+const TERRAIN = 8u;
+const LIQUID = 9u;
 
-fn hash(cell: vec2f) -> f32 {
-    let whole = bitcast<vec2u>(vec2i(cell));
-    var bits = (whole.x * 0x9e3779b1u) ^ (whole.y * 0x85ebca77u);
-    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
-    return f32((bits ^ (bits >> 12u)) & 0xffffu) / 65535.0;
+// A software adapter pays for every line of a shader, even on a branch that is not taken. So whatever is known when a
+// pipeline is made is a constant, and not a uniform.
+override paint: u32;
+override is_voxel: bool;
+// Texels with less alpha than this are left out.
+override least_alpha: f32;
+// Whether the texture's alpha is kept. Otherwise the texels that are drawn are opaque.
+override is_translucent: bool;
+override is_faded: bool;
+override is_high_quality: bool;
+
+// A linear colour as the target holds it: unchanged at high quality, and ready for the display at low.
+fn stored(colour: vec3f) -> vec3f {
+    if is_high_quality {
+        return colour;
+    }
+    return encode(tone_map(colour));
 }
 
-fn smooth_noise(at: vec2f) -> f32 {
-    let cell = floor(at);
-    let blend = smoothstep(vec2f(0.0), vec2f(1.0), at - cell);
-    let near = mix(hash(cell), hash(cell + vec2f(1.0, 0.0)), blend.x);
-    return mix(near, mix(hash(cell + vec2f(0.0, 1.0)), hash(cell + 1.0), blend.x), blend.y);
-}
-
-fn fogged(colour: vec4f, position: vec3f) -> vec4f {
-    let fog = smoothstep(0.0, FOG_DEPTH, distance(position, globals.eye) - globals.fog_start);
-    return vec4f(mix(colour.rgb, HORIZON * colour.a, fog), colour.a);
-}
-
-// An sRGB target encodes what it is given, so on one of those the colour is decoded first.
-fn output(colour: vec4f) -> vec4f {
-    let rgb = min(colour.rgb, vec3f(colour.a));
-    return vec4f(select(rgb, pow(max(rgb, vec3f(0.0)), vec3f(2.2)), globals.is_srgb_target != 0u), colour.a);
+fn faded(colour: vec4f) -> vec4f {
+    if is_faded || is_translucent {
+        return colour * item.opacity;
+    }
+    return colour;
 }

@@ -25,10 +25,11 @@ fn line_vertex(
     let offset = (along * corner.x + vec2f(-along.y, along.x) * corner.y) * width * globals.line_scale / globals.size;
     let clip = select(a, b, corner.x > 0.0);
     let depth = clip.z * (1.0 + select(LINE_LEAN, 2.0 * LINE_LEAN, is_dot));
-    return LinePoint(vec4f(clip.xy + offset * clip.w, depth, clip.w), vec4f(colour.rgb * colour.a, colour.a));
+    let rgb = select(colour.rgb, decode(colour.rgb), is_high_quality);
+    return LinePoint(vec4f(clip.xy + offset * clip.w, depth, clip.w), vec4f(rgb * colour.a, colour.a));
 }
 
 @fragment
 fn line_fragment(point: LinePoint) -> @location(0) vec4f {
-    return output(point.colour);
+    return point.colour;
 }

@@ -1,52 +1,82 @@
-// The sky: a gradient, a square sun, flat clouds and stepped hills. It depends on the direction alone.
+// The sky, which is a mesh around the eye: a dome, then stars, a square sun and moon, clouds and stepped hills, each
+// painted over those before it. `src/render/sky.rs` builds it.
 
-const SUN_HALF_WIDTH = 0.06;
-const CLOUD_CELLS = 7.0;
-const CLOUD_COVER = 0.66;
-const HILL_STEPS = 220.0;
-const HILL_TERRACES = 130.0;
-const TAU = 6.2831853;
+// The values of `kind`, as `Kind` numbers them there.
+const DOME = 0u;
+const STAR = 1u;
+const SUN = 2u;
+const MOON = 3u;
+const CLOUD = 4u;
+const HILL = 5u;
 
 struct SkyPoint {
     @builtin(position) clip: vec4f,
-    @location(0) offset: vec3f,
+    @location(0) direction: vec3f,
+    @location(1) colour: vec3f,
+    // How much of the air behind it the thing hides.
+    @location(2) cover: f32,
+}
+
+// Turns +Z towards a heavenly body.
+fn facing(body: vec3f) -> mat3x3f {
+    let across = normalize(cross(vec3f(0.0, 1.0, 0.0), body));
+    return mat3x3f(across, cross(body, across), body);
+}
+
+// The air, with the halo that the sun has in it.
+fn bright_air(direction: vec3f) -> vec3f {
+    let towards = max(dot(direction, globals.sun), 1e-4);
+    let above = smoothstep(0.0, 0.04, direction.y) * smoothstep(-0.08, 0.02, globals.sun.y);
+    return air(direction) + globals.key_colour * (0.45 * pow(towards, 48.0) * above);
+}
+
+// A thing's own colour, and its cover. Everything is lost in the fog at the horizon.
+fn sky_thing(kind: u32, direction: vec3f, shade: f32) -> vec4f {
+    let low = smoothstep(0.0, 0.03, direction.y);
+    switch kind {
+        case STAR: {
+            return vec4f(0.9, 0.95, 1.1, shade * globals.starlight * smoothstep(0.02, 0.25, direction.y));
+        }
+        case SUN: {
+            return vec4f(mix(vec3f(5.0, 1.9, 0.45), vec3f(6.0, 5.4, 3.6), smoothstep(0.0, 0.4, globals.sun.y)) * shade, low);
+        }
+        case MOON: {
+            return vec4f(vec3f(1.15, 1.25, 1.5) * shade, low * mix(0.4, 1.0, globals.starlight));
+        }
+        case CLOUD: {
+            let towards = 0.5 + 0.5 * dot(direction, globals.sun);
+            let light = globals.ambient * 1.2 + globals.key_colour * (0.35 + 0.4 * shade) + globals.afterglow * towards * 0.6;
+            return vec4f(light * mix(0.85, 1.0, shade), 0.88 * smoothstep(0.03, 0.2, direction.y));
+        }
+        case HILL: {
+            return vec4f((globals.ambient + 0.3 * globals.key_colour) * vec3f(0.22, 0.42, 0.50), shade * low);
+        }
+        default: {
+            return vec4f(0.0);
+        }
+    }
 }
 
 @vertex
-fn sky_vertex(@builtin(vertex_index) index: u32) -> SkyPoint {
-    let corner = vec2f(f32(index & 1u), f32(index >> 1u)) * 4.0 - 1.0;
-    let offset = globals.offset_from_clip * vec4f(corner, 1.0, 1.0);
-    return SkyPoint(vec4f(corner, 0.0, 1.0), offset.xyz / offset.w);
-}
-
-fn sunlight(direction: vec3f) -> f32 {
-    let across = normalize(cross(globals.sun, vec3f(0.0, 1.0, 0.0)));
-    let apart = max(abs(dot(direction, across)), abs(dot(direction, cross(across, globals.sun))));
-    let towards = max(dot(direction, globals.sun), 0.0);
-    return step(apart, SUN_HALF_WIDTH * towards) + 0.3 * pow(towards, 40.0);
-}
-
-fn cloud(direction: vec3f) -> f32 {
-    // The sheet of cloud sags towards the horizon, so that a low camera still sees some.
-    let cell = floor(direction.xz / (max(direction.y, 0.0) + 0.2) * CLOUD_CELLS);
-    return step(CLOUD_COVER, smooth_noise(cell * 0.37 + 11.0)) * smoothstep(0.03, 0.2, direction.y);
-}
-
-// How much of a range of hills shows at this bearing and rise. Its foot is lost in the fog.
-fn hills(bearing: f32, rise: f32, height: f32, phase: f32) -> f32 {
-    let swell = 0.5 + 0.3 * sin(5.0 * bearing + phase) + 0.2 * sin(13.0 * bearing + 3.0 * phase);
-    let top = ceil((0.25 + swell * swell) * height * HILL_TERRACES) / HILL_TERRACES;
-    return step(rise, top) * smoothstep(0.0, 0.03, rise);
+fn sky_vertex(@location(0) place: vec3f, @location(1) shade: f32, @location(2) kind: u32) -> SkyPoint {
+    var way = place;
+    if kind == STAR || kind == SUN || kind == MOON {
+        way = facing(select(-globals.sun, globals.sun, kind == SUN)) * place;
+    }
+    let direction = normalize(way);
+    let thing = sky_thing(kind, direction, shade);
+    // At depth 0, which is infinitely far.
+    let clip = globals.clip_from_world * vec4f(way, 0.0) * vec4f(1.0, 1.0, 0.0, 1.0);
+    if is_high_quality {
+        return SkyPoint(clip, way, thing.rgb, thing.a);
+    }
+    return SkyPoint(clip, way, stored(mix(bright_air(direction), thing.rgb, thing.a)), 1.0);
 }
 
 @fragment
 fn sky_fragment(point: SkyPoint) -> @location(0) vec4f {
-    let direction = normalize(point.offset);
-    var colour = mix(HORIZON, ZENITH, 1.0 - exp(-3.5 * max(direction.y, 0.0)));
-    colour = mix(colour, vec3f(1.0, 0.98, 0.85), min(sunlight(direction), 1.0));
-    colour = mix(colour, vec3f(1.0), 0.75 * cloud(direction));
-    let bearing = floor(atan2(direction.x, direction.z) / TAU * HILL_STEPS) * TAU / HILL_STEPS;
-    colour = mix(colour, vec3f(0.62, 0.75, 0.94), hills(bearing, direction.y, 0.085, 2.0));
-    colour = mix(colour, vec3f(0.57, 0.73, 0.84), hills(bearing, direction.y, 0.05, 5.0));
-    return output(vec4f(colour, 1.0));
+    if is_high_quality {
+        return vec4f(mix(bright_air(normalize(point.direction)), point.colour, point.cover), 1.0);
+    }
+    return vec4f(point.colour, 1.0);
 }

@@ -10,7 +10,6 @@ use winit::window::Window;
 use super::Waker;
 use super::saving::Saving;
 use crate::output::pictures::Progress;
-use crate::render::Gpu;
 use crate::textures::{Report, Textures, Watcher};
 use crate::ui::{FileAction, Request};
 use crate::world::settings::textures::TextureSettings;
@@ -20,7 +19,7 @@ pub(super) enum News {
     Textures(Report),
     /// A watched file has changed.
     Changed,
-    Picked(Request, Gpu),
+    Picked(Request),
     /// The system's file dialog was cancelled, or could not be shown.
     NothingPicked(FileAction, PathBuf),
     /// What to tell of a save that has ended, and any warnings that go with it.
@@ -92,7 +91,7 @@ impl Files {
     }
 
     /// Shows the system's file dialog over `window`, starting at `near`.
-    pub(super) fn browse(&self, action: FileAction, near: PathBuf, window: &Window, gpu: &Gpu) {
+    pub(super) fn browse(&self, action: FileAction, near: PathBuf, window: &Window) {
         let start = std::path::absolute(&near).unwrap_or_default();
         let mut dialog = rfd::AsyncFileDialog::new().set_title(action.title()).set_parent(window);
         if let Some(folder) = start.parent() {
@@ -103,10 +102,10 @@ impl Files {
             true => Box::pin(dialog.set_file_name(start.file_name().unwrap_or_default().to_string_lossy()).save_file()),
             false => Box::pin(dialog.pick_file()),
         };
-        let (post, gpu) = (self.post.clone(), gpu.clone());
+        let post = self.post.clone();
         std::thread::spawn(move || {
             let news = match pollster::block_on(picked) {
-                Some(file) => News::Picked(Request::Run(action, file.path().to_owned()), gpu),
+                Some(file) => News::Picked(Request::Run(action, file.path().to_owned())),
                 None => News::NothingPicked(action, near),
             };
             post.send(news, None);

@@ -3,6 +3,7 @@
 mod autosave;
 mod endings;
 mod files;
+mod governor;
 mod keys;
 mod recovery;
 mod saving;

@@ -18,13 +18,44 @@ const USUAL_REFRESH_RATE: u32 = 60_000;
 
 pub(super) struct Screen {
     pub(super) overlay: Overlay,
-    renderer: Renderer,
-    surface: wgpu::Surface<'static>,
+    pub(super) renderer: Renderer,
+    /// A window can have only one, so there is none while it is being replaced, or if that failed.
+    surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     pub(super) gpu: Gpu,
     instance: wgpu::Instance,
     pub(super) window: Arc<Window>,
+}
+
+/// A device that has shown that it can present to the window.
+fn connect(
+    instance: &wgpu::Instance,
+    window: &Arc<Window>,
+) -> Result<(Gpu, wgpu::Surface<'static>, wgpu::SurfaceConfiguration)> {
+    Gpu::first_that_works(instance, |gpu| {
+        let surface = instance.create_surface(Arc::clone(window))?;
+        let size = size_within(window, &gpu).unwrap_or(UVec2::ONE);
+        let configuration = surface.get_default_config(&gpu.adapter, size.x, size.y);
+        let mut configuration = configuration.context("it cannot draw to this display")?;
+        // Our shaders and egui's both give sRGB values, and want them stored as they are.
+        let is_plain = |format: &wgpu::TextureFormat| {
+            matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
+        };
+        configuration.format =
+            surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).unwrap_or(configuration.format);
+        configuration.present_mode = wgpu::PresentMode::AutoVsync;
+        // With one picture waiting to be shown, a key press is on screen by the third.
+        configuration.desired_maximum_frame_latency = 1;
+        surface.configure(&gpu.device, &configuration);
+        gpu.check()?;
+        Ok((gpu, surface, configuration))
+    })
+}
+
+fn size_within(window: &Window, gpu: &Gpu) -> Option<UVec2> {
+    let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).min(UVec2::splat(gpu.largest_texture()));
+    (size.min_element() > 0).then_some(size)
 }
 
 impl Screen {
@@ -44,26 +75,34 @@ impl Screen {
         // The GL back end cannot draw to a window without the display's handle.
         let display = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-        let surface = instance.create_surface(Arc::clone(&window)).context(crate::render::NO_DRIVER)?;
-        let gpu = Gpu::open(&instance, Some(&surface))?;
-        let mut configuration = surface.get_default_config(&gpu.adapter, 1, 1).context(crate::render::NO_DRIVER)?;
-        // Our shaders and egui's both work in sRGB values, and want them stored as they are.
-        let is_plain = |format: &wgpu::TextureFormat| {
-            matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
-        };
-        configuration.format =
-            surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).unwrap_or(configuration.format);
-        configuration.present_mode = wgpu::PresentMode::AutoVsync;
-
+        let (gpu, surface, configuration) = connect(&instance, &window)?;
         let (overlay, renderer) = (Overlay::new(&gpu, configuration.format), Renderer::new(&gpu, configuration.format));
-        Ok(Self { overlay, renderer, surface, configuration, is_configured: false, gpu, instance, window })
+        Ok(Self {
+            overlay,
+            renderer,
+            surface: Some(surface),
+            configuration,
+            is_configured: true,
+            gpu,
+            instance,
+            window,
+        })
+    }
+
+    /// Starts again with a new surface and a new device, after either was lost.
+    fn reconnect(&mut self) -> Result<()> {
+        self.surface = None;
+        let (gpu, surface, configuration) = connect(&self.instance, &self.window)?;
+        let mut overlay = Overlay::new(&gpu, configuration.format);
+        overlay.take_over(&mut self.overlay);
+        (self.overlay, self.renderer) = (overlay, Renderer::new(&gpu, configuration.format));
+        (self.gpu, self.surface, self.configuration, self.is_configured) = (gpu, Some(surface), configuration, true);
+        Ok(())
     }
 
     /// In physical pixels. A window that is minimised or squeezed to nothing has none.
     pub(super) fn size(&self) -> Option<UVec2> {
-        let size =
-            UVec2::from(<[u32; 2]>::from(self.window.inner_size())).min(UVec2::splat(self.gpu.largest_texture()));
-        (size.min_element() > 0).then_some(size)
+        size_within(&self.window, &self.gpu)
     }
 
     /// The time between two refreshes of the display.
@@ -76,14 +115,18 @@ impl Screen {
         self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
     }
 
-    /// Shows a picture under the overlay. Returns whether it should be drawn again, because the surface was stale.
+    /// Shows a picture under the overlay. Returns whether it should be drawn again, because the surface was stale or
+    /// the device was lost.
     pub(super) fn present(&mut self, picture: &Picture) -> Result<bool> {
+        let Some(surface) = self.surface.as_ref().filter(|_| !self.gpu.is_lost()) else {
+            return self.reconnect().map(|()| true);
+        };
         let size = picture.view.size.as_uvec2();
         if !self.is_configured || size != UVec2::new(self.configuration.width, self.configuration.height) {
             (self.configuration.width, self.configuration.height) = size.into();
-            self.surface.configure(&self.gpu.device, &self.configuration);
+            surface.configure(&self.gpu.device, &self.configuration);
         }
-        let acquired = self.surface.get_current_texture();
+        let acquired = surface.get_current_texture();
         self.is_configured = matches!(
             acquired,
             CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
@@ -92,18 +135,14 @@ impl Screen {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
                 let target = texture.texture.create_view(&Default::default());
                 self.renderer.draw(picture, &target);
-                self.overlay.paint(&target, size);
+                self.overlay.paint(&target, &picture.view);
                 self.window.pre_present_notify();
                 self.gpu.queue.present(texture);
-                self.gpu.check().map(|()| false)
             }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded => Ok(false),
-            CurrentSurfaceTexture::Outdated => Ok(true),
-            CurrentSurfaceTexture::Lost => {
-                self.surface = self.instance.create_surface(Arc::clone(&self.window))?;
-                Ok(true)
-            }
-            CurrentSurfaceTexture::Validation => self.gpu.check().map(|()| false),
+            CurrentSurfaceTexture::Outdated => return Ok(true),
+            CurrentSurfaceTexture::Lost => return self.reconnect().map(|()| true),
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {}
         }
+        if self.gpu.is_lost() { Ok(true) } else { self.gpu.check().map(|()| false) }
     }
 }

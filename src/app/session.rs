@@ -18,7 +18,6 @@ use super::recovery::RecoveryFile;
 use super::simulation::{Command, Simulation, Snapshot};
 use super::{Launch, Waker};
 use crate::formats::{is_same_file, unused_name};
-use crate::render::Gpu;
 use crate::settings::Edits;
 use crate::textures::{Report, candidates};
 use crate::ui::{FileAction, Health, Interface, Pace, Request};
@@ -180,7 +179,7 @@ impl Session {
                 self.reload_preset();
                 self.files.load_textures(&self.settings.textures);
             }
-            News::Picked(request, gpu) => self.carry_out(request, &gpu),
+            News::Picked(request) => self.carry_out(request),
             News::NothingPicked(action, near) => self.interface.ask_for_path_again(action, &near),
             News::Saved(Ok((message, warnings))) => {
                 notices.inform("file", message);
@@ -216,13 +215,13 @@ impl Session {
         }
     }
 
-    pub(super) fn carry_out(&mut self, request: Request, gpu: &Gpu) {
-        if let Err(error) = self.try_to(request, gpu) {
+    pub(super) fn carry_out(&mut self, request: Request) {
+        if let Err(error) = self.try_to(request) {
             self.interface.notices.fail("file", format!("{error:#}"));
         }
     }
 
-    fn try_to(&mut self, request: Request, gpu: &Gpu) -> Result<()> {
+    fn try_to(&mut self, request: Request) -> Result<()> {
         if request == Request::Quit && self.files.saving.progress().is_some() {
             self.quit_after_saving();
             return Ok(());
@@ -247,7 +246,7 @@ impl Session {
             Request::Reset => self.restart(self.settings.clone()),
             Request::Restart(settings) => self.restart_preset(*settings),
             Request::ShowVolume(file) => self.show_volume(file)?,
-            Request::DropSculpting(request) => self.drop_sculpting(*request, gpu)?,
+            Request::DropSculpting(request) => self.drop_sculpting(*request)?,
             Request::CancelLoading => self.volumes.cancel_loading(),
             Request::TogglePause => self.set_pace(Pace { is_paused: !self.pace.is_paused, ..self.pace }),
             Request::ToggleSlowMotion => self.set_pace(Pace { is_slow: !self.pace.is_slow, ..self.pace }),
@@ -257,16 +256,16 @@ impl Session {
             }
             Request::SwapControl => {
                 let other = if self.shown.control == Character::Slime { "player" } else { "slime" };
-                self.try_to(Request::set("control", other), gpu)?;
+                self.try_to(Request::set("control", other))?;
             }
             Request::ToggleInterface => self.interface.is_hidden ^= true,
-            Request::ToggleInspector => self.try_to(Request::set("inspector.show", !self.shown.inspector.show), gpu)?,
+            Request::ToggleInspector => self.try_to(Request::set("inspector.show", !self.shown.inspector.show))?,
             Request::ToggleHelp => self.interface.shows_help ^= true,
             Request::Screenshot => {
-                self.run(FileAction::SavePicture, unused_name(&self.settings.scene, "png").into(), gpu)?
+                self.run(FileAction::SavePicture, unused_name(&self.settings.scene, "png").into())?
             }
             Request::AskForPath(action, path) => self.interface.ask_for_path(action, &path),
-            Request::Run(action, path) => self.run(action, path, gpu)?,
+            Request::Run(action, path) => self.run(action, path)?,
             Request::CancelSaving => self.files.saving.cancel(),
             Request::DeleteRecovery => self.delete_recovery(),
             Request::Quit => self.quit(),
@@ -322,30 +321,30 @@ impl Session {
         (self.settings, self.has_taken_over) = (settings, false);
     }
 
-    pub(super) fn open_dropped(&mut self, path: &Path, gpu: &Gpu) {
+    pub(super) fn open_dropped(&mut self, path: &Path) {
         if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            return self.carry_out(Request::Run(FileAction::OpenPreset, path.to_owned()), gpu);
+            return self.carry_out(Request::Run(FileAction::OpenPreset, path.to_owned()));
         }
         if crate::output::volumes::is_volume(path) {
-            return self.carry_out(Request::Run(FileAction::OpenVolume, path.to_owned()), gpu);
+            return self.carry_out(Request::Run(FileAction::OpenVolume, path.to_owned()));
         }
         match candidates(path) {
             Ok(slots) if slots.len() == 1 => {
-                self.carry_out(Request::Run(FileAction::OpenTexture(slots[0]), path.to_owned()), gpu)
+                self.carry_out(Request::Run(FileAction::OpenTexture(slots[0]), path.to_owned()))
             }
             Ok(slots) => self.interface.ask_for_slot(path.to_owned(), slots),
             Err(error) => self.interface.notices.fail("file", format!("{error:#}")),
         }
     }
 
-    fn run(&mut self, action: FileAction, path: PathBuf, gpu: &Gpu) -> Result<()> {
+    fn run(&mut self, action: FileAction, path: PathBuf) -> Result<()> {
         self.interface.notices.clear("file");
         let is_recording = self.record.as_ref().is_some_and(|record| is_same_file(record, &path));
         ensure!(action.writes() || !is_recording, "will not open {}: it is being recorded to", path.display());
         match action {
             FileAction::OpenPreset => self.open_preset(path)?,
             FileAction::OpenTexture(slot) => {
-                self.try_to(Request::set(slot.key(), path.to_string_lossy().as_ref()), gpu)?;
+                self.try_to(Request::set(slot.key(), path.to_string_lossy().as_ref()))?;
                 if !self.shown.stage.uses(slot.section()) {
                     self.switch_to(Origin::Scene(slot.section().to_owned()))?;
                 }
@@ -353,7 +352,7 @@ impl Session {
             FileAction::OpenVolume => self.open_volume(&path),
             FileAction::SaveVolume => self.save_volume(path)?,
             FileAction::SavePreset => self.save_preset(path)?,
-            FileAction::SavePicture => self.save_picture(path, gpu)?,
+            FileAction::SavePicture => self.save_picture(path)?,
             FileAction::SaveMesh(part) => self.save_mesh(part, path)?,
             FileAction::Recover => self.recover(path)?,
         }

@@ -1,22 +1,26 @@
 //! What the window does with its events, and when it is drawn.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ControlFlow;
 
+use super::governor::{Conditions, Governor};
 use super::keys::{Keyboard, Keystroke};
 use super::screen::Screen;
 use super::session::Session;
-use crate::render::Picture;
-use crate::scene::camera::{Rig, View};
+use crate::render::{Detail, Picture};
+use crate::scene::camera::{Camera, View};
 use crate::ui::{Health, Request, Status};
-use crate::world::settings::view::Quality;
+use crate::world::settings::Settings;
 
 /// Drawing is due a little before the display's next refresh, which then sets the pace.
 const FRAME_SHARE: f32 = 0.85;
 /// A longer gap between two pictures is a rest, and says nothing of the frame rate.
 const LONGEST_FRAME: Duration = Duration::from_secs(2);
+/// The display's rate is asked for this often. Wayland sends no event when the window comes to another display.
+const RATE_CHECK: Duration = Duration::from_secs(1);
 
 /// What exists only while there is a window.
 pub(super) struct Viewer {
@@ -26,9 +30,11 @@ pub(super) struct Viewer {
     is_occluded: bool,
     is_minimised: bool,
     has_drawn: bool,
-    rig: Rig,
+    governor: Governor,
+    /// What the last picture was drawn with, and whether its world was running.
+    last_picture: Option<(Detail, Arc<Settings>, bool)>,
     last_drawn: Instant,
-    last_pass: Instant,
+    rate_checked: Instant,
     /// When the next picture is wanted, if one is.
     next_draw: Option<Instant>,
     frame_interval: Duration,
@@ -52,9 +58,10 @@ impl Viewer {
             is_occluded: false,
             is_minimised: false,
             has_drawn: false,
-            rig: Rig::default(),
+            governor: Governor::default(),
+            last_picture: None,
             last_drawn: Instant::now(),
-            last_pass: Instant::now(),
+            rate_checked: Instant::now(),
             next_draw: Some(Instant::now()),
             frame_interval: screen.refresh_interval(),
             frame_seconds: screen.refresh_interval().as_secs_f32(),
@@ -93,8 +100,7 @@ impl Viewer {
                 session.hold(Vec::new())
             }
             WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
-            WindowEvent::Moved(_) => self.frame_interval = self.screen.refresh_interval(),
-            WindowEvent::DroppedFile(path) => session.open_dropped(path, &self.screen.gpu),
+            WindowEvent::DroppedFile(path) => session.open_dropped(path),
             _ => {}
         }
         if matches!(event, WindowEvent::Focused(_) | WindowEvent::Resized(_) | WindowEvent::Occluded(_)) {
@@ -134,8 +140,8 @@ impl Viewer {
             Request::CopyCommandLine => {
                 session.command_line().into_iter().for_each(|line| self.input.set_clipboard_text(line))
             }
-            Request::Browse(action, near) => session.files.browse(action, near, &self.screen.window, &self.screen.gpu),
-            _ => session.carry_out(request, &self.screen.gpu),
+            Request::Browse(action, near) => session.files.browse(action, near, &self.screen.window),
+            _ => session.carry_out(request),
         }
         self.draw_within(Duration::ZERO);
     }
@@ -143,12 +149,15 @@ impl Viewer {
     /// One pass of the interface over the input so far. Gives the view of the scene at `now`.
     fn run_interface(&mut self, session: &mut Session, now: Instant) -> Option<View> {
         let size = self.screen.size()?.as_vec2();
-        let elapsed = now - std::mem::replace(&mut self.last_pass, now);
-        let is_software = self.screen.gpu.is_software();
-        let health = Health { frame_rate: Some(1.0 / self.frame_seconds), is_software, ..session.health() };
+        let health = Health {
+            frame_rate: Some(1.0 / self.frame_seconds),
+            is_software: self.screen.gpu.is_software(),
+            detail: self.last_picture.as_ref().map(|last| last.0),
+            ..session.health()
+        };
         let (settings, textures, snapshot) = (&session.shown, &session.files.textures, &session.snapshot);
         let (frame, lag) = (&snapshot.frame, snapshot.lag(now));
-        let camera = self.rig.place(&settings.camera, frame.focus_at(lag), &frame.obstacles, elapsed.as_secs_f32());
+        let camera = Camera::orbit(&settings.camera, frame.focus_at(lag));
         let status = Status { settings, textures, frame, readings: snapshot.readings, camera, size, health };
 
         let (context, input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.screen.window));
@@ -156,10 +165,9 @@ impl Viewer {
         self.screen.overlay.take(&context, &mut output);
         self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
 
-        let is_moving = !health.pace.is_paused || self.rig.is_easing();
         let panel_delay =
             output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
-        self.draw_within(if is_moving { Duration::ZERO } else { panel_delay });
+        self.draw_within(if health.pace.is_paused { panel_delay } else { Duration::ZERO });
         outcome.requests.into_iter().for_each(|request| self.carry_out(request, session));
         Some(outcome.view)
     }
@@ -171,18 +179,20 @@ impl Viewer {
         if elapsed < LONGEST_FRAME {
             self.frame_seconds += (elapsed.as_secs_f32() - self.frame_seconds) * (3.0 * elapsed.as_secs_f32()).min(1.0);
         }
+        if now - self.rate_checked > RATE_CHECK {
+            (self.frame_interval, self.rate_checked) = (self.screen.refresh_interval(), now);
+        }
         let Some(view) = self.run_interface(session, now) else { return };
 
-        let (settings, snapshot) = (&session.shown.view, &session.snapshot);
-        let high_quality =
-            settings.quality == Quality::High || (settings.quality == Quality::Auto && !self.screen.gpu.is_software());
+        let detail = self.choose_detail(session, &view, elapsed);
         let picture = Picture {
-            frame: &snapshot.frame,
+            frame: &session.snapshot.frame,
             textures: &session.files.textures,
-            settings,
+            settings: &session.shown.view,
             view,
-            lag: snapshot.lag(now),
-            high_quality,
+            lag: session.snapshot.lag(now),
+            detail,
+            is_preview: true,
         };
         match self.screen.present(&picture) {
             Ok(true) => self.draw_within(Duration::ZERO),
@@ -190,5 +200,32 @@ impl Viewer {
             Err(error) => session.interface.notices.fail("graphics", format!("{error:#}")),
         }
         self.has_drawn = true;
+    }
+
+    /// `elapsed` is the time since the last picture was begun.
+    fn choose_detail(&mut self, session: &Session, view: &View, elapsed: Duration) -> Detail {
+        let (settings, health) = (&session.shown, session.health());
+        let conditions = Conditions {
+            settings: &settings.view,
+            height: view.size.y as u32,
+            is_software: self.screen.gpu.is_software(),
+            has_high_quality: self.screen.gpu.has_high_quality(),
+            refresh: self.frame_interval.as_secs_f32(),
+        };
+        match &self.last_picture {
+            Some((_, old, _)) if old.stage != settings.stage => self.governor.forgive(),
+            Some((.., true)) => self.governor.note(elapsed.as_secs_f32(), &conditions),
+            _ => {}
+        }
+        let detail = self.governor.detail(&conditions);
+        self.governor.rungs().for_each(|rung| self.screen.renderer.prepare(rung.is_high_quality));
+        // A paused window draws only now and then, and a save takes time that the pictures are not to blame for.
+        let is_running = !health.pace.is_paused && health.saving.is_none() && health.loading.is_none();
+        let old = self.last_picture.replace((detail, Arc::clone(settings), is_running));
+        if old.is_none_or(|old| old.0 != detail) {
+            // The panel has yet to say so.
+            self.draw_within(Duration::ZERO);
+        }
+        detail
     }
 }

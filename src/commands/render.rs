@@ -6,7 +6,6 @@ use anyhow::{Context, Result};
 
 use crate::formats::PictureFormat;
 use crate::output::pictures::Shoot;
-use crate::render::Gpu;
 use crate::settings::Edits;
 
 const AFTER_HELP: &str = "More is set with --set: capture.turntable=true, capture.seamless=true, \
@@ -37,7 +36,7 @@ pub(crate) struct Arguments {
     fps: Option<f64>,
 }
 
-fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
+pub(super) fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
     let size =
         text.split_once(['x', 'X', '×']).and_then(|(width, height)| Some([width.parse().ok()?, height.parse().ok()?]));
     size.ok_or("give the width and the height in pixels, such as 1280x720")
@@ -58,6 +57,6 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     format.warnings(&settings).iter().for_each(|warning| log::warn!("{warning}"));
     let (world, textures, _) = arguments.scene.start_for(&arguments.output, settings, arguments.ticks)?;
 
-    let shoot = Shoot { gpu: Gpu::headless()?, textures, with_panel: arguments.panel };
+    let shoot = Shoot::new(textures, arguments.panel)?;
     super::with_progress_bar("Drawing", |progress| shoot.save(world, &arguments.output, progress))
 }

@@ -29,19 +29,6 @@ impl BitGrid {
     /// The most samples along an axis that the meshers' packed coordinates can hold.
     pub(crate) const MAX_SIDE: u32 = 1024;
 
-    /// A grid in which the cells of `bricks` are inside.
-    pub(crate) fn of_bricks(size: UVec3, bricks: impl IntoIterator<Item = Brick>) -> Self {
-        let mut grid = Self::default();
-        grid.reshape(size);
-        for brick in bricks.into_iter().map(|brick| Brick { max: brick.max.min(size), ..brick }) {
-            for (y, z) in (brick.min.y..brick.max.y).flat_map(|y| (brick.min.z..brick.max.z).map(move |z| (y, z))) {
-                let row = (z * size.y + y) as usize * grid.words_per_row();
-                brick.word_range().for_each(|word| grid.words[row + word] |= brick.word_mask(word));
-            }
-        }
-        grid
-    }
-
     pub(crate) fn size(&self) -> UVec3 {
         self.size
     }

@@ -107,7 +107,7 @@ fn textured(item: &Item) -> BTreeMap<TextureId, Mesh> {
     }
 }
 
-/// The texture coordinates of a point of the world, seen along an axis, as the surface shader has them.
+/// The texture coordinates of a point of the world, seen along an axis, as the shaders have them.
 fn project(point: Vec3, axis: usize) -> Vec2 {
     [point.zy() * Vec2::new(1.0, -1.0), point.xz(), point.xy() * Vec2::new(1.0, -1.0)][axis]
 }

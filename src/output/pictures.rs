@@ -8,7 +8,7 @@ use image::{RgbaImage, imageops};
 
 use super::take::{self, Take};
 use crate::formats::{AnimationKind, AnimationWriter, PictureFormat, write_png};
-use crate::render::{Gpu, Offscreen, Overlay, Picture};
+use crate::render::{Detail, DrawTimes, Gpu, Offscreen, Overlay, Picture};
 use crate::scene::camera::{Camera, CameraSettings};
 use crate::textures::Textures;
 use crate::ui::{Health, Interface, Status};
@@ -27,11 +27,16 @@ pub(crate) type Progress<'a> = &'a dyn Fn(f32) -> Result<()>;
 
 pub(crate) struct Shoot {
     pub(crate) gpu: Gpu,
-    pub(crate) textures: Textures,
-    pub(crate) with_panel: bool,
+    textures: Textures,
+    with_panel: bool,
 }
 
 impl Shoot {
+    /// Opens a device of its own. One that a window shared could not resize its surface while a picture was drawn.
+    pub(crate) fn new(textures: Textures, with_panel: bool) -> Result<Self> {
+        Ok(Self { gpu: Gpu::headless()?, textures, with_panel })
+    }
+
     /// Saves `world` as it stands or, for an animation, as it goes on from there.
     pub(crate) fn save(&self, world: World, path: &Path, progress: Progress) -> Result<()> {
         let format = PictureFormat::of(path)?;
@@ -70,6 +75,19 @@ impl Shoot {
         film(writer.frame_count(), sample_count, &mut |image| writer.push(&image))?;
         writer.finish()
     }
+
+    /// Draws `count` ticks of `world` as a window would, and times each. Every other one is timed by pass.
+    pub(crate) fn time(&self, world: World, detail: Detail, count: u32) -> Result<Vec<DrawTimes>> {
+        let (mut studio, mut take) = (Studio::new(self), Take::new(world));
+        let time = |tick: u32| {
+            let moment = f64::from(tick) / f64::from(crate::characters::TICK_RATE);
+            studio.with_picture(&mut take, moment, 0.0, |studio, picture| {
+                let picture = &Picture { detail, is_preview: true, ..*picture };
+                studio.offscreen.time(picture, &mut studio.overlay, tick % 2 == 1)
+            })
+        };
+        (0..count).map(time).collect()
+    }
 }
 
 struct Studio<'a> {
@@ -92,6 +110,20 @@ impl<'a> Studio<'a> {
 
     /// The picture at a moment of the take, with the camera turned on by `turn` degrees.
     fn picture(&mut self, take: &mut Take, moment: f64, turn: f32) -> Result<RgbaImage> {
+        self.with_picture(take, moment, turn, |studio, picture| {
+            let frame = picture.frame;
+            let has_overlay = studio.shoot.with_panel || !frame.labels.is_empty() || frame.inspection.is_some();
+            studio.offscreen.render(picture, has_overlay.then_some(&mut studio.overlay))
+        })
+    }
+
+    fn with_picture<T>(
+        &mut self,
+        take: &mut Take,
+        moment: f64,
+        turn: f32,
+        draw: impl FnOnce(&mut Self, &Picture) -> T,
+    ) -> T {
         let (frame, lag) = take.at(moment);
         let (world, textures) = (take.world(), &self.shoot.textures);
         let settings = world.settings();
@@ -116,10 +148,10 @@ impl<'a> Studio<'a> {
             settings: &looks,
             view,
             lag,
-            high_quality: looks.quality != Quality::Low,
+            detail: Detail::full_size(looks.quality != Quality::Low && self.shoot.gpu.has_high_quality()),
+            is_preview: false,
         };
-        let has_overlay = self.shoot.with_panel || !frame.labels.is_empty() || frame.inspection.is_some();
-        self.offscreen.render(&picture, has_overlay.then_some(&mut self.overlay))
+        draw(self, &picture)
     }
 
     /// Runs the interface, and gives the view that it leaves for the scene.

@@ -1,10 +1,14 @@
 //! Opening a graphics device.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
+use wgpu::{DeviceType, TextureFormatFeatureFlags};
 
-pub(crate) const NO_DRIVER: &str = "no graphics driver was found. Install your graphics card's driver or, to draw in software, \
+use super::pipelines::{LIGHT_FORMAT, SAMPLES, THICKNESS_FORMAT};
+
+const NO_DRIVER: &str = "no graphics driver was found. Install your graphics card's driver or, to draw in software, \
     Mesa (on Debian or Ubuntu: `sudo apt install mesa-vulkan-drivers`). `simulate` and `export` need no driver";
 
 #[derive(Clone)]
@@ -13,48 +17,145 @@ pub(crate) struct Gpu {
     pub(crate) device: wgpu::Device,
     pub(crate) queue: wgpu::Queue,
     first_error: Arc<Mutex<Option<String>>>,
+    is_lost: Arc<AtomicBool>,
 }
 
 impl Gpu {
     /// A device for drawing to files.
     pub(crate) fn headless() -> Result<Self> {
-        Self::open(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        Self::first_that_works(&instance, Ok)
     }
 
-    pub(crate) fn open(instance: &wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
-        let options = wgpu::RequestAdapterOptions {
-            power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
-            compatible_surface: surface,
-            ..Default::default()
-        };
-        let adapter = pollster::block_on(instance.request_adapter(&options)).map_err(|_| anyhow!(NO_DRIVER))?;
+    /// Opens each adapter in turn, from the most promising, until `start` succeeds with one.
+    pub(crate) fn first_that_works<T>(
+        instance: &wgpu::Instance,
+        mut start: impl FnMut(Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+        let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
+        adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
+            DeviceType::DiscreteGpu => u8::from(saves_power),
+            DeviceType::IntegratedGpu => u8::from(!saves_power),
+            DeviceType::Other | DeviceType::VirtualGpu => 2,
+            DeviceType::Cpu => 3,
+        });
+        let mut first_failure = None;
+        for adapter in adapters {
+            let name = adapter.get_info().name;
+            match Self::open(adapter).and_then(&mut start).with_context(|| format!("cannot draw with {name}")) {
+                Ok(started) => return Ok(started),
+                Err(error) => {
+                    log::debug!("{error:#}");
+                    first_failure.get_or_insert(error);
+                }
+            }
+        }
+        Err(first_failure.unwrap_or_else(|| anyhow!(NO_DRIVER)))
+    }
+
+    fn open(adapter: wgpu::Adapter) -> Result<Self> {
         let limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
-        let required_limits = wgpu::Limits { max_buffer_size: adapter.limits().max_buffer_size, ..limits };
-        let request = adapter.request_device(&wgpu::DeviceDescriptor { required_limits, ..Default::default() });
+        let request = adapter.request_device(&wgpu::DeviceDescriptor {
+            required_limits: wgpu::Limits { max_buffer_size: adapter.limits().max_buffer_size, ..limits },
+            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            ..Default::default()
+        });
         let (device, queue) = pollster::block_on(request).context("the graphics driver refused to start")?;
 
-        // Left to itself, wgpu panics on an error.
-        let first_error = Arc::new(Mutex::new(None));
-        let slot = Arc::clone(&first_error);
+        // Left to itself, wgpu panics on an error, and says nothing of a lost device.
+        let (first_error, is_lost) = (Arc::new(Mutex::new(None)), Arc::new(AtomicBool::new(false)));
+        let (slot, flag) = (Arc::clone(&first_error), Arc::clone(&is_lost));
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             slot.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert_with(|| error.to_string());
         }));
-        Ok(Self { adapter, device, queue, first_error })
+        device.set_device_lost_callback(move |_, _| flag.store(true, Ordering::Relaxed));
+        Ok(Self { adapter, device, queue, first_error, is_lost })
     }
 
-    /// Fails if the device has reported an error since the last check.
+    /// Fails if the device is lost, or has reported an error since the last check.
     pub(crate) fn check(&self) -> Result<()> {
+        ensure!(!self.is_lost(), "the graphics device was lost, as happens when its driver is reset");
         let error = self.first_error.lock().unwrap_or_else(PoisonError::into_inner).take();
         error.map_or(Ok(()), |error| Err(anyhow!("the graphics device failed: {error}")))
     }
 
+    /// Nothing that was made with a lost device works any more.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.is_lost.load(Ordering::Relaxed)
+    }
+
+    /// Whether it can draw into half floats, which plain OpenGL ES 3.0 cannot.
+    pub(crate) fn has_high_quality(&self) -> bool {
+        let flags = |format| self.adapter.get_texture_format_features(format).flags;
+        flags(LIGHT_FORMAT).sample_count_supported(SAMPLES)
+            && flags(LIGHT_FORMAT).contains(TextureFormatFeatureFlags::MULTISAMPLE_RESOLVE)
+            && flags(THICKNESS_FORMAT).contains(TextureFormatFeatureFlags::BLENDABLE)
+    }
+
     pub(crate) fn is_software(&self) -> bool {
-        self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
+        self.adapter.get_info().device_type == DeviceType::Cpu
     }
 
     /// The longest side that a texture may have.
     pub(crate) fn largest_texture(&self) -> u32 {
         self.device.limits().max_texture_dimension_2d
+    }
+
+    pub(super) fn shader(&self, wgsl: &str) -> wgpu::ShaderModule {
+        let source = wgpu::ShaderSource::Wgsl(wgsl.into());
+        self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some("wobblebox"), source })
+    }
+
+    pub(super) fn texture(&self, descriptor: &wgpu::TextureDescriptor) -> wgpu::TextureView {
+        self.device.create_texture(descriptor).create_view(&Default::default())
+    }
+
+    /// A texture to draw into and then to read.
+    pub(super) fn canvas(&self, size: glam::UVec2, format: wgpu::TextureFormat) -> wgpu::TextureView {
+        let usage = wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::TEXTURE_BINDING;
+        self.texture(&describe_texture(size, format, usage))
+    }
+
+    pub(super) fn buffer(&self, size: usize, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let descriptor = wgpu::BufferDescriptor { label: None, size: size as u64, usage, mapped_at_creation: false };
+        self.device.create_buffer(&descriptor)
+    }
+
+    pub(super) fn uniform_buffer(&self, size: usize) -> wgpu::Buffer {
+        self.buffer(size, wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST)
+    }
+
+    /// A bilinear sampler that stops at the edges.
+    pub(super) fn smooth_sampler(&self, compare: Option<wgpu::CompareFunction>) -> wgpu::Sampler {
+        let (mag_filter, min_filter) = (wgpu::FilterMode::Linear, wgpu::FilterMode::Linear);
+        self.device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, compare, ..Default::default() })
+    }
+
+    /// Waits for all that has been submitted, and hands the contents of `buffer` to `read`.
+    pub(super) fn read<T>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
+        self.check()?;
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        mapped.recv()??;
+        let result = read(&buffer.get_mapped_range(..)?);
+        buffer.unmap();
+        Ok(result)
+    }
+
+    /// A layout with bindings of `types`, in order.
+    pub(super) fn layout(&self, types: &[wgpu::BindingType]) -> wgpu::BindGroupLayout {
+        let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+        let entry = |(&ty, binding)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let entries: Vec<_> = types.iter().zip(0..).map(entry).collect();
+        self.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries })
+    }
+
+    pub(super) fn pipeline_layout(&self, groups: &[&wgpu::BindGroupLayout]) -> wgpu::PipelineLayout {
+        let bind_group_layouts = &groups.iter().copied().map(Some).collect::<Vec<_>>();
+        let descriptor = wgpu::PipelineLayoutDescriptor { label: None, bind_group_layouts, immediate_size: 0 };
+        self.device.create_pipeline_layout(&descriptor)
     }
 
     /// Binds `resources` in order.

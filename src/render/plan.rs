@@ -1,9 +1,15 @@
-//! Turning a frame's items into draws, in the order that makes translucency come out right.
+//! Turning a frame's items into draws: what is in sight, how it is painted, and in what order.
+
+use glam::Mat4;
 
 use super::Picture;
-use super::pipelines::{Paint, Pass, Shape};
+use super::bounds::{Bounds, Patch};
+use super::layers::{self, Translucent};
+use super::passes::{Key, Paint, Pass, Shape};
 use super::uploads::shape_of;
 use crate::scene::frame::{Item, Material};
+use crate::scene::sight::Sight;
+use crate::scene::texture_id::TextureId;
 use crate::world::settings::view::Background;
 
 /// At low quality a mesh larger than this is drawn once, opaque and with no shadow, so that the panel stays lively.
@@ -13,50 +19,128 @@ const HEAVY_TRIANGLES: usize = 200_000;
 pub(super) struct Draw {
     /// The index of its item. The sky has none.
     pub(super) item: Option<usize>,
-    pub(super) shape: Shape,
-    pub(super) paint: Paint,
-    pub(super) pass: Pass,
+    pub(super) key: Key,
 }
 
-/// Every draw of the picture. Those for shadows come first.
-pub(super) fn plan(picture: &Picture) -> Vec<Draw> {
-    let items = &picture.frame.items;
-    let mut draws = Vec::new();
-    for (index, item) in items.iter().enumerate().filter(|(_, item)| !item.hidden) {
-        let shape = shape_of(&item.geometry);
-        let (paint, passes) = treatment(picture, item, shape);
-        let wanted = passes.iter().filter(|&&pass| pass != Pass::Shadow || picture.settings.shadows);
-        draws.extend(wanted.map(|&pass| Draw { item: Some(index), shape, paint, pass }));
-    }
-    if picture.settings.background == Background::Sky {
-        draws.push(Draw { item: None, shape: Shape::Sky, paint: Paint::Sky, pass: Pass::Sky });
-    }
-    draws.sort_by_key(|draw| {
-        let sorted = draw.item.filter(|_| draw.pass.is_sorted());
-        let distance = sorted.map_or(0.0, |index| items[index].anchor.distance(picture.view.camera.eye));
-        let phase = if draw.pass.is_sorted() { Pass::ShellFarSide } else { draw.pass };
-        // The ground goes last among solids, so that none of it is shaded only to be covered.
-        (phase, std::cmp::Reverse(distance.to_bits()), draw.pass, draw.paint == Paint::Ground)
-    });
-    draws
+/// Translucent things that are drawn over one backdrop.
+#[derive(Default)]
+pub(super) struct Layer {
+    pub(super) thickness: Vec<Draw>,
+    pub(super) draws: Vec<Draw>,
 }
 
-fn treatment(picture: &Picture, item: &Item, shape: Shape) -> (Paint, &'static [Pass]) {
-    use Pass::{Cutout, Liquid, LiquidDepth, Shadow, ShellFarSide, ShellNearSide, ShellSolids, Solid};
-    let by_position = if shape == Shape::Quads || item.occluders.is_some() { Paint::Block } else { Paint::Triplanar };
-    let is_heavy = !picture.high_quality && item.geometry.triangle_count() > HEAVY_TRIANGLES;
-    match item.material {
-        Material::Block { .. } | Material::Liquid(_) if is_heavy => (by_position, &[Solid]),
-        Material::Liquid(id) if picture.textures.is_translucent(id) => (by_position, &[Shadow, LiquidDepth, Liquid]),
-        Material::Block { .. } | Material::Liquid(_) => (by_position, &[Shadow, Solid]),
-        Material::Ground => (Paint::Ground, &[Solid]),
-        Material::Solid(_) => (Paint::Unwrapped, &[Shadow, Solid]),
-        Material::Cutout(_) => (Paint::Unwrapped, &[Shadow, Cutout]),
-        Material::Plant(_) => (Paint::Plant, &[Shadow, Cutout]),
-        Material::Shell(_) => (Paint::Unwrapped, &[Shadow, ShellSolids, ShellFarSide, ShellNearSide]),
-        Material::Wax => (Paint::Wax, &[Solid]),
-        Material::Halo => (Paint::Halo, &[Shadow, Solid]),
-        Material::Lines => (Paint::Lines, &[Pass::Lines]),
-        Material::LinesOnTop => (Paint::Lines, &[Pass::OnTop]),
+/// Every draw of a picture.
+#[derive(Default)]
+pub(super) struct Plan {
+    /// Of each item of the frame.
+    pub(super) opacities: Vec<f32>,
+    pub(super) shadows: Vec<Draw>,
+    pub(super) tints: Vec<Draw>,
+    /// The depth of the solids, for bodies that refract. It is empty when there are none.
+    pub(super) depths: Vec<Draw>,
+    /// The first holds the solids and whatever else needs no backdrop. Low quality has no other.
+    pub(super) layers: Vec<Layer>,
+}
+
+/// How one item is drawn.
+struct Treatment {
+    paint: Paint,
+    /// What the sun sees of it.
+    shadow: Option<Pass>,
+    passes: &'static [Pass],
+}
+
+impl Plan {
+    /// `bounds_of` gives an item's bounds in the world, unless it has nothing to draw.
+    pub(super) fn new(picture: &Picture, shadow_from_world: Mat4, bounds_of: impl Fn(&Item) -> Option<Bounds>) -> Self {
+        let (items, is_high_quality) = (&picture.frame.items, picture.detail.is_high_quality);
+        let sight = Sight::new(picture.frame, picture.view.camera);
+        let mut plan = Self { opacities: items.iter().map(|item| sight.opacity(item)).collect(), ..Self::default() };
+        let (mut solids, mut on_top, mut translucents) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, item) in items.iter().enumerate().filter(|(_, item)| !item.hidden) {
+            let Some(bounds) = bounds_of(item) else { continue };
+            let shape = shape_of(&item.geometry);
+            let Treatment { paint, shadow, passes } = treatment(picture, item, plan.opacities[index] < 1.0);
+            let draw = |pass| Draw { item: Some(index), key: Key { pass, paint, shape, is_high_quality } };
+            match shadow.filter(|_| picture.settings.shadows && bounds.patch(shadow_from_world).is_some()) {
+                Some(Pass::Tint) => plan.tints.push(draw(Pass::Tint)),
+                other => plan.shadows.extend(other.map(draw)),
+            }
+            // A line is as wide from afar as from near, so no box in the world holds it.
+            let patch =
+                if shape == Shape::Lines { Some(Patch::ALL) } else { bounds.patch(picture.view.clip_from_world) };
+            let Some(patch) = patch else { continue };
+            for &pass in passes {
+                match pass {
+                    Pass::OnTop => on_top.push(draw(pass)),
+                    _ if pass.is_sorted() => {
+                        translucents.push(Translucent { draw: draw(pass), anchor: item.anchor, bounds, patch })
+                    }
+                    _ => solids.push(draw(pass)),
+                }
+            }
+        }
+        if picture.settings.background == Background::Sky {
+            let key = Key { pass: Pass::Sky, paint: Paint::Sky, shape: Shape::Sky, is_high_quality };
+            solids.push(Draw { item: None, key });
+        }
+        // Like draws go together, since every change of pipeline or texture costs.
+        let textures = |draw: &Draw| draw.item.and_then(|index| items[index].material.textures());
+        for draws in [&mut solids, &mut plan.shadows] {
+            draws.sort_by_key(|draw| (draw.key, textures(draw)));
+        }
+        plan.layers = layers::arrange(translucents, picture.view.camera.eye);
+        if plan.layers.len() > 1 {
+            plan.depths = solids.iter().filter_map(|draw| draw.in_pass(Pass::Depth)).collect();
+        }
+        plan.layers[0].draws.splice(..0, solids);
+        plan.layers.last_mut().into_iter().for_each(|last| last.draws.append(&mut on_top));
+        plan
     }
+}
+
+impl Draw {
+    /// The same item in another pass, if its paint has that pass.
+    pub(super) fn in_pass(self, pass: Pass) -> Option<Self> {
+        let key = Key { pass, ..self.key };
+        key.paint.passes(key.is_high_quality).contains(&pass).then_some(Self { key, ..self })
+    }
+}
+
+fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {
+    use Pass::*;
+    let is_high = picture.detail.is_high_quality;
+    let is_heavy = !is_high && item.geometry.triangle_count() > HEAVY_TRIANGLES;
+    let solid: &[Pass] = if is_faded { &[Faded] } else { &[Solid] };
+    let (shadow, fine_shadow) = ((!is_heavy).then_some(Depth), is_high.then_some(Depth));
+    let tinted_shadow = if is_high { Some(Tint) } else { shadow };
+    let (paint, shadow, passes): (_, _, &[Pass]) = match item.material {
+        Material::Block { .. } => (Paint::Terrain, shadow, solid),
+        Material::Masonry(_) => (Paint::Masonry, shadow, solid),
+        Material::Ground => (Paint::Ground, None, &[Backdrop]),
+        Material::Shade => (Paint::Shade, None, &[Decal]),
+        Material::Liquid(id) if picture.textures.is_translucent(id) && !is_heavy => {
+            (Paint::Liquid, tinted_shadow, &[Nearest, Body])
+        }
+        Material::Liquid(_) => (Paint::Liquid, shadow, solid),
+        Material::Solid(_) => (Paint::Skin, shadow, &[Solid]),
+        // The shell around it casts the shadow.
+        Material::Cutout(TextureId::Slime) => (Paint::Core, None, &[Cutout]),
+        Material::Cutout(_) => (Paint::Cloth, shadow, &[Cutout]),
+        Material::Plant(_) => (Paint::Plant, fine_shadow, &[Cutout]),
+        Material::Shell(TextureId::Slime) => (Paint::Jelly, tinted_shadow, &[Body]),
+        Material::Shell(TextureId::Glass) if is_high && !is_faded => {
+            (Paint::Glass, fine_shadow, &[ShellSolids, FarSide, NearSide])
+        }
+        Material::Shell(TextureId::Glass) => (Paint::Glass, fine_shadow, &[FarSide, NearSide]),
+        Material::Shell(id) if picture.textures.is_translucent(id) => {
+            (Paint::Skin, fine_shadow, &[ShellSolids, FarSide, NearSide])
+        }
+        Material::Shell(_) => (Paint::Skin, fine_shadow, &[ShellSolids]),
+        Material::Wax => (Paint::Wax, None, solid),
+        Material::Halo => (Paint::Halo, shadow, solid),
+        Material::Lines => (Paint::Lines, None, &[Lines]),
+        Material::LinesOnTop => (Paint::Lines, None, &[OnTop]),
+    };
+    Treatment { paint, shadow, passes }
 }

@@ -1,138 +1,111 @@
-//! The depth, multisample and shadow textures and the uniform buffers, which all depend on the picture.
+//! The textures that a picture is drawn in, which depend on its size and its quality.
 
 use glam::UVec2;
-use wgpu::{BindingResource, TextureUsages};
+use wgpu::{BindingResource, TextureUsages, TextureView};
 
 use super::gpu::describe_texture;
-use super::pipelines::{DEPTH_FORMAT, Layouts};
-use super::uniforms::{Globals, ItemUniform};
+use super::pipelines::{DEPTH_FORMAT, LIGHT_FORMAT, Layouts, SAMPLES, THICKNESS_FORMAT, TINT_FORMAT};
+use super::uniforms::Globals;
 use super::{Gpu, Picture};
 
-/// Room for this many items is made at a time.
-const ITEM_BATCH: usize = 256;
+/// The shadow map's side at low quality, and at high quality for a picture of up to `SMALL_PICTURE` pixels in height.
+const COARSE_SHADOWS: u32 = 1024;
+const FINE_SHADOWS: u32 = 2048;
+const SMALL_PICTURE: f32 = 300.0;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct TargetSpec {
-    size: UVec2,
-    format: wgpu::TextureFormat,
-    pub(super) samples: u32,
+    /// Of the scene's depth, and of its colour unless that goes straight to the screen.
+    pub(super) size: UVec2,
+    pub(super) is_direct: bool,
+    pub(super) is_high_quality: bool,
     pub(super) shadow_size: u32,
-    item_count: usize,
 }
 
 impl TargetSpec {
-    pub(super) fn new(picture: &Picture, format: wgpu::TextureFormat) -> Self {
-        let (samples, shadow_size) = if picture.high_quality { (4, 2048) } else { (1, 1024) };
-        let item_count = (picture.frame.items.len() + 1).next_multiple_of(ITEM_BATCH);
-        Self { size: picture.view.size.as_uvec2(), format, samples, shadow_size, item_count }
+    /// With `direct`, the scene is drawn straight into a target of that size.
+    pub(super) fn new(picture: &Picture, direct: Option<UVec2>) -> Self {
+        let is_high_quality = picture.detail.is_high_quality;
+        let is_fine = is_high_quality && picture.view.whole_size.y > SMALL_PICTURE;
+        Self {
+            size: direct.unwrap_or(picture.drawn_size()),
+            is_direct: direct.is_some(),
+            is_high_quality,
+            shadow_size: if is_fine { FINE_SHADOWS } else { COARSE_SHADOWS },
+        }
     }
-}
-
-pub(super) struct Uniforms {
-    pub(super) globals: wgpu::Buffer,
-    pub(super) group: wgpu::BindGroup,
 }
 
 pub(super) struct Targets {
     pub(super) spec: TargetSpec,
-    pub(super) items: wgpu::Buffer,
-    pub(super) eye_uniforms: Uniforms,
-    pub(super) sun_uniforms: Uniforms,
-    depth: wgpu::TextureView,
-    multisampled: Option<wgpu::TextureView>,
-    shadows: wgpu::TextureView,
+    pub(super) eye_globals: wgpu::Buffer,
+    pub(super) sun_globals: wgpu::Buffer,
+    pub(super) shadows: TextureView,
+    pub(super) tints: TextureView,
+    pub(super) depth: TextureView,
+    /// Layers take turns with these: each reads the one that the layer before it left its picture in.
+    pub(super) scenes: [TextureView; 2],
+    pub(super) multisampled: Option<TextureView>,
+    pub(super) solid_depth: TextureView,
+    pub(super) thickness: TextureView,
+    pub(super) groups: Groups,
+}
+
+/// The first bind group, for each kind of pass. A texture cannot be read in the pass that draws it, so each has
+/// stand-ins for those.
+pub(super) struct Groups {
+    pub(super) sun: wgpu::BindGroup,
+    pub(super) solid_depth: wgpu::BindGroup,
+    pub(super) thickness: wgpu::BindGroup,
+    /// For drawing into each of the scenes.
+    pub(super) scenes: [wgpu::BindGroup; 2],
 }
 
 impl Targets {
-    pub(super) fn new(gpu: &Gpu, layouts: &Layouts, spec: TargetSpec) -> Self {
-        let attachment = |size, format, sample_count, usage| {
-            let descriptor = describe_texture(size, format, TextureUsages::RENDER_ATTACHMENT | usage);
-            gpu.device
-                .create_texture(&wgpu::TextureDescriptor { sample_count, ..descriptor })
-                .create_view(&Default::default())
+    /// `format` is that of the scene at low quality.
+    pub(super) fn new(gpu: &Gpu, layouts: &Layouts, spec: TargetSpec, format: wgpu::TextureFormat) -> Self {
+        let TargetSpec { size, is_high_quality, .. } = spec;
+        let canvas = |size, format, is_used: bool| gpu.canvas(if is_used { size } else { UVec2::ONE }, format);
+        let attachment = |format, sample_count| {
+            let descriptor = describe_texture(size, format, TextureUsages::RENDER_ATTACHMENT);
+            gpu.texture(&wgpu::TextureDescriptor { sample_count, ..descriptor })
         };
-        let shadow_map = |side| attachment(UVec2::splat(side), DEPTH_FORMAT, 1, TextureUsages::TEXTURE_BINDING);
-        let (shadows, items) =
-            (shadow_map(spec.shadow_size), uniform_buffer(gpu, spec.item_count * size_of::<ItemUniform>()));
+        let [eye_globals, sun_globals] = [(); 2].map(|()| gpu.uniform_buffer(size_of::<Globals>()));
+        let shadows = canvas(UVec2::splat(spec.shadow_size), DEPTH_FORMAT, true);
+        let tints = canvas(UVec2::splat(spec.shadow_size), TINT_FORMAT, is_high_quality);
+        let format = if is_high_quality { LIGHT_FORMAT } else { format };
+        let scenes = [!spec.is_direct, is_high_quality].map(|is_used| canvas(size, format, is_used));
+        let solid_depth = canvas(size, DEPTH_FORMAT, is_high_quality);
+        let thickness = canvas(size, THICKNESS_FORMAT, is_high_quality);
+
+        let [no_depth, no_colour] = [DEPTH_FORMAT, TINT_FORMAT].map(|format| canvas(size, format, false));
+        let comparison = Some(wgpu::CompareFunction::GreaterEqual);
+        let (comparison, smooth) = (gpu.smooth_sampler(comparison), gpu.smooth_sampler(None));
+        let group = |globals: &wgpu::Buffer, views: [&TextureView; 5]| {
+            let [shadows, tints, backdrop, solid_depth, thickness] = views.map(BindingResource::TextureView);
+            let [comparison, smooth] = [&comparison, &smooth].map(BindingResource::Sampler);
+            let globals = globals.as_entire_binding();
+            gpu.bind(&layouts.frame, &[globals, shadows, comparison, tints, smooth, backdrop, solid_depth, thickness])
+        };
+        let groups = Groups {
+            sun: group(&sun_globals, [&no_depth, &no_colour, &no_colour, &no_colour, &no_colour]),
+            solid_depth: group(&eye_globals, [&no_depth, &no_colour, &no_colour, &no_colour, &no_colour]),
+            thickness: group(&eye_globals, [&no_depth, &no_colour, &no_colour, &solid_depth, &no_colour]),
+            scenes: [1, 0]
+                .map(|other| group(&eye_globals, [&shadows, &tints, &scenes[other], &solid_depth, &thickness])),
+        };
         Self {
             spec,
-            eye_uniforms: Uniforms::new(gpu, layouts, &shadows, &items),
-            // A texture cannot be read in the pass that draws it, so that pass gets a stand-in.
-            sun_uniforms: Uniforms::new(gpu, layouts, &shadow_map(1), &items),
-            items,
-            depth: attachment(spec.size, DEPTH_FORMAT, spec.samples, TextureUsages::empty()),
-            multisampled: (spec.samples > 1)
-                .then(|| attachment(spec.size, spec.format, spec.samples, TextureUsages::empty())),
+            eye_globals,
+            sun_globals,
             shadows,
+            tints,
+            depth: attachment(DEPTH_FORMAT, if is_high_quality { SAMPLES } else { 1 }),
+            scenes,
+            multisampled: is_high_quality.then(|| attachment(LIGHT_FORMAT, SAMPLES)),
+            solid_depth,
+            thickness,
+            groups,
         }
     }
-
-    pub(super) fn begin_shadows<'a>(&self, encoder: &'a mut wgpu::CommandEncoder) -> wgpu::RenderPass<'a> {
-        begin(encoder, &[], &self.shadows, wgpu::StoreOp::Store)
-    }
-
-    pub(super) fn begin_scene<'a>(
-        &self,
-        encoder: &'a mut wgpu::CommandEncoder,
-        target: &wgpu::TextureView,
-        clear: wgpu::Color,
-    ) -> wgpu::RenderPass<'a> {
-        let colour = wgpu::RenderPassColorAttachment {
-            view: self.multisampled.as_ref().unwrap_or(target),
-            depth_slice: None,
-            resolve_target: self.multisampled.is_some().then_some(target),
-            ops: wgpu::Operations { load: wgpu::LoadOp::Clear(clear), store: wgpu::StoreOp::Store },
-        };
-        begin(encoder, &[Some(colour)], &self.depth, wgpu::StoreOp::Discard)
-    }
-}
-
-fn begin<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    color_attachments: &[Option<wgpu::RenderPassColorAttachment>],
-    depth: &wgpu::TextureView,
-    store: wgpu::StoreOp,
-) -> wgpu::RenderPass<'a> {
-    let depth_ops = Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store });
-    let depth_stencil_attachment =
-        Some(wgpu::RenderPassDepthStencilAttachment { view: depth, depth_ops, stencil_ops: None });
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments,
-        depth_stencil_attachment,
-        ..Default::default()
-    })
-}
-
-impl Uniforms {
-    fn new(gpu: &Gpu, layouts: &Layouts, shadows: &wgpu::TextureView, items: &wgpu::Buffer) -> Self {
-        let globals = uniform_buffer(gpu, size_of::<Globals>());
-        let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
-            mag_filter: wgpu::FilterMode::Linear,
-            min_filter: wgpu::FilterMode::Linear,
-            compare: Some(wgpu::CompareFunction::GreaterEqual),
-            ..Default::default()
-        });
-        let one_item = wgpu::BufferBinding {
-            buffer: items,
-            offset: 0,
-            size: wgpu::BufferSize::new(size_of::<ItemUniform>() as u64),
-        };
-        let resources = [
-            globals.as_entire_binding(),
-            BindingResource::TextureView(shadows),
-            BindingResource::Sampler(&sampler),
-            BindingResource::Buffer(one_item),
-        ];
-        Self { group: gpu.bind(&layouts.uniforms, &resources), globals }
-    }
-}
-
-fn uniform_buffer(gpu: &Gpu, size: usize) -> wgpu::Buffer {
-    let usage = wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST;
-    gpu.device.create_buffer(&wgpu::BufferDescriptor {
-        label: None,
-        size: size as u64,
-        usage,
-        mapped_at_creation: false,
-    })
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use glam::UVec2;
+use glam::{UVec2, Vec3, Vec4};
 use image::{Rgba, RgbaImage, imageops};
+use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::Gpu;
 use super::gpu::describe_texture;
@@ -13,45 +14,67 @@ use crate::textures::Textures;
 
 /// The width of a skin, cape or slime sheet at scale 1.
 const SHEET_WIDTH: u32 = 64;
+/// As in `shaders/colour.wgsl`.
+const GAMMA: f32 = 2.2;
 
 struct Upload {
     version: u64,
-    texture: wgpu::Texture,
-    group: wgpu::BindGroup,
+    view: wgpu::TextureView,
+    mean_colour: Vec3,
 }
 
 #[derive(Default)]
 pub(super) struct TextureCache {
     uploads: BTreeMap<TextureId, Upload>,
-    high_quality: bool,
+    /// By the textures of the top and the sides, and whether they are for high quality.
+    groups: BTreeMap<([TextureId; 2], bool), wgpu::BindGroup>,
 }
 
 impl TextureCache {
-    /// Low quality samples the nearest texel of the nearest mipmap, which is several times cheaper in software.
-    pub(super) fn set_quality(&mut self, high_quality: bool) {
-        if self.high_quality != high_quality {
-            *self = Self { uploads: BTreeMap::new(), high_quality };
-        }
-    }
-
-    pub(super) fn update(&mut self, gpu: &Gpu, layouts: &Layouts, textures: &Textures, id: TextureId, tick: u64) {
+    pub(super) fn update(&mut self, gpu: &Gpu, textures: &Textures, id: TextureId, tick: u64) {
         let version = textures.version(id, tick);
         if self.uploads.get(&id).is_some_and(|upload| upload.version == version) {
             return;
         }
         let levels = mipmaps(&textures.image(id, tick), is_sheet(id), gpu.largest_texture());
         let size = UVec2::from(levels[0].dimensions());
-        let old = self.uploads.remove(&id).filter(|old| UVec2::new(old.texture.width(), old.texture.height()) == size);
-        let upload = old.unwrap_or_else(|| create(gpu, layouts, id, size, levels.len() as u32, self.high_quality));
+        let old = self.uploads.remove(&id).map(|old| old.view);
+        let view = old.filter(|old| UVec2::new(old.texture().width(), old.texture().height()) == size);
+        let view = view.unwrap_or_else(|| {
+            self.groups.retain(|(ids, _), _| !ids.contains(&id));
+            let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+            let descriptor = describe_texture(size, wgpu::TextureFormat::Rgba8Unorm, usage);
+            gpu.texture(&wgpu::TextureDescriptor { mip_level_count: levels.len() as u32, ..descriptor })
+        });
         for (level, image) in (0..).zip(&levels) {
-            gpu.write_rows(&upload.texture, level, 0, image.width(), image);
+            gpu.write_rows(view.texture(), level, 0, image.width(), image);
         }
-        self.uploads.insert(id, Upload { version, ..upload });
+        self.uploads.insert(id, Upload { version, view, mean_colour: mean_colour(&levels[levels.len() - 1]) });
     }
 
-    pub(super) fn group(&self, id: TextureId) -> &wgpu::BindGroup {
-        &self.uploads[&id].group
+    /// In linear light. A texture that has not been uploaded counts as black.
+    pub(super) fn mean_colour(&self, id: TextureId) -> Vec3 {
+        self.uploads.get(&id).map_or(Vec3::ZERO, |upload| upload.mean_colour)
     }
+
+    pub(super) fn group(
+        &mut self,
+        gpu: &Gpu,
+        layouts: &Layouts,
+        ids: [TextureId; 2],
+        is_high_quality: bool,
+    ) -> &wgpu::BindGroup {
+        self.groups.entry((ids, is_high_quality)).or_insert_with(|| {
+            let [top, side] = ids.map(|id| (&self.uploads[&id].view, sampler(gpu, id, is_high_quality)));
+            gpu.bind(&layouts.textures, &[TextureView(top.0), Sampler(&top.1), TextureView(side.0), Sampler(&side.1)])
+        })
+    }
+}
+
+/// Of a picture with its alpha multiplied in.
+fn mean_colour(image: &RgbaImage) -> Vec3 {
+    let sum: Vec4 = image.pixels().map(|pixel| Vec4::from(pixel.0.map(f32::from))).sum();
+    (sum.truncate() / sum.w.max(1.0)).powf(GAMMA)
 }
 
 /// A sheet holds many pictures side by side, which must never be filtered into each other.
@@ -59,36 +82,22 @@ fn is_sheet(id: TextureId) -> bool {
     matches!(id, TextureId::Skin | TextureId::Overlay | TextureId::Cape | TextureId::Slime)
 }
 
-fn create(
-    gpu: &Gpu,
-    layouts: &Layouts,
-    id: TextureId,
-    size: UVec2,
-    mip_level_count: u32,
-    high_quality: bool,
-) -> Upload {
-    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
-    let descriptor = describe_texture(size, wgpu::TextureFormat::Rgba8Unorm, usage);
-    let texture = gpu.device.create_texture(&wgpu::TextureDescriptor { mip_level_count, ..descriptor });
-
+/// Low quality samples the nearest texel of the nearest mipmap, which is several times cheaper in software.
+fn sampler(gpu: &Gpu, id: TextureId, is_high_quality: bool) -> wgpu::Sampler {
     let is_cutout = matches!(id, TextureId::Glass | TextureId::Poppy | TextureId::Dandelion | TextureId::Tuft);
     let address = if is_sheet(id) || is_cutout { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
     // The shader keeps texels crisp under a linear filter.
-    let is_filtered = high_quality && !is_sheet(id);
+    let is_filtered = is_high_quality && !is_sheet(id);
     let filter = if is_filtered { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
-    let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
+    gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: address,
         address_mode_v: address,
         mag_filter: filter,
         min_filter: filter,
-        mipmap_filter: if high_quality { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
+        mipmap_filter: if is_high_quality { wgpu::MipmapFilterMode::Linear } else { wgpu::MipmapFilterMode::Nearest },
         anisotropy_clamp: if is_filtered && !gpu.is_software() { 16 } else { 1 },
         ..Default::default()
-    });
-    let view = texture.create_view(&Default::default());
-    let group = gpu
-        .bind(&layouts.texture, &[wgpu::BindingResource::TextureView(&view), wgpu::BindingResource::Sampler(&sampler)]);
-    Upload { version: 0, texture, group }
+    })
 }
 
 /// The picture with its alpha multiplied in, and its halvings. A sheet is only halved while its regions still fall

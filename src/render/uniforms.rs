@@ -1,76 +1,99 @@
 //! The values that the shaders read, laid out as `shaders/common.wgsl` declares them.
 
 use bytemuck::{Pod, Zeroable};
-use glam::camera::rh::{proj::directx::orthographic, view::look_to_mat4};
-use glam::{Mat4, UVec3, Vec2, Vec3, Vec4};
+use glam::{Mat4, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3, vec4};
 
 use super::Picture;
+use super::daylight::Daylight;
+use super::texture_cache::TextureCache;
+use crate::scene::camera::View;
 use crate::scene::frame::{Item, Material};
-use crate::scene::texture_id::TextureId;
-use crate::textures::Textures;
-use crate::world::settings::view::Background;
+use crate::world::settings::view::{Background, SpringView};
 
-const SUN: Vec3 = Vec3::new(0.52, 0.78, 0.35);
-/// Shadows reach this many camera distances from the focus, within the limits below, in blocks.
-const SHADOW_REACH: f32 = 2.2;
-const SHADOW_LIMITS: (f32, f32) = (10.0, 40.0);
-const SHADOW_DEPTH: f32 = 80.0;
+/// Shadows reach this many camera distances from their middle, within the limits below, in blocks.
+const SHADOW_REACH: f32 = 2.0;
+const SHADOW_LIMITS: (f32, f32) = (8.0, 48.0);
+/// Their middle lies this share of their reach beyond the focus, since little is seen on the near side of it.
+const SHADOW_LEAD: f32 = 0.4;
+/// What lies between these heights casts and takes shadows.
+const SHADOW_HEIGHTS: (f32, f32) = (-8.0, 248.0);
 /// Fog begins this far beyond the focus.
 const CLEAR_AIR: f32 = 9.0;
 /// Line widths are given for a picture of this height.
 const LINE_REFERENCE_HEIGHT: f32 = 720.0;
-/// Light passes through liquids and jelly, so this share of their colour takes no shading.
-const SCATTERED_LIGHT: f32 = 0.2;
-const MOST_GLOWS: usize = 4;
+const MOST_GLOWS: usize = 6;
+const LAMP_LIGHT: Vec3 = vec3(1.0, 0.24, 0.2);
+/// The light of a glow of strength 1, close to it.
+const GLOW_BRIGHTNESS: f32 = 3.4;
+/// Refraction reaches across at most this share of the picture's height, and at most this many pixels.
+const LONGEST_SHIFT: (f32, f32) = (0.045, 250.0);
 
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Globals {
     clip_from_world: Mat4,
-    offset_from_clip: Mat4,
-    shadow_from_world: Mat4,
+    pub(super) shadow_from_world: Mat4,
     eye: Vec3,
     lag: f32,
-    sun: Vec3,
-    shadow_texel: f32,
-    size: Vec2,
-    line_scale: f32,
-    has_shadows: u32,
+    focus: Vec3,
     fog_start: f32,
-    has_patches: u32,
-    is_srgb_target: u32,
-    glow_count: u32,
-    glows: [Vec4; MOST_GLOWS],
+    key_direction: Vec3,
+    shadow_texel: f32,
+    key_colour: Vec3,
+    pub(super) starlight: f32,
+    ambient: Vec3,
+    lawn_patches: f32,
+    zenith: Vec3,
+    refraction: f32,
+    horizon: Vec3,
+    line_scale: f32,
+    afterglow: Vec3,
+    longest_shift: f32,
+    sun: Vec3,
+    unused: f32,
+    size: Vec2,
+    padding: Vec2,
+    /// The position and the colour of each.
+    glows: [[Vec4; 2]; MOST_GLOWS],
+}
+
+/// How many pixels away from a pixel of the whole picture refraction may look.
+pub(super) fn longest_shift(view: &View) -> f32 {
+    (LONGEST_SHIFT.0 * view.whole_size.y).clamp(1.0, LONGEST_SHIFT.1)
 }
 
 impl Globals {
-    pub(super) fn new(picture: &Picture, shadow_size: u32, is_srgb_target: bool) -> Self {
+    pub(super) fn new(picture: &Picture, textures: &TextureCache, shadow_size: u32) -> Self {
         let (view, settings) = (&picture.view, picture.settings);
+        let Daylight { sun, key_direction, palette } = Daylight::at(settings.time);
         let distance = view.camera.eye.distance(view.camera.focus);
-        // In steps, since the edges of shadows would crawl while their texels changed size.
-        let reach = ((distance * SHADOW_REACH / 4.0).round() * 4.0).clamp(SHADOW_LIMITS.0, SHADOW_LIMITS.1);
-        let shadow_texel = 2.0 * reach / shadow_size as f32;
+        let (shadow_from_world, shadow_texel) = shadow_projection(view, key_direction, shadow_size);
+        let explains = settings.springs != SpringView::Off || settings.particles || picture.frame.inspection.is_some();
         let mut globals = Self {
             clip_from_world: view.clip_from_world,
-            offset_from_clip: view.offset_from_clip(),
-            shadow_from_world: shadow_from_world(view.camera.focus, reach, shadow_texel),
+            shadow_from_world,
             eye: view.camera.eye,
             lag: picture.lag,
-            sun: SUN.normalize(),
-            shadow_texel,
-            size: view.size,
-            line_scale: (view.whole_height / LINE_REFERENCE_HEIGHT).max(1.0),
-            has_shadows: settings.shadows.into(),
+            focus: view.camera.focus,
             fog_start: if settings.background == Background::Sky { distance + CLEAR_AIR } else { f32::MAX },
-            has_patches: settings.plants.into(),
-            is_srgb_target: is_srgb_target.into(),
+            key_direction,
+            shadow_texel,
+            key_colour: palette.key,
+            starlight: palette.starlight,
+            ambient: palette.ambient,
+            lawn_patches: settings.plants.into(),
+            zenith: palette.zenith,
+            refraction: (!explains).into(),
+            horizon: palette.horizon,
+            line_scale: ((view.whole_size.y / LINE_REFERENCE_HEIGHT).max(1.0) * picture.detail.scale).max(1.0),
+            afterglow: palette.afterglow,
+            longest_shift: longest_shift(view) * picture.detail.scale,
+            sun,
+            size: picture.drawn_size().as_vec2(),
             ..Self::zeroed()
         };
-        let shining =
-            picture.frame.glows.iter().filter(|glow| glow.texture.is_none_or(|id| picture.textures.glows(id)));
-        for (slot, glow) in globals.glows.iter_mut().zip(shining) {
-            *slot = glow.position.extend(1.0);
-            globals.glow_count += 1;
+        for (slot, glow) in globals.glows.iter_mut().zip(glows(picture, textures)) {
+            *slot = glow.map(|vector| vector.extend(0.0));
         }
         globals
     }
@@ -81,40 +104,68 @@ impl Globals {
     }
 }
 
-/// The sun's view of what is within `reach` of `focus`. It moves by whole texels, so that still shadows stay still.
-fn shadow_from_world(focus: Vec3, reach: f32, texel: f32) -> Mat4 {
-    let view = look_to_mat4(Vec3::ZERO, -SUN.normalize(), Vec3::Y);
-    let centre = (view.transform_point3(focus) / texel).round() * texel;
-    orthographic(-reach, reach, -reach, reach, SHADOW_DEPTH, -SHADOW_DEPTH) * Mat4::from_translation(-centre) * view
+/// The position and the light of all that shines, from the nearest to the focus.
+fn glows(picture: &Picture, textures: &TextureCache) -> Vec<[Vec3; 2]> {
+    let shining = picture.frame.glows.iter().filter_map(|glow| {
+        let colour = match glow.texture {
+            Some(id) => picture.textures.glows(id).then(|| textures.mean_colour(id))?,
+            None => LAMP_LIGHT,
+        };
+        Some([glow.position, colour / colour.max_element().max(1e-3) * glow.strength * GLOW_BRIGHTNESS])
+    });
+    let (mut shining, focus): (Vec<_>, _) = (shining.collect(), picture.view.camera.focus);
+    shining.sort_by(|a, b| a[0].distance(focus).total_cmp(&b[0].distance(focus)));
+    shining
 }
 
-/// Padded to the 256 bytes by which a uniform's offset may move.
+/// The projection along the light on to the ground, and the width of a texel there. Being level with the ground, the
+/// map keeps its detail under a low sun. It moves by whole texels, so that still shadows stay still.
+fn shadow_projection(view: &View, light: Vec3, size: u32) -> (Mat4, f32) {
+    let (way, slant) = (view.camera.focus - view.camera.eye, light.xz() / light.y);
+    let wanted = way.length() * SHADOW_REACH + slant.length();
+    // In steps, since the edges of shadows would crawl while their texels changed size.
+    let reach = ((wanted / 4.0).round() * 4.0).clamp(SHADOW_LIMITS.0, SHADOW_LIMITS.1);
+    let texel = 2.0 * reach / size as f32;
+    let shadow_of_focus = view.camera.focus.xz() - slant * view.camera.focus.y.clamp(0.0, 1.5);
+    let middle = ((shadow_of_focus + way.normalize_or_zero().xz() * reach * SHADOW_LEAD) / texel).round() * texel;
+    let span = SHADOW_HEIGHTS.1 - SHADOW_HEIGHTS.0;
+    let projection = Mat4::from_cols(
+        Vec4::X / reach,
+        vec4(-slant.x / reach, slant.y / reach, 1.0 / span, 0.0),
+        Vec4::NEG_Y / reach,
+        vec4(-middle.x / reach, middle.y / reach, -SHADOW_HEIGHTS.0 / span, 1.0),
+    );
+    (projection, texel)
+}
+
 #[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 pub(super) struct ItemUniform {
     placement: Mat4,
     grid: UVec3,
     row_words: u32,
-    glow: f32,
-    gloss: f32,
-    padding: [[f32; 2]; 21],
+    colour: Vec3,
+    emission: f32,
+    opacity: f32,
+    depth: f32,
+    padding: [f32; 2],
 }
 
 impl ItemUniform {
-    pub(super) fn new(item: &Item, textures: &Textures) -> Self {
-        Self {
+    pub(super) fn new(picture: &Picture, textures: &TextureCache, item: &Item, opacity: f32) -> Self {
+        let mut uniform = Self {
             placement: item.placement.into(),
             grid: item.occluders.as_ref().map_or(UVec3::ZERO, |grid| grid.size()),
             row_words: item.occluders.as_ref().map_or(0, |grid| 2 * grid.words_per_row() as u32),
-            glow: match item.material {
-                Material::Liquid(id) if textures.glows(id) => 1.0,
-                Material::Liquid(_) | Material::Shell(TextureId::Slime) | Material::Cutout(TextureId::Slime) => {
-                    SCATTERED_LIGHT
-                }
-                _ => 0.0,
-            },
-            gloss: matches!(item.material, Material::Liquid(_) | Material::Shell(TextureId::Slime)).into(),
+            opacity,
             ..Self::zeroed()
+        };
+        // The rest is left at zero where it is not read, so that most of the scenery can share one uniform.
+        if let Material::Liquid(id) | Material::Shell(id) = item.material {
+            uniform.colour = textures.mean_colour(id);
+            uniform.emission = picture.textures.glows(id).into();
+            uniform.depth = (picture.view.clip_from_world * item.anchor.extend(1.0)).w;
         }
+        uniform
     }
 }

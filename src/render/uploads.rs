@@ -8,12 +8,14 @@ use bytemuck::cast_slice;
 use glam::UVec2;
 
 use super::Gpu;
+use super::bounds::Bounds;
 use super::gpu::describe_texture;
-use super::pipelines::{Layouts, Shape};
+use super::passes::Shape;
+use super::pipelines::Layouts;
 use crate::field::BitGrid;
-use crate::scene::frame::{Frame, Geometry};
+use crate::scene::frame::{Frame, Geometry, Item};
 
-/// The width of the textures that hold occluders, as the surface shader has it.
+/// The width of the textures that hold occluders, as `shaders/geometry.wgsl` has it.
 const OCCLUDER_WIDTH: u32 = 2048;
 
 /// Uploads, by the address of what they were made from. Holding the source keeps its address from being reused.
@@ -78,7 +80,7 @@ fn streams(geometry: &Geometry) -> Streams<'_> {
             &moving.mesh.indices,
         ),
         Geometry::Surface(surface) if surface.quads.is_empty() => indexed(
-            Shape::Surface,
+            Shape::Smooth,
             surface.clone(),
             cast_slice(&surface.triangles.vertices),
             &[],
@@ -97,7 +99,7 @@ pub(super) fn shape_of(geometry: &Geometry) -> Shape {
 }
 
 pub(super) struct Uploads {
-    buffers: Resident<[Option<wgpu::Buffer>; 3]>,
+    buffers: Resident<([Option<wgpu::Buffer>; 3], Bounds)>,
     occluders: Resident<(wgpu::Texture, wgpu::BindGroup)>,
     no_occluders: wgpu::BindGroup,
 }
@@ -108,17 +110,20 @@ impl Uploads {
     }
 
     pub(super) fn update(&mut self, gpu: &Gpu, layouts: &Layouts, frame: &Frame) {
-        let geometries = || frame.items.iter().filter(|item| !item.hidden).map(|item| streams(&item.geometry));
-        self.buffers.keep_only(geometries().map(|streams| address(&streams.source)));
-        for Streams { source, bytes, .. } in geometries().filter(|streams| streams.count > 0) {
-            if bytes.iter().any(|bytes| bytes.len() as u64 > gpu.device.limits().max_buffer_size) {
+        let largest = gpu.device.limits().max_buffer_size;
+        let geometries = || frame.items.iter().filter(|item| !item.hidden).map(|item| &item.geometry);
+        self.buffers.keep_only(geometries().map(|geometry| address(&streams(geometry).source)));
+        for geometry in geometries() {
+            let Streams { source, bytes, count: 1.., .. } = streams(geometry) else { continue };
+            if bytes.iter().any(|bytes| bytes.len() as u64 > largest) {
                 log::warn!("a mesh is too large for this graphics device, and is left out");
                 continue;
             }
-            let fits = |spare: &[Option<wgpu::Buffer>; 3]| {
-                spare.iter().zip(bytes).all(|(buffer, bytes)| suits(buffer.as_ref(), bytes))
-            };
-            self.buffers.ensure(source, fits, |spare| write_buffers(gpu, spare, bytes));
+            self.buffers.ensure(
+                source,
+                |(spare, _)| spare.iter().zip(bytes).all(|(buffer, bytes)| suits(buffer.as_ref(), bytes)),
+                |spare| (write_buffers(gpu, spare.map(|spare| spare.0), bytes), Bounds::of(geometry)),
+            );
         }
 
         let grids = || frame.items.iter().filter_map(|item| item.occluders.as_ref());
@@ -137,6 +142,12 @@ impl Uploads {
         }
     }
 
+    /// An item's bounds in the world, unless it has nothing to draw.
+    pub(super) fn bounds(&self, item: &Item) -> Option<Bounds> {
+        let (_, (_, bounds)) = self.buffers.live.get(&address(&streams(&item.geometry).source))?;
+        Some(bounds.placed(item.placement))
+    }
+
     pub(super) fn occluders(&self, grid: Option<&Arc<BitGrid>>) -> &wgpu::BindGroup {
         grid.and_then(|grid| self.occluders.live.get(&address(grid)))
             .map_or(&self.no_occluders, |(_, upload)| &upload.1)
@@ -144,7 +155,7 @@ impl Uploads {
 
     pub(super) fn draw(&self, geometry: &Geometry, pass: &mut wgpu::RenderPass) {
         let Streams { source, count, .. } = streams(geometry);
-        let Some((_, [vertices, motion, indices])) = self.buffers.live.get(&address(&source)) else { return };
+        let Some((_, ([vertices, motion, indices], _))) = self.buffers.live.get(&address(&source)) else { return };
         for (slot, buffer) in (0..).zip([vertices, motion].into_iter().flatten()) {
             pass.set_vertex_buffer(slot, buffer.slice(..));
         }

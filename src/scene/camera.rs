@@ -1,9 +1,8 @@
-//! The orbit camera, which follows a subject and keeps it in sight.
+//! The orbit camera, which follows a subject.
 
 use glam::camera::rh::{proj::directx::perspective_infinite_reverse, view::look_at_mat4};
 use glam::{Mat4, Quat, Vec2, Vec3};
 
-use crate::physics::colliders::Block;
 use crate::scene::ray::Ray;
 
 pub(crate) const STEEPEST_PITCH: f32 = 89.0;
@@ -13,17 +12,10 @@ pub(crate) const FARTHEST: f32 = 60.0;
 /// The angle across the picture's narrower side, in degrees.
 const FIELD_OF_VIEW: f32 = 45.0;
 const NEAR_PLANE: f32 = 0.03;
-/// The eye keeps this far from the floor and from blocks, which is more than the near plane reaches.
+/// The eye keeps this far from the floor, which is more than the near plane reaches.
 const CLEARANCE: f32 = 0.15;
-/// Rising by this many degrees is as bad as losing the whole distance.
-const LIFT_COST: f32 = 90.0;
-const LIFT_STEP: usize = 2;
-const LIFT_TRIES: u32 = 32;
 /// Nearer than this, the subject no longer fits in the picture.
 const TOO_NEAR: f32 = 2.5;
-const CRAMPED_COST: f32 = 4.0;
-/// How fast the camera rises over an obstacle and backs off again, per second.
-const EASING_RATE: f32 = 6.0;
 
 parameters! {
     struct CameraSettings {
@@ -40,63 +32,6 @@ parameters! {
         #[schemars(title = "Follow")]
         follow: bool = true,
     }
-}
-
-/// The camera's memory of how far it has dodged obstacles, so that it moves smoothly.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Rig {
-    /// Degrees of added pitch, and the share of the distance given up.
-    dodge: Option<(f32, f32)>,
-    easing: bool,
-}
-
-impl Rig {
-    /// Places the camera, `seconds` after it was last placed. Nothing in `obstacles` comes between it and `focus`.
-    pub(crate) fn place(
-        &mut self,
-        settings: &CameraSettings,
-        focus: Vec3,
-        obstacles: &[Block],
-        seconds: f32,
-    ) -> Camera {
-        let outward = |lift: f32| {
-            let pitch = (settings.pitch + lift).clamp(-STEEPEST_PITCH, STEEPEST_PITCH);
-            Quat::from_rotation_y(settings.yaw.to_radians()) * Quat::from_rotation_x(-pitch.to_radians()) * Vec3::Z
-        };
-        let reach = |lift: f32| clear_distance(Ray { origin: focus, direction: outward(lift) }, obstacles);
-        let loss = |lift: f32| 1.0 - (reach(lift) / settings.distance).min(1.0);
-        let cramped = |lift: f32| (TOO_NEAR.min(settings.distance) - reach(lift)).max(0.0);
-        let cost = |lift: f32| loss(lift) + CRAMPED_COST * cramped(lift) + lift / LIFT_COST;
-        let lifts = (0..180).step_by(LIFT_STEP).map(|degrees| degrees as f32);
-        let best = lifts.map(|lift| (cost(lift), lift)).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0, |best| best.1);
-
-        let (old_lift, old_loss) = self.dodge.unwrap_or((best, 0.0));
-        let eased = |from: f32, to: f32| to + (from - to) * (-EASING_RATE * seconds).exp();
-        // It rises gently, but never by way of a spot too cramped to see the subject from.
-        let gentle = eased(old_lift, best);
-        let mut way = (0..LIFT_TRIES).map(|step| gentle + (best - gentle) * step as f32 / LIFT_TRIES as f32);
-        let lift = way.find(|&lift| cramped(lift) <= cramped(best)).unwrap_or(best);
-        // It backs off gently, but closes in at once.
-        let lost = eased(old_loss, loss(lift)).max(loss(lift));
-        self.dodge = Some((lift, lost));
-        self.easing = (lift - best).abs() > 0.05 || lost - loss(lift) > 0.002;
-        Camera { eye: focus + outward(lift) * settings.distance * (1.0 - lost), focus }
-    }
-
-    /// Whether the camera would still move if nothing else did.
-    pub(crate) fn is_easing(&self) -> bool {
-        self.easing
-    }
-}
-
-/// How far the eye can back away along `ray`.
-fn clear_distance(ray: Ray, obstacles: &[Block]) -> f32 {
-    let floor = if ray.direction.y < 0.0 { (CLEARANCE - ray.origin.y) / ray.direction.y } else { f32::INFINITY };
-    let hit = |block: &Block| {
-        let padded = Block { min: block.min - CLEARANCE, max: block.max + CLEARANCE };
-        ray.enters(&padded).or_else(|| Some(ray.enters(block)? - CLEARANCE))
-    };
-    obstacles.iter().filter_map(hit).fold(floor, f32::min).max(NEAR_PLANE)
 }
 
 /// A placed camera.
@@ -124,8 +59,11 @@ impl Camera {
 pub(crate) struct View {
     pub(crate) camera: Camera,
     pub(crate) size: Vec2,
-    /// The height of the whole picture, of which this may be a tile.
-    pub(crate) whole_height: f32,
+    /// The size of the whole picture, of which this may be a tile, and where in that its top left pixel is.
+    pub(crate) whole_size: Vec2,
+    pub(crate) corner: Vec2,
+    /// How many columns of pixels at the left lie under the panel.
+    pub(crate) covered: f32,
     /// From the world to clip space, where depth runs from 1 at the near plane to 0 at infinity.
     pub(crate) clip_from_world: Mat4,
 }
@@ -133,7 +71,7 @@ pub(crate) struct View {
 impl View {
     /// A picture of `size` pixels. The focus is centred in what a panel of `covered` pixels at the left leaves free.
     pub(crate) fn new(camera: Camera, size: Vec2, covered: f32) -> Self {
-        let covered = covered.clamp(0.0, size.x * 0.75);
+        let covered = covered.round().clamp(0.0, (size.x * 0.75).floor());
         let narrower = (size.x - covered).min(size.y);
         let half_height = (FIELD_OF_VIEW.to_radians() / 2.0).tan() * size.y / narrower;
         let projection = perspective_infinite_reverse(2.0 * half_height.atan(), size.x / size.y, NEAR_PLANE);
@@ -141,7 +79,9 @@ impl View {
         Self {
             camera,
             size,
-            whole_height: size.y,
+            whole_size: size,
+            corner: Vec2::ZERO,
+            covered,
             clip_from_world: shift * projection * look_at_mat4(camera.eye, camera.focus, Vec3::Y),
         }
     }
@@ -150,11 +90,11 @@ impl View {
     pub(crate) fn tile(&self, corner: Vec2, size: Vec2) -> Self {
         let centre = ((corner + size / 2.0) / self.size * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
         let crop = Mat4::from_scale((self.size / size).extend(1.0)) * Mat4::from_translation(-centre.extend(0.0));
-        Self { size, clip_from_world: crop * self.clip_from_world, ..*self }
+        Self { size, corner: self.corner + corner, covered: 0.0, clip_from_world: crop * self.clip_from_world, ..*self }
     }
 
     /// From clip space to offsets from the eye. Leaving the eye out keeps it exact far from the origin.
-    pub(crate) fn offset_from_clip(&self) -> Mat4 {
+    fn offset_from_clip(&self) -> Mat4 {
         let clip = self.clip_from_world;
         Mat4::from_cols(clip.x_axis, clip.y_axis, clip.z_axis, glam::Vec4::Z * NEAR_PLANE).inverse()
     }
@@ -178,7 +118,7 @@ mod tests {
 
     #[test]
     fn a_pixel_and_its_ray_agree() {
-        let camera = Rig::default().place(&CameraSettings::default(), Vec3::new(40.0, 1.0, -7.0), &[], 0.0);
+        let camera = Camera::orbit(&CameraSettings::default(), Vec3::new(40.0, 1.0, -7.0));
         let view = View::new(camera, Vec2::new(800.0, 600.0), 300.0);
         assert!(view.pixel(camera.focus).unwrap().distance(Vec2::new(550.0, 300.0)) < 0.1);
         let pixel = Vec2::new(123.0, 456.0);
@@ -186,15 +126,13 @@ mod tests {
     }
 
     #[test]
-    fn nothing_comes_between_the_eye_and_its_subject() {
-        let wall = Block { min: Vec3::new(-9.0, 0.0, 0.5), max: Vec3::new(9.0, 3.0, 1.5) };
-        let (mut rig, focus) = (Rig::default(), Vec3::new(0.0, 0.6, 0.0));
+    fn the_eye_keeps_its_angle_and_stays_above_the_floor() {
+        let focus = Vec3::new(0.0, 0.6, 0.0);
         for step in 0..720 {
             let settings = CameraSettings { yaw: step as f32, pitch: (step % 90 - 45) as f32, ..Default::default() };
-            let eye = rig.place(&settings, focus, &[wall], 1.0 / 60.0).eye;
-            let sight = Ray { origin: focus, direction: (eye - focus).normalize() };
-            assert!(sight.enters(&wall).is_none_or(|hit| hit > eye.distance(focus) + 0.1), "{settings:?}");
-            assert!(eye.y > 0.1, "{settings:?}");
+            let eye = Camera::orbit(&settings, focus).eye;
+            let pitch = (eye - focus).normalize().y.asin().to_degrees();
+            assert!(eye.y > 0.1 && (settings.pitch < 0.0 || (pitch - settings.pitch).abs() < 0.01), "{settings:?}");
         }
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct Frame {
     /// What the camera looks at, and how far that moved in the last tick.
     pub(crate) focus: Vec3,
     pub(crate) focus_motion: Vec3,
-    /// What the camera must keep out of.
+    /// What fades when it hides the camera's subject, with all the items whose anchors it holds.
     pub(crate) obstacles: Vec<Block>,
     pub(crate) glows: Vec<Glow>,
     pub(crate) handles: Vec<Handle>,
@@ -75,7 +75,7 @@ pub(crate) struct Item {
     pub(crate) occluders: Option<Arc<BitGrid>>,
     /// Translucent items are drawn from the farthest anchor to the nearest. Those that share one nest.
     pub(crate) anchor: Vec3,
-    /// An explanatory view stands in its place. It is still exported, and can still be grabbed.
+    /// An explanatory view, or a mesh made for the screen, stands in its place. It is still exported, and can still be grabbed.
     pub(crate) hidden: bool,
 }
 
@@ -128,7 +128,8 @@ impl Geometry {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct MovingMesh {
     pub(crate) mesh: Mesh,
-    /// For each vertex, how far it moved in the last tick, and then its opacity.
+    /// For each vertex, how far it moved in the last tick, and then its opacity, or the weight that its material
+    /// asks for.
     pub(crate) motion: Vec<Vec4>,
 }
 
@@ -155,17 +156,21 @@ pub(crate) enum Material {
         top: TextureId,
         side: TextureId,
     },
+    /// An unwrapped prop. A vertex's weight is how open it lies, from 0 in a corner to 1.
+    Masonry(TextureId),
     /// The top of the endless floor.
     Ground,
+    /// Darkens the ground by its vertices' weights.
+    Shade,
     /// Opaque, or showing only its nearest surface, as its texture's alpha decides.
     Liquid(TextureId),
     /// Opaque.
     Solid(TextureId),
-    /// Each texel is there or not. Both sides show.
+    /// Each texel is there or not. Both sides show, and unless it is the slime's core, it is lit as cloth.
     Cutout(TextureId),
     /// A cut-out that is lit like the ground that it grows from.
     Plant(TextureId),
-    /// A see-through container: its far side, then what is in it, then its near side.
+    /// A see-through container: its far side, then what is in it, then its near side. The slime's is jelly.
     Shell(TextureId),
     /// The lamp's glowing wax.
     Wax,
@@ -182,8 +187,13 @@ impl Material {
         match self {
             Self::Block { top, side } => Some([top, side]),
             Self::Ground => Some([TextureId::GrassTop; 2]),
-            Self::Liquid(id) | Self::Solid(id) | Self::Cutout(id) | Self::Plant(id) | Self::Shell(id) => Some([id; 2]),
-            Self::Wax | Self::Halo | Self::Lines | Self::LinesOnTop => None,
+            Self::Masonry(id)
+            | Self::Liquid(id)
+            | Self::Solid(id)
+            | Self::Cutout(id)
+            | Self::Plant(id)
+            | Self::Shell(id) => Some([id; 2]),
+            Self::Shade | Self::Wax | Self::Halo | Self::Lines | Self::LinesOnTop => None,
         }
     }
 }
@@ -192,7 +202,9 @@ impl Material {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Glow {
     pub(crate) position: Vec3,
-    /// It shines only if this texture is one that glows.
+    /// 1 for a tank with a few blobs of lava in it.
+    pub(crate) strength: f32,
+    /// It shines only if this texture is one that glows, and then in its colour. Without one it is the lamp.
     pub(crate) texture: Option<TextureId>,
 }
 

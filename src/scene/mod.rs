@@ -4,5 +4,6 @@ pub(crate) mod camera;
 pub(crate) mod frame;
 pub(crate) mod inspection;
 pub(crate) mod ray;
+pub(crate) mod sight;
 pub(crate) mod texture_id;
 pub(crate) mod volume_mesh;

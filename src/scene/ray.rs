@@ -1,4 +1,4 @@
-//! Rays, for picking with the mouse and for keeping the camera clear.
+//! Rays, for picking with the mouse.
 
 use glam::{Affine3A, Vec3};
 

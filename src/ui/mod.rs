@@ -57,6 +57,8 @@ pub(crate) struct Health {
     /// The share of the wanted speed that is reached, while the simulation cannot keep up.
     pub(crate) overload: Option<f32>,
     pub(crate) is_software: bool,
+    /// What the window's scene is being drawn with.
+    pub(crate) detail: Option<crate::render::Detail>,
     /// The share that is done of a file being saved.
     pub(crate) saving: Option<f32>,
     /// The same for a volume being read.

@@ -4,8 +4,31 @@ use egui::{RichText, Ui};
 
 use super::controls::Controls;
 use super::{Request, Status, theme};
+use crate::render::Detail;
 use crate::world::settings::view::Quality;
 use crate::world::timings::Stage;
+
+/// While the world runs, the figures change this often, in seconds. Any faster could not be read, and would have to be
+/// painted again for every picture.
+const READING_TIME: f64 = 0.25;
+
+#[derive(Clone)]
+struct Figures {
+    taken_at: f64,
+    summary: String,
+    stages: Vec<String>,
+}
+
+impl Figures {
+    fn new(status: &Status, taken_at: f64) -> Self {
+        let rate = status.health.frame_rate.map_or(String::new(), |rate| format!("{rate:.0} fps  ·  "));
+        let stages = Stage::ALL.into_iter().filter(|stage| stage.runs_on(&status.settings.stage)).filter_map(|stage| {
+            Some(format!("{:.2} ms  {}", status.health.timings.as_ref()?.of(stage), stage.name().replace('_', " ")))
+        });
+        let summary = format!("{rate}{} triangles  ·  tick {}", status.frame.triangle_count(), status.frame.tick);
+        Self { taken_at, summary, stages: stages.collect() }
+    }
+}
 
 pub(super) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let health = &status.health;
@@ -16,24 +39,33 @@ pub(super) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls) {
             ui.add(egui::ProgressBar::new(share).show_percentage());
         });
     }
-    let rate = health.frame_rate.map_or(String::new(), |rate| format!("{rate:.0} fps  ·  "));
-    ui.label(format!("{rate}{} triangles  ·  tick {}", status.frame.triangle_count(), status.frame.tick));
-    if let Some(timings) = &health.timings {
-        ui.spacing_mut().interact_size.y = 0.0;
-        let stages: Vec<Stage> = Stage::ALL.into_iter().filter(|stage| stage.runs_on(&status.settings.stage)).collect();
+    let (id, now) = (egui::Id::unique("figures"), ui.input(|input| input.time));
+    let is_running = health.frame_rate.is_some() && !health.pace.is_paused;
+    let old =
+        ui.data(|data| data.get_temp::<Figures>(id)).filter(|old| is_running && now < old.taken_at + READING_TIME);
+    let figures = old.unwrap_or_else(|| Figures::new(status, now));
+    ui.label(&figures.summary);
+    ui.spacing_mut().interact_size.y = 0.0;
+    if !figures.stages.is_empty() {
         ui.columns_const(|columns: &mut [Ui; 2]| {
-            for (ui, stages) in columns.iter_mut().zip(stages.chunks(stages.len().div_ceil(2).max(1))) {
-                for stage in stages {
-                    ui.label(
-                        RichText::new(format!("{:.2} ms  {}", timings.of(*stage), stage.name().replace('_', " ")))
-                            .small()
-                            .weak(),
-                    );
-                }
+            for (ui, stages) in columns.iter_mut().zip(figures.stages.chunks(figures.stages.len().div_ceil(2))) {
+                stages.iter().for_each(|stage| drop(ui.label(RichText::new(stage).small().weak())));
             }
         });
     }
-    if health.is_software && status.settings.view.quality == Quality::Auto {
-        ui.label(RichText::new("Drawing in software, so at low quality. See View.").small().color(theme::WARNING));
+    ui.data_mut(|data| data.insert_temp(id, figures));
+    if let Some(detail) = health.detail {
+        show_detail(ui, status, detail);
     }
+}
+
+/// In the warning's colour when it is less than was asked for.
+fn show_detail(ui: &mut Ui, status: &Status, Detail { is_high_quality, scale }: Detail) {
+    let view = &status.settings.view;
+    let quality = if is_high_quality { "High" } else { "Low" };
+    let reason = if status.health.is_software { ", drawn in software" } else { "" };
+    let text = RichText::new(format!("{quality} quality at {:.0}% resolution{reason}", 100.0 * scale)).small();
+    let is_reduced = (!is_high_quality && view.quality != Quality::Low) || (view.auto_scale && scale < 1.0);
+    ui.label(if is_reduced { text.color(theme::WARNING) } else { text.weak() })
+        .on_hover_text("Both follow the frame rate until you choose them under View");
 }

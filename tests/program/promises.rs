@@ -102,3 +102,11 @@ fn the_json_has_its_keys() {
     assert_has(bench, "/ms/step_blobs /ms/mesh_tank /ms/mesh_lamp /ms/mesh_volume /ms/mesh_characters");
     assert_has(bench, "/sculpting/side /sculpting/brush /sculpting/stroke_ms /sculpting/rebuild_ms /sculpting/ratio");
 }
+
+#[test]
+fn bench_times_the_drawing() {
+    let command = "bench slime --draw --size 400x64 --ticks 2 --json --set view.quality=low";
+    let bench = &Folder::new().json_lines(command)[0];
+    assert_has(bench, "/ms/total /draw/adapter /draw/quality /draw/ms /draw/size/1 /draw/scale /draw/passes");
+    assert!(bench["draw"]["quality"] == "low" && bench["draw"]["size"][0] == 400, "{bench}");
+}

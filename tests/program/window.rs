@@ -2,6 +2,7 @@
 
 mod endings;
 mod layouts;
+mod pixels;
 mod wayland;
 
 use std::io::{BufRead, BufReader};

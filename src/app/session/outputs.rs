@@ -10,7 +10,6 @@ use crate::app::recovery::{RecoveryFile, Work};
 use crate::formats::{Guard, PartName, PictureFormat, copy_atomically, format_of, unused_name};
 use crate::output::models;
 use crate::output::pictures::Shoot;
-use crate::render::Gpu;
 use crate::ui::{FileAction, Request};
 use crate::world::World;
 use crate::world::settings::Shell;
@@ -31,14 +30,16 @@ impl Session {
         Ok(self.simulation.world.copy())
     }
 
-    pub(super) fn save_picture(&mut self, path: PathBuf, gpu: &Gpu) -> Result<()> {
+    pub(super) fn save_picture(&mut self, path: PathBuf) -> Result<()> {
         let warnings = PictureFormat::of(&path)?.warnings(&self.shown);
         if !warnings.is_empty() {
             self.interface.notices.warn("format", warnings.join("\n"));
         }
         let world = self.borrow_world(&path, &self.guard())?;
-        let shoot = Shoot { gpu: gpu.clone(), textures: self.files.textures.clone(), with_panel: false };
-        self.files.save(path, move |path, progress| shoot.save(world.recv()?, path, progress).map(|()| Vec::new()));
+        let textures = self.files.textures.clone();
+        self.files.save(path, move |path, progress| {
+            Shoot::new(textures, false)?.save(world.recv()?, path, progress).map(|()| Vec::new())
+        });
         Ok(())
     }
 

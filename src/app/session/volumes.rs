@@ -14,7 +14,6 @@ use crate::app::simulation::{Command, WorldHandle};
 use crate::formats::{copy_atomically, is_same_file, unused_name};
 use crate::output::pictures::Progress;
 use crate::output::volumes;
-use crate::render::Gpu;
 use crate::settings::Edits;
 use crate::ui::{FileAction, Request};
 use crate::world::World;
@@ -188,9 +187,9 @@ impl Session {
     }
 
     /// Carries out a request that the user has confirmed. If it fails, the sculpting is still there, and still guarded.
-    pub(super) fn drop_sculpting(&mut self, request: Request, gpu: &Gpu) -> Result<()> {
+    pub(super) fn drop_sculpting(&mut self, request: Request) -> Result<()> {
         let last_stroke = self.volumes.sculpting.state().last_stroke.take();
-        self.try_to(request, gpu).inspect_err(|_| self.volumes.sculpting.state().last_stroke = last_stroke)
+        self.try_to(request).inspect_err(|_| self.volumes.sculpting.state().last_stroke = last_stroke)
     }
 }
 

@@ -1,15 +1,20 @@
 //! Pictures drawn by the real renderer, on whatever adapter there is.
 
+mod devices;
 mod extremes;
+mod light;
 mod six_views;
+mod stored;
+#[cfg(target_os = "linux")]
+mod translations;
 
 use std::sync::Arc;
 
 use glam::Vec2;
 use image::RgbaImage;
 
-use super::{Gpu, Offscreen, Picture};
-use crate::scene::camera::{Rig, View};
+use super::{Detail, Gpu, Offscreen, Picture};
+use crate::scene::camera::{Camera, View};
 use crate::scene::frame::{Frame, Geometry, Material, Part};
 use crate::textures::Textures;
 use crate::world::World;
@@ -28,16 +33,19 @@ impl Easel {
     }
 
     fn draw(&mut self, frame: &Frame, settings: &Settings, size: [u32; 2]) -> RgbaImage {
-        let camera = Rig::default().place(&settings.camera, frame.focus, &frame.obstacles, 0.0);
+        let camera = Camera::orbit(&settings.camera, frame.focus);
         self.draw_view(frame, settings, View::new(camera, glam::UVec2::from(size).as_vec2(), 0.0))
     }
 
     fn draw_view(&mut self, frame: &Frame, settings: &Settings, view: View) -> RgbaImage {
-        let high_quality = settings.view.quality == Quality::High;
-        let picture =
-            Picture { frame, textures: &self.textures, settings: &settings.view, view, lag: 0.0, high_quality };
-        self.offscreen.render(&picture, None).unwrap()
+        self.offscreen.render(&picture(frame, &self.textures, settings, view), None).unwrap()
     }
+}
+
+/// At high quality only if the settings name it.
+fn picture<'a>(frame: &'a Frame, textures: &'a Textures, settings: &'a Settings, view: View) -> Picture<'a> {
+    let detail = Detail::full_size(settings.view.quality == Quality::High);
+    Picture { frame, textures, settings: &settings.view, view, lag: 0.0, detail, is_preview: false }
 }
 
 fn scene(preset: &str) -> (Frame, Arc<Settings>) {
@@ -89,10 +97,13 @@ fn cores_and_liquids_show_through_their_shells_from_every_side() {
 fn the_sun_casts_shadows_and_voxel_corners_are_darker() {
     let mut easel = Easel::new();
     let brightness = |image: &RgbaImage| image.iter().map(|&channel| u64::from(channel)).sum::<u64>();
-    let (mut frame, settings) = scene("scene = 'tank'\ntank.threshold = 0.6\ncamera.pitch = 35");
+    let (mut frame, settings) = scene("scene = 'tank'\ntank.threshold = 0.6\ncamera.pitch = 35\nview.time = 8");
     let plain = easel.draw(&frame, &settings, [240, 240]);
-    let unshadowed =
-        easel.draw(&frame, &scene("scene = 'tank'\ncamera.pitch = 35\nview.shadows = false").1, [240, 240]);
+    let unshadowed = easel.draw(
+        &frame,
+        &scene("scene = 'tank'\ncamera.pitch = 35\nview = { time = 8, shadows = false }").1,
+        [240, 240],
+    );
     assert!(difference(&plain, &unshadowed) > 0.03 && brightness(&plain) < brightness(&unshadowed));
 
     frame.items.iter_mut().filter(|item| item.part == Part::Liquid(0)).for_each(|item| item.occluders = None);
@@ -103,7 +114,7 @@ fn the_sun_casts_shadows_and_voxel_corners_are_darker() {
 #[test]
 fn a_picture_wider_than_a_tile_has_no_seam() {
     let (mut easel, (frame, settings)) = (Easel::new(), scene(""));
-    let camera = Rig::default().place(&settings.camera, frame.focus, &[], 0.0);
+    let camera = Camera::orbit(&settings.camera, frame.focus);
     let strip = View::new(camera, Vec2::new(4096.0, 2048.0), 0.0).tile(Vec2::new(0.0, 1000.0), Vec2::new(4096.0, 40.0));
     let tiled = image::imageops::crop_imm(&easel.draw_view(&frame, &settings, strip), 1948, 0, 200, 40).to_image();
     let whole = easel.draw_view(&frame, &settings, strip.tile(Vec2::new(1948.0, 0.0), Vec2::new(200.0, 40.0)));

@@ -17,10 +17,12 @@ use crate::world::tank::TankSettings;
 const LIQUIDS: [TextureId; 3] = [TextureId::Fluid, TextureId::Lava, TextureId::Gel];
 /// The liquid stays this share of the tank clear of the glass and the pillar, so that they do not fight for depth.
 const LIQUID_GAP: f32 = 0.003;
-/// The wax floats this share of the lamp's width before the halo, on both sides.
-const WAX_LIFT: f32 = 0.004;
 /// The halo is soft, so it needs no more cells a side than this.
-const HALO_CELLS: usize = 48;
+const HALO_CELLS: usize = 32;
+/// A tank that is this full of lava has a glow of strength 1.
+const GLOWING_SHARE: f32 = 0.06;
+const BRIGHTEST_GLOW: f32 = 1.6;
+const LAMP_GLOW: f32 = 0.8;
 
 #[derive(Default)]
 pub(super) struct TankDrawing {
@@ -34,6 +36,8 @@ struct Liquid {
     surface: Arc<Isosurface>,
     /// Only voxels have corners to darken.
     cells: Option<Arc<BitGrid>>,
+    /// The share of the tank that it fills.
+    share: f32,
 }
 
 impl TankDrawing {
@@ -42,7 +46,8 @@ impl TankDrawing {
         let liquid = self.last.get((fingerprint(|hash| tank.hash(hash)), settings.clone()), || {
             let surface = self.surfaces.fill(|surface| tank.mesh(settings, surface));
             let cells = (!surface.quads.is_empty()).then(|| self.cells.fill(|cells| cells.clone_from(&surface.inside)));
-            Liquid { surface, cells }
+            let share = surface.inside.count() as f32 / surface.inside.size().as_vec3().element_product();
+            Liquid { surface, cells, share }
         });
         let glass = world.layout.tanks[index].placement;
         let cell_size = (1.0 - 2.0 * LIQUID_GAP) / settings.grid as f32;
@@ -60,7 +65,8 @@ impl TankDrawing {
                 Material::Liquid(LIQUIDS[index]),
             )
         });
-        frame.glows.push(Glow { position: centre, texture: Some(LIQUIDS[index]) });
+        let strength = (liquid.share / GLOWING_SHARE).sqrt().min(BRIGHTEST_GLOW);
+        frame.glows.push(Glow { position: centre, strength, texture: Some(LIQUIDS[index]) });
     }
 }
 
@@ -81,14 +87,15 @@ impl LampDrawing {
             let wax = self.wax.fill(|mesh| lamp.mesh(settings, mesh));
             [wax, self.halo.fill(|mesh| mesh_halo(lamp.samples(), settings, mesh))]
         });
-        let mut add = |name, part, sheet: &Sheet, material, lift: f32| {
-            let placement = placement * Affine3A::from_translation(Vec3::Z * lift);
-            frame.items.push(Item { placement, ..Item::new(name, part, Geometry::Flat(Arc::clone(sheet)), material) });
+        let anchor = placement.transform_point3(Vec3::new(0.5, 0.5, 0.0));
+        let item = |name, part, sheet, material| Item {
+            placement,
+            anchor,
+            ..Item::new(name, part, Geometry::Flat(sheet), material)
         };
-        add("lamp", Part::Lamp, &wax, Material::Wax, WAX_LIFT);
-        add("lamp_back", Part::Effect, &wax, Material::Wax, -WAX_LIFT);
-        add("lamp_halo", Part::Effect, &halo, Material::Halo, 0.0);
-        frame.glows.push(Glow { position: placement.transform_point3(Vec3::new(0.5, 0.5, 0.1)), texture: None });
+        frame.items.push(item("lamp", Part::Lamp, wax, Material::Wax));
+        frame.items.push(item("lamp_halo", Part::Effect, halo, Material::Halo));
+        frame.glows.push(Glow { position: anchor, strength: LAMP_GLOW, texture: None });
     }
 }
 

@@ -129,14 +129,12 @@ fn two_sided(geometry: Geometry) -> Geometry {
 
 /// Draws `grown` in place of a part, which is still counted and exported whole.
 fn replace_mesh(part: Part, grown: &Geometry, frame: &mut Frame) {
-    let is_replaced = |item: &Item| item.part == part || (part == Part::Lamp && item.material == Material::Wax);
-    // The volume's bricks are one mesh, but the lamp shows its sheet twice, once on each side.
-    let copies = frame.items.iter().filter(|item| is_replaced(item)).take(if part == Part::Lamp { 2 } else { 1 });
-    let copies: Vec<Item> = copies
-        .map(|item| Item { part: Part::Effect, geometry: grown.clone(), occluders: None, ..item.clone() })
-        .collect();
+    let is_replaced = |item: &Item| item.part == part;
+    // The volume's bricks are one mesh.
+    let first = frame.items_of(part).next();
+    let copy = first.map(|item| Item { part: Part::Effect, geometry: grown.clone(), occluders: None, ..item.clone() });
     frame.items.iter_mut().filter(|item| is_replaced(item)).for_each(|item| item.hidden = true);
-    frame.items.extend(copies);
+    frame.items.extend(copy);
 }
 
 /// The lines over a mesh, in the world's coordinates.

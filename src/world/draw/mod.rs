@@ -5,6 +5,7 @@ mod characters;
 mod exhibits;
 mod explain;
 mod inspector;
+mod masonry;
 mod scenery;
 mod volume;
 
@@ -42,7 +43,7 @@ impl Painter {
         if self.scenery.take_if(|scenery| !scenery.shows(&world.layout)).is_some() {
             (self.tanks, self.lamp, self.characters) = Default::default();
         }
-        self.scenery.get_or_insert_with(|| Scenery::new(&world.layout)).draw(&world.settings.view, &mut frame);
+        self.scenery.get_or_insert_with(|| Scenery::new(&world.layout)).draw(&world.settings, &mut frame);
 
         let mut timings = world.timings;
         timings.measure(Stage::TankMesh, || {

@@ -1,26 +1,27 @@
 //! Drawing what stands still: the ground, the props, the glass and the plants. It is meshed once for a layout.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, IVec3, UVec3, Vec2, Vec3};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use crate::field::{BitGrid, Brick};
+use super::masonry::{push_face, push_ground_shade};
 use crate::mesh::cuboid::Side;
 use crate::mesh::{Isosurface, Mesh, SurfaceVertex, Vertex};
 use crate::physics::colliders::Block;
 use crate::scene::frame::{Frame, Geometry, Item, Material, MovingMesh, Part};
 use crate::scene::texture_id::TextureId;
 use crate::world::layout::{Layout, Prop};
-use crate::world::settings::view::{Background, ViewSettings};
+use crate::world::settings::Settings;
+use crate::world::settings::view::Background;
+use crate::world::volume::VOLUME_SIZE;
 
-/// Props are meshed in a grid of half blocks that holds them all.
-const CELL: f32 = 0.5;
-const GRID_SIZE: UVec3 = UVec3::new(96, 20, 96);
-const GRID_CORNER: Vec3 = Vec3::new(-24.0, 0.0, -24.0);
-/// The ground reaches this far from the focus, which is well into the fog from anywhere the camera can be.
-const GROUND_REACH: f32 = 320.0;
+/// The ground follows the focus in steps of this many blocks, and its vertices are as far apart near the focus.
+const GROUND_STEP: f32 = 2.0;
+/// Where its vertices lie on either side of the focus. It ends well into the fog from anywhere the camera can be.
+const GROUND_LINES: [f32; 14] = [2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 16.0, 22.0, 30.0, 42.0, 58.0, 84.0, 130.0, 320.0];
 /// Plants repeat in square patches of this width.
 const PATCH: f32 = 48.0;
 /// How many of each grow in a patch, and how tall they are.
@@ -32,30 +33,42 @@ const TEXEL: f32 = 1.0 / 16.0;
 /// Keeps the glass off the props that it touches.
 const GLASS_GAP: f32 = 0.002;
 const LAMP_DEPTH: f32 = 0.3;
+/// The lamp's frame stands out from its sheet by this share of the sheet's width.
+const LAMP_FRAME: f32 = 0.25;
+
+/// Some of the props, with what goes with them.
+#[derive(Default)]
+struct Props {
+    items: Vec<Item>,
+    obstacles: Vec<Block>,
+}
 
 pub(super) struct Scenery {
     layout: Arc<Layout>,
-    fixtures: Vec<Item>,
-    landscape: Vec<Item>,
+    fixtures: Props,
+    landscape: Props,
+    /// The boxes that the exhibits fill, each with its stand.
+    exhibits: Vec<Block>,
     ground: Item,
     plants: Vec<Item>,
 }
 
 impl Scenery {
     pub(super) fn new(layout: &Arc<Layout>) -> Self {
-        let occluders = Arc::new(occupied_cells(&layout.props));
-        let props = |is_landscape: bool| {
-            let props: Vec<Prop> =
-                layout.props.iter().copied().filter(|prop| prop.is_landscape == is_landscape).collect();
-            mesh_props(&props, &occluders)
-        };
-        let tanks = layout.tanks.iter().map(|stand| glass_case(stand.placement, 0.0, 1.0));
-        let lamp = layout.lamp.map(|placement| glass_case(placement, -LAMP_DEPTH / 2.0, LAMP_DEPTH / 2.0));
+        let exhibits = exhibits(layout);
+        let [mut fixtures, mut landscape] =
+            [false, true].map(|is_landscape| Props::new(layout, is_landscape, &exhibits));
+        fixtures.items.extend(layout.tanks.iter().map(|stand| glass_case(stand.placement, 0.0, 1.0)));
+        fixtures.items.extend(layout.lamp.map(|placement| glass_case(placement, -LAMP_DEPTH / 2.0, LAMP_DEPTH / 2.0)));
+        let mut shade = MovingMesh::default();
+        layout.props.iter().for_each(|prop| push_ground_shade(&mut shade, prop.block));
+        landscape.items.push(Item::new("shade", Part::Effect, Geometry::Unwrapped(Arc::new(shade)), Material::Shade));
         Self {
             layout: Arc::clone(layout),
-            fixtures: props(false).into_iter().chain(tanks).chain(lamp).collect(),
-            landscape: props(true),
-            ground: mesh_ground(&occluders),
+            fixtures,
+            landscape,
+            exhibits,
+            ground: mesh_ground(),
             plants: mesh_plants(layout),
         }
     }
@@ -64,79 +77,108 @@ impl Scenery {
         Arc::ptr_eq(&self.layout, layout)
     }
 
-    pub(super) fn draw(&self, view: &ViewSettings, frame: &mut Frame) {
-        frame.items.extend_from_slice(&self.fixtures);
-        frame.obstacles.extend(self.layout.tanks.iter().map(|stand| self.layout.arena.blocks[stand.pillar]));
-        if view.background != Background::Sky {
+    pub(super) fn draw(&self, settings: &Settings, frame: &mut Frame) {
+        self.fixtures.draw(frame);
+        // With nobody to follow, the exhibits are themselves the subject.
+        if settings.driven().is_some() {
+            frame.obstacles.extend(&self.exhibits);
+        }
+        if settings.view.background != Background::Sky {
             return;
         }
-        frame.items.extend_from_slice(&self.landscape);
-        frame.obstacles.extend(&self.layout.arena.blocks);
-        frame.obstacles.extend(self.layout.props.iter().filter(|prop| prop.is_landscape).map(|prop| prop.block));
+        self.landscape.draw(frame);
 
-        let level = frame.focus * Vec3::new(1.0, 0.0, 1.0);
-        let patch = (level / PATCH).round() * PATCH;
-        let occluders = self.ground.occluders.clone().filter(|_| patch == Vec3::ZERO);
-        frame.items.push(Item {
-            placement: Affine3A::from_translation(patch) * self.ground.placement,
-            occluders,
-            ..self.ground.clone()
-        });
-        let patches = (-1..=1).flat_map(|x| (-1..=1).map(move |z| patch + IVec3::new(x, 0, z).as_vec3() * PATCH));
-        for placement in patches.filter(|_| view.plants).map(Affine3A::from_translation) {
+        let level = frame.focus.with_y(0.0);
+        let placement = Affine3A::from_translation((level / GROUND_STEP).round() * GROUND_STEP);
+        frame.items.push(Item { placement, ..self.ground.clone() });
+        // The four nearest patches reach half a patch from the focus, and the shader shrinks plants away by there.
+        let patches =
+            [Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::X + Vec3::Z].map(|next| ((level / PATCH).floor() + next) * PATCH);
+        for placement in patches.into_iter().filter(|_| settings.view.plants).map(Affine3A::from_translation) {
             frame.items.extend(self.plants.iter().map(|plants| Item { placement, ..plants.clone() }));
         }
     }
 }
 
-fn to_cells(point: Vec3) -> Vec3 {
-    (point - GRID_CORNER) / CELL
+fn holds(outer: &Block, inner: &Block) -> bool {
+    outer.min.cmple(inner.min).all() && inner.max.cmple(outer.max).all()
 }
 
-fn occupied_cells(props: &[Prop]) -> BitGrid {
-    let cell = |corner: Vec3| to_cells(corner).round().as_uvec3();
-    BitGrid::of_bricks(
-        GRID_SIZE,
-        props.iter().map(|prop| Brick { min: cell(prop.block.min), max: cell(prop.block.max) }),
-    )
-}
-
-/// Faces of blocks, as one item in the coordinates of the grid.
-fn faces_item(name: &'static str, material: Material, faces: &[(Block, Side)], occluders: &Arc<BitGrid>) -> Item {
-    let mut surface = Isosurface::default();
-    for &(block, side) in faces {
-        let vertex = |at| SurfaceVertex {
-            position: to_cells(block.min + side.point(at) * (block.max - block.min)),
-            normal: side.normal(),
-        };
-        surface.triangles.push_quad(side.corners().map(vertex));
-    }
-    Item {
-        placement: Affine3A::from_translation(GRID_CORNER) * Affine3A::from_scale(Vec3::splat(CELL)),
-        occluders: Some(Arc::clone(occluders)),
-        ..Item::new(name, Part::Scenery, Geometry::Surface(Arc::new(surface)), material)
-    }
-}
-
-/// One item for each pair of textures.
-fn mesh_props(props: &[Prop], occluders: &Arc<BitGrid>) -> Vec<Item> {
-    let facings: std::collections::BTreeSet<_> = props.iter().map(|prop| prop.facing).collect();
-    let item = |facing @ [top, side]: [TextureId; 2]| {
-        let blocks = props.iter().filter(|prop| prop.facing == facing).map(|prop| prop.block);
-        let faces: Vec<_> = blocks.flat_map(|block| Side::ALL.map(|side| (block, side))).collect();
-        faces_item("blocks", Material::Block { top, side }, &faces, occluders)
+fn exhibits(layout: &Layout) -> Vec<Block> {
+    let spanning = |placement: Affine3A, min: Vec3, max: Vec3| Block {
+        min: placement.transform_point3(min).with_y(0.0),
+        max: placement.transform_point3(max),
     };
-    facings.into_iter().map(item).collect()
+    let tanks = layout.tanks.iter().map(|stand| spanning(stand.placement, Vec3::ZERO, Vec3::ONE));
+    let lamp = layout
+        .lamp
+        .map(|placement| spanning(placement, Vec3::splat(-LAMP_FRAME), Vec3::new(1.0, 1.0, 0.0) + LAMP_FRAME));
+    let half = Vec3::splat(VOLUME_SIZE / 2.0);
+    let volume = layout.volume.map(|middle| spanning(Affine3A::from_translation(middle), -half, half));
+    tanks.chain(lamp).chain(volume).collect()
 }
 
-/// Tiles, since one huge quad would interpolate its coordinates too coarsely.
-fn mesh_ground(occluders: &Arc<BitGrid>) -> Item {
-    let edges = [-GROUND_REACH, -PATCH, 0.0, PATCH, GROUND_REACH];
-    let spans = || edges.windows(2);
-    let tile =
-        |x: &[f32], z: &[f32]| (Block { min: Vec3::new(x[0], 0.0, z[0]), max: Vec3::new(x[1], 0.0, z[1]) }, Side::Top);
-    let faces: Vec<_> = spans().flat_map(|x| spans().map(move |z| tile(x, z))).collect();
-    Item { part: Part::Effect, ..faces_item("ground", Material::Ground, &faces, occluders) }
+impl Props {
+    fn new(layout: &Layout, is_landscape: bool, exhibits: &[Block]) -> Self {
+        let props: Vec<Prop> = layout.props.iter().copied().filter(|prop| prop.is_landscape == is_landscape).collect();
+        let blocks: Vec<Block> = layout.props.iter().map(|prop| prop.block).collect();
+        let mut made = Self { items: plain_boxes(&props), ..Self::default() };
+        // What fades together is drawn together: an exhibit's stand, or else each prop by itself.
+        let mut groups: Vec<(Block, BTreeMap<TextureId, MovingMesh>)> = Vec::new();
+        for &Prop { block, facing: [top, sides], .. } in &props {
+            let stand = exhibits.iter().copied().find(|exhibit| holds(exhibit, &block));
+            made.obstacles.extend(stand.is_none().then_some(block));
+            let owner = stand.unwrap_or(block);
+            let index = groups.iter().position(|(other, _)| *other == owner).unwrap_or_else(|| {
+                groups.push((owner, BTreeMap::new()));
+                groups.len() - 1
+            });
+            for side in Side::ALL.into_iter().filter(|&side| side != Side::Bottom || block.min.y > 0.0) {
+                let mesh = groups[index].1.entry(if side.normal().y == 0.0 { sides } else { top }).or_default();
+                push_face(mesh, block, side, &blocks);
+            }
+        }
+        for (owner, meshes) in groups {
+            made.items.extend(meshes.into_iter().map(|(texture, mesh)| Item {
+                anchor: owner.min.midpoint(owner.max),
+                ..Item::new("masonry", Part::Effect, Geometry::Unwrapped(Arc::new(mesh)), Material::Masonry(texture))
+            }));
+        }
+        made
+    }
+
+    fn draw(&self, frame: &mut Frame) {
+        frame.items.extend_from_slice(&self.items);
+        frame.obstacles.extend(&self.obstacles);
+    }
+}
+
+/// The props as they are exported: six faces each, in one item for each pair of textures.
+fn plain_boxes(props: &[Prop]) -> Vec<Item> {
+    let mut surfaces: BTreeMap<[TextureId; 2], Isosurface> = BTreeMap::new();
+    for (&Prop { block, facing, .. }, side) in props.iter().flat_map(|prop| Side::ALL.map(|side| (prop, side))) {
+        let point = |at| block.min + side.point(at) * (block.max - block.min);
+        let vertex = |at| SurfaceVertex { position: point(at), normal: side.normal() };
+        surfaces.entry(facing).or_default().triangles.push_quad(side.corners().map(vertex));
+    }
+    let item = |([top, side], surface): ([TextureId; 2], Isosurface)| Item {
+        hidden: true,
+        ..Item::new("blocks", Part::Scenery, Geometry::Surface(Arc::new(surface)), Material::Block { top, side })
+    };
+    surfaces.into_iter().map(item).collect()
+}
+
+/// A grid that is fine near its middle, since low quality works out light and fog at the vertices.
+fn mesh_ground() -> Item {
+    let lines: Vec<f32> = GROUND_LINES.iter().rev().map(|line| -line).chain([0.0]).chain(GROUND_LINES).collect();
+    let (mut mesh, width) = (Mesh::default(), lines.len() as u32);
+    for position in lines.iter().flat_map(|&z| lines.iter().map(move |&x| Vec3::new(x, 0.0, z))) {
+        mesh.vertices.push(Vertex { position, normal: Vec3::Y, uv: position.xz() });
+    }
+    for cell in (0..width - 1).flat_map(|row| (0..width - 1).map(move |column| row * width + column)) {
+        mesh.indices.extend([0, width, width + 1, 0, width + 1, 1].map(|corner| cell + corner));
+    }
+    Item::new("ground", Part::Effect, Geometry::Unwrapped(Arc::new(MovingMesh::still(mesh))), Material::Ground)
 }
 
 /// Panes around and over an exhibit. The texture's border stays one texel wide, and its middle stretches.

@@ -7,8 +7,11 @@ use crate::settings::schema::Field;
 use crate::settings::{Edits, SettingsError, assign, lookup, shorten_decimals};
 
 /// Parameters that are chosen automatically until they are given, each with the switch for that.
-const AUTOMATIC: [(&str, &str); 2] =
-    [("volume.threshold", "volume.auto_threshold"), ("inspector.cell", "inspector.auto_cell")];
+const AUTOMATIC: [(&str, &str); 3] = [
+    ("volume.threshold", "volume.auto_threshold"),
+    ("inspector.cell", "inspector.auto_cell"),
+    ("view.scale", "view.auto_scale"),
+];
 
 /// The switches that turn off because their parameter is given, and they are not.
 pub(super) fn switched_off(is_given: impl Fn(&str) -> bool) -> Vec<&'static str> {

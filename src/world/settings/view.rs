@@ -6,18 +6,18 @@ choices! {
         Sky,
         /// One colour, and no landscape.
         Plain,
-        /// Transparent in saved pictures, and no landscape.
+        /// Transparent in saved pictures and a chequerboard in the window, and no landscape.
         Clear,
     }
 }
 
 choices! {
     enum Quality {
-        /// High, except in a window on a software adapter.
+        /// High in saved pictures, and in the window for as long as that runs smoothly.
         Auto,
-        /// No multisampling, and coarser shadows.
+        /// Simple light and plain shadows, which is fast even without a graphics card.
         Low,
-        /// Multisampling and soft shadows.
+        /// Refraction, tinted shadows, bloom and smooth edges.
         High,
     }
 }
@@ -41,9 +41,19 @@ parameters! {
         /// The red, green and blue of the plain background.
         #[schemars(title = "Plain colour", inner(range(min = 0, max = 255)), extend("unit" = "", "colour" = true))]
         colour: [u8; 3] = [44, 49, 60],
-        /// How much work goes into smooth edges and shadows.
+        /// The hour. The sun rises at about half past five and sets at about half past six in the evening.
+        #[schemars(title = "Time of day", range(min = 0, max = 24), extend("unit" = "h"))]
+        time: f32 = 10.0,
+        /// How much work goes into the light.
         #[schemars(title = "Quality")]
         quality: Quality = Quality::Auto,
+        /// The share of the window's resolution at which the scene is drawn. The panel and saved pictures are always
+        /// at full resolution. Giving it turns `view.auto_scale` off.
+        #[schemars(title = "Resolution", range(min = 0.25, max = 1), extend("unit" = ""))]
+        scale: f32 = 1.0,
+        /// Lowers the scene's resolution for as long as the window would not run smoothly otherwise.
+        #[schemars(title = "Automatic resolution")]
+        auto_scale: bool = true,
         /// Whether the sun casts shadows.
         #[schemars(title = "Shadows")]
         shadows: bool = true,

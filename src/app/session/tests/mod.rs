@@ -22,7 +22,6 @@ const TERRAIN: &str = "scene = 'volume'\nvolume = { shape = 'terrain', size = [1
 
 struct Desk {
     session: Session,
-    gpu: Gpu,
     woken: mpsc::Receiver<()>,
     folder: Rc<TempDir>,
     stroke_count: u8,
@@ -43,7 +42,7 @@ impl Desk {
             recovery_folder: folder.path().join("recovery"),
         };
         let session = Session::start(launch, Arc::new(move || waker.send(()).unwrap_or_default()));
-        Self { session, gpu: Gpu::headless().unwrap(), woken, folder: Rc::clone(folder), stroke_count: 0 }
+        Self { session, woken, folder: Rc::clone(folder), stroke_count: 0 }
     }
 
     fn sculpted() -> Self {
@@ -73,18 +72,18 @@ impl Desk {
 
     fn is_asked(&mut self, request: Request) -> bool {
         self.session.interface = Interface::default();
-        self.session.carry_out(request, &self.gpu);
+        self.session.carry_out(request);
         self.session.interface.is_asking()
     }
 
     fn request(&mut self, request: Request) {
-        self.session.try_to(request, &self.gpu).unwrap();
+        self.session.try_to(request).unwrap();
         self.settle();
     }
 
     /// Fails if the save is refused.
     fn save(&mut self, action: FileAction, name: &str) -> Result<()> {
-        self.session.try_to(Request::Run(action, self.path(name)), &self.gpu)?;
+        self.session.try_to(Request::Run(action, self.path(name)))?;
         self.settle();
         assert!(self.notice("file").starts_with("Saved"), "{}", self.notice("file"));
         Ok(())

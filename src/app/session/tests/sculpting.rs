@@ -39,7 +39,7 @@ fn saved_sculpting_needs_no_asking_and_reopens_as_it_was() {
     desk.settle();
     assert!(!desk.is_asked(Request::Scene("lamp")));
 
-    desk.session.open_dropped(&path, &desk.gpu);
+    desk.session.open_dropped(&path);
     assert_eq!((desk.settle(), desk.hash()), (0, hash));
     desk.carve();
     // A file that cannot be read asks nothing and costs nothing. One that can is asked about once it has been.

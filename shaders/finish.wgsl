@@ -1,0 +1,91 @@
+// From the scene as it was drawn to the picture: bloom, tone mapping, scaling up and the background.
+
+struct Finish {
+    // What shows where the scene is clear, with alpha multiplied in, on the even and the odd squares of a chequerboard.
+    backgrounds: array<vec4f, 2>,
+    // The scale and the offset from the scene's texture coordinates to the bloom's.
+    bloom_from_scene: vec4f,
+    // The width of a square of the chequerboard, in pixels.
+    square: f32,
+}
+
+@group(0) @binding(0) var source: texture_2d<f32>;
+@group(0) @binding(1) var source_sampler: sampler;
+@group(1) @binding(0) var bloom: texture_2d<f32>;
+@group(1) @binding(1) var bloom_sampler: sampler;
+@group(2) @binding(0) var<uniform> finish: Finish;
+
+override is_high_quality: bool;
+// The sky leaves no pixel clear.
+override has_background: bool;
+override is_srgb_target: bool;
+
+// Only light beyond this blooms, so nothing that is merely white in daylight does.
+const BLOOM_THRESHOLD = 1.1;
+// A glint may be far brighter than this, and would then twinkle as it crossed pixels.
+const BLOOM_CEILING = 4.0;
+const BLOOM_STRENGTH = 0.2;
+
+struct ScreenPoint {
+    @builtin(position) clip: vec4f,
+    @location(0) uv: vec2f,
+}
+
+@vertex
+fn screen_vertex(@builtin(vertex_index) index: u32) -> ScreenPoint {
+    let uv = 2.0 * vec2f(f32(index >> 1u), f32(index & 1u));
+    return ScreenPoint(vec4f((2.0 * uv - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0), uv);
+}
+
+// The source, `offset` of its texels away.
+fn near(uv: vec2f, offset: vec2f) -> vec3f {
+    return textureSampleLevel(source, source_sampler, uv + offset / vec2f(textureDimensions(source)), 0.0).rgb;
+}
+
+fn excess(colour: vec3f) -> vec3f {
+    let peak = max(brightest(colour), 1e-4);
+    return max(colour, vec3f(0.0)) * (clamp(peak - BLOOM_THRESHOLD, 0.0, BLOOM_CEILING) / peak);
+}
+
+@fragment
+fn excess_fragment(point: ScreenPoint) -> @location(0) vec4f {
+    let upper = excess(near(point.uv, vec2f(-0.75, -0.75))) + excess(near(point.uv, vec2f(0.75, -0.75)));
+    let lower = excess(near(point.uv, vec2f(-0.75, 0.75))) + excess(near(point.uv, vec2f(0.75, 0.75)));
+    return vec4f((upper + lower) / 4.0, 1.0);
+}
+
+// One step of the blur, whether to a smaller level or to a larger one.
+@fragment
+fn blur_fragment(point: ScreenPoint) -> @location(0) vec4f {
+    let upper = near(point.uv, vec2f(-0.8, -0.8)) + near(point.uv, vec2f(0.8, -0.8));
+    let lower = near(point.uv, vec2f(-0.8, 0.8)) + near(point.uv, vec2f(0.8, 0.8));
+    return vec4f((upper + lower + near(point.uv, vec2f(0.0))) / 5.0, 1.0);
+}
+
+@fragment
+fn finish_fragment(point: ScreenPoint) -> @location(0) vec4f {
+    var colour = textureSampleLevel(source, source_sampler, point.uv, 0.0);
+    if is_high_quality {
+        // Bloom stays within what is drawn, so that a clear or a plain background is left exactly as it is.
+        let alpha = clamp(colour.a, 0.0, 1.0);
+        let bloom_uv = point.uv * finish.bloom_from_scene.xy + finish.bloom_from_scene.zw;
+        let glow = BLOOM_STRENGTH * textureSampleLevel(bloom, bloom_sampler, bloom_uv, 0.0).rgb;
+        colour = vec4f(encode(tone_map(max(colour.rgb, vec3f(0.0)) / max(alpha, 1e-3) + glow)), 1.0) * alpha;
+    }
+    if has_background {
+        let square = floor(point.clip.xy / finish.square);
+        let is_odd = 2.0 * fract((square.x + square.y) / 2.0);
+        colour += mix(finish.backgrounds[0], finish.backgrounds[1], is_odd) * (1.0 - colour.a);
+    }
+    // An sRGB target encodes what it is given.
+    if is_srgb_target {
+        return vec4f(decode(colour.rgb), colour.a);
+    }
+    return colour;
+}
+
+// Puts the painted panel on the screen, pixel for pixel.
+@fragment
+fn copy_fragment(point: ScreenPoint) -> @location(0) vec4f {
+    return textureLoad(source, vec2i(point.clip.xy), 0);
+}

@@ -1,0 +1,189 @@
+// Textured surfaces at high quality: lit for each pixel, in linear light with alpha multiplied in.
+
+@group(0) @binding(3) var tint_map: texture_2d<f32>;
+@group(0) @binding(4) var smooth_sampler: sampler;
+
+// A tint map holds half of what it lets through, so that a lens may brighten what lies under it.
+const TINT_RANGE = 2.0;
+// The radius over which the edge of a shadow is softened, in its texels.
+const SHADOW_BLUR = 1.1;
+// Cloth looks for shadows from this far out on its sunny side, which is more than it is thick.
+const CLOTH_THICKNESS = 0.085;
+// The share of the key light that comes through cloth.
+const CLOTH_TRANSLUCENCY = 0.8;
+// How much brighter than white the darkest and the brightest texels of lava are.
+const EMBER = vec2f(0.9, 3.8);
+
+struct HighPoint {
+    @builtin(position) clip: vec4f,
+    @location(0) position: vec3f,
+    @location(1) normal: vec3f,
+    // At the centroid, so that a pixel on an edge never reads beyond its picture.
+    @location(2) @interpolate(perspective, centroid) local: vec3f,
+    // The texture coordinates at the pixel's middle, whose derivatives are sound on an edge too.
+    @location(3) uv: vec2f,
+}
+
+fn high_point(corner: Corner) -> HighPoint {
+    return HighPoint(projected(corner.position), corner.position, corner.normal, corner.local, corner.local.xy);
+}
+
+@vertex
+fn unwrapped_vertex(vertex: UnwrappedVertex) -> HighPoint {
+    return high_point(unwrapped_corner(vertex));
+}
+
+@vertex
+fn smooth_vertex(vertex: SmoothVertex) -> HighPoint {
+    return high_point(smooth_corner(vertex));
+}
+
+@vertex
+fn quad_vertex(vertex: QuadVertex) -> HighPoint {
+    return high_point(quad_corner(vertex));
+}
+
+// Crisp texels with smooth edges: the filter only blends within one pixel of a texel's border.
+fn crisp(picture: texture_2d<f32>, picture_sampler: sampler, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
+    let size = vec2f(textureDimensions(picture));
+    let border = round(uv * size);
+    let pixel = clamp((abs(dx) + abs(dy)) * size, vec2f(1e-4), vec2f(1.0));
+    let sharp = border + clamp((uv * size - border) / pixel, vec2f(-0.5), vec2f(0.5));
+    return textureSampleGrad(picture, picture_sampler, sharp / size, dx, dy);
+}
+
+fn texel_along(axis: vec3f, is_top: bool, at: vec3f, dx: vec3f, dy: vec3f) -> vec4f {
+    let uv = along_axis(at, axis);
+    if paint == LIQUID || is_top {
+        return crisp(top_texture, top_sampler, uv, along_axis(dx, axis), along_axis(dy, axis));
+    }
+    return crisp(side_texture, side_sampler, uv, along_axis(dx, axis), along_axis(dy, axis));
+}
+
+fn texel(point: HighPoint, normal: vec3f) -> vec4f {
+    if !is_textured_by_position() {
+        return crisp(top_texture, top_sampler, point.local.xy, dpdx(point.uv), dpdy(point.uv));
+    }
+    let at = point.position;
+    let dx = dpdx(at);
+    let dy = dpdy(at);
+    if is_voxel {
+        return texel_along(normal, is_level(normal), at, dx, dy);
+    }
+    // A narrow blend, since pixel art turns to mud in a wide one.
+    let weights = pow(abs(normal) + 1e-3, vec3f(12.0));
+    let x = texel_along(vec3f(1.0, 0.0, 0.0), false, at, dx, dy);
+    let y = texel_along(vec3f(0.0, 1.0, 0.0), normal.y > 0.0, at, dx, dy);
+    let z = texel_along(vec3f(0.0, 0.0, 1.0), false, at, dx, dy);
+    return (x * weights.x + y * weights.y + z * weights.z) / (weights.x + weights.y + weights.z);
+}
+
+// A texel's linear colour, with its alpha divided out.
+fn albedo(texel: vec4f) -> vec3f {
+    return decode(texel.rgb / max(texel.a, 1e-3));
+}
+
+// The share of the key light that reaches a point.
+fn key_share(position: vec3f, normal: vec3f) -> vec3f {
+    var lift = normal * (SHADOW_BLUR + 1.3) * globals.shadow_texel;
+    if paint == CLOTH && dot(normal, globals.key_direction) < 0.0 {
+        lift = -lift - normal * CLOTH_THICKNESS;
+    }
+    let at = in_shadow_map(position + lift);
+    let step = SHADOW_BLUR / vec2f(textureDimensions(shadow_map)) * vec2f(0.92, 0.38);
+    let turned = vec2f(-step.y, step.x);
+    var share = vec3f(0.25) * (textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + step, at.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy - step, at.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + turned, at.z)
+        + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy - turned, at.z));
+    // What casts a tint would otherwise be tinted by itself.
+    if paint != CORE && paint != JELLY && paint != LIQUID && paint != GLASS {
+        share *= TINT_RANGE * textureSampleLevel(tint_map, smooth_sampler, at.xy, 0.0).rgb;
+    }
+    let outward = abs(2.0 * at.xy - 1.0);
+    return mix(share, vec3f(1.0), smoothstep(0.85, 1.0, max(outward.x, outward.y)));
+}
+
+// The sun through cloth. A dye lets more through than it throws back, so even a dark lining glows in its own hue.
+fn shining_through(albedo: vec3f, normal: vec3f, to_eye: vec3f) -> vec3f {
+    let dye = albedo * inverseSqrt(max(brightest(albedo), 1e-3));
+    let straight = max(-dot(to_eye, globals.key_direction), 0.0);
+    let behind = smoothstep(0.0, 0.8, -dot(normal, globals.key_direction));
+    return dye * globals.key_colour * (CLOTH_TRANSLUCENCY * behind * (1.0 + straight * straight));
+}
+
+// What a wet surface mirrors of the sky and the ground.
+fn surroundings(direction: vec3f) -> vec3f {
+    let ground = (globals.ambient + globals.key_colour) * vec3f(0.2, 0.34, 0.24);
+    return mix(ground, 1.35 * air(direction), smoothstep(-0.7, -0.05, direction.y));
+}
+
+// The images of the sun and of any glows in a wet surface.
+fn glints(position: vec3f, mirrored: vec3f, key_share: vec3f) -> vec3f {
+    let towards = max(dot(mirrored, globals.key_direction), 1e-4);
+    var light = globals.key_colour * key_share * (7.0 * pow(towards, 70.0) + 0.25 * pow(towards, 8.0));
+    for (var index = 0u; index < glow_count(); index++) {
+        let way = globals.glows[index].position - position;
+        let apart = length(way) + 1e-3;
+        light += globals.glows[index].colour * pow(max(dot(mirrored, way) / apart, 1e-4), 30.0) / (1.0 + 0.5 * apart);
+    }
+    return light;
+}
+
+// What a surface mirrors at a glancing angle: Schlick's approximation, with a wider rim than water really has.
+fn fresnel(normal: vec3f, to_eye: vec3f) -> f32 {
+    let glancing = 1.0 - clamp(dot(normal, to_eye), 0.0, 1.0);
+    return 0.85 * pow(max(glancing, 1e-4), 4.0);
+}
+
+// The fog's share is squared, since it is given for the eye and mixed in linear light.
+fn fogged(colour: vec4f, position: vec3f) -> vec4f {
+    let fog = fog(position);
+    return vec4f(mix(colour.rgb, fog.rgb * colour.a, fog.a * (0.3 + 0.7 * fog.a)), colour.a);
+}
+
+fn openness(point: HighPoint, normal: vec3f) -> f32 {
+    var kept = 1.0;
+    if is_voxel {
+        kept = voxel_openness(point.local, normal);
+    }
+    if paint == MASONRY {
+        kept = 1.0 - OCCLUSION * (1.0 - point.local.z);
+    }
+    return kept * kept;
+}
+
+@fragment
+fn surface_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let normal = normalize(point.normal) * select(-1.0, 1.0, is_front || paint == PLANT);
+    let texel = texel(point, normal);
+    if least_alpha > 0.0 && texel.a < least_alpha {
+        discard;
+    }
+    var albedo = albedo(texel);
+    if paint == GROUND {
+        albedo *= lawn(floor(point.position.xz), 1.0);
+    }
+    let light = light_on(point.position, normal);
+    let key_share = key_share(point.position, normal);
+    var colour = vec4f(albedo * (light.fill + light.key * key_share), 1.0);
+    let to_eye = normalize(globals.eye - point.position);
+    if paint == CLOTH {
+        colour += vec4f(shining_through(albedo, normal, to_eye) * mix(vec3f(0.25), vec3f(1.0), key_share), 0.0);
+    }
+    if paint == LIQUID {
+        let heat = mix(EMBER.x, EMBER.y, albedo.g) * sqrt(glow_gain()) * (0.55 + 0.45 * face_shade(normal));
+        let wet = colour.rgb + 0.3 * glints(point.position, reflect(-to_eye, normal), key_share);
+        colour = vec4f(mix(wet, albedo * heat, item.emission), 1.0);
+    }
+    colour = vec4f(colour.rgb * openness(point, normal), 1.0);
+    if is_translucent {
+        colour *= texel.a;
+    }
+    if paint == GLASS && is_translucent {
+        // Thin as it is, a pane adds much light to what is dark in linear terms, so its own colour is held back.
+        let mirror = 0.3 * fresnel(normal, to_eye) * (1.0 - texel.a);
+        colour = colour * mix(0.08, 1.0, texel.a) + vec4f(surroundings(reflect(-to_eye, normal)), 1.0) * mirror;
+    }
+    return faded(fogged(colour, point.position));
+}

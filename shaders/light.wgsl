@@ -1,0 +1,135 @@
+// The light that reaches a point, and the air between it and the eye. High quality asks for each pixel, and low
+// quality for each vertex.
+
+const FOG_DEPTH = 70.0;
+const GLOW_REACH = 9.0;
+// The lawn is darker and duller than its texture, so that a green slime stands out on it.
+const LAWN = vec3f(0.80, 0.66, 0.74);
+const LAWN_PATCH_WIDTH = 5.0;
+// Characters get more of the sky's light than blocks do, and less of its blue, so that they keep their own colours.
+const CHARACTER_FILL = 1.3;
+
+struct Light {
+    // What is there even in a shadow.
+    fill: vec3f,
+    // What the sun or the moon adds to that.
+    key: vec3f,
+}
+
+fn hash(cell: vec2f) -> f32 {
+    let whole = bitcast<vec2u>(vec2i(cell));
+    var bits = (whole.x * 0x9e3779b1u) ^ (whole.y * 0x85ebca77u);
+    bits = (bits ^ (bits >> 15u)) * 0x2c1b3c6du;
+    return f32((bits ^ (bits >> 12u)) & 0xffffu) / 65535.0;
+}
+
+fn smooth_noise(at: vec2f) -> f32 {
+    let cell = floor(at);
+    let blend = smoothstep(vec2f(0.0), vec2f(1.0), at - cell);
+    let near = mix(hash(cell), hash(cell + vec2f(1.0, 0.0)), blend.x);
+    return mix(near, mix(hash(cell + vec2f(0.0, 1.0)), hash(cell + 1.0), blend.x), blend.y);
+}
+
+fn lawn(at: vec2f, strength: f32) -> vec3f {
+    let patches = mix(vec3f(0.76, 0.84, 0.94), vec3f(1.28, 1.12, 0.92), smooth_noise(at / LAWN_PATCH_WIDTH));
+    return LAWN * mix(vec3f(1.0), patches, strength * globals.lawn_patches);
+}
+
+// The clear sky in a direction. Below the horizon it is the colour of the fog.
+fn air(direction: vec3f) -> vec3f {
+    let rise = max(direction.y, 0.0);
+    let towards = 0.5 + 0.5 * dot(direction, globals.sun);
+    let afterglow = towards * towards * exp(-4.5 * rise) + 0.2 * exp(-12.0 * rise);
+    return mix(globals.zenith, globals.horizon, exp(-5.0 * rise)) + globals.afterglow * afterglow;
+}
+
+// The fog's colour at a point, and how much of the point it hides to the eye.
+fn fog(position: vec3f) -> vec4f {
+    let way = position - globals.eye;
+    let level = vec3f(way.x, 0.0, way.z) / (length(way) + 1e-4);
+    return vec4f(air(level), smoothstep(0.0, FOG_DEPTH, length(way) - globals.fog_start));
+}
+
+// The game's fixed factor for each face of a block.
+fn face_shade(normal: vec3f) -> f32 {
+    return dot(normal * normal, vec3f(0.6, select(0.5, 1.0, normal.y > 0.0), 0.8));
+}
+
+// Those that are not in use are black. The count is no uniform, since Mesa's software Vulkan driver compiles a shader
+// anew whenever it is bound if a uniform decides its loops or branches.
+fn glow_count() -> u32 {
+    return select(4u, 6u, is_high_quality);
+}
+
+// The eye adapts as the daylight fails, and so whatever shines seems brighter.
+fn glow_gain() -> f32 {
+    return mix(2.2, 0.8, smoothstep(0.15, 0.39, globals.ambient.g));
+}
+
+fn glow_light(position: vec3f, normal: vec3f) -> vec3f {
+    var light = vec3f(0.0);
+    for (var index = 0u; index < glow_count(); index++) {
+        let way = globals.glows[index].position - position;
+        let squared = dot(way, way) + 1e-4;
+        let within = max(1.0 - squared / (GLOW_REACH * GLOW_REACH), 0.0);
+        // A glow is as wide as a tank, so its light wraps a little way around things.
+        let facing = max(0.25 + 0.75 * dot(normal, way) * inverseSqrt(squared), 0.0);
+        light += globals.glows[index].colour * (facing * within * within / (1.6 + 0.22 * squared));
+    }
+    return light * glow_gain();
+}
+
+fn light_on(position: vec3f, normal: vec3f) -> Light {
+    let facing = dot(normal, globals.key_direction);
+    let to_eye = normalize(globals.eye - position);
+    var fill = globals.ambient * face_shade(normal);
+    // Rising faster than the cosine, so that the faces of a block are near the game's brightness at most hours.
+    var key = max(facing, 0.0) * 1.45 / (0.55 + abs(facing));
+    if paint == SKIN || paint == CLOTH || paint == CORE {
+        fill = mix(fill, globals.ambient, 0.5);
+        fill = mix(fill, vec3f(fill.g), 0.6 * (1.0 - globals.starlight)) * CHARACTER_FILL;
+        key = max(facing, 0.0) * 0.92 / (0.1 + abs(facing));
+    }
+    if paint == CLOTH {
+        // Folds are shallow, so they are lit from beside the eye, as a draughtsman would.
+        let aside = normalize(cross(to_eye, vec3f(0.0, 1.0, 0.0)) * 0.8 + vec3f(0.0, 0.7, 0.0) + to_eye * 0.45);
+        let fold = mix(0.3, 1.3, smoothstep(0.05, 0.95, dot(normal, aside)));
+        fill *= fold;
+        key = smoothstep(0.0, 0.9, facing) * 0.8 * fold;
+    }
+    if paint == CORE || paint == JELLY || paint == LIQUID {
+        // Light scatters inside these, and comes out on every side.
+        fill = mix(fill, globals.ambient * CHARACTER_FILL, 0.5);
+        key = mix(key, 0.75, select(0.5, 0.25, paint == LIQUID));
+    }
+    if paint == TERRAIN && !is_voxel {
+        // A matt surface has no glint to show its form, so it darkens as it turns from the eye.
+        fill *= 0.65 + 0.55 * max(dot(normal, to_eye), 0.0);
+        key = max(facing, 0.0);
+    }
+    return Light(fill + glow_light(position, normal), globals.key_colour * key);
+}
+
+// Where a point is in the shadow map, and its depth there.
+fn in_shadow_map(position: vec3f) -> vec3f {
+    let clip = globals.shadow_from_world * vec4f(position, 1.0);
+    return vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, clip.z);
+}
+
+// The darkening of the ground at the foot of a block.
+struct ShadePoint {
+    @builtin(position) clip: vec4f,
+    @location(0) weight: f32,
+}
+
+@vertex
+fn shade_vertex(vertex: UnwrappedVertex) -> ShadePoint {
+    let corner = unwrapped_corner(vertex);
+    return ShadePoint(projected(corner.position), corner.local.z * (1.0 - fog(corner.position).a));
+}
+
+@fragment
+fn shade_fragment(point: ShadePoint) -> @location(0) vec4f {
+    let kept = 1.0 - OCCLUSION * point.weight * point.weight;
+    return vec4f(0.0, 0.0, 0.0, 1.0 - select(kept, kept * kept, is_high_quality));
+}

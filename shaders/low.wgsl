@@ -1,0 +1,121 @@
+// Textured surfaces at low quality. All light is worked out at the vertices and made ready for the display there, so
+// a pixel costs one texel, one shadow lookup and a few products.
+
+// Shadows are coarse, so whatever is small looks for them this many blocks towards the sun, and never shades itself.
+const SELF_SHADOW_GAP = 1.3;
+// The lawn's patches fade out between these distances from the focus, where its vertices grow too sparse for them.
+const PATCH_REACH = vec2f(7.0, 13.0);
+
+struct LowPoint {
+    @builtin(position) clip: vec4f,
+    @location(0) local: vec3f,
+    @location(1) in_shadow_map: vec3f,
+    // Both have the fog taken out of them.
+    @location(2) shaded: vec3f,
+    @location(3) sunlit: vec3f,
+    // What is added whatever the texture's colour: the fog, and the shine of wet things.
+    @location(4) added: vec3f,
+    @location(5) position: vec3f,
+    @location(6) normal: vec3f,
+}
+
+fn shine(corner: Corner) -> vec3f {
+    let to_eye = normalize(globals.eye - corner.position);
+    let glint = pow(max(dot(corner.normal, normalize(to_eye + globals.key_direction)), 1e-4), 40.0);
+    let glancing = 1.0 - min(abs(dot(corner.normal, to_eye)), 1.0);
+    return (0.5 * glint * globals.key_colour + 0.3 * glancing * glancing * glancing * globals.horizon) * (1.0 - item.emission);
+}
+
+fn low_point(corner: Corner) -> LowPoint {
+    var light = light_on(corner.position, corner.normal);
+    var filter_colour = vec3f(1.0);
+    if paint == GROUND {
+        let away = distance(corner.position.xz, globals.focus.xz);
+        filter_colour = lawn(corner.position.xz, 1.0 - smoothstep(PATCH_REACH.x, PATCH_REACH.y, away));
+    }
+    if paint == LIQUID {
+        light = Light(mix(light.fill, vec3f(0.7 + 0.55 * face_shade(corner.normal)), item.emission), light.key * (1.0 - item.emission));
+    }
+    let fog = fog(corner.position);
+    var kept = 1.0 - fog.a;
+    var added = stored(fog.rgb) * fog.a;
+    if paint == MASONRY {
+        kept *= 1.0 - OCCLUSION * (1.0 - corner.local.z);
+    }
+    if paint == JELLY || paint == LIQUID {
+        added += shine(corner) * kept;
+    }
+    var lift = corner.normal * 1.5 * globals.shadow_texel;
+    if paint != GROUND && paint != MASONRY && paint != TERRAIN && paint != PLANT {
+        lift = globals.key_direction * SELF_SHADOW_GAP;
+    }
+    return LowPoint(
+        projected(corner.position),
+        corner.local,
+        in_shadow_map(corner.position + lift),
+        encode(light.fill * filter_colour) * kept,
+        encode((light.fill + light.key) * filter_colour) * kept,
+        added,
+        corner.position,
+        corner.normal,
+    );
+}
+
+@vertex
+fn unwrapped_vertex(vertex: UnwrappedVertex) -> LowPoint {
+    return low_point(unwrapped_corner(vertex));
+}
+
+@vertex
+fn smooth_vertex(vertex: SmoothVertex) -> LowPoint {
+    return low_point(smooth_corner(vertex));
+}
+
+@vertex
+fn quad_vertex(vertex: QuadVertex) -> LowPoint {
+    return low_point(quad_corner(vertex));
+}
+
+fn texel(point: LowPoint) -> vec4f {
+    if !is_textured_by_position() {
+        return textureSample(top_texture, top_sampler, point.local.xy);
+    }
+    let uv = along_axis(point.position, point.normal);
+    let top = textureSample(top_texture, top_sampler, uv);
+    if paint == LIQUID {
+        return top;
+    }
+    let is_top = is_level(point.normal) && (is_voxel || point.normal.y > 0.0);
+    return select(textureSample(side_texture, side_sampler, uv), top, is_top);
+}
+
+@fragment
+fn surface_fragment(point: LowPoint) -> @location(0) vec4f {
+    var colour = texel(point);
+    if least_alpha > 0.0 && colour.a < least_alpha {
+        discard;
+    }
+    if paint == GROUND || paint == MASONRY {
+        colour.a = 1.0;
+    } else if !is_translucent {
+        colour = vec4f(colour.rgb / max(colour.a, 1e-3), 1.0);
+    }
+    if paint == JELLY {
+        let across = abs(across_face(point.local.xy));
+        let rim = smoothstep(0.7, 1.0, max(across.x, across.y)) * 4.0 * colour.a * (1.0 - colour.a);
+        colour = mix(colour, vec4f(sqrt(colour.rgb / max(colour.a, 1e-3)) * 1.1, 1.0), 0.6 * rim) * point.local.z;
+    }
+    var light = point.sunlit;
+    if paint != GLASS {
+        let sun = textureSampleCompareLevel(shadow_map, shadow_sampler, point.in_shadow_map.xy, point.in_shadow_map.z);
+        light = mix(point.shaded, light, sun);
+    }
+    if is_voxel {
+        light *= voxel_openness(point.local, point.normal);
+    }
+    var lit = colour.rgb * light + point.added * colour.a;
+    if is_translucent {
+        lit = min(lit, vec3f(colour.a));
+    }
+    return faded(vec4f(lit, colour.a));
+}
