@@ -1,7 +1,14 @@
-//! Metaballs, a jelly slime and a cloth cape, simulated and meshed on the CPU.
+//! Jelly, cloth and isosurfaces, simulated and meshed on the CPU.
 //!
-//! The library runs the same scenes as the `wobblebox` program, and meshes any grid of samples with [`isosurface`].
-//! With `default-features = false` it builds without any graphics dependency.
+//! | To do this | Use |
+//! |---|---|
+//! | Put jelly or cloth into your own game | [`SoftBody`] or [`Cloth`], among [`Colliders`] |
+//! | Mesh a grid of samples | [`isosurface`] once, or a [`FieldMesher`] in every frame |
+//! | Run and drive the scenes of the `wobblebox` program | [`Settings`] and [`World`] |
+//!
+//! With `default-features = false` it builds without any graphics dependency. Vectors are plain arrays, in metres,
+//! kilograms and seconds. A point is given within 4,000 m of the origin along each axis. A bad value gives an
+//! [`Error`], and never a panic.
 //!
 //! ```
 //! use wobblebox::{Settings, World};
@@ -54,4 +61,7 @@ mod ui;
 
 #[cfg(feature = "app")]
 pub use cli::run_command_line;
-pub use library::{Error, Mesh, Mesher, Settings, World, isosurface};
+pub use library::{
+    Action, Cloth, Collider, ColliderId, Colliders, Control, Error, ErrorKind, FieldMesher, Impulse, Mesh, Mesher,
+    Settings, SoftBody, World, isosurface,
+};

@@ -16,7 +16,7 @@ use super::saving::Saving;
 use super::simulation::WorldHandle;
 use crate::output::{save_preset, volumes};
 use crate::world::World;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::settings::Settings;
 
 /// From the end of one checkpoint to the start of the next. A kill costs at most this, and the time of two writes.
@@ -166,7 +166,7 @@ impl Backups {
         world.finish_recording();
         self.recorded = None;
         let recorded = self.keep_recording(&world);
-        let frame = Painter::default().draw(&mut world);
+        let frame = FrameBuilder::default().draw(&world);
         let printed = writeln!(std::io::stdout(), "{}", world.report(&frame, false));
         both(sculpted, recorded).and(printed.map_err(Into::into))
     }

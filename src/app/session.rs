@@ -345,8 +345,8 @@ impl Session {
             FileAction::OpenPreset => self.open_preset(path)?,
             FileAction::OpenTexture(slot) => {
                 self.try_to(Request::set(slot.key(), path.to_string_lossy().as_ref()))?;
-                if !self.shown.stage.uses(slot.section()) {
-                    self.switch_to(Origin::Scene(slot.section().to_owned()))?;
+                if let Some(scene) = slot.missing_scene(&self.shown.stage) {
+                    self.switch_to(Origin::Scene(scene.to_owned()))?;
                 }
             }
             FileAction::OpenVolume => self.open_volume(&path),

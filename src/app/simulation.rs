@@ -10,7 +10,7 @@ use super::Waker;
 use crate::characters::DT;
 use crate::scene::frame::Frame;
 use crate::ui::Pace;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::script::{Control, Entry};
 use crate::world::settings::Settings;
 use crate::world::timings::Timings;
@@ -164,7 +164,7 @@ impl Hand {
 
 struct Runner {
     world: World,
-    painter: Painter,
+    builder: FrameBuilder,
     records: bool,
     hand: Hand,
     pace: Pace,
@@ -183,7 +183,7 @@ impl Runner {
         world.record(records);
         Self {
             world,
-            painter: Painter::default(),
+            builder: FrameBuilder::default(),
             records,
             hand: Hand::default(),
             // Until the window is there to show it.
@@ -294,9 +294,9 @@ impl Runner {
     }
 
     fn snapshot(&mut self, due: Option<Instant>) -> Snapshot {
-        let frame = self.painter.draw(&mut self.world);
+        let frame = self.builder.draw(&self.world);
         if let Some(due) = due {
-            self.timings.blend(&self.world.timings, SMOOTHING);
+            self.timings.blend(&self.builder.timings, SMOOTHING);
             self.latency += (due.elapsed().as_secs_f32() - self.latency) * SMOOTHING;
         }
         Snapshot {

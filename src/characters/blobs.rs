@@ -169,6 +169,7 @@ impl Blobs {
         for blob in &self.blobs {
             hash.add(&[blob.position, blob.velocity, Vec3::new(blob.radius, blob.normal_speed, blob.carves.into())]);
         }
+        self.held.iter().for_each(|&(index, target)| hash.add(&[target.extend(index as f32)]));
     }
 }
 

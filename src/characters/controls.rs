@@ -2,6 +2,8 @@
 
 use glam::{Quat, Vec3};
 
+use crate::physics::hash::StateHash;
+
 /// The held controls. The default is standing still.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Controls {
@@ -17,6 +19,11 @@ pub(crate) struct Controls {
 }
 
 impl Controls {
+    pub(crate) fn hash(&self, hash: &mut StateHash) {
+        hash.add(&[self.forward, self.back, self.left, self.right, self.jump, self.sprint, self.sneak]);
+        hash.add(&[self.heading]);
+    }
+
     /// The level unit vector that the movement controls ask for, or zero.
     pub(crate) fn direction(&self) -> Vec3 {
         let axis = |positive: bool, negative: bool| f32::from(positive) - f32::from(negative);
@@ -24,4 +31,10 @@ impl Controls {
         let local = Vec3::new(axis(self.left, self.right), 0.0, axis(self.forward, self.back));
         Quat::from_rotation_y(self.heading.to_radians()) * local.normalize_or_zero()
     }
+}
+
+/// The angle about +Y, in radians, from +Z to a direction. Maths libraries disagree on the last bit of an arctangent, so
+/// it is taken in double precision.
+pub(crate) fn heading_of(direction: Vec3) -> f32 {
+    f64::from(direction.x).atan2(direction.z.into()) as f32
 }

@@ -1,13 +1,13 @@
-//! The small cubes that a slime sheds on a hard hit. They bounce about the arena and fade, and push nothing.
+//! The small cubes that a slime sheds on a hard hit. They bounce off fixed colliders and fade, and push nothing.
 
 use glam::Vec3;
 use rand::RngExt;
 use rand_pcg::Pcg32;
 
-use super::DT;
-use super::slime::GRAVITY;
-use super::slime::obstacles::Obstacles;
-use crate::physics::colliders::{Arena, Block};
+use crate::physics::Environment;
+use crate::physics::colliders::{Block, Obstacles};
+use crate::physics::hash::StateHash;
+use crate::physics::soft_body::HORIZON;
 
 /// There are never more than this many: the oldest makes way.
 pub(super) const MOST_DROPLETS: usize = 128;
@@ -41,14 +41,16 @@ impl Droplet {
     }
 
     /// Returns whether it lives on.
-    fn step(&mut self, arena: &Arena, obstacles: &mut Obstacles) -> bool {
-        self.time_left -= DT;
-        self.velocity.y -= GRAVITY * DT;
-        let (from, aim) = (self.position, self.position + self.velocity * DT);
-        obstacles.gather(arena, Block { min: from.min(aim), max: from.max(aim) }, self.size / 2.0);
-        self.position = obstacles.sweep(from, aim);
-        if self.position != aim {
-            self.velocity *= Vec3::select(self.position.cmpne(aim), Vec3::splat(-BOUNCE), Vec3::splat(SKID));
+    fn step(&mut self, environment: &Environment) -> bool {
+        self.time_left -= environment.dt;
+        self.velocity += environment.gravity * environment.dt;
+        let (from, aim) = (self.position, self.position + self.velocity * environment.dt);
+        let cube = Block::about(Vec3::ZERO, Vec3::splat(self.size / 2.0));
+        let obstacles = Obstacles::for_box(environment.colliders, &Block::around([from, aim]), cube, HORIZON);
+        self.position = aim;
+        if let Some(slide) = obstacles.slide(from, aim) {
+            let along = slide.contacts.free_part(self.velocity);
+            (self.position, self.velocity) = (slide.end, along * SKID - (self.velocity - along) * BOUNCE);
         }
         self.time_left > 0.0 && !obstacles.buries(self.position, 0.0)
     }
@@ -58,7 +60,6 @@ impl Droplet {
 pub(super) struct Droplets {
     /// The oldest first.
     droplets: Vec<Droplet>,
-    obstacles: Obstacles,
 }
 
 impl Droplets {
@@ -82,7 +83,14 @@ impl Droplets {
         });
     }
 
-    pub(super) fn step(&mut self, arena: &Arena) {
-        self.droplets.retain_mut(|droplet| droplet.step(arena, &mut self.obstacles));
+    pub(super) fn step(&mut self, environment: &Environment) {
+        self.droplets.retain_mut(|droplet| droplet.step(environment));
+    }
+
+    pub(super) fn hash(&self, hash: &mut StateHash) {
+        for droplet in &self.droplets {
+            hash.add(&[droplet.position, droplet.velocity]);
+            hash.add(&[droplet.size, droplet.time_left]);
+        }
     }
 }

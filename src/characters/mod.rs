@@ -1,5 +1,8 @@
-//! The simulations. Each advances by one tick at a time, and knows nothing of meshes, files or the clock.
+//! The slime, the player, the cape and the blobs. Each advances by one tick at a time, as a client of `physics`, and
+//! knows nothing of meshes, files or the clock.
 
+#[cfg(test)]
+mod arena;
 pub(crate) mod blobs;
 pub(crate) mod cape;
 pub(crate) mod controls;
@@ -8,8 +11,43 @@ pub(crate) mod player;
 pub(crate) mod slime;
 pub(crate) mod wind;
 
+use glam::Vec3;
+
+use crate::physics::Environment;
+use crate::physics::colliders::{Colliders, Filter};
+
 /// Ticks in a simulated second.
 pub(crate) const TICK_RATE: u32 = 60;
 
 /// The length of a tick, in seconds.
 pub(crate) const DT: f32 = 1.0 / TICK_RATE as f32;
+
+/// The kinds of body. The characters show different shapes to each.
+const SLIMES: Filter = Filter(1);
+const PLAYERS: Filter = Filter(2);
+const CAPES: Filter = Filter(4);
+
+parameters! {
+    /// What holds for everything in the scene.
+    struct PhysicsSettings {
+        /// A multiplier on the gravity of the slime, its droplets, the player and the cape. Jumps leave the ground just
+        /// as fast, so they go higher when it is low. At 0, whatever leaves the ground floats away.
+        #[schemars(title = "Gravity", range(min = 0.0, max = 2.0), extend("unit" = "×"))]
+        gravity: f32 = 1.0,
+    }
+}
+
+/// Where the characters are: among some colliders, under some gravity.
+#[derive(Clone, Copy)]
+pub(crate) struct Surroundings<'a> {
+    pub(crate) colliders: &'a Colliders,
+    pub(crate) physics: &'a PhysicsSettings,
+}
+
+impl<'a> Surroundings<'a> {
+    /// One tick, for a kind of body that normally falls at `gravity`.
+    fn environment(self, kind: Filter, gravity: f32) -> Environment<'a> {
+        let gravity = Vec3::NEG_Y * (gravity * self.physics.gravity);
+        Environment { colliders: self.colliders.view(kind), gravity, dt: DT }
+    }
+}

@@ -10,10 +10,9 @@ use super::volume::{TIMED_BRUSH, TIMED_SIDE};
 use crate::output::pictures::Shoot;
 use crate::render::Detail;
 use crate::settings::Edits;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::settings::view::Quality;
 use crate::world::settings::{Settings, scenes};
-use crate::world::timings::Stage;
 
 /// This many pictures are drawn before any is timed, while the driver compiles and allocates.
 const WARM_UP: u32 = 4;
@@ -43,19 +42,19 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let size = ["capture.width", "capture.height"].into_iter().zip(arguments.size.into_iter().flatten());
     settings.edit(&size.map(|(key, length)| (key.to_owned(), length.into())).collect::<Edits>()).context("--size")?;
     let mut world = super::start(settings.clone())?;
-    let mut painter = Painter::default();
-    let mut triangles = painter.draw(&mut world).triangle_count();
+    let mut builder = FrameBuilder::default();
+    let mut triangles = builder.draw(&world).triangle_count();
     let mut ticks = Vec::new();
     for _ in 0..arguments.ticks {
         world.step();
-        triangles = painter.draw(&mut world).triangle_count();
-        ticks.push(world.timings);
+        triangles = builder.draw(&world).triangle_count();
+        ticks.push(builder.timings.rows(&world.settings().stage));
     }
 
-    let stages = || Stage::ALL.into_iter().filter(|stage| stage.runs_on(&world.settings().stage));
-    let mut rows: Vec<_> =
-        stages().map(|stage| (stage.name(), median(ticks.iter().map(|tick| tick.of(stage))))).collect();
-    rows.push(("total", median(ticks.iter().map(|tick| stages().map(|stage| tick.of(stage)).sum()))));
+    let time_of = |name: &str, tick: &[(&str, f32)]| tick.iter().find(|row| row.0 == name).map_or(0.0, |row| row.1);
+    let names = builder.timings.rows(&world.settings().stage).into_iter().map(|(name, _)| name);
+    let mut rows: Vec<_> = names.map(|name| (name, median(ticks.iter().map(|tick| time_of(name, tick))))).collect();
+    rows.push(("total", median(ticks.iter().map(|tick| tick.iter().map(|(_, time)| time).sum()))));
     let sculpting = world.settings().stage.volume.then(|| super::volume::time_sculpting(world.settings()));
     let sculpting = sculpting.transpose()?.map(|times| times.map(|times| median(times.into_iter())));
     let drawing = arguments.draw.then(|| Drawing::time(&settings, arguments.ticks)).transpose()?;

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -23,11 +23,11 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut world = super::start(arguments.scene.settings()?)?;
-    let (mut painter, mut out) = (Painter::default(), std::io::stdout().lock());
+    let (mut builder, mut out) = (FrameBuilder::default(), std::io::stdout().lock());
     loop {
         let is_last = world.tick() == arguments.ticks;
         if is_last || arguments.every.is_some_and(|every| world.tick().is_multiple_of(every)) {
-            let frame = painter.draw(&mut world);
+            let frame = builder.draw(&world);
             writeln!(out, "{}", world.report(&frame, arguments.state))?;
         }
         if is_last {

@@ -84,7 +84,7 @@ impl BitGrid {
 }
 
 /// A box of cells within a grid, from `min` up to but not including `max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Brick {
     pub(crate) min: UVec3,
     pub(crate) max: UVec3,
@@ -117,7 +117,7 @@ impl Brick {
     }
 
     /// Cuts it across `axis` at every multiple of `thickness`.
-    pub(crate) fn slabs(self, axis: usize, thickness: u32) -> impl Iterator<Item = Self> {
+    pub(crate) fn slabs(self, axis: usize, thickness: u32) -> impl Iterator<Item = Self> + Clone {
         (self.min[axis] / thickness..self.max[axis].div_ceil(thickness)).map(move |index| {
             let mut slab = self;
             slab.min[axis] = self.min[axis].max(index * thickness);

@@ -4,11 +4,12 @@
 //! points at once, and so gives the same bits on every processor. The kernels that place and shade vertices
 //! rearrange the sum, and agree with it only to rounding.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, prelude::*};
 use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
 use super::{BitGrid, Edges, Field, Interpolation, LANES, low_bits, taylor};
+use crate::physics::simd;
 
 /// The most blobs in one field.
 pub(crate) const MAX_BALLS: usize = 512;
@@ -131,7 +132,7 @@ impl Metaballs {
         samples.resize(side * side, 0.0);
         let rows_per_task = PAIRS_PER_TASK.div_ceil(side * self.balls.len().max(1));
         samples.par_chunks_mut(side).with_min_len(rows_per_task).enumerate().for_each(|(y, row)| {
-            dispatch!(Level::new(), simd => self.sample_row(simd, cells as f32, y, row));
+            dispatch!(simd::level(), simd => self.sample_row(simd, cells as f32, y, row));
         });
     }
 
@@ -292,10 +293,10 @@ impl Field for MetaballGrid<'_> {
                 words.fill(0);
                 match self.field.falloff {
                     Falloff::InverseSquare => {
-                        dispatch!(Level::new(), simd => taylor::classify(simd, self, slab * BLOCK, words))
+                        dispatch!(simd::level(), simd => taylor::classify(simd, self, slab * BLOCK, words))
                     }
                     Falloff::Compact => {
-                        dispatch!(Level::new(), simd => self.classify_compact(simd, slab * BLOCK, words))
+                        dispatch!(simd::level(), simd => self.classify_compact(simd, slab * BLOCK, words))
                     }
                 }
             },

@@ -3,12 +3,13 @@
 //! NaN is outside. Gradients are central differences, one-sided at the grid's edge, so a vertex depends on samples
 //! up to two cells from the cells of its brick.
 
-use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use glam::UVec3;
 use rayon::prelude::*;
 
 use super::bits::{threshold_rows, threshold_word};
 use super::{BitGrid, Brick, Edges, Field, Interpolation, LANES};
+use crate::physics::simd;
 
 /// Fewer samples than this are not worth handing to another thread.
 const SAMPLES_PER_TASK: usize = 1 << 18;
@@ -41,7 +42,7 @@ impl<'a> StoredField<'a> {
         let layers_per_task = SAMPLES_PER_TASK.div_ceil((brick.size().x * brick.size().y) as usize).max(STREAMS);
         let words = &mut inside.words_mut()[first * words_per_layer..brick.max.z as usize * words_per_layer];
         words.par_chunks_mut(layers_per_task * words_per_layer).enumerate().for_each(|(task, words)| {
-            dispatch!(Level::new(), simd => self.classify_layers(simd, brick, first + task * layers_per_task, words));
+            dispatch!(simd::level(), simd => self.classify_layers(simd, brick, first + task * layers_per_task, words));
         });
     }
 

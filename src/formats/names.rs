@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 
 use super::AnimationKind;
+use crate::world::PartKind;
 use crate::world::settings::Settings;
 use crate::world::settings::view::Background;
 
@@ -83,10 +84,20 @@ impl PartName {
         format!("{self:?}").to_lowercase()
     }
 
+    fn kind(self) -> PartKind {
+        match self {
+            Self::Liquid => PartKind::Tank,
+            Self::Lamp => PartKind::Lamp,
+            Self::Volume => PartKind::Volume,
+            Self::Slime => PartKind::Slime,
+            Self::Cape => PartKind::Cape,
+            Self::Player => PartKind::Player,
+        }
+    }
+
     /// Those that a scene has.
     pub(crate) fn present(settings: &Settings) -> impl Iterator<Item = Self> {
-        let is_present =
-            |part: &Self| settings.stage.uses(&if *part == Self::Liquid { "tank".to_owned() } else { part.name() });
+        let is_present = |part: &Self| part.kind().is_staged(&settings.stage);
         <Self as clap::ValueEnum>::value_variants().iter().copied().filter(is_present)
     }
 }

@@ -4,14 +4,13 @@
 //! cover exactly the voxel mesher's faces, once each, and merge across the whole brick. They are few, but not the
 //! fewest possible, and they meet in T-junctions.
 
-use std::ops::Range;
-
-use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+use fearless_simd::{dispatch, prelude::*, u64x8};
 use glam::UVec3;
 
 use super::masks::MASK_LANES;
 use super::quad::{FACE_COUNT, Part, Quad, collect};
 use crate::field::{BitGrid, Brick, SetBits, low_bits};
+use crate::physics::simd;
 
 /// A brick of up to this many cells is one task.
 const CELLS_PER_TASK: usize = 1 << 18;
@@ -20,21 +19,22 @@ const CELLS_PER_TASK: usize = 1 << 18;
 const THICKNESS: [u32; 3] = [64, 64, 16];
 
 pub(super) fn mesh(inside: &BitGrid, brick: Brick, parts: &mut Vec<Part>, quads: &mut Vec<Quad>) {
-    let tasks: Vec<(Range<usize>, Brick)> = if brick.cell_count() <= CELLS_PER_TASK {
-        vec![(0..FACE_COUNT, brick)]
+    let merge = |part: &mut Part| {
+        for face in part.faces.clone() {
+            dispatch!(simd::level(), simd => merge_faces(simd, inside, face, part));
+        }
+    };
+    if brick.cell_count() <= CELLS_PER_TASK {
+        collect(std::iter::once((0..FACE_COUNT, brick)), parts, quads, merge);
     } else {
         let slabs = |face: usize| brick.slabs(face / 2, THICKNESS[face / 2]).map(move |slab| (face..face + 1, slab));
-        (0..FACE_COUNT).flat_map(slabs).collect()
-    };
-    collect(&tasks, parts, quads, |(faces, slab), part| {
-        for face in faces.clone() {
-            dispatch!(Level::new(), simd => merge_faces(simd, inside, *slab, face, part));
-        }
-    });
+        collect((0..FACE_COUNT).flat_map(slabs), parts, quads, merge);
+    }
 }
 
 #[inline(always)]
-fn merge_faces<S: Simd>(simd: S, inside: &BitGrid, slab: Brick, face: usize, Part { quads, masks }: &mut Part) {
+fn merge_faces<S: Simd>(simd: S, inside: &BitGrid, face: usize, part: &mut Part) {
+    let (slab, Part { quads, masks, .. }) = (part.slab, part);
     let mut faces = Faces::find(inside, slab, face, masks);
     for (column, word) in slab.word_range().enumerate() {
         for (layer, z) in (slab.min.z..slab.max.z).enumerate() {

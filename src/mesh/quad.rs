@@ -1,10 +1,13 @@
 //! Faces of boxes of cells, packed for a vertex shader to expand, and what the two blocky meshers share.
 
+use std::ops::Range;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
 use super::scratch::at_least;
+use crate::field::Brick;
 
 /// Faces are numbered -X, +X, -Y, +Y, -Z, +Z.
 pub(super) const FACE_COUNT: usize = 6;
@@ -88,42 +91,57 @@ impl QuadList {
     }
 }
 
-/// Working memory for one task of a blocky mesher.
+/// One task of a blocky mesher, with its working memory.
 #[derive(Debug, Default)]
 pub(super) struct Part {
+    pub(super) faces: Range<usize>,
+    pub(super) slab: Brick,
     pub(super) quads: QuadList,
     pub(super) masks: Vec<u64>,
 }
 
-/// Runs the tasks in parallel, and replaces `quads` with their results in order.
-pub(super) fn collect<T: Sync>(
-    tasks: &[T],
+/// Runs the tasks, each of which is some faces of a slab, in parallel. Their results replace `quads`, in order.
+pub(super) fn collect(
+    tasks: impl Iterator<Item = (Range<usize>, Brick)> + Clone,
     parts: &mut Vec<Part>,
     quads: &mut Vec<Quad>,
-    run: impl Fn(&T, &mut Part) + Sync,
+    run: impl Fn(&mut Part) + Sync,
 ) {
-    let parts = at_least(parts, tasks.len());
+    let parts = at_least(parts, tasks.clone().count());
     parts.iter_mut().for_each(|part| part.quads.len = 0);
-    if tasks.len() == 1 || rayon::current_num_threads() == 1 {
+    if parts.len() == 1 || rayon::current_num_threads() == 1 {
         // With nothing to share out, the quads can go straight to where they belong.
         let part = &mut parts[0];
         std::mem::swap(&mut part.quads.buffer, quads);
-        tasks.iter().for_each(|task| run(task, part));
+        for task in tasks {
+            (part.faces, part.slab) = task;
+            run(part);
+        }
         std::mem::swap(&mut part.quads.buffer, quads);
         quads.truncate(part.quads.len);
         return;
     }
-    parts.par_iter_mut().zip(tasks).with_max_len(1).for_each(|(part, task)| {
+    parts.iter_mut().zip(tasks).for_each(|(part, task)| (part.faces, part.slab) = task);
+    parts.par_iter_mut().with_max_len(1).for_each(|part| {
         // Neighbouring parts share a cache line, which threads would fight over at every quad.
         let mut own = std::mem::take(part);
-        run(task, &mut own);
+        run(&mut own);
         *part = own;
     });
-    quads.resize(parts.iter().map(|part| part.quads.len).sum(), Quad::default());
-    let mut rest = quads.as_mut_slice();
-    let targets: Vec<_> = parts.iter().filter_map(|part| rest.split_off_mut(..part.quads.len)).collect();
-    targets
-        .into_par_iter()
-        .zip(parts)
-        .for_each(|(target, part)| target.copy_from_slice(&part.quads.buffer[..target.len()]));
+    quads.resize(quad_count(parts), Quad::default());
+    concatenate(parts, quads);
+}
+
+fn quad_count(parts: &[Part]) -> usize {
+    parts.iter().map(|part| part.quads.len).sum()
+}
+
+/// Copies the parts' quads into place, in parallel.
+fn concatenate(parts: &[Part], quads: &mut [Quad]) {
+    if let [part] = parts {
+        return quads.copy_from_slice(&part.quads.buffer[..quads.len()]);
+    }
+    let (first, second) = parts.split_at(parts.len() / 2);
+    let (head, tail) = quads.split_at_mut(quad_count(first));
+    rayon::join(|| concatenate(first, head), || concatenate(second, tail));
 }

@@ -3,7 +3,7 @@
 use super::cubes;
 use super::quad::Part;
 
-/// Working memory for the meshers. Keep one, and meshing allocates nothing that grows with the mesh.
+/// Working memory for the meshers. Keep one, and meshing allocates nothing once it has grown to fit.
 #[derive(Debug, Default)]
 pub(crate) struct MeshScratch {
     pub(super) parts: Vec<Part>,

@@ -5,11 +5,12 @@
 //! cells cost almost nothing.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, dispatch, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 use glam::{UVec2, Vec2};
 
 use super::Mesh;
 use crate::field::{Interpolation, SetBits, low_bits, threshold_row};
+use crate::physics::simd;
 
 /// The most cells along a side.
 pub(crate) const MAX_CELLS: usize = 1024;
@@ -116,7 +117,7 @@ impl Sheet<'_> {
     pub(crate) fn march(&self, interpolate: bool, is_joined: impl Fn(UVec2) -> bool, mesh: &mut Mesh<FlatVertex>) {
         self.check();
         mesh.clear();
-        dispatch!(Level::new(), simd => self.march_rows(simd, interpolate, &is_joined, mesh));
+        dispatch!(simd::level(), simd => self.march_rows(simd, interpolate, &is_joined, mesh));
     }
 
     /// Replaces `mesh` with a square round each inside sample, cut off at the sheet's edge.
@@ -128,7 +129,7 @@ impl Sheet<'_> {
         for y in 0..=self.cells + 1 {
             above.inside.fill(0);
             if y <= self.cells {
-                dispatch!(Level::new(), simd => threshold_row(simd, self.row(y), self.threshold, &mut above.inside));
+                dispatch!(simd::level(), simd => threshold_row(simd, self.row(y), self.threshold, &mut above.inside));
             }
             // `corners` holds the blocks' corners along the line beneath the row.
             let mut carry = 0;

@@ -3,13 +3,14 @@
 //! The exposed faces of 64 cells are `row & !neighbour`, so the cost follows the surface more than the volume. A
 //! brick owns the faces of its own inside cells.
 
-use fearless_simd::{Level, dispatch, prelude::*, u64x8};
+use fearless_simd::{dispatch, prelude::*, u64x8};
 use glam::UVec3;
 
 use super::masks::{MASK_LANES, load};
 use super::quad::{FACE_COUNT, Part, Quad, collect};
 use super::scratch::at_least;
 use crate::field::{BitGrid, Brick};
+use crate::physics::simd;
 
 /// Fewer cells than this are not worth handing to another thread.
 const CELLS_PER_TASK: u32 = 1 << 19;
@@ -18,8 +19,9 @@ const CELLS_PER_TASK: u32 = 1 << 19;
 const BURST: usize = 4;
 
 pub(super) fn mesh(inside: &BitGrid, brick: Brick, parts: &mut Vec<Part>, quads: &mut Vec<Quad>) {
-    let slabs: Vec<_> = brick.slabs(2, CELLS_PER_TASK.div_ceil(brick.size().x * brick.size().y)).collect();
-    collect(&slabs, parts, quads, |&slab, part| dispatch!(Level::new(), simd => mesh_slab(simd, inside, slab, part)));
+    let slabs = brick.slabs(2, CELLS_PER_TASK.div_ceil(brick.size().x * brick.size().y));
+    let tasks = slabs.map(|slab| (0..FACE_COUNT, slab));
+    collect(tasks, parts, quads, |part| dispatch!(simd::level(), simd => mesh_slab(simd, inside, part.slab, part)));
 }
 
 /// How many quads [`mesh`] would make.
@@ -27,7 +29,7 @@ pub(super) fn count_faces(inside: &BitGrid, brick: Brick) -> usize {
     let mut memory = Vec::new();
     let mut sweep = Sweep::new(inside, brick, &mut memory);
     let count_layer = |z| {
-        let (masks, _) = dispatch!(Level::new(), simd => sweep.find_exposed(simd, z));
+        let (masks, _) = dispatch!(simd::level(), simd => sweep.find_exposed(simd, z));
         masks.iter().map(|mask| mask.count_ones() as usize).sum::<usize>()
     };
     (brick.min.z..brick.max.z).map(count_layer).sum()

@@ -12,7 +12,7 @@ use crate::scene::frame::{Frame, Geometry, Item, Material, Part, placed_normal};
 use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 use crate::world::World;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::settings::Settings;
 
 impl PartName {
@@ -31,13 +31,13 @@ impl PartName {
 
 /// Saves one part of `world`, or all of it, and gives what the user should be told.
 pub(crate) fn save(
-    mut world: World,
+    world: World,
     textures: &Textures,
     part: Option<PartName>,
     path: &Path,
     guard: &Guard,
 ) -> Result<Vec<String>> {
-    let (format, mut frame) = (MeshFormat::of(path)?, Painter::default().draw(&mut world));
+    let (format, mut frame) = (MeshFormat::of(path)?, FrameBuilder::default().draw(&world));
     super::volumes::weld(&mut frame)?;
     let present: Vec<_> = PartName::present(world.settings()).map(PartName::name).collect();
     if let Some(name) = part.map(PartName::name) {

@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3};
 use crate::characters::TICK_RATE;
 use crate::scene::frame::{Frame, Geometry, Item, MovingMesh, Part};
 use crate::world::World;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 
 /// A moment this near a tick, in ticks, is that tick.
 const SNAP: f64 = 1e-3;
@@ -16,24 +16,24 @@ const EASING_SHARE: f32 = 0.5;
 
 struct Reel {
     world: World,
-    painter: Painter,
+    builder: FrameBuilder,
     start: u64,
 }
 
 impl Reel {
     fn new(world: World) -> Self {
-        Self { start: world.tick(), world, painter: Painter::default() }
+        Self { start: world.tick(), world, builder: FrameBuilder::default() }
     }
 
     /// The frame `ticks` after the start. With `with_motion`, the tick before it is drawn too, to measure from.
     fn frame(&mut self, ticks: u64, with_motion: bool) -> Frame {
         while self.world.tick() < self.start + ticks {
             if with_motion && self.world.tick() + 1 == self.start + ticks {
-                self.painter.draw(&mut self.world);
+                self.builder.draw(&self.world);
             }
             self.world.step();
         }
-        self.painter.draw(&mut self.world)
+        self.builder.draw(&self.world)
     }
 }
 

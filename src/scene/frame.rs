@@ -23,6 +23,8 @@ pub(crate) struct Frame {
     pub(crate) obstacles: Vec<Block>,
     pub(crate) glows: Vec<Glow>,
     pub(crate) handles: Vec<Handle>,
+    /// The share of the first tank that its liquid takes.
+    pub(crate) fill_share: Option<f32>,
     pub(crate) labels: Vec<Label>,
     pub(crate) volume: Option<VolumeView>,
     /// What the user should know about the volume: how its file was read, and why it is not shown if it is not.

@@ -47,3 +47,34 @@ macro_rules! choices {
         }
     };
 }
+
+/// Declares the root settings. Each field is converted to and from TOML alone, so that an edit costs only what it
+/// touches. The field `script` is no parameter, and is left out of the values.
+macro_rules! sections {
+    ($(#[$attribute:meta])* struct $name:ident { $($(#[$field_attribute:meta])* $field:ident: $kind:ty,)* }) => {
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(default, deny_unknown_fields)]
+        $(#[$attribute])*
+        pub(crate) struct $name {
+            $($(#[$field_attribute])* pub(crate) $field: $kind,)*
+        }
+
+        impl $name {
+            /// Sets the value at a dotted key, both of which have been checked against the schema.
+            fn assign(&mut self, key: &str, value: toml::Value) -> Result<(), $crate::settings::SettingsError> {
+                let (section, rest) = key.split_once('.').map_or((key, None), |(section, rest)| (section, Some(rest)));
+                match section {
+                    $(stringify!($field) => $crate::settings::assign_within(&mut self.$field, rest, value),)*
+                    _ => $crate::settings::refuse!("unknown key `{key}`"),
+                }
+            }
+
+            /// Brings up to date the `values` that were taken from `old`.
+            pub(crate) fn refresh_values(&self, old: Option<&Self>, values: &mut toml::Table) {
+                $(if stringify!($field) != "script" && old.is_none_or(|old| old.$field != self.$field) {
+                    values.insert(stringify!($field).to_owned(), $crate::settings::to_value(&self.$field));
+                })*
+            }
+        }
+    };
+}

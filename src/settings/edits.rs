@@ -1,5 +1,7 @@
 //! Values by dotted key, as a slider, `--set` or a script gives them.
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::check::nearest;
@@ -69,6 +71,26 @@ pub(crate) fn shorten_decimals(value: &mut Value) {
         Value::Table(table) => table.iter_mut().for_each(|(_, value)| shorten_decimals(value)),
         _ => {}
     }
+}
+
+pub(crate) fn to_value(section: &impl Serialize) -> Value {
+    let mut value = Value::try_from(section).expect("settings hold only what TOML can express");
+    shorten_decimals(&mut value);
+    value
+}
+
+/// Replaces the value at a dotted key within a section of the settings or, without a key, the whole section.
+pub(crate) fn assign_within<T>(section: &mut T, key: Option<&str>, mut value: Value) -> Result<(), SettingsError>
+where
+    T: Serialize + DeserializeOwned,
+{
+    if let Some(key) = key {
+        let mut values = Table::try_from(&*section).map_err(|error| SettingsError(error.to_string()))?;
+        assign(&mut values, key, value);
+        value = values.into();
+    }
+    *section = value.try_into().map_err(|error| SettingsError(error.to_string()))?;
+    Ok(())
 }
 
 /// The value at a dotted key.

@@ -9,7 +9,7 @@ pub(crate) mod schema;
 mod text;
 
 pub(crate) use check::{list, nearest};
-pub(crate) use edits::{Edits, assign, lookup, shorten_decimals};
+pub(crate) use edits::{Edits, assign, assign_within, lookup, shorten_decimals, to_value};
 pub(crate) use text::{overlay, parse_toml, read_pieces};
 
 /// Why a scene, a preset or a value was refused. It names the file or key, and what would be accepted.

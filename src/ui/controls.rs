@@ -36,7 +36,7 @@ impl Values {
         if self.source.as_ref().is_none_or(|source| source.scene != settings.scene) {
             self.scene = settings.built_in().values();
         }
-        self.now = settings.values();
+        settings.refresh_values(self.source.as_deref(), &mut self.now);
         self.source = Some(Arc::clone(settings));
     }
 }
@@ -105,12 +105,7 @@ impl Controls<'_> {
     }
 
     pub(super) fn set(&mut self, key: &str, value: impl Into<Value>) {
-        let mut edits = Edits::from_iter([(key.to_owned(), value.into())]);
-        // Otherwise the slider would do nothing.
-        if key == "tank.fill" {
-            edits.insert("tank.hold_fill".to_owned(), true.into());
-        }
-        self.requests.push(Request::Edit(edits));
+        self.requests.push(Request::Edit(Edits::from_iter([(key.to_owned(), value.into())])));
     }
 
     pub(super) fn button(&mut self, ui: &mut Ui, label: &str, help: &str, request: Request) {

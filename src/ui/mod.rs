@@ -1,5 +1,6 @@
 //! The panel and everything else drawn over the scene. It only reads the state, and asks for changes.
 
+mod blocks;
 mod controls;
 mod dialogs;
 mod help;

@@ -3,7 +3,8 @@
 use egui::{RichText, Ui};
 
 use super::controls::Controls;
-use super::{Request, Status, output_section, parts, readout, texture_section, theme, volume};
+use super::{Request, Status, blocks, output_section, parts, readout, texture_section, theme, volume};
+use crate::world::PartKind;
 use crate::world::settings::{Character, Settings, scenes};
 
 const WIDTH: f32 = 330.0;
@@ -46,23 +47,15 @@ impl Panel {
         let rest = |ui: &mut Ui, controls: &mut Controls, section: &str| {
             controls.section(ui, section, |field| !leading.contains(&field.key.as_str()));
         };
-        for (title, section) in [
-            ("Tank", "tank"),
-            ("Lava lamp", "lamp"),
-            ("Slime", "slime"),
-            ("Cape", "cape"),
-            ("Player", "player"),
-            ("Wind", "wind"),
-        ] {
-            if stage.uses(section) {
-                fold(ui, title, |ui| {
-                    parts::buttons(ui, section, status, controls);
-                    if section == "slime" {
-                        self.slime_history.plot(ui, status);
-                    }
-                    rest(ui, controls, section);
-                });
-            }
+        for &kind in PartKind::ALL.iter().filter(|kind| kind.is_staged(stage)) {
+            let Some((title, section)) = parts::heading(kind) else { continue };
+            fold(ui, title, |ui| {
+                parts::buttons(ui, kind, status, &self.slime_history, controls);
+                rest(ui, controls, section);
+            });
+        }
+        if PartKind::Cape.is_staged(stage) {
+            fold(ui, "Wind", |ui| rest(ui, controls, "wind"));
         }
         fold(ui, "Your textures", |ui| self.textures.show(ui, status, controls));
         fold(ui, "Save and export", |ui| self.output.show(ui, status, controls));
@@ -72,8 +65,10 @@ impl Panel {
         }
         fold(ui, "Camera", |ui| rest(ui, controls, "camera"));
         fold(ui, "Stage", |ui| {
-            rest(ui, controls, "stage");
+            controls.section(ui, "stage", |field| field.key != "stage.blocks");
+            rest(ui, controls, "physics");
             controls.parameter(ui, "seed");
+            blocks::show(ui, status, controls);
         });
     }
 }

@@ -8,6 +8,7 @@ use super::controls::Controls;
 use super::{Request, Status, theme};
 use crate::characters::DT;
 use crate::settings::schema::Kind;
+use crate::world::PartKind;
 use crate::world::script::{Action, Control};
 use crate::world::settings::SCHEMA;
 
@@ -23,32 +24,46 @@ const GAITS: [(&str, &[Control]); 5] = [
     ("Hop", &[Control::Forward, Control::Sprint, Control::Jump]),
 ];
 
-pub(super) fn buttons(ui: &mut Ui, section: &str, status: &Status, controls: &mut Controls) {
+/// The title of a part's fold, and its section of the settings. The volume's controls stand above the folds.
+pub(super) fn heading(kind: PartKind) -> Option<(&'static str, &'static str)> {
+    match kind {
+        PartKind::Tank => Some(("Tank", "tank")),
+        PartKind::Lamp => Some(("Lava lamp", "lamp")),
+        PartKind::Volume => None,
+        PartKind::Player => Some(("Player", "player")),
+        PartKind::Slime => Some(("Slime", "slime")),
+        PartKind::Cape => Some(("Cape", "cape")),
+    }
+}
+
+pub(super) fn buttons(ui: &mut Ui, kind: PartKind, status: &Status, history: &SlimeHistory, controls: &mut Controls) {
     let (settings, readings) = (status.settings, &status.readings);
-    match section {
-        "tank" => {
+    match kind {
+        PartKind::Tank => {
             ui.horizontal(|ui| {
                 buckets(ui, status, controls);
                 blob_buttons(ui, "tank.blob_count", settings.tank.blob_count as i64, controls);
             });
-            ui.add(
-                egui::ProgressBar::new(readings.fill_share).text(format!("{:.1}% full", 100.0 * readings.fill_share)),
-            );
+            let share = status.frame.fill_share.unwrap_or_default();
+            ui.add(egui::ProgressBar::new(share).text(format!("{:.1}% full", 100.0 * share)));
         }
-        "lamp" => {
+        PartKind::Lamp => {
             drop(ui.horizontal(|ui| blob_buttons(ui, "lamp.blob_count", settings.lamp.blob_count as i64, controls)))
         }
-        "slime" => drop(ui.horizontal(|ui| {
-            controls.action(ui, "Flatten", "Press it to a third of its height, and let go", Action::Flatten);
-            controls.action(ui, "Scramble", "Throw its particles into disorder", Action::Scramble);
-            controls.action(ui, "Mirror", "Turn it inside out", Action::Mirror);
-            controls.action(ui, "Fix", "Ease it back to an upright cube (F)", Action::Fix);
-        })),
-        "cape" => {
+        PartKind::Slime => {
+            ui.horizontal(|ui| {
+                controls.action(ui, "Flatten", "Press it to a third of its height, and let go", Action::Flatten);
+                controls.action(ui, "Scramble", "Throw its particles into disorder", Action::Scramble);
+                controls.action(ui, "Mirror", "Turn it inside out", Action::Mirror);
+                controls.action(ui, "Fix", "Ease it back to an upright cube (F)", Action::Fix);
+            });
+            history.plot(ui, status);
+        }
+        PartKind::Cape => {
             drop(ui.weak(format!("The most stretched spring is {:.1}% over its length", 100.0 * readings.cape_stretch)))
         }
-        "player" => gaits(ui, controls),
-        _ => {}
+        PartKind::Player => gaits(ui, controls),
+        PartKind::Volume => {}
     }
 }
 
@@ -62,7 +77,7 @@ pub(super) fn gaits(ui: &mut Ui, controls: &mut Controls) {
 
 fn buckets(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let tank = &status.settings.tank;
-    let level = BUCKETS * if tank.hold_fill { tank.fill } else { status.readings.fill_share };
+    let level = BUCKETS * if tank.hold_fill { tank.fill } else { status.frame.fill_share.unwrap_or_default() };
     for (label, help, new_level) in
         [("Fill", "Pour in a bucket", level.floor() + 1.0), ("Drain", "Take out a bucket", level.ceil() - 1.0)]
     {

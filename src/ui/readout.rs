@@ -6,7 +6,6 @@ use super::controls::Controls;
 use super::{Request, Status, theme};
 use crate::render::Detail;
 use crate::world::settings::view::Quality;
-use crate::world::timings::Stage;
 
 /// While the world runs, the figures change this often, in seconds. Any faster could not be read, and would have to be
 /// painted again for every picture.
@@ -22,9 +21,8 @@ struct Figures {
 impl Figures {
     fn new(status: &Status, taken_at: f64) -> Self {
         let rate = status.health.frame_rate.map_or(String::new(), |rate| format!("{rate:.0} fps  ·  "));
-        let stages = Stage::ALL.into_iter().filter(|stage| stage.runs_on(&status.settings.stage)).filter_map(|stage| {
-            Some(format!("{:.2} ms  {}", status.health.timings.as_ref()?.of(stage), stage.name().replace('_', " ")))
-        });
+        let rows = status.health.timings.iter().flat_map(|timings| timings.rows(&status.settings.stage));
+        let stages = rows.map(|(name, time)| format!("{time:.2} ms  {}", name.replace('_', " ")));
         let summary = format!("{rate}{} triangles  ·  tick {}", status.frame.triangle_count(), status.frame.tick);
         Self { taken_at, summary, stages: stages.collect() }
     }

@@ -13,7 +13,7 @@ use crate::scene::frame::Grabbable;
 use crate::scene::frame::Part;
 use crate::settings::schema::Kind;
 use crate::world::World;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::script::Action;
 use crate::world::settings::SCHEMA;
 
@@ -27,8 +27,8 @@ pub(super) struct Desk {
 }
 
 pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
-    let mut world = World::new(Settings::parse(preset).unwrap());
-    let frame = Painter::default().draw(&mut world);
+    let world = World::new(Settings::parse(preset).unwrap());
+    let frame = FrameBuilder::default().draw(&world);
     let desk = Desk {
         world,
         frame,
@@ -192,4 +192,16 @@ fn the_wheel_zooms_while_sneaking() {
     harness.event_modifiers(egui::Event::MouseWheel { unit, delta, phase, source, modifiers }, modifiers);
     harness.run_steps(3);
     assert!(harness.state().world.settings().camera.distance < before);
+}
+
+#[test]
+fn blocks_are_added_and_removed_under_stage() {
+    let mut harness = open("scene = 'slime'", 2400.0);
+    let corners = |harness: &Harness<Desk>| {
+        harness.state().world.settings().stage.blocks.iter().map(|block| block.min[0]).collect::<Vec<_>>()
+    };
+    ["Stage", "Add a block", "Add a block"].into_iter().for_each(|label| click(&mut harness, label));
+    assert_eq!(corners(&harness), [2.0, 3.0]);
+    click(&mut harness, "Remove block 1");
+    assert_eq!(corners(&harness), [3.0]);
 }

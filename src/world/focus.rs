@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 
-use super::input::Held;
-use super::{Layout, Parts, World};
+use super::World;
 use crate::characters::DT;
 use crate::characters::player::Player;
-use crate::world::settings::{Character, Settings};
+use crate::characters::slime::Slime;
+use crate::world::settings::Character;
 
 /// How fast the focus closes on its subject, per second.
 const FOLLOW_RATE: f32 = 14.0;
@@ -24,7 +24,7 @@ const ABOVE_FEET: f32 = 1.1;
 /// How far the second player stands to the side when capes are compared.
 const COMPARISON_GAP: f32 = 1.4;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Focus {
     pub(super) position: Vec3,
     pub(super) motion: Vec3,
@@ -41,29 +41,30 @@ pub(super) fn comparison_offset(player: &Player) -> Vec3 {
     player.rotation() * Vec3::NEG_X * COMPARISON_GAP
 }
 
-/// The middle of whoever is driven, or else of the exhibits.
-pub(super) fn subject(settings: &Settings, layout: &Layout, parts: &Parts) -> Vec3 {
-    match (settings.driven(), &parts.slime, &parts.wearer) {
-        (Some(Character::Slime), Some(slime), _) => {
-            slime.centre() + Vec3::Y * ABOVE_SLIME * settings.camera.distance.min(FARTHEST_LOOK_OVER)
-        }
-        (_, _, Some(wearer)) => {
-            let aside = wearer.other_cape.as_ref().map_or(Vec3::ZERO, |_| comparison_offset(&wearer.player) / 2.0);
-            wearer.player.position() + Vec3::Y * ABOVE_FEET + aside
-        }
-        _ => layout.centre,
-    }
-}
-
 impl World {
+    /// The middle of whoever is driven, or else of the exhibits.
+    pub(super) fn subject(&self) -> Vec3 {
+        let settings = &self.settings;
+        match (settings.driven(), &self.parts.slime, self.player()) {
+            (Some(Character::Slime), Some(slime), _) => {
+                slime.centre() + Vec3::Y * ABOVE_SLIME * settings.camera.distance.min(FARTHEST_LOOK_OVER)
+            }
+            (_, _, Some(player)) => {
+                let aside = if settings.view.compare_capes { comparison_offset(player) / 2.0 } else { Vec3::ZERO };
+                player.position() + Vec3::Y * ABOVE_FEET + aside
+            }
+            _ => self.layout.centre,
+        }
+    }
+
     pub(super) fn follow_subject(&mut self) {
         let old = self.focus.position;
         // Following what the mouse pulls would move the mouse's ray, and the two would run off together.
-        if !self.settings.camera.follow || self.parts.held == Some(Held::Slime) {
+        if !self.settings.camera.follow || self.slime().is_some_and(Slime::is_held) {
             self.focus = Focus::at(old);
             return;
         }
-        let subject = subject(&self.settings, &self.layout, &self.parts);
+        let subject = self.subject();
         if old.distance(subject) > LONGEST_PAN {
             self.focus = Focus::at(subject);
             return;

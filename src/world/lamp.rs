@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tank::{GREATEST_RADIUS, ball};
 use crate::characters::blobs::{Blob, Blobs, Scatter};
-use crate::field::Metaballs;
+use crate::field::{Falloff, Metaballs};
 use crate::mesh::squares::Sheet;
 use crate::mesh::{FlatVertex, Mesh};
 use crate::physics::hash::StateHash;
@@ -110,18 +110,15 @@ impl LampSettings {
     }
 }
 
-/// The lamp's state. Only the blobs are simulated; the field and its samples are those of the last mesh.
+/// The lamp's state. Only the blobs are simulated; the field follows from them and the settings.
 #[derive(Clone, Debug)]
 pub(crate) struct Lamp {
     blobs: Blobs,
-    field: Metaballs,
-    samples: Vec<f32>,
 }
 
 impl Lamp {
     pub(crate) fn new(settings: &LampSettings, seed: u64) -> Self {
-        let blobs = Blobs::new(SCATTER, seed);
-        let mut lamp = Self { blobs, field: Metaballs::default(), samples: Vec::new() };
+        let mut lamp = Self { blobs: Blobs::new(SCATTER, seed) };
         lamp.arrange_blobs(settings);
         lamp
     }
@@ -156,26 +153,38 @@ impl Lamp {
         self.blobs.hash(hash);
     }
 
-    /// Replaces `mesh` with the lava as it is now.
-    pub(crate) fn mesh(&mut self, settings: &LampSettings, mesh: &mut Mesh<FlatVertex>) {
-        let unit = settings.radius_unit();
-        self.field.replace_balls(self.blobs.as_slice().iter().map(|blob| ball(blob, unit)));
-        self.field.sample_square(settings.grid, &mut self.samples);
-        let sheet = Sheet { samples: &self.samples, cells: settings.grid as usize, threshold: settings.threshold };
-        if settings.blocky {
+    pub(crate) fn field<'a>(&self, settings: &'a LampSettings) -> LampField<'a> {
+        let balls = self.blobs.as_slice().iter().map(|blob| ball(blob, settings.radius_unit()));
+        LampField { field: Metaballs::new(balls, Falloff::InverseSquare), settings }
+    }
+}
+
+/// The lamp's field at one moment. It has one more sample a side than there are cells.
+pub(crate) struct LampField<'a> {
+    field: Metaballs,
+    settings: &'a LampSettings,
+}
+
+impl LampField<'_> {
+    /// Replaces `mesh` with the lava, and `samples` with the field's, with X running fastest and Y up.
+    pub(crate) fn mesh(&self, samples: &mut Vec<f32>, mesh: &mut Mesh<FlatVertex>) {
+        let LampSettings { grid, threshold, blocky, interpolate, .. } = *self.settings;
+        self.field.sample_square(grid, samples);
+        let sheet = Sheet { samples, cells: grid as usize, threshold };
+        if blocky {
             sheet.fill_blocks(mesh);
         } else {
-            sheet.march(settings.interpolate, |cell| self.is_joined(settings, cell), mesh);
+            sheet.march(interpolate, |cell| self.is_joined(cell), mesh);
         }
     }
 
-    /// The samples of the last mesh: one more a side than there are cells, with x running fastest and y up.
-    pub(crate) fn samples(&self) -> &[f32] {
-        &self.samples
+    /// The field at a place in the grid, where sample i lies at i.
+    pub(crate) fn value(&self, place: Vec2) -> f32 {
+        self.field.value((place / self.settings.grid as f32).extend(0.0))
     }
 
-    /// Whether the last mesh joined the two inside corners of this cell, if it is a saddle: is its centre inside?
-    pub(crate) fn is_joined(&self, settings: &LampSettings, cell: UVec2) -> bool {
-        self.field.value(((cell.as_vec2() + 0.5) / settings.grid as f32).extend(0.0)) >= settings.threshold
+    /// Whether the two inside corners of a cell are joined, if it is a saddle: is its centre inside?
+    pub(crate) fn is_joined(&self, cell: UVec2) -> bool {
+        self.value(cell.as_vec2() + 0.5) >= self.settings.threshold
     }
 }

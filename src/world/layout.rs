@@ -1,12 +1,12 @@
 //! Where everything stands: the exhibits, what can be bumped into, and the blocks that are drawn for it.
 //!
-//! Every prop lies on a grid of half blocks, which is what its ambient occlusion is worked out on.
+//! Every built-in prop lies on a grid of half blocks, which is what ambient occlusion is worked out on.
 
 use glam::{Affine3A, Vec3};
 
 use super::stage::{Ground, StageSettings};
 use super::volume::VOLUME_SIZE;
-use crate::physics::colliders::{Arena, Block};
+use crate::physics::colliders::{Block, Collider, Colliders, Shape};
 use crate::scene::texture_id::TextureId::{
     self, Dirt, GrassSide, GrassTop, Leaves, LogSide, LogTop, MossyBricks, Planks, Stone, StoneBricks,
 };
@@ -41,13 +41,16 @@ pub(super) struct Prop {
 pub(super) struct TankStand {
     /// From the unit cube to the world.
     pub(super) placement: Affine3A,
-    /// Its index among the arena's blocks.
+    /// Its index among the solids, and so among the colliders.
     pub(super) pillar: usize,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Layout {
-    pub(super) arena: Arena,
+    /// The blocks that are collided with.
+    pub(super) solids: Vec<Block>,
+    /// How far the walls stand from the origin, if there are any.
+    walls: Option<f32>,
     pub(super) props: Vec<Prop>,
     pub(super) tanks: Vec<TankStand>,
     /// From the unit square to the world.
@@ -95,7 +98,16 @@ impl Layout {
                 layout.add_things_to_hop_on();
             }
         }
+        for &block in &stage.blocks {
+            layout.add_fixture(block.into(), [Stone, StoneBricks]);
+            layout.solids.push(block.into());
+        }
         layout
+    }
+
+    pub(super) fn colliders(&self) -> Colliders {
+        let blocks = self.solids.iter().map(|&block| Collider::fixed(Shape::Block(block)));
+        blocks.chain(self.walls.into_iter().flat_map(Collider::walls)).chain([Collider::floor()]).collect()
     }
 
     fn add_fixture(&mut self, block: Block, facing: Facing) {
@@ -112,8 +124,8 @@ impl Layout {
         self.add_fixture(over(foot, [1.0; 2], [0.5, 1.0]), [StoneBricks; 2]);
         self.add_fixture(over(foot, wide, [1.0, PILLAR_HEIGHT]), [Stone, StoneBricks]);
         let glass = over(foot, wide, [PILLAR_HEIGHT, PILLAR_HEIGHT + EXHIBIT_SIZE]);
-        self.tanks.push(TankStand { placement: exhibit_at(glass.min), pillar: self.arena.blocks.len() });
-        self.arena.blocks.push(over(foot, wide, [0.0, glass.max.y]));
+        self.tanks.push(TankStand { placement: exhibit_at(glass.min), pillar: self.solids.len() });
+        self.solids.push(over(foot, wide, [0.0, glass.max.y]));
     }
 
     fn add_lamp(&mut self, foot: Vec3) {
@@ -125,7 +137,7 @@ impl Layout {
             self.add_fixture(over(post, [0.5, 1.0], [LAMP_BASE_HEIGHT, top]), [LogTop, LogSide]);
         }
         self.lamp = Some(exhibit_at(foot + Vec3::new(-EXHIBIT_SIZE / 2.0, LAMP_BASE_HEIGHT, 0.0)));
-        self.arena.blocks.push(over(foot, wide, [0.0, top + 0.5]));
+        self.solids.push(over(foot, wide, [0.0, top + 0.5]));
     }
 
     /// It is large, so it stands behind the other exhibits, or to one side of the characters.
@@ -138,7 +150,7 @@ impl Layout {
         };
         let (wide, middle) = ([VOLUME_SIZE; 2], foot + Vec3::Y * (PLINTH_HEIGHT + VOLUME_SIZE / 2.0));
         self.add_fixture(over(foot, wide, [0.0, PLINTH_HEIGHT]), [Planks, StoneBricks]);
-        self.arena.blocks.push(over(foot, wide, [0.0, PLINTH_HEIGHT + VOLUME_SIZE]));
+        self.solids.push(over(foot, wide, [0.0, PLINTH_HEIGHT]));
         self.volume = Some(middle);
         if self.tanks.is_empty() && self.lamp.is_none() {
             self.centre = middle;
@@ -147,7 +159,7 @@ impl Layout {
 
     /// Four walls with a post at each corner, and trees beyond them.
     fn add_walls(&mut self, half_width: f32) {
-        self.arena.walls = Some(half_width);
+        self.walls = Some(half_width);
         let (middle, length) = (half_width + 0.5, 2.0 * half_width);
         let sides = [Vec3::NEG_Z, Vec3::X, Vec3::Z, Vec3::NEG_X];
         for (index, outward) in sides.into_iter().enumerate() {
@@ -186,7 +198,7 @@ impl Layout {
         ];
         for (block, facing) in things {
             self.add_landscape(block, facing);
-            self.arena.blocks.push(block);
+            self.solids.push(block);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The one world: which parts it has, the order in which they step, and what touches what.
+//! The one world: its settings, its fixed colliders, and the parts that stand among them.
 
 pub(crate) mod draw;
 mod focus;
@@ -6,6 +6,7 @@ mod input;
 pub(crate) mod inspector;
 pub(crate) mod lamp;
 mod layout;
+mod parts;
 mod recording;
 mod report;
 pub(crate) mod script;
@@ -20,37 +21,29 @@ pub(crate) mod volume;
 
 use std::sync::Arc;
 
-use glam::Vec3;
-
-use crate::characters::cape::{Cape, CapeMode, CapeSettings};
+use crate::characters::Surroundings;
+use crate::characters::cape::Cape;
 use crate::characters::controls::Controls;
 use crate::characters::player::Player;
-use crate::characters::slime::{Slime, Visitor};
-use crate::physics::colliders::Block;
+use crate::characters::slime::Slime;
+use crate::physics::colliders::Colliders;
 use crate::physics::hash::StateHash;
 use crate::world::settings::{Character, Settings};
 use focus::Focus;
-use input::Held;
-use lamp::Lamp;
 use layout::Layout;
+pub(crate) use parts::PartKind;
+use parts::Parts;
 pub(crate) use report::Readings;
 use script::Playback;
-use stroll::Stroll;
-use tank::Tank;
-use timings::{Stage, Timings};
+use timings::Timings;
 use volume::Volume;
-
-/// The player is stopped by a cube of this half-edge about the slime's centre. It is a little smaller than the
-/// slime, so that the player dents and shoves it, but can never crush it.
-const SLIME_CORE: f32 = 0.42;
-/// The speed that a tank's blobs gain, in tanks a second, for each block a second lost against its pillar.
-const JOLT: f32 = 0.25;
 
 /// A scene in motion.
 #[derive(Clone)]
 pub(crate) struct World {
     settings: Arc<Settings>,
     layout: Arc<Layout>,
+    colliders: Colliders,
     tick: u64,
     parts: Parts,
     volume: Volume,
@@ -62,81 +55,37 @@ pub(crate) struct World {
     recording: Option<Settings>,
     /// Whether the skin has slim arms. It changes what is drawn, and never what collides.
     pub(crate) slim_arms: bool,
-    pub(crate) timings: Timings,
-}
-
-#[derive(Clone)]
-struct Parts {
-    tanks: Vec<Tank>,
-    lamp: Option<Lamp>,
-    slime: Option<Slime>,
-    wearer: Option<Wearer>,
-    held: Option<Held>,
-}
-
-/// The player and what goes with them.
-#[derive(Clone)]
-struct Wearer {
-    player: Player,
-    cape: Cape,
-    /// A cape in the other mode, while the two are compared. It is only looked at, so it is no part of the state.
-    other_cape: Option<Cape>,
-    stroll: Stroll,
-}
-
-impl Parts {
-    fn new(settings: &Settings, layout: &Layout) -> Self {
-        let seed = u64::from(settings.seed);
-        let wearer = || {
-            let player = Player::new(&settings.player, &layout.arena);
-            let cape = Cape::new(&settings.cape, &player);
-            let mut wearer = Wearer { player, cape, other_cape: None, stroll: Stroll::default() };
-            wearer.dress_for_comparison(settings);
-            wearer
-        };
-        Self {
-            tanks: (0..layout.tanks.len() as u64)
-                .map(|index| Tank::new(&settings.tank, seed + (index << 32)))
-                .collect(),
-            lamp: settings.stage.lamp.then(|| Lamp::new(&settings.lamp, seed)),
-            slime: settings.stage.slime.then(|| Slime::new(&settings.slime, &layout.arena, seed)),
-            wearer: settings.stage.player.then(wearer),
-            held: None,
-        }
-    }
-}
-
-impl Wearer {
-    fn dress_for_comparison(&mut self, settings: &Settings) {
-        self.other_cape = settings.view.compare_capes.then(|| Cape::new(&in_other_mode(&settings.cape), &self.player));
-    }
-}
-
-fn in_other_mode(cape: &CapeSettings) -> CapeSettings {
-    let mode = if cape.mode == CapeMode::Physics { CapeMode::Vanilla } else { CapeMode::Physics };
-    CapeSettings { mode, ..cape.clone() }
+    timings: Timings,
 }
 
 impl World {
     /// The scene at tick 0.
     pub(crate) fn new(mut settings: Settings) -> Self {
         let playback = Playback::new(std::mem::take(&mut settings.script));
-        let layout = Layout::new(&settings.stage);
-        let parts = Parts::new(&settings, &layout);
-        Self {
-            focus: Focus::at(focus::subject(&settings, &layout, &parts)),
+        let mut world = Self {
             volume: Volume::new(&settings),
             settings: Arc::new(settings),
-            layout: Arc::new(layout),
+            layout: Arc::default(),
+            colliders: Colliders::default(),
             tick: 0,
-            parts,
+            parts: Parts::default(),
             controls: Controls::default(),
             playback,
+            focus: Focus::default(),
             playhead: inspector::Playhead::default(),
             recording: None,
             slim_arms: false,
             timings: Timings::default(),
-        }
+        };
+        world.lay_out();
+        world.create_parts();
+        world.focus = Focus::at(world.subject());
+        world
+    }
+
+    fn lay_out(&mut self) {
+        self.layout = Arc::new(Layout::new(&self.settings.stage));
+        self.colliders = self.layout.colliders();
     }
 
     /// How many ticks have been stepped.
@@ -151,7 +100,7 @@ impl World {
 
     /// The ticks in one stride of the player's present gait.
     pub(crate) fn gait_period(&self) -> Option<u32> {
-        self.parts.wearer.as_ref().map(|wearer| wearer.player.gait_period())
+        self.player().map(Player::gait_period)
     }
 
     /// Plays the script entries that are due, and advances by one tick of 1/60 s.
@@ -159,12 +108,7 @@ impl World {
         while let Some(entry) = self.playback.next_due(self.tick) {
             self.apply(entry);
         }
-        let mut timings = std::mem::take(&mut self.timings);
-        timings.measure(Stage::Player, || self.step_player());
-        timings.measure(Stage::Slime, || self.step_slime());
-        timings.measure(Stage::Cape, || self.step_cape());
-        timings.measure(Stage::Blobs, || self.step_blobs());
-        self.timings = timings;
+        self.step_parts();
         self.follow_subject();
         self.playhead.advance(&self.settings.inspector);
         self.tick += 1;
@@ -174,62 +118,29 @@ impl World {
         (self.settings.driven() == Some(character)).then_some(self.controls)
     }
 
-    fn step_player(&mut self) {
-        let driven = self.controls_of(Character::Player);
-        let Some(Wearer { player, stroll, .. }) = &mut self.parts.wearer else { return };
-        let controls = match driven {
-            Some(controls) => controls,
-            None if self.settings.stage.stroll => stroll.steer(player.position()),
-            None => Controls::default(),
-        };
-        let core = |slime: &Slime| Block { min: slime.centre() - SLIME_CORE, max: slime.centre() + SLIME_CORE };
-        player.step(&self.settings.player, &controls, &self.layout.arena, self.parts.slime.as_ref().map(core));
+    fn surroundings(&self) -> Surroundings<'_> {
+        Surroundings { colliders: &self.colliders, physics: &self.settings.physics }
     }
 
-    fn step_slime(&mut self) {
-        let controls = self.controls_of(Character::Slime).unwrap_or_default();
-        let Some(slime) = &mut self.parts.slime else { return };
-        let player = self.parts.wearer.as_ref().map(|wearer| &wearer.player);
-        let visitor = player.map(|player| Visitor { block: player.bounds(), velocity: player.velocity() });
-        slime.step(&self.settings.slime, &controls, &self.layout.arena, visitor);
+    pub(crate) fn slime(&self) -> Option<&Slime> {
+        self.parts.slime.as_ref()
     }
 
-    fn step_cape(&mut self) {
-        let Some(Wearer { player, cape, other_cape, .. }) = &mut self.parts.wearer else { return };
-        let (settings, arena, slime) =
-            (&self.settings, &self.layout.arena, self.parts.slime.as_ref().map(Slime::best_fit));
-        cape.step(&settings.cape, &settings.wind, player, arena, slime);
-        if let Some(cape) = other_cape {
-            cape.step(&in_other_mode(&settings.cape), &settings.wind, player, arena, slime);
-        }
+    pub(crate) fn player(&self) -> Option<&Player> {
+        self.parts.player.as_ref().map(|part| &part.player)
     }
 
-    fn step_blobs(&mut self) {
-        let Parts { tanks, lamp, slime, wearer, .. } = &mut self.parts;
-        let bumps = [slime.as_ref().map(Slime::bumps), wearer.as_ref().map(|wearer| wearer.player.bumps())];
-        for (tank, stand) in tanks.iter_mut().zip(&self.layout.tanks) {
-            let bump: Vec3 = bumps.iter().filter_map(|bumps| (*bumps)?.get(stand.pillar)).sum();
-            if bump != Vec3::ZERO {
-                tank.jolt(bump * JOLT);
-            }
-            tank.step(&self.settings.tank);
-        }
-        if let Some(lamp) = lamp {
-            lamp.step(&self.settings.lamp);
-        }
+    pub(crate) fn cape(&self) -> Option<&Cape> {
+        self.parts.cape.as_ref().map(|part| &part.cape)
     }
 
     /// A fingerprint of the simulated state.
     pub(crate) fn hash(&self) -> u64 {
-        let (mut hash, parts) = (StateHash::default(), &self.parts);
-        parts.tanks.iter().for_each(|tank| tank.hash(&mut hash));
-        parts.lamp.iter().for_each(|lamp| lamp.hash(&mut hash));
-        parts.slime.iter().for_each(|slime| slime.hash(&mut hash));
-        if let Some(wearer) = &parts.wearer {
-            wearer.player.hash(&mut hash);
-            wearer.cape.hash(&mut hash);
+        let mut hash = StateHash::default();
+        self.hash_parts(&mut hash);
+        if self.settings.driven().is_some() {
+            self.controls.hash(&mut hash);
         }
-        self.hash_volume(&mut hash);
         hash.0
     }
 }

@@ -1,5 +1,11 @@
 //! Which parts a scene has, and what they stand on.
 
+use glam::Vec3;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::physics::colliders::Block;
+
 choices! {
     enum Ground {
         /// An endless lawn.
@@ -34,23 +40,46 @@ parameters! {
         /// The player walks about while the slime is driven.
         #[schemars(title = "Player strolls")]
         stroll: bool = true,
+        /// More solid boxes, which are drawn and collided with. They may float, and they can change in mid-run.
+        #[schemars(title = "Blocks", length(max = MOST_BLOCKS))]
+        blocks: Vec<StageBlock> = Vec::new(),
+    }
+}
+
+pub(crate) const MOST_BLOCKS: usize = 256;
+/// How far a block's corners may be from the origin along each axis.
+pub(crate) const FURTHEST_BLOCK: f32 = 1000.0;
+
+/// A solid box along the world's axes.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct StageBlock {
+    /// Its corner with the least X, Y and Z.
+    #[schemars(title = "From", inner(range(min = -FURTHEST_BLOCK, max = FURTHEST_BLOCK)), extend("unit" = "blocks"))]
+    pub(crate) min: [f32; 3],
+    /// The opposite corner.
+    #[schemars(title = "To", inner(range(min = -FURTHEST_BLOCK, max = FURTHEST_BLOCK)), extend("unit" = "blocks"))]
+    pub(crate) max: [f32; 3],
+}
+
+impl From<StageBlock> for Block {
+    fn from(StageBlock { min, max }: StageBlock) -> Self {
+        Self { min: min.into(), max: max.into() }
     }
 }
 
 impl StageSettings {
     pub(super) fn has_same_parts(&self, other: &Self) -> bool {
-        *self == Self { stroll: self.stroll, ..other.clone() }
+        *self == Self { stroll: self.stroll, blocks: self.blocks.clone(), ..other.clone() }
     }
 
-    /// Whether the settings in this section of a preset have anything to act on.
-    pub(crate) fn uses(&self, section: &str) -> bool {
-        match section {
-            "tank" => self.tanks > 0,
-            "lamp" => self.lamp,
-            "volume" => self.volume,
-            "slime" => self.slime,
-            "player" | "cape" | "wind" => self.player,
-            _ => true,
-        }
+    /// Checks that every block has an inside.
+    pub(super) fn check(&self) -> Result<(), String> {
+        let is_empty = |block: &StageBlock| Vec3::from(block.min).cmpge(block.max.into()).any();
+        let Some(index) = self.blocks.iter().position(is_empty) else { return Ok(()) };
+        let StageBlock { min, max } = self.blocks[index];
+        Err(format!(
+            "`stage.blocks[{index}]`: `min` must be less than `max` along every axis, but they are {min:?} and {max:?}"
+        ))
     }
 }

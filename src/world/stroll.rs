@@ -2,7 +2,8 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
-use crate::characters::controls::Controls;
+use crate::characters::controls::{Controls, heading_of};
+use crate::physics::hash::StateHash;
 
 /// Each stop's x and z, and the ticks spent there.
 const ROUND: [(Vec2, u32); 6] = [
@@ -27,6 +28,10 @@ pub(super) struct Stroll {
 }
 
 impl Stroll {
+    pub(super) fn hash(&self, hash: &mut StateHash) {
+        hash.add(&[self.stop as u32, self.ticks_walked, self.ticks_to_rest]);
+    }
+
     /// The controls for this tick, for a player whose feet are at `position`.
     pub(super) fn steer(&mut self, position: Vec3) -> Controls {
         if self.ticks_to_rest > 0 {
@@ -40,6 +45,11 @@ impl Stroll {
             *self = Self { stop: (self.stop + 1) % ROUND.len(), ticks_walked: 0, ticks_to_rest: rest };
         }
         let jump = self.ticks_walked > TICKS_BEFORE_HOPPING;
-        Controls { forward: true, jump, heading: way.x.atan2(way.y).to_degrees(), ..Controls::default() }
+        Controls {
+            forward: true,
+            jump,
+            heading: heading_of(Vec3::new(way.x, 0.0, way.y)).to_degrees(),
+            ..Controls::default()
+        }
     }
 }

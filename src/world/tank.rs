@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::characters::blobs::{Blob, Blobs, Scatter};
 use crate::field::{Ball, Falloff, MetaballGrid, Metaballs};
 use crate::mesh::{Isosurface, MeshScratch, Mesher};
+use crate::physics::Scratch;
 use crate::physics::hash::StateHash;
 use fill::FillSolver;
 
@@ -135,30 +136,16 @@ pub(super) fn ball(blob: &Blob, radius_unit: f32) -> Ball {
 }
 
 /// The tank's state. Only the blobs are simulated; the field and its surface follow from them and the settings.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Tank {
     blobs: Blobs,
     /// Remembers its last answer, which even the methods that only read the tank may need.
-    fill_solver: Mutex<FillSolver>,
-    scratch: MeshScratch,
-    fill_share: f32,
-}
-
-impl Clone for Tank {
-    /// The copy starts with no working memory, which is no part of the state.
-    fn clone(&self) -> Self {
-        Self { blobs: self.blobs.clone(), fill_solver: Mutex::default(), scratch: MeshScratch::default(), ..*self }
-    }
+    fill_solver: Scratch<Mutex<FillSolver>>,
 }
 
 impl Tank {
     pub(crate) fn new(settings: &TankSettings, seed: u64) -> Self {
-        let mut tank = Self {
-            blobs: Blobs::new(SCATTER, seed),
-            fill_solver: Mutex::default(),
-            scratch: MeshScratch::default(),
-            fill_share: 0.0,
-        };
+        let mut tank = Self { blobs: Blobs::new(SCATTER, seed), fill_solver: Scratch::default() };
         tank.arrange_blobs(settings);
         tank
     }
@@ -202,15 +189,8 @@ impl Tank {
     }
 
     /// Replaces `surface` with the liquid as it is now, in cell units.
-    pub(crate) fn mesh(&mut self, settings: &TankSettings, surface: &mut Isosurface) {
-        let field = self.field(settings);
-        surface.rebuild(settings.mesher, &settings.sampled(&field), &mut self.scratch);
-        self.fill_share = surface.enclosed_share();
-    }
-
-    /// The share of the tank that the last mesh enclosed.
-    pub(crate) fn fill_share(&self) -> f32 {
-        self.fill_share
+    pub(crate) fn mesh(&self, settings: &TankSettings, scratch: &mut MeshScratch, surface: &mut Isosurface) {
+        surface.rebuild(settings.mesher, &settings.sampled(&self.field(settings)), scratch);
     }
 
     pub(super) fn field(&self, settings: &TankSettings) -> Metaballs {

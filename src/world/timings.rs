@@ -2,75 +2,42 @@
 
 use std::time::Instant;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Stage {
-    Player,
-    Slime,
-    Cape,
-    Blobs,
-    TankMesh,
-    LampMesh,
-    VolumeMesh,
-    CharacterMesh,
-}
+use super::PartKind;
+use super::stage::StageSettings;
 
-impl Stage {
-    pub(crate) const ALL: [Self; 8] = [
-        Self::Player,
-        Self::Slime,
-        Self::Cape,
-        Self::Blobs,
-        Self::TankMesh,
-        Self::LampMesh,
-        Self::VolumeMesh,
-        Self::CharacterMesh,
-    ];
-
-    /// Its key in the output of `bench --json`.
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::Player => "step_player",
-            Self::Slime => "step_slime",
-            Self::Cape => "step_cape",
-            Self::Blobs => "step_blobs",
-            Self::TankMesh => "mesh_tank",
-            Self::LampMesh => "mesh_lamp",
-            Self::VolumeMesh => "mesh_volume",
-            Self::CharacterMesh => "mesh_characters",
-        }
-    }
-
-    /// Whether a scene has any work for it.
-    pub(crate) fn runs_on(self, stage: &super::stage::StageSettings) -> bool {
-        match self {
-            Self::Player | Self::Cape => stage.player,
-            Self::Slime => stage.slime,
-            Self::Blobs => stage.tanks > 0 || stage.lamp,
-            Self::TankMesh => stage.tanks > 0,
-            Self::LampMesh => stage.lamp,
-            Self::VolumeMesh => stage.volume,
-            Self::CharacterMesh => stage.slime || stage.player,
-        }
-    }
-}
-
-/// The milliseconds that each stage took when it last ran.
+/// The milliseconds that each kind of part took when it last stepped, and when it was last drawn.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Timings([f32; Stage::ALL.len()]);
+pub(crate) struct Timings {
+    pub(super) steps: [f32; PartKind::ALL.len()],
+    pub(super) drawings: [f32; PartKind::ALL.len()],
+}
+
+/// Does some work, and returns the milliseconds that it took.
+pub(super) fn timed(work: impl FnOnce()) -> f32 {
+    let start = Instant::now();
+    work();
+    start.elapsed().as_secs_f32() * 1e3
+}
 
 impl Timings {
-    pub(super) fn measure(&mut self, stage: Stage, work: impl FnOnce()) {
-        let start = Instant::now();
-        work();
-        self.0[stage as usize] = start.elapsed().as_secs_f32() * 1e3;
-    }
-
-    pub(crate) fn of(&self, stage: Stage) -> f32 {
-        self.0[stage as usize]
+    /// The figures for the parts that a stage has, by their keys in the output of `bench --json`.
+    pub(crate) fn rows(&self, stage: &StageSettings) -> Vec<(&'static str, f32)> {
+        let mut rows: Vec<(&str, f32)> = Vec::new();
+        for (timer, times) in [self.steps, self.drawings].into_iter().enumerate() {
+            let staged = PartKind::ALL.iter().zip(times).filter(|(kind, _)| kind.is_staged(stage));
+            for (name, time) in staged.filter_map(|(kind, time)| Some((kind.timers()[timer]?, time))) {
+                match rows.iter_mut().find(|(known, _)| *known == name) {
+                    Some((_, sum)) => *sum += time,
+                    None => rows.push((name, time)),
+                }
+            }
+        }
+        rows
     }
 
     /// Moves each figure the share `weight` of the way to `other`'s.
     pub(crate) fn blend(&mut self, other: &Self, weight: f32) {
-        self.0.iter_mut().zip(other.0).for_each(|(own, other)| *own += (other - *own) * weight);
+        let own = self.steps.iter_mut().chain(&mut self.drawings);
+        own.zip(other.steps.into_iter().chain(other.drawings)).for_each(|(own, other)| *own += (other - *own) * weight);
     }
 }

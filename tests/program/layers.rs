@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 /// The modules of `src/`. Each may import only those before it.
 const LAYERS: [&str; 18] = [
     "limits",
-    "field",
-    "mesh",
     "physics",
     "settings",
+    "field",
+    "mesh",
     "characters",
     "scene",
     "world",

@@ -2,6 +2,8 @@
 
 mod commands;
 mod layers;
+#[cfg(test)]
+mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod meshes;

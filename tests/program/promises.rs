@@ -110,3 +110,79 @@ fn bench_times_the_drawing() {
     assert_has(bench, "/ms/total /draw/adapter /draw/quality /draw/ms /draw/size/1 /draw/scale /draw/passes");
     assert!(bench["draw"]["quality"] == "low" && bench["draw"]["size"][0] == 400, "{bench}");
 }
+
+/// Naming each function with its type fails to compile if one is gone or has changed.
+#[test]
+#[expect(clippy::type_complexity, reason = "the types are what is being pinned")]
+fn the_library_has_its_items() {
+    use wobblebox::*;
+    type Done = Result<(), Error>;
+    type Vector = [f32; 3];
+    fn is_shareable<T: Send + Sync + 'static>() {}
+    is_shareable::<(Error, Settings, World, Mesh, FieldMesher, SoftBody, Cloth, Colliders, Collider)>();
+
+    let _: fn(&str) -> Result<Settings, Error> = Settings::scene;
+    let _: fn(&mut Settings, &str, &str) -> Done = Settings::set;
+    let _: fn(&Settings) -> Result<World, Error> = World::new;
+    let _: [fn(&mut World); 2] = [World::step, World::stop_script];
+    let _: fn(&mut World) -> String = World::report;
+    let _: fn(&mut World, &str, &str) -> Done = World::set;
+    let _: fn(&mut World, &[Control], f32) -> Done = World::drive;
+    let _: fn(&mut World, Action) -> Done = World::act;
+    let _: [fn(&World) -> &[Vector]; 2] = [World::slime_positions, World::cape_positions];
+    let _: fn(&World) -> Option<Vector> = World::player_position;
+    let _ = [
+        Control::Forward,
+        Control::Back,
+        Control::Left,
+        Control::Right,
+        Control::Jump,
+        Control::Sprint,
+        Control::Sneak,
+    ];
+    let _ =
+        [Action::Fix, Action::Flatten, Action::Scramble, Action::Mirror, Action::Release, Action::Undo, Action::Redo];
+    let _: [fn(Vector) -> Action; 4] = [Action::GrabSlime, Action::GrabCape, Action::GrabTank, Action::GrabLamp];
+    let _: [fn(Vector) -> Action; 5] = [Action::Teleport, Action::Pull, Action::Add, Action::Carve, Action::Smooth];
+    let _ = [ErrorKind::Settings, ErrorKind::OutOfRange, ErrorKind::WrongLength, ErrorKind::UnknownCollider];
+
+    let _: [fn(Vector, Vector) -> Collider; 2] = [Collider::plane, Collider::cuboid];
+    let _: fn(Vector, f32) -> Collider = Collider::sphere;
+    let _: fn(Vec<f32>, [u32; 3], f32, Vector, f32) -> Collider = Collider::field;
+    let _: fn(Collider, [f32; 4]) -> Collider = Collider::rotated;
+    let _: fn(Collider, Vector, Vector) -> Collider = Collider::moving;
+    let _: fn(Collider, f32) -> Collider = Collider::friction;
+    let _: fn(&mut Colliders, Collider) -> Result<ColliderId, Error> = Colliders::add;
+    let _: fn(&mut Colliders, ColliderId, Collider) -> Done = Colliders::set;
+    let _: fn(&mut Colliders, ColliderId) -> Done = Colliders::remove;
+    let _: fn(Impulse) -> (ColliderId, Vector, Vector) = |impulse| (impulse.collider, impulse.linear, impulse.angular);
+
+    let _: fn(Vector, [u32; 3], f32) -> Result<SoftBody, Error> = SoftBody::new;
+    let _: fn(&mut SoftBody, Vector, [f32; 4]) -> Done = SoftBody::place;
+    let _: [fn(&mut SoftBody, f32) -> Done; 3] =
+        [SoftBody::set_stiffness, SoftBody::set_damping, SoftBody::set_friction];
+    let _: fn(&mut SoftBody, Vector) -> Done = SoftBody::push;
+    let _: fn(&mut SoftBody, &[Vector]) -> Done = SoftBody::set_velocities;
+    let _: fn(&mut SoftBody, &Colliders, Vector, f32) -> Done = SoftBody::step;
+    let _: fn(&mut [SoftBody], &Colliders, Vector, f32) -> Done = SoftBody::step_together;
+    let _: [fn(&SoftBody) -> &[Vector]; 2] = [SoftBody::positions, SoftBody::velocities];
+    let _: (fn(&SoftBody) -> Vector, fn(&SoftBody) -> f32) = (SoftBody::centre, SoftBody::volume_ratio);
+    let _: (fn(&SoftBody) -> &[Impulse], fn(&SoftBody, &mut Mesh)) = (SoftBody::impulses, SoftBody::mesh);
+
+    let _: fn([f32; 2], [u32; 2], f32, &[usize]) -> Result<Cloth, Error> = Cloth::new;
+    let _: fn(&mut Cloth, Vector, [f32; 4]) -> Done = Cloth::place;
+    let _: fn(&mut Cloth, &[Vector]) -> Done = Cloth::move_pins;
+    let _: [fn(&mut Cloth, Vector) -> Done; 2] = [Cloth::set_wind, Cloth::push];
+    let _: [fn(&mut Cloth, f32) -> Done; 5] =
+        [Cloth::set_drag, Cloth::set_stiffness, Cloth::set_stretch_limit, Cloth::set_thickness, Cloth::set_friction];
+    let _: fn(&mut Cloth, bool) = Cloth::set_self_collision;
+    let _: fn(&mut Cloth, &Colliders, Vector, f32) -> Done = Cloth::step;
+    let _: fn(&Cloth) -> &[Vector] = Cloth::positions;
+    let _: (fn(&Cloth) -> &[Impulse], fn(&Cloth, &mut Mesh)) = (Cloth::impulses, Cloth::mesh);
+
+    for mesher in [Mesher::Voxel, Mesher::Greedy, Mesher::Smooth] {
+        let (once, mut again) = (isosurface(&[1.0, 0.0], [2, 1, 1], 0.5, mesher).unwrap(), Mesh::default());
+        FieldMesher::new(mesher).mesh(&[1.0, 0.0], [2, 1, 1], 0.5, &mut again).unwrap();
+        assert!(once == again && once.positions.len() == once.normals.len() && !once.indices.is_empty());
+    }
+}

@@ -14,7 +14,8 @@ use block_mesh::ndshape::{ConstShape3u32, RuntimeShape};
 use block_mesh::{RIGHT_HANDED_Y_UP_CONFIG, UnitQuadBuffer, Voxel, VoxelVisibility, visible_block_faces};
 use fast_surface_nets::{SurfaceNetsBuffer, surface_nets};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use wobblebox::bench::meshing::{Method, Outline, StillTank, Surface};
+use wobblebox::bench::{Method, Outline, StillTank, Surface};
+use wobblebox::{FieldMesher, Mesh, Mesher};
 use wobblebox_peers::race;
 
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
@@ -72,7 +73,11 @@ fn run_3d<const SIDE: u32, const CHUNK: usize>(job: &str, count: usize, live_tar
             row("Voxel faces, ours from bits", "block-mesh", [theirs, from_bits], 4.0);
         }
         "greedy" => row("Greedy", "binary-greedy-meshing", greedy::<CHUNK>(&samples, SIDE), 1.5),
-        "smooth" => row("Marching cubes", "fast-surface-nets", smooth::<SIDE>(&samples), 3.0),
+        "smooth" => {
+            let [theirs, for_window, for_library] = smooth::<SIDE>(&samples)?;
+            row("Marching cubes", "fast-surface-nets", [theirs, for_window], 3.0);
+            row("Marching cubes, by `FieldMesher`", "fast-surface-nets", [theirs, for_library], 3.0);
+        }
         _ => row("Marching cubes", "VTK FlyingEdges3D", vtk(&samples, SIDE)?, 2.5),
     }
     Ok(())
@@ -185,7 +190,8 @@ fn greedy<const CHUNK: usize>(samples: &[f32], side: u32) -> [f64; 2] {
     race([&mut || theirs(<[_]>::len), &mut || surface.mesh_bits(Method::GREEDY, samples)])
 }
 
-fn smooth<const SIDE: u32>(samples: &[f32]) -> [f64; 2] {
+/// We are timed into the window's buffers, and then into the library's.
+fn smooth<const SIDE: u32>(samples: &[f32]) -> Outcome<[f64; 3]> {
     let distances: Vec<f32> = samples.iter().map(|sample| 1.0 - sample).collect();
     let (mut nets, mut surface) = (SurfaceNetsBuffer::default(), Surface::default());
     let theirs = |nets: &mut SurfaceNetsBuffer| {
@@ -204,7 +210,12 @@ fn smooth<const SIDE: u32>(samples: &[f32]) -> [f64; 2] {
     if SIDE > 16 {
         assert_close(columns.sum(), surface.volume());
     }
-    race([&mut || theirs(&mut nets), &mut || surface.mesh_samples(Method::SMOOTH, samples, SIDE)])
+    let (mut mesher, mut mesh) = (FieldMesher::new(Mesher::Smooth), Mesh::default());
+    mesher.mesh(samples, [SIDE; 3], 1.0, &mut mesh)?;
+    assert_eq!(mesh.positions.len(), surface.vertex_count());
+    Ok(race([&mut || theirs(&mut nets), &mut || surface.mesh_samples(Method::SMOOTH, samples, SIDE), &mut || {
+        mesher.mesh(samples, [SIDE; 3], 1.0, &mut mesh).map_or(0, |()| mesh.indices.len())
+    }]))
 }
 
 fn vtk(samples: &[f32], side: u32) -> Outcome<[f64; 2]> {
@@ -275,8 +286,8 @@ fn from_blobs(blobs: &[Blob], side: u32, size: &str, targets: [f64; 2]) {
         assert!(cells.map(|cell| surface.is_inside(cell)).eq(samples.iter().map(|&sample| sample >= 1.0)));
     }
     let [naive, blocky, smooth] =
-        race([&mut || naive_field(blobs, side, &mut samples), &mut || blocky.1.mesh_tank(&mut blocky.0), &mut || {
-            smooth.1.mesh_tank(&mut smooth.0)
+        race([&mut || naive_field(blobs, side, &mut samples), &mut || blocky.1.mesh_tank(&blocky.0), &mut || {
+            smooth.1.mesh_tank(&smooth.0)
         }]);
     report("Blobs to voxel buffers", size, "the naive field loop", [naive, blocky], targets[0]);
     report("Blobs to smooth buffers", size, "the naive field loop", [naive, smooth], targets[1]);

@@ -1,7 +1,11 @@
-//! The timer that all the benchmarks share.
+//! What all the benchmarks share.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
+
+/// Rapier's own time step and gravity.
+pub const DT: f32 = 1.0 / 60.0;
+pub const GRAVITY: [f32; 3] = [0.0, -9.81, 0.0];
 
 const LEAST_ROUNDS: usize = 5;
 const LEAST_TIME: Duration = Duration::from_millis(500);

@@ -1,52 +1,33 @@
 //! The cape: cloth on the player's shoulders, or the game's stiff plate. docs/cape.md has the methods and their limits.
-//!
-//! This file carries the world into the cloth's frame, which moves with the wearer. The cloth feels that frame's
-//! acceleration and the air that passes it, but not where it is, so a teleport costs nothing.
 
-mod air;
-mod cloth;
-mod contact;
-mod creases;
-mod grab;
-mod inspect;
-mod lanes;
-mod limiter;
-mod self_contact;
 mod settings;
-mod sheet;
-mod springs;
 #[cfg(test)]
 mod tests;
 #[cfg(test)]
 mod torture;
 mod vanilla;
 
-use glam::{Quat, Vec3};
+use glam::{Quat, UVec2, Vec3};
 
-pub(crate) use self::cloth::Cloth;
-use self::cloth::Surroundings;
-use self::contact::Sweep;
-use self::grab::Grab;
-pub(crate) use self::inspect::SpringKind;
 pub(crate) use self::settings::{CapeMode, CapeSettings, CapeStyle};
 use self::vanilla::Follower;
-use super::DT;
-use super::player::{GRAVITY, Player};
+use super::player::{GRAVITY, PIXEL, Player};
 use super::wind::WindSettings;
-use crate::physics::colliders::{Arena, Block, OrientedBox};
+use super::{CAPES, DT, Surroundings};
+use crate::physics::cloth::{Carrier, Cloth, Placement};
+use crate::physics::colliders::{Collider, Motion, OrientedBox, Shape};
 use crate::physics::hash::StateHash;
 
+/// The cape's width and length, in pixels.
+const SIZE: UVec2 = UVec2::new(10, 16);
 /// The feet, in the cloth's frame. Its origin is near the shoulders, where an `f32` is then at its finest.
 const FEET: Vec3 = Vec3::new(0.0, -1.25, 0.0);
-/// No particle gets further from that origin.
-const REACH: f32 = 1.8;
-/// The most of a sudden change in the wearer's velocity that the cloth feels, in m/s. The rest it shares at once.
-const MAX_JOLT: f32 = 5.0;
 /// The share of a fall's speed at which air spills backward round the body. It gets under the cape and lifts it.
 const SPILL: f32 = 0.45;
-/// A box that moves or turns further than this in a tick, in blocks and radians, has jumped and is not swept.
-const MAX_SWEEP: f32 = 1.5;
-const MAX_SWEEP_ANGLE: f32 = 0.6;
+/// A collar that turns further than this in a tick, in radians, has been set down facing another way.
+const GREATEST_TURN: f32 = 0.6;
+/// The radius of the patch that the mouse holds.
+const GRAB_RADIUS: f32 = 2.0 * PIXEL;
 
 /// The cape's state.
 #[derive(Clone, Debug)]
@@ -54,32 +35,16 @@ pub(crate) struct Cape {
     cloth: Cloth,
     follower: Follower,
     tick: u64,
-    /// As the last tick left them: the frame's velocity, the wearer in that frame, and the slime in the world.
-    velocity: Vec3,
-    collar: Sweep,
-    body: [Sweep; 7],
-    slime: Option<OrientedBox>,
-    obstacles: Vec<Sweep>,
-    /// In the world.
-    positions: Vec<Vec3>,
-    colliders: Vec<OrientedBox>,
+    /// The wearer in the cloth's frame, as the last tick left them.
+    collar: OrientedBox,
+    body: [OrientedBox; 7],
 }
 
 impl Cape {
     pub(crate) fn new(settings: &CapeSettings, player: &Player) -> Self {
-        let collar = player.collar(FEET);
-        let mut cape = Self {
-            cloth: Cloth::new(settings.subdivision, collar),
-            follower: Follower::default(),
-            tick: 0,
-            velocity: player.travel() / DT,
-            collar: Sweep::still(collar),
-            body: player.cape_colliders(FEET).map(Sweep::still),
-            slime: None,
-            obstacles: Vec::new(),
-            positions: Vec::new(),
-            colliders: Vec::new(),
-        };
+        let (collar, body) = (player.collar(FEET), player.cape_colliders(FEET));
+        let mut cape =
+            Self { cloth: cut_cloth(settings, collar), follower: Follower::default(), tick: 0, collar, body };
         cape.apply(settings, settings, player);
         cape
     }
@@ -87,125 +52,111 @@ impl Cape {
     /// Takes up changed settings, or a player who was moved.
     pub(crate) fn apply(&mut self, old: &CapeSettings, new: &CapeSettings, player: &Player) {
         if old.subdivision != new.subdivision {
-            self.cloth.resample(new.subdivision);
+            let before = std::mem::replace(&mut self.cloth, cut_cloth(new, self.collar));
+            self.cloth.imitate(&before);
         }
         self.notice_jump(player);
         if new.mode == CapeMode::Vanilla {
             self.place_plate(player);
         }
-        self.publish(player);
+        self.cloth.move_frame(player.position() - FEET, player.travel() / DT);
     }
 
     /// Advances by one tick, after the player has.
-    pub(crate) fn step(
-        &mut self,
-        settings: &CapeSettings,
-        wind: &WindSettings,
-        player: &Player,
-        arena: &Arena,
-        slime: Option<OrientedBox>,
-    ) {
+    pub(crate) fn step(&mut self, settings: &CapeSettings, wind: &WindSettings, player: &Player, around: Surroundings) {
         self.notice_jump(player);
-        self.collar.extend(player.collar(FEET));
-        self.body.iter_mut().zip(player.cape_colliders(FEET)).for_each(|(part, to)| part.extend(to));
         self.follower.step(player);
+        self.collar = player.collar(FEET);
+        let body_before = std::mem::replace(&mut self.body, player.cape_colliders(FEET));
         match settings.mode {
-            CapeMode::Physics => {
-                self.gather_obstacles(player, arena, slime);
-                self.simulate(settings, wind, player, arena);
-            }
-            CapeMode::Vanilla => self.place_plate(player),
+            CapeMode::Physics => self.simulate(settings, wind, player, &body_before, around),
+            CapeMode::Vanilla => self.apply(settings, settings, player),
         }
-        (self.velocity, self.slime) = (player.travel() / DT, slime);
         self.tick += 1;
-        self.publish(player);
     }
 
     /// A wearer who was set down facing another way gets the cape hung afresh.
     fn notice_jump(&mut self, player: &Player) {
         let collar = player.collar(FEET);
-        if is_jump(&self.collar.to, &collar) {
-            (self.collar, self.body) = (Sweep::still(collar), player.cape_colliders(FEET).map(Sweep::still));
-            self.cloth.lay_flat(collar);
+        if self.collar.rotation.angle_between(collar.rotation) > GREATEST_TURN {
+            (self.collar, self.body) = (collar, player.cape_colliders(FEET));
+            self.cloth.lay_flat(hanging_from(collar));
         }
     }
 
     fn place_plate(&mut self, player: &Player) {
-        self.obstacles.clear();
-        self.cloth.lay_flat(OrientedBox { rotation: self.follower.rotation(player), ..player.collar(FEET) });
+        let collar = OrientedBox { rotation: self.follower.rotation(player), ..player.collar(FEET) };
+        self.cloth.lay_flat(hanging_from(collar));
     }
 
-    fn gather_obstacles(&mut self, player: &Player, arena: &Arena, slime: Option<OrientedBox>) {
-        let origin = player.position() - FEET;
-        let blocks = arena.blocks.iter().map(|block| {
-            let (centre, half_extents) = (block.centre(), block.half_extents());
-            Sweep::still(OrientedBox { centre, half_extents, rotation: Quat::IDENTITY })
+    fn simulate(
+        &mut self,
+        settings: &CapeSettings,
+        wind: &WindSettings,
+        player: &Player,
+        body_before: &[OrientedBox; 7],
+        around: Surroundings,
+    ) {
+        // The wearer has no friction, so that the cloth always slides straight.
+        let colliders: [Collider; 7] = std::array::from_fn(|part| Collider {
+            friction: 0.0,
+            ..Collider::moving(Shape::Box(self.body[part]), Motion::between(&body_before[part], &self.body[part], DT))
         });
-        let slime = slime.map(|to| Sweep { from: self.slime.filter(|from| !is_jump(from, &to)).unwrap_or(to), to });
-        let in_frame = blocks
-            .chain(slime)
-            .map(|Sweep { from, to }| Sweep { from: moved(from, player.travel() - origin), to: moved(to, -origin) });
-        let in_reach = |sweep: &Sweep| {
-            let local = sweep.to.rotation.inverse() * sweep.to.centre;
-            (local.abs() - sweep.to.half_extents).max(Vec3::ZERO).length() < REACH
-        };
-        self.obstacles.clear();
-        self.obstacles.extend(in_frame.filter(in_reach));
-    }
-
-    fn simulate(&mut self, settings: &CapeSettings, wind: &WindSettings, player: &Player, arena: &Arena) {
-        let (origin, velocity) = (player.position() - FEET, player.travel() / DT);
-        let walls = Vec3::splat(arena.walls.unwrap_or(f32::MAX).max(0.5));
-        let spill = player.rotation() * Vec3::Z * SPILL * velocity.y.min(0.0);
-        let around = Surroundings {
-            collar: self.collar,
-            body: &self.body,
-            obstacles: &self.obstacles,
-            room: Block { min: (-walls).with_y(0.0) - origin, max: walls.with_y(f32::MAX) - origin },
-            acceleration: GRAVITY * Vec3::NEG_Y - (velocity - self.velocity).clamp_length_max(MAX_JOLT) / DT,
-            air_velocity: wind.velocity(self.tick) - velocity + spill,
-            origin,
-            travel: player.travel(),
-        };
-        self.cloth.step(settings, &around);
-    }
-
-    fn publish(&mut self, player: &Player) {
-        let origin = player.position() - FEET;
-        self.positions.clear();
-        self.positions.extend(self.cloth.points().iter().map(|&point| origin + point));
-        self.colliders.clear();
-        self.colliders.extend(self.obstacles.iter().chain(&self.body).map(|sweep| moved(sweep.to, origin)));
+        let placement = hanging_from(self.collar);
+        let pins: Vec<Vec3> = (0..self.cloth.columns()).map(|pin| self.cloth.flat_point(placement, pin)).collect();
+        let carrier =
+            Carrier { origin: player.position() - FEET, travel: player.travel(), pins: &pins, colliders: &colliders };
+        let spill = player.rotation() * Vec3::Z * SPILL * (player.travel().y / DT).min(0.0);
+        let environment = around.environment(CAPES, GRAVITY);
+        self.cloth.step(&settings.fabric(), &environment, wind.velocity(self.tick) + spill, &carrier);
     }
 
     /// Takes hold of the cloth nearest to a point of the world.
     pub(crate) fn grab(&mut self, at: Vec3) {
-        let distances = self.positions.iter().map(|position| position.distance_squared(at));
-        let nearest = self.cloth.grid().places().zip(distances).min_by(|a, b| a.1.total_cmp(&b.1));
-        self.cloth.grab = nearest.map(|((column, row), _)| Grab::new(self.cloth.grid(), column, row, at));
+        self.cloth.grab(at, GRAB_RADIUS);
     }
 
     /// Moves the hand, if it holds the cloth.
     pub(crate) fn pull(&mut self, to: Vec3) {
-        if let Some(grab) = &mut self.cloth.grab {
-            grab.target = to;
-        }
+        self.cloth.pull(to);
     }
 
     pub(crate) fn release(&mut self) {
-        self.cloth.grab = None;
+        self.cloth.release();
+    }
+
+    /// Its columns run from the wearer's left to right, and its first row is pinned.
+    pub(crate) fn cloth(&self) -> &Cloth {
+        &self.cloth
+    }
+
+    /// The boxes that stand for the wearer, in the world.
+    pub(crate) fn wearer(&self) -> [OrientedBox; 7] {
+        self.body.map(|part| OrientedBox { centre: part.centre + self.cloth.origin(), ..part })
+    }
+
+    /// The middle of the top edge, and the rotation that takes -Y toward the middle of the hem and +X along the top edge.
+    pub(crate) fn axes(&self) -> (Vec3, Quat) {
+        let (points, columns) = (self.cloth.points(), self.cloth.columns());
+        let left = (points[0] - points[columns - 1]).normalize_or(Vec3::X);
+        let length = points[columns / 2] - points[points.len() - 1 - columns / 2];
+        let up = length.reject_from_normalized(left).try_normalize().unwrap_or_else(|| left.any_orthonormal_vector());
+        (self.cloth.positions()[columns / 2], Quat::from_rotation_axes(left, up, left.cross(up)).normalize())
     }
 
     pub(crate) fn hash(&self, hash: &mut StateHash) {
         self.cloth.hash(hash);
         self.follower.hash(hash);
+        hash.add(&[self.tick]);
     }
 }
 
-fn moved(shape: OrientedBox, by: Vec3) -> OrientedBox {
-    OrientedBox { centre: shape.centre + by, ..shape }
+fn cut_cloth(settings: &CapeSettings, collar: OrientedBox) -> Cloth {
+    let counts = SIZE * settings.subdivision + 1;
+    let first_row: Vec<usize> = (0..counts.x as usize).collect();
+    Cloth::new(SIZE.as_vec2() * PIXEL, counts, &first_row, hanging_from(collar))
 }
 
-fn is_jump(from: &OrientedBox, to: &OrientedBox) -> bool {
-    from.centre.distance(to.centre) > MAX_SWEEP || from.rotation.angle_between(to.rotation) > MAX_SWEEP_ANGLE
+fn hanging_from(collar: OrientedBox) -> Placement {
+    Placement { top: collar.centre, across: collar.rotation * Vec3::NEG_X, down: collar.rotation * Vec3::NEG_Y }
 }

@@ -1,5 +1,13 @@
 //! The cape's parameters.
 
+use crate::characters::player::{PIXEL, SPRINT_SPEED};
+use crate::physics::cloth::Fabric;
+
+/// The eddies repeat this often a second in a sprint, in step with the legs, so that the motion can loop.
+const SPRINT_EDDY_RATE: f32 = 2.0;
+/// The coefficient of friction on the ground, on blocks and on the slime.
+const FRICTION: f32 = 0.7;
+
 choices! {
     /// What moves the cape.
     enum CapeMode {
@@ -53,5 +61,22 @@ parameters! {
         /// A multiplier on the springs that span three particles, which resist folding.
         #[schemars(title = "Bending", range(min = 0.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
         bending: f32 = 1.0,
+    }
+}
+
+impl CapeSettings {
+    pub(super) fn fabric(&self) -> Fabric {
+        Fabric {
+            mass: 1.0,
+            thickness: PIXEL,
+            structural: self.stiffness * self.structural,
+            shear: self.stiffness * self.shear,
+            bending: self.stiffness * self.bending,
+            max_stretch: self.max_stretch,
+            drag: self.drag,
+            eddy_length: SPRINT_SPEED / SPRINT_EDDY_RATE,
+            friction: FRICTION,
+            self_collision: self.self_collision,
+        }
     }
 }

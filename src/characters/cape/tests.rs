@@ -1,11 +1,12 @@
 //! How the cape moves, and what its interface promises. `torture` has the guarantees.
 
-use fearless_simd::Level;
 use glam::Mat3;
 
 use super::*;
+use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
-use crate::characters::player::{PIXEL, PlayerSettings};
+use crate::characters::player::PlayerSettings;
+use crate::physics::SpringKind;
 
 /// A player in a cape, and all that acts on them.
 pub(super) struct Rig {
@@ -13,7 +14,6 @@ pub(super) struct Rig {
     pub(super) player_settings: PlayerSettings,
     pub(super) wind: WindSettings,
     pub(super) arena: Arena,
-    pub(super) slime: Option<OrientedBox>,
     pub(super) player: Player,
     pub(super) cape: Cape,
 }
@@ -21,24 +21,22 @@ pub(super) struct Rig {
 impl Rig {
     /// In still air, on an endless floor.
     pub(super) fn new(settings: CapeSettings) -> Self {
-        let player = Player::new(&PlayerSettings::default(), &Arena::default());
+        let player = Arena::default().with(|around| Player::new(&PlayerSettings::default(), around));
         let (cape, wind) = (Cape::new(&settings, &player), WindSettings { speed: 0.0, ..Default::default() });
-        Self {
-            settings,
-            player_settings: PlayerSettings::default(),
-            wind,
-            arena: Arena::default(),
-            slime: None,
-            player,
-            cape,
-        }
+        Self { settings, player_settings: PlayerSettings::default(), wind, arena: Arena::default(), player, cape }
     }
 
     pub(super) fn run(&mut self, controls: Controls, ticks: u32) {
         for _ in 0..ticks {
-            self.player.step(&self.player_settings, &controls, &self.arena, None);
-            self.cape.step(&self.settings, &self.wind, &self.player, &self.arena, self.slime);
+            self.arena.with(|around| {
+                self.player.step(&self.player_settings, &controls, around);
+                self.cape.step(&self.settings, &self.wind, &self.player, around);
+            });
         }
+    }
+
+    pub(super) fn teleport(&mut self, to: Vec3) {
+        self.arena.with(|around| self.player.teleport(to, around));
     }
 
     pub(super) fn set(&mut self, settings: CapeSettings) {
@@ -132,7 +130,7 @@ fn it_comes_to_rest_as_a_symmetric_rectangle() {
         rig.run(sprint(), 40);
         rig.run(Controls { heading: 120.0, jump: true, ..sprint() }, 30);
         rig.run(Controls::default(), 480);
-        let (rest, columns) = (rig.local(), rig.cape.columns());
+        let (rest, columns) = (rig.local(), rig.cape.cloth.columns());
         for row in rest.chunks(columns) {
             let mirrored: Vec<Vec3> = row.iter().rev().map(|point| point.with_x(-point.x)).collect();
             let level: Vec<Vec3> = rest[..columns].iter().map(|pin| pin.with_y(row[0].y)).collect();
@@ -153,11 +151,10 @@ fn it_falls_with_the_player_at_the_games_gravity() {
     // With no air, a level cape on a falling player is weightless, while one on a standing player drops.
     let level = |height: f32| {
         let mut rig = Rig::new(CapeSettings { drag: 0.0, ..Default::default() });
-        rig.player.teleport(height * Vec3::Y, &rig.arena);
+        rig.teleport(height * Vec3::Y);
         rig.run(Controls::default(), 20);
-        rig.cape
-            .cloth
-            .lay_flat(OrientedBox { rotation: Quat::from_rotation_x(90f32.to_radians()), ..rig.cape.collar.to });
+        let level = OrientedBox { rotation: Quat::from_rotation_x(90f32.to_radians()), ..rig.cape.collar };
+        rig.cape.cloth.lay_flat(hanging_from(level));
         let before = rig.local().last().unwrap().y;
         rig.run(Controls::default(), 3);
         before - rig.local().last().unwrap().y
@@ -171,9 +168,12 @@ fn it_falls_with_the_player_at_the_games_gravity() {
 fn it_swings_with_the_period_of_a_hanging_chain() {
     let settings = CapeSettings { drag: 0.0, bending: 0.0, ..Default::default() };
     let collar = OrientedBox { centre: Vec3::ZERO, half_extents: Vec3::ZERO, rotation: Quat::from_rotation_x(0.1) };
-    let mut cloth = Cloth::new(2, collar);
+    let mut cloth = cut_cloth(&settings, collar);
+    let pins = cloth.points()[..cloth.columns()].to_vec();
+    let carrier = Carrier { origin: Vec3::Y * 5.0, travel: Vec3::ZERO, pins: &pins, colliders: &[] };
     let mut swing = |_| {
-        cloth.step_alone(&settings, collar, GRAVITY * Vec3::NEG_Y);
+        Arena::default()
+            .with(|around| cloth.step(&settings.fabric(), &around.environment(CAPES, GRAVITY), Vec3::ZERO, &carrier));
         cloth.points().iter().map(|point| point.z).sum::<f32>()
     };
     let swings: Vec<f32> = (0..180).map(&mut swing).collect();
@@ -187,11 +187,11 @@ fn it_swings_with_the_period_of_a_hanging_chain() {
 #[test]
 fn a_teleport_does_not_disturb_it() {
     let [mut still, mut moved] = [(); 2].map(|()| Rig::new(CapeSettings::default()));
-    moved.player.teleport(Vec3::new(100.0, 0.0, -100.0), &moved.arena);
+    moved.teleport(Vec3::new(100.0, 0.0, -100.0));
     still.run(Controls::default(), 5);
     moved.run(Controls::default(), 5);
     assert_eq!(still.local(), moved.local());
-    assert!(moved.cape.positions()[0].distance(moved.player.position()) < 2.0);
+    assert!(moved.cape.cloth.positions()[0].distance(moved.player.position()) < 2.0);
 }
 
 #[test]
@@ -217,7 +217,7 @@ fn vanilla_mode_is_a_plate_at_the_games_angles() {
             mean += rig.lift() / 240.0;
         }
         assert!((mean - expected).abs() < 0.3, "{mean} against {expected}");
-        assert!(rig.cape.springs().all(|spring| spring.strain.abs() < 1e-4));
+        assert!(rig.cape.cloth.springs().all(|spring| spring.strain(rig.cape.cloth.points()).abs() < 1e-4));
     }
 }
 
@@ -227,7 +227,7 @@ fn a_new_subdivision_keeps_the_shape() {
     rig.run(sprint(), 50);
     let before = rig.local();
     rig.set(CapeSettings { subdivision: 4, ..Default::default() });
-    assert_eq!((rig.cape.columns(), rig.cape.positions().len()), (41, 41 * 65));
+    assert_eq!((rig.cape.cloth.columns(), rig.cape.cloth.positions().len()), (41, 41 * 65));
     rig.set(CapeSettings::default());
     assert_eq!(before, rig.local());
 }
@@ -238,7 +238,8 @@ fn the_mouse_grabs_pulls_and_lets_go() {
         let mut rig = Rig::new(CapeSettings { subdivision, ..Default::default() });
         rig.cape.grab(Vec3::new(0.3, 0.45, -0.2));
         let hand = Vec3::new(0.3, 1.3, -0.9);
-        let gap = |rig: &Rig| rig.cape.positions().iter().map(|point| point.distance(hand)).fold(f32::MAX, f32::min);
+        let gap =
+            |rig: &Rig| rig.cape.cloth.positions().iter().map(|point| point.distance(hand)).fold(f32::MAX, f32::min);
         rig.cape.pull(hand);
         rig.run(Controls::default(), 45);
         assert!(gap(&rig) < PIXEL, "{}", gap(&rig));
@@ -252,22 +253,12 @@ fn the_mouse_grabs_pulls_and_lets_go() {
 fn it_lists_every_spring() {
     let mut rig = Rig::new(CapeSettings { subdivision: 1, ..Default::default() });
     rig.run(sprint(), 20);
-    let of_kind = |kind| rig.cape.springs().filter(move |spring| spring.kind == kind);
+    let of_kind = |kind| rig.cape.cloth.springs().filter(move |spring| spring.kind == kind);
     let counts = [SpringKind::Structural, SpringKind::Shear, SpringKind::Bending].map(|kind| of_kind(kind).count());
     assert_eq!(counts, [10 * 17 + 11 * 16, 2 * 10 * 16, 9 * 17 + 11 * 15]);
-    let worst = of_kind(SpringKind::Structural).map(|spring| spring.strain).fold(0.0, f32::max);
-    assert!(worst > 0.0 && (worst - rig.cape.stretch()).abs() < 1e-5);
-}
-
-#[test]
-fn every_instruction_set_gives_the_same_bits() {
-    let [widest, baseline] = [Level::new(), Level::baseline()].map(|level| {
-        let mut rig = Rig::new(CapeSettings::default());
-        (rig.cape.cloth.level, rig.wind.speed, rig.wind.direction) = (level, 20.0, 60.0);
-        rig.run(sprint(), 40);
-        rig.local()
-    });
-    assert_eq!(widest, baseline);
+    let worst =
+        of_kind(SpringKind::Structural).map(|spring| spring.strain(rig.cape.cloth.points())).fold(0.0, f32::max);
+    assert!(worst > 0.0 && (worst - rig.cape.cloth.stretch()).abs() < 1e-5);
 }
 
 #[test]

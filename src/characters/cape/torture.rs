@@ -5,8 +5,9 @@ use rand_pcg::Pcg32;
 
 use super::tests::{Rig, farthest, sprint, walk};
 use super::*;
+use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
-use crate::characters::player::PIXEL;
+use crate::physics::colliders::Block;
 
 /// The worst that a run has seen.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +26,7 @@ struct Faults {
 
 impl Faults {
     fn check(&mut self, rig: &Rig) {
-        let (points, columns) = (rig.cape.positions(), rig.cape.columns());
+        let (points, columns) = (rig.cape.cloth.positions(), rig.cape.cloth.columns());
         let longest = (1.0 + rig.settings.max_stretch) * PIXEL / rig.settings.subdivision as f32;
         let is_held = |index: usize| {
             let reaches = |other: usize| points[index].distance(points[other]) <= longest;
@@ -59,8 +60,8 @@ fn triangles(count: usize, columns: usize) -> impl Iterator<Item = [usize; 3]> {
 
 /// Whether an overlay reaches the middle of the cloth's thickness, half a pixel short of being seen.
 fn shows_through(rig: &Rig) -> bool {
-    let (points, parts) = (rig.cape.positions(), rig.player.parts(false));
-    triangles(points.len(), rig.cape.columns()).any(|triangle| {
+    let (points, parts) = (rig.cape.cloth.positions(), rig.player.parts(false));
+    triangles(points.len(), rig.cape.cloth.columns()).any(|triangle| {
         let [a, b, c] = triangle.map(|index| points[index]);
         parts.iter().any(|(name, part)| {
             let overlay = PIXEL * if *name == "head" { 0.5 } else { 0.25 };
@@ -108,8 +109,8 @@ fn play(rig: &mut Rig, random: &mut Pcg32, faults: &mut Faults, mut between: imp
         rig.wind = WindSettings { speed, direction: random.random_range(0.0..360.0), gusts: 1.0 };
         let heading = random.random_range(0.0..360.0);
         match kind {
-            5 => rig.player.teleport(rig.player.position() + 20.0 * Vec3::Y, &rig.arena),
-            6 => rig.player.teleport(rig.player.position() + 100.0 * Vec3::X, &rig.arena),
+            5 => rig.teleport(rig.player.position() + 20.0 * Vec3::Y),
+            6 => rig.teleport(rig.player.position() + 100.0 * Vec3::X),
             _ => {}
         }
         for tick in 0..if kind == 5 { 100 } else { 45 } {
@@ -163,7 +164,7 @@ fn check_default_stiffness(subdivision: u32, max_stretch: f32, seeds: std::ops::
 fn check_whole(settings: &CapeSettings, seeds: std::ops::Range<u64>) {
     let faults = faults_at(settings, seeds);
     assert_eq!([faults.overstretched, faults.inside, faults.showing, faults.crossed], [0; 4], "{settings:?}");
-    assert!(faults.shrinkage < 0.03, "{faults:?}");
+    assert!(faults.shrinkage <= 0.015, "{faults:?}");
 }
 
 fn check_any_sliders(seeds: std::ops::Range<u64>) {
@@ -176,7 +177,7 @@ fn check_any_sliders(seeds: std::ops::Range<u64>) {
         play(&mut Rig::new(CapeSettings::default()), &mut Pcg32::seed_from_u64(seed), &mut faults, slide);
     }
     assert_eq!([faults.overstretched, faults.inside, faults.showing], [0; 3], "{faults:?}");
-    assert!(faults.shrinkage < 0.03, "{faults:?}");
+    assert!(faults.shrinkage <= 0.015, "{faults:?}");
 }
 
 #[test]
@@ -255,7 +256,7 @@ fn the_checks_can_fail() {
 fn a_grab_yields_to_the_limits() {
     let (mut random, mut faults) = (Pcg32::seed_from_u64(1), Faults::default());
     let yank = |rig: &mut Rig, random: &mut Pcg32| {
-        let held = rig.cape.positions()[random.random_range(0..rig.cape.positions().len())];
+        let held = rig.cape.cloth.positions()[random.random_range(0..rig.cape.cloth.positions().len())];
         let away = Vec3::from_array(std::array::from_fn(|_| random.random_range(-1.0..1.0)));
         rig.cape.grab(held);
         rig.cape.pull(held + away * [0.5, 3.0, 1e30][random.random_range(0..3)]);
@@ -267,7 +268,10 @@ fn a_grab_yields_to_the_limits() {
 }
 
 fn deepest(rig: &Rig, shape: &OrientedBox) -> f32 {
-    rig.cape.positions()[rig.cape.columns()..].iter().map(|&point| depth(shape, point)).fold(f32::MIN, f32::max)
+    rig.cape.cloth.positions()[rig.cape.cloth.columns()..]
+        .iter()
+        .map(|&point| depth(shape, point))
+        .fold(f32::MIN, f32::max)
 }
 
 #[test]
@@ -279,18 +283,22 @@ fn it_drapes_over_the_slime_and_is_clear_soon_after_a_pinch() {
     let (mut rig, mut faults) = (Rig::new(CapeSettings::default()), Faults::default());
     rig.wind = WindSettings { speed: 12.0, direction: 180.0, gusts: 0.0 };
     rig.run(Controls::default(), 30);
-    (rig.slime, rig.wind.speed) = (Some(slime(-0.95)), 0.0);
+    let moving = |from: f32, to: f32| {
+        let motion = Motion::between(&slime(from), &slime(to), DT);
+        Some(Collider { filter: CAPES, ..Collider::moving(Shape::Box(slime(to)), motion) })
+    };
+    (rig.arena.moving, rig.wind.speed) = (moving(-0.95, -0.95), 0.0);
     rig.run(Controls::default(), 30);
     assert!((-PIXEL..0.0).contains(&deepest(&rig, &slime(-0.95))));
-    assert!(rig.cape.positions().last().unwrap().y > 0.6);
+    assert!(rig.cape.cloth.positions().last().unwrap().y > 0.6);
 
     for tick in 0..40 {
-        rig.slime = Some(slime(-0.95 + 0.02 * tick as f32));
+        rig.arena.moving = moving(-0.97 + 0.02 * tick as f32, -0.95 + 0.02 * tick as f32);
         rig.run(Controls::default(), 1);
         faults.check(&rig);
     }
     assert_eq!(faults.overstretched, 0);
-    (rig.slime, faults) = (None, Faults::default());
+    (rig.arena.moving, faults) = (None, Faults::default());
     rig.run(Controls::default(), 10);
     faults.check(&rig);
     assert_eq!([faults.inside, faults.showing], [0; 2]);
@@ -300,10 +308,10 @@ fn it_drapes_over_the_slime_and_is_clear_soon_after_a_pinch() {
 fn it_stays_out_of_blocks_and_inside_the_walls() {
     let block =
         |x: f32, z: f32, height: f32| Block { min: Vec3::new(x, 0.0, z), max: Vec3::new(x + 1.0, height, z + 1.0) };
-    let blocks = vec![block(1.0, 1.0, 3.0), block(-2.0, 0.0, 1.0), block(-2.0, 1.0, 1.0), block(0.0, -2.0, 0.5)];
+    let blocks = [block(1.0, 1.0, 3.0), block(-2.0, 0.0, 1.0), block(-2.0, 1.0, 1.0), block(0.0, -2.0, 0.5)];
     let (mut rig, mut faults, mut random) =
         (Rig::new(CapeSettings::default()), Faults::default(), Pcg32::seed_from_u64(2));
-    (rig.arena, rig.wind) = (Arena { walls: Some(2.5), blocks }, WindSettings::default());
+    (rig.arena, rig.wind) = (Arena::new(Some(2.5), &blocks), WindSettings::default());
     let (mut controls, mut spell, mut longest_spell, mut touches) = (walk(), 0, 0, 0);
     for tick in 0..1500 {
         if tick % 25 == 0 {
@@ -319,8 +327,9 @@ fn it_stays_out_of_blocks_and_inside_the_walls() {
                 &OrientedBox { centre: block.centre(), half_extents: block.half_extents(), rotation: Quat::IDENTITY },
             )
         };
-        let in_walls =
-            rig.cape.positions()[rig.cape.columns()..].iter().map(|point| point.x.abs().max(point.z.abs()) - 2.5);
+        let in_walls = rig.cape.cloth.positions()[rig.cape.cloth.columns()..]
+            .iter()
+            .map(|point| point.x.abs().max(point.z.abs()) - 2.5);
         let worst = rig.arena.blocks.iter().map(in_block).chain(in_walls).fold(f32::MIN, f32::max);
         touches += u32::from(worst > -PIXEL);
         // A heel or a hand that swings into a wall pinches the cloth there for a moment.

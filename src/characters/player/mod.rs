@@ -10,10 +10,10 @@ use std::f32::consts::{PI, TAU};
 use glam::{BVec3, Quat, Vec3};
 
 use self::pose::{Gait, Pose};
-use self::solids::{HALF_WIDTH, HEIGHT, Solids};
-use super::DT;
-use super::controls::Controls;
-use crate::physics::colliders::{Arena, Block, OrientedBox};
+use self::solids::{BODY, Solids};
+use super::controls::{Controls, heading_of};
+use super::{DT, PLAYERS, SLIMES, Surroundings};
+use crate::physics::colliders::{Block, Collider, Impulses, Motion, OrientedBox, Shape, View};
 use crate::physics::hash::StateHash;
 
 /// One texture pixel of the skin and the cape, in blocks.
@@ -87,14 +87,17 @@ pub(crate) struct Player {
     footing: u8,
     /// The axes along which the last move was stopped.
     blocked: BVec3,
-    bumps: Vec<Vec3>,
+    bumps: Impulses,
+    /// A fingerprint of the colliders that reached into its box at the start of the last tick.
+    surroundings: StateHash,
     pose: Pose,
 }
 
 impl Player {
-    pub(crate) fn new(settings: &PlayerSettings, arena: &Arena) -> Self {
-        let yaw = settings.start.heading.to_radians();
-        let feet = solids::nearest_free(settings.start.position.into(), arena);
+    pub(crate) fn new(settings: &PlayerSettings, around: Surroundings) -> Self {
+        let (yaw, colliders) = (settings.start.heading.to_radians(), around.colliders.view(PLAYERS));
+        let mut feet = solids::nearest_free(settings.start.position.into(), colliders);
+        let is_standing = Solids::around(&mut feet, colliders).supports(feet);
         Self {
             feet,
             velocity: Vec3::ZERO,
@@ -103,31 +106,31 @@ impl Player {
             yaw,
             wanted_yaw: yaw,
             turn: 0.0,
-            footing: if Solids::new(arena, None, feet).supports(feet) { FOOTING_TICKS } else { 0 },
+            footing: if is_standing { FOOTING_TICKS } else { 0 },
             blocked: BVec3::FALSE,
-            bumps: vec![Vec3::ZERO; arena.blocks.len()],
+            bumps: Impulses::default(),
+            surroundings: StateHash::default(),
             pose: Pose::default(),
         }
     }
 
-    /// Takes up changed settings, or a changed arena.
-    pub(crate) fn apply(&mut self, old: &PlayerSettings, new: &PlayerSettings, arena: &Arena) {
+    /// Takes up changed settings.
+    pub(crate) fn apply(&mut self, old: &PlayerSettings, new: &PlayerSettings, around: Surroundings) {
         if old.start != new.start {
-            *self = Self { pose: self.pose, ..Self::new(new, arena) };
+            *self = Self { pose: self.pose, ..Self::new(new, around) };
         }
-        self.feet = solids::nearest_free(self.feet, arena);
-        self.bumps.resize(arena.blocks.len(), Vec3::ZERO);
     }
 
     /// Puts the player, at rest, at `to` or at a free place near it.
-    pub(crate) fn teleport(&mut self, to: Vec3, arena: &Arena) {
-        self.feet = solids::nearest_free(to, arena);
+    pub(crate) fn teleport(&mut self, to: Vec3, around: Surroundings) {
+        self.feet = solids::nearest_free(to, around.colliders.view(PLAYERS));
         (self.velocity, self.travel, self.sink, self.footing) = (Vec3::ZERO, Vec3::ZERO, 0.0, 0);
     }
 
-    /// Advances by one tick. `slime` is a solid that may have moved since the last.
-    pub(crate) fn step(&mut self, settings: &PlayerSettings, controls: &Controls, arena: &Arena, slime: Option<Block>) {
-        self.feet = solids::nearest_free(self.feet, arena);
+    /// Advances by one tick.
+    pub(crate) fn step(&mut self, settings: &PlayerSettings, controls: &Controls, around: Surroundings) {
+        let environment = around.environment(PLAYERS, GRAVITY);
+        self.leave_new_colliders(environment.colliders);
         let before = self.position();
         let (gait, speed) = match (controls.sneak, controls.sprint) {
             (true, _) => (Gait::Sneak, SNEAK_SPEED),
@@ -136,21 +139,26 @@ impl Player {
         };
         let (direction, speed) = (controls.direction(), speed * settings.speed);
 
-        if let Some(slime) = slime {
-            self.feet = solids::yield_to(slime, self.feet, arena);
-        }
-        let solids = Solids::new(arena, slime, self.feet);
+        let solids = Solids::around(&mut self.feet, environment.colliders);
         if solids.supports(self.feet) && self.velocity.y <= 0.0 {
             self.footing = FOOTING_TICKS;
         }
         self.drive(direction * speed, controls.jump);
-        self.advance(&solids, arena.blocks.len());
+        self.advance(&solids, environment.gravity.y);
         self.face(direction);
         self.sink = (self.sink * (1.0 - RISE_SHARE) - RISE_LEAST).max(0.0);
         self.travel = self.position() - before;
 
         let effort = (self.velocity.with_y(0.0).length() / speed).min(1.0);
         self.pose.step(gait, effort, settings.speed, self.footing == 0);
+    }
+
+    /// Lifts the player out of a block that has appeared, or a surface that has been sculpted, where they stand.
+    fn leave_new_colliders(&mut self, colliders: View) {
+        let surroundings = colliders.fingerprint(&self.bounds(), 0.0);
+        if std::mem::replace(&mut self.surroundings, surroundings) != surroundings {
+            self.feet = solids::nearest_free(self.feet, colliders);
+        }
     }
 
     fn drive(&mut self, wanted: Vec3, jump: bool) {
@@ -164,35 +172,34 @@ impl Player {
     }
 
     /// Moves one axis at a time, so that the player slides along whatever is in the way.
-    fn advance(&mut self, solids: &Solids, block_count: usize) {
+    fn advance(&mut self, solids: &Solids, gravity: f32) {
         let rising = self.velocity.y;
-        self.velocity.y = (rising - GRAVITY * DT).max(-TERMINAL_SPEED);
+        self.velocity.y = (rising + gravity * DT).max(-TERMINAL_SPEED);
         let motion = self.velocity.with_y((rising + self.velocity.y) / 2.0) * DT;
         self.bumps.clear();
-        self.bumps.resize(block_count, Vec3::ZERO);
 
         for axis in [1, 0, 2] {
-            let mut moved = solids.sweep(self.feet, axis, motion[axis]);
-            let may_climb = axis != 1 && moved.stopped && self.footing > 0;
+            let (mut end, mut contact) = solids.sweep(self.feet, axis, motion[axis]);
+            let may_climb = axis != 1 && contact.is_some() && self.footing > 0;
             if let Some(climbed) = may_climb.then(|| solids.climb(self.feet, axis, motion[axis])).flatten() {
-                self.sink += climbed.feet.y - self.feet.y;
-                moved = climbed;
+                self.sink += climbed.y - self.feet.y;
+                (end, contact) = (climbed, None);
             }
-            self.feet = moved.feet;
-            if moved.stopped {
-                if let Some(block) = moved.block.filter(|_| !self.blocked.test(axis)) {
-                    self.bumps[block][axis] = self.velocity[axis];
+            self.feet = end;
+            if let Some(contact) = contact {
+                if let Some(collider) = contact.collider.filter(|_| !self.blocked.test(axis)) {
+                    self.bumps.add_at(collider, end, Vec3::AXES[axis] * self.velocity[axis]);
                 }
                 self.velocity[axis] = 0.0;
             }
-            self.blocked.set(axis, moved.stopped);
+            self.blocked.set(axis, contact.is_some());
         }
         self.footing = self.footing.saturating_sub(1);
     }
 
     fn face(&mut self, direction: Vec3) {
         if direction != Vec3::ZERO {
-            self.wanted_yaw = direction.x.atan2(direction.z);
+            self.wanted_yaw = heading_of(direction);
         }
         let remaining = (self.wanted_yaw - self.yaw + PI).rem_euclid(TAU) - PI;
         self.turn += TURN_GRIP * ((TURN_SHARE * remaining).clamp(-MAX_TURN, MAX_TURN) - self.turn);
@@ -202,10 +209,6 @@ impl Player {
     /// Where the feet are drawn.
     pub(crate) fn position(&self) -> Vec3 {
         self.feet - self.sink * Vec3::Y
-    }
-
-    pub(crate) fn velocity(&self) -> Vec3 {
-        self.velocity
     }
 
     /// How far `position` moved in the last tick, leaving out teleports.
@@ -220,13 +223,17 @@ impl Player {
 
     /// The box that collides.
     pub(crate) fn bounds(&self) -> Block {
-        let half = Vec3::new(HALF_WIDTH, 0.0, HALF_WIDTH);
-        Block { min: self.feet - half, max: self.feet + half.with_y(HEIGHT) }
+        BODY.moved(self.feet)
     }
 
-    /// For each block of the arena, the velocity lost by running into it in the last tick. Leaning on a block or
-    /// standing on it is not a bump.
-    pub(crate) fn bumps(&self) -> &[Vec3] {
+    /// That box, as what pushes and dents a slime.
+    pub(crate) fn collider(&self) -> Collider {
+        let motion = Motion { velocity: self.velocity, spin: Vec3::ZERO };
+        Collider { friction: 0.0, filter: SLIMES, ..Collider::moving(Shape::Block(self.bounds()), motion) }
+    }
+
+    /// The velocity lost by running into each collider in the last tick. Leaning or standing on one is not a bump.
+    pub(crate) fn bumps(&self) -> &Impulses {
         &self.bumps
     }
 
@@ -266,7 +273,8 @@ impl Player {
     }
 
     pub(crate) fn hash(&self, hash: &mut StateHash) {
-        hash.add(&[self.feet, self.velocity]);
+        hash.add(&[self.feet, self.velocity, self.travel]);
+        hash.add(&[self.surroundings.0, self.blocked.bitmask().into()]);
         hash.add(&[self.sink, self.yaw, self.wanted_yaw, self.turn, f32::from(self.footing)]);
         self.pose.hash(hash);
     }

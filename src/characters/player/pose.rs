@@ -5,7 +5,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Affine3A, Quat, Vec3};
+use glam::{Quat, Vec3};
 
 use super::PIXEL;
 use crate::physics::colliders::OrientedBox;
@@ -187,13 +187,7 @@ impl Pose {
 
     pub(super) fn hash(&self, hash: &mut StateHash) {
         hash.add(&[self.phase, self.idle_phase, self.stride, self.lean, self.crouch, self.airborne, self.idle]);
-    }
-}
-
-/// Takes the cube from -1 to 1 to the box. The body's mesher, which knows nothing of simulations, takes parts this way.
-impl From<OrientedBox> for Affine3A {
-    fn from(part: OrientedBox) -> Self {
-        Self::from_scale_rotation_translation(part.half_extents, part.rotation, part.centre)
+        hash.add(&[self.gait as u8]);
     }
 }
 

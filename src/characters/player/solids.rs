@@ -1,124 +1,84 @@
-//! What the player's box runs into.
+//! How the player's box moves among the colliders.
 //!
-//! Every solid is grown by the player's box, which leaves a point to move: the feet. A stopped move ends exactly on a
-//! grown face, and only the inside of a solid counts, so no tolerance is needed and no speed passes through anything.
+//! It moves one axis at a time, and stops at whatever is in the way. Among blocks, a stopped move ends exactly on a
+//! face, so no speed passes through anything.
 
 use glam::Vec3;
 
 use crate::characters::DT;
-use crate::physics::colliders::{Arena, Block};
+use crate::physics::colliders::{Block, Contact, Obstacles, SKIN, View};
 
 /// Wider than the game's 0.3, so that the shoulders and the cape on them stay out of walls, yet narrow enough for a gap
 /// of one block.
 pub(super) const HALF_WIDTH: f32 = 0.45;
-pub(super) const HEIGHT: f32 = 2.0;
+/// The box that collides, from the feet.
+pub(super) const BODY: Block =
+    Block { min: Vec3::new(-HALF_WIDTH, 0.0, -HALF_WIDTH), max: Vec3::new(HALF_WIDTH, 2.0, HALF_WIDTH) };
 /// The highest ledge that is walked up without a jump.
 const STEP_HEIGHT: f32 = 0.6;
+/// The steepest slope that is walked up has a normal that points upward by this cosine.
+const STEEPEST: f32 = 0.5;
+/// No tick takes the feet further than this.
+const LONGEST_MOVE: f32 = 2.0;
 /// How far from the origin the player can be. Much further, an `f32` is too coarse to place a cape.
 const WORLD_EDGE: f32 = 30_000.0;
-/// The fastest that a slime pushes the player out of itself, in blocks/s.
+/// The fastest that a moving collider pushes the player out of itself, in blocks/s.
 const YIELD_SPEED: f32 = 5.0;
 
-/// The end of a move along one axis.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Move {
-    pub(super) feet: Vec3,
-    pub(super) stopped: bool,
-    /// The arena's block that stopped it, if one did.
-    pub(super) block: Option<usize>,
-}
+/// The end of a move along one axis, and what stopped it.
+pub(super) type Move = (Vec3, Option<Contact>);
 
-/// The arena and the slime, during one tick.
-pub(super) struct Solids<'a> {
-    arena: &'a Arena,
-    /// Already grown.
-    slime: Option<Block>,
-}
+/// What the player can run into during one tick.
+pub(super) struct Solids<'a>(Obstacles<'a>);
 
 impl<'a> Solids<'a> {
-    /// A slime that overlaps the player is cut back to `feet`, so that it still stops a move deeper into it.
-    pub(super) fn new(arena: &'a Arena, slime: Option<Block>, feet: Vec3) -> Self {
-        let slime = slime.as_ref().map(grown).map(|mut slime| {
-            match way_out(&slime, feet) {
-                Some((axis, distance)) if distance > 0.0 => slime.max[axis] = feet[axis],
-                Some((axis, _)) => slime.min[axis] = feet[axis],
+    /// Also moves the feet as far as this tick's share of the way out of any moving collider that they are in.
+    pub(super) fn around(feet: &mut Vec3, colliders: View<'a>) -> Self {
+        let region = Block::about(*feet, Vec3::splat(LONGEST_MOVE));
+        let mut obstacles = Obstacles::for_box(colliders, &region, BODY, WORLD_EDGE);
+        let near = colliders.near(&BODY.moved(*feet).grown(LONGEST_MOVE), 0.0);
+        let moving = near.filter(|(_, collider)| collider.motion.is_some());
+        for (index, mut solid) in moving.map(|(index, collider)| (index, collider.shape.bounds().widened_for(&BODY))) {
+            if let Some((axis, distance)) = way_out(&solid, *feet) {
+                (*feet, _) = obstacles.sweep_box(*feet, axis, distance.clamp(-YIELD_SPEED * DT, YIELD_SPEED * DT));
+            }
+            // One that still overlaps the player is cut back to the feet, so that it stops a move deeper into it.
+            match way_out(&solid, *feet) {
+                Some((axis, distance)) if distance > 0.0 => solid.max[axis] = feet[axis],
+                Some((axis, _)) => solid.min[axis] = feet[axis],
                 None => {}
             }
-            slime
-        });
-        Self { arena, slime }
+            obstacles.add_block(index, solid);
+        }
+        Self(obstacles)
     }
 
     pub(super) fn supports(&self, feet: Vec3) -> bool {
-        self.sweep(feet, 1, -STEP_HEIGHT).feet == feet
+        feet.y - self.sweep(feet, 1, -STEP_HEIGHT).0.y < SKIN / 2.0
     }
 
     /// Moves by `distance` along an axis, or as far as there is room.
     pub(super) fn sweep(&self, from: Vec3, axis: usize, distance: f32) -> Move {
-        let room = room(self.arena);
-        let wanted = from[axis] + distance;
-        let (mut end, mut block) = (wanted.clamp(room.min[axis], room.max[axis]), None);
-        let blocks = self.arena.blocks.iter().enumerate().map(|(index, block)| (Some(index), grown(block)));
-        for (index, solid) in blocks.chain(self.slime.map(|slime| (None, slime))) {
-            if !(0..3).all(|other| other == axis || spans(&solid, from, other)) {
-                continue;
-            }
-            if from[axis] <= solid.min[axis] && end > solid.min[axis] {
-                (end, block) = (solid.min[axis], index);
-            } else if from[axis] >= solid.max[axis] && end < solid.max[axis] {
-                (end, block) = (solid.max[axis], index);
-            }
-        }
-        let mut feet = from;
-        feet[axis] = end;
-        Move { feet, stopped: end != wanted, block }
+        self.0.sweep_box(from, axis, distance)
     }
 
-    /// The same level move made over a low ledge, if that lets it through.
-    pub(super) fn climb(&self, from: Vec3, axis: usize, distance: f32) -> Option<Move> {
-        let raised = self.sweep(from, 1, STEP_HEIGHT).feet;
-        let across = self.sweep(raised, axis, distance);
-        (!across.stopped).then(|| Move { feet: self.sweep(across.feet, 1, from.y - raised.y).feet, ..across })
+    /// Where the same level move ends if it is made over a low ledge or up a slope, if that lets it through.
+    pub(super) fn climb(&self, from: Vec3, axis: usize, distance: f32) -> Option<Vec3> {
+        let (raised, _) = self.sweep(from, 1, STEP_HEIGHT);
+        let (across, None) = self.sweep(raised, axis, distance) else { return None };
+        let (landed, ground) = self.sweep(across, 1, from.y - raised.y);
+        ground.is_none_or(|ground| ground.plane.normal.y > STEEPEST).then_some(landed)
     }
 }
 
-/// `point` brought inside the walls, and lifted onto any blocks that it is in.
-pub(super) fn nearest_free(point: Vec3, arena: &Arena) -> Vec3 {
-    let room = room(arena);
-    let mut feet = point.clamp(room.min, room.max);
-    while let Some(solid) = arena.blocks.iter().map(grown).find(|solid| contains(solid, feet)) {
-        feet.y = solid.max.y;
-    }
-    feet
-}
-
-/// The feet after a tick of being pushed out of the slime, as far as the arena allows.
-pub(super) fn yield_to(slime: Block, feet: Vec3, arena: &Arena) -> Vec3 {
-    let Some((axis, distance)) = way_out(&grown(&slime), feet) else { return feet };
-    Solids { arena, slime: None }.sweep(feet, axis, distance.clamp(-YIELD_SPEED * DT, YIELD_SPEED * DT)).feet
+/// `point` brought inside the walls, and lifted onto anything that it is in.
+pub(super) fn nearest_free(point: Vec3, colliders: View) -> Vec3 {
+    Obstacles::everywhere(colliders, BODY, WORLD_EDGE).free_place_above(point)
 }
 
 /// The axis and signed length of the shortest way out of a solid that holds `feet`. It is never downward.
 fn way_out(solid: &Block, feet: Vec3) -> Option<(usize, f32)> {
     let (ahead, behind) = (solid.max - feet, solid.min - feet);
     let ways = [(1, ahead.y), (0, ahead.x), (0, behind.x), (2, ahead.z), (2, behind.z)];
-    ways.into_iter().min_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).filter(|_| contains(solid, feet))
-}
-
-fn room(arena: &Arena) -> Block {
-    let reach = arena.walls.map_or(WORLD_EDGE, |walls| (walls - HALF_WIDTH).max(0.0));
-    Block { min: Vec3::new(-reach, 0.0, -reach), max: Vec3::new(reach, WORLD_EDGE, reach) }
-}
-
-fn grown(block: &Block) -> Block {
-    let half = Vec3::new(HALF_WIDTH, 0.0, HALF_WIDTH);
-    Block { min: block.min - half.with_y(HEIGHT), max: block.max + half }
-}
-
-fn spans(solid: &Block, point: Vec3, axis: usize) -> bool {
-    solid.min[axis] < point[axis] && point[axis] < solid.max[axis]
-}
-
-fn contains(solid: &Block, point: Vec3) -> bool {
-    (0..3).all(|axis| spans(solid, point, axis))
+    ways.into_iter().min_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).filter(|_| solid.depth(feet) > 0.0)
 }

@@ -3,7 +3,9 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
+use super::solids::HALF_WIDTH;
 use super::*;
+use crate::characters::arena::Arena;
 
 const STAND: Controls = Controls {
     forward: false,
@@ -24,17 +26,21 @@ fn block(x: f32, z: f32, height: f32) -> Block {
 }
 
 fn arena_of(blocks: &[Block]) -> Arena {
-    Arena { walls: None, blocks: blocks.to_vec() }
+    Arena::new(None, blocks)
 }
 
 fn start(arena: &Arena) -> Player {
-    Player::new(&PlayerSettings::default(), arena)
+    arena.with(|around| Player::new(&PlayerSettings::default(), around))
+}
+
+fn with_slime(arena: &Arena, slime: Option<Block>) -> Arena {
+    Arena { moving: slime.map(|block| Collider::moving(Shape::Block(block), Motion::default())), ..arena.clone() }
 }
 
 /// The feet after each tick.
 fn run(player: &mut Player, controls: Controls, ticks: u32, arena: &Arena, slime: Option<Block>) -> Vec<Vec3> {
     let step = |_| {
-        player.step(&PlayerSettings::default(), &controls, arena, slime);
+        with_slime(arena, slime).with(|around| player.step(&PlayerSettings::default(), &controls, around));
         player.position()
     };
     (0..ticks).map(step).collect()
@@ -53,7 +59,7 @@ fn it_moves_at_the_games_speeds_and_stops() {
         assert!((path[120] - path[60]).abs_diff_eq(speed * Vec3::X, 1e-3));
         assert!((player.rotation() * Vec3::Z).abs_diff_eq(Vec3::X, 1e-3));
         run(&mut player, STAND, 45, &arena, None);
-        assert_eq!(player.velocity(), Vec3::ZERO);
+        assert_eq!(player.velocity, Vec3::ZERO);
     }
 }
 
@@ -65,7 +71,7 @@ fn it_falls_and_jumps_as_in_the_game() {
     let peaks: Vec<f32> = hops.windows(3).filter(|w| w[0].y < w[1].y && w[1].y >= w[2].y).map(|w| w[1].y).collect();
     assert!(peaks.len() == 3 && peaks.iter().all(|peak| (peak - 1.252).abs() < 0.002), "{peaks:?}");
 
-    player.teleport(20.0 * Vec3::Y, &arena);
+    arena.with(|around| player.teleport(20.0 * Vec3::Y, around));
     let fall = run(&mut player, Controls { jump: true, ..STAND }, 60, &arena, None);
     assert!((fall[59].y - 4.0).abs() < 1e-3);
 }
@@ -111,22 +117,22 @@ fn running_into_a_block_is_one_bump() {
     let (mut player, mut lost) = (start(&arena), [Vec3::ZERO; 2]);
     for _ in 0..120 {
         run(&mut player, WALK, 1, &arena, None);
-        lost = [0, 1].map(|block| lost[block] + player.bumps()[block]);
+        lost = [0, 1].map(|block| lost[block] + player.bumps().on(block));
     }
     assert!(lost[0] == Vec3::ZERO && lost[1].abs_diff_eq(WALK_SPEED * Vec3::Z, 1e-3), "{lost:?}");
 }
 
 #[test]
 fn the_slime_stops_carries_and_pushes_it() {
-    let (arena, slime) = (Arena { walls: Some(3.0), blocks: Vec::new() }, block(0.0, 2.0, 1.0));
+    let (arena, slime) = (Arena::new(Some(3.0), &[]), block(0.0, 2.0, 1.0));
     let mut player = start(&arena);
     assert_eq!(run(&mut player, SPRINT, 60, &arena, Some(slime))[59].z, 1.5 - HALF_WIDTH);
 
-    player.teleport(Vec3::new(0.0, 3.0, 2.0), &arena);
+    arena.with(|around| player.teleport(Vec3::new(0.0, 3.0, 2.0), around));
     assert_eq!(run(&mut player, STAND, 60, &arena, Some(slime))[59].y, 1.0);
     assert!((run(&mut player, STAND, 10, &arena, Some(block(0.0, 2.0, 1.2)))[9].y - 1.2).abs() < 1e-5);
 
-    player.teleport(Vec3::ZERO, &arena);
+    arena.with(|around| player.teleport(Vec3::ZERO, around));
     for tick in 0..80 {
         let (before, slime) = (player.position(), block(0.0, 1.0 - 0.04 * tick as f32, 1.0));
         run(&mut player, STAND, 1, &arena, Some(slime));
@@ -141,20 +147,21 @@ fn nothing_puts_it_inside_a_block_or_beyond_a_wall() {
     let mut random = Pcg32::seed_from_u64(7);
     for _ in 0..40 {
         let mut spot = || random.random_range(-3..=3) as f32;
-        let blocks = (1..=10).map(|height| block(spot(), spot(), 0.25 * height as f32)).collect();
-        let (arena, mut slime) = (Arena { walls: Some(3.5), blocks }, Vec3::ZERO);
+        let blocks: Vec<_> = (1..=10).map(|height| block(spot(), spot(), 0.25 * height as f32)).collect();
+        let (arena, mut slime) = (Arena::new(Some(3.5), &blocks), Vec3::ZERO);
         let settings = PlayerSettings { speed: random.random_range(0.25..3.0), ..Default::default() };
-        let (mut player, mut controls) = (Player::new(&settings, &arena), STAND);
+        let (mut player, mut controls) = (arena.with(|around| Player::new(&settings, around)), STAND);
         for tick in 0..1000 {
             let noise = Vec3::from_array(std::array::from_fn(|_| random.random_range(-1.0..1.0)));
             if tick % 20 == 0 {
                 controls = Controls { heading: 180.0 * noise.x, jump: noise.y > 0.3, sneak: noise.z > 0.7, ..SPRINT };
             }
             if tick % 130 == 0 {
-                player.teleport(noise * [3.0, 60.0, f32::MAX][random.random_range(0..3)], &arena);
+                arena.with(|around| player.teleport(noise * [3.0, 60.0, f32::MAX][random.random_range(0..3)], around));
             }
             slime = slime.move_towards(player.position(), 0.06) + 0.05 * noise;
-            player.step(&settings, &controls, &arena, Some(Block { min: slime - 0.5, max: slime + 0.5 }));
+            with_slime(&arena, Some(Block::about(slime, Vec3::splat(0.5))))
+                .with(|around| player.step(&settings, &controls, around));
             let bounds = player.bounds();
             assert!(arena.blocks.iter().all(|block| overlap(block, &bounds) < 1e-5));
             assert!(bounds.min.y >= 0.0 && bounds.min.min_element() > -3.501 && bounds.max.x.max(bounds.max.z) < 3.501);
@@ -168,10 +175,10 @@ fn a_new_start_moves_it_and_a_new_speed_does_not() {
     let (arena, old) = (arena_of(&[block(4.0, 0.0, 2.0)]), PlayerSettings::default());
     let mut player = start(&arena);
     let walked = run(&mut player, WALK, 30, &arena, None)[29];
-    player.apply(&old, &PlayerSettings { speed: 2.0, ..old.clone() }, &arena);
+    arena.with(|around| player.apply(&old, &PlayerSettings { speed: 2.0, ..old.clone() }, around));
     assert_eq!(player.position(), walked);
     let start = PlayerStart { position: [4.0, -1.0, 0.0], heading: 90.0 };
-    player.apply(&old, &PlayerSettings { start, ..old.clone() }, &arena);
+    arena.with(|around| player.apply(&old, &PlayerSettings { start, ..old.clone() }, around));
     assert_eq!(player.position(), Vec3::new(4.0, 2.0, 0.0));
     assert!((player.rotation() * Vec3::Z).abs_diff_eq(Vec3::X, 1e-5));
 }

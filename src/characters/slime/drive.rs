@@ -7,10 +7,11 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 
-use super::body::{Body, Fit, corner_offsets};
 use super::{GRAVITY, SlimeSettings, Steering};
 use crate::characters::DT;
-use crate::characters::controls::Controls;
+use crate::characters::controls::{Controls, heading_of};
+use crate::physics::hash::StateHash;
+use crate::physics::soft_body::{Fit, SoftBody};
 
 /// Each push is spread over this many ticks.
 const PUSH_TICKS: usize = 4;
@@ -105,15 +106,27 @@ impl Drive {
         self.steadying == 0
     }
 
-    /// `touched_ground` tells of the last tick.
-    pub(super) fn steer(
-        &mut self,
-        settings: &SlimeSettings,
-        controls: &Controls,
-        body: &Body,
-        fit: &Fit,
-        touched_ground: bool,
-    ) -> Push {
+    pub(super) fn hash(&self, hash: &mut StateHash) {
+        hash.add(&self.due);
+        hash.add(self.facing.as_slice());
+        hash.add(&[self.stride]);
+        hash.add(&[
+            self.grace,
+            self.jump_memory,
+            self.rebound,
+            self.jump_pause,
+            self.steadying,
+            self.lain,
+            self.struggled,
+        ]);
+        if let Some(Jump { direction, from, ticks_left }) = self.jump {
+            hash.add(&[direction, from]);
+            hash.add(&[ticks_left as u32]);
+        }
+    }
+
+    pub(super) fn steer(&mut self, settings: &SlimeSettings, controls: &Controls, body: &SoftBody) -> Push {
+        let (fit, touched_ground) = (body.fit(), body.touches().ground);
         self.grace = if touched_ground { GRACE_TICKS } else { self.grace.saturating_sub(1) };
         self.lain += u32::from(touched_ground && self.lain < LYING_TICKS);
         self.jump_pause = self.jump_pause.saturating_sub(1);
@@ -137,7 +150,7 @@ impl Drive {
         if settings.steering == Steering::Faces || self.steadying == 0 {
             self.facing = None;
         } else if direction != Vec3::ZERO {
-            self.facing = Some(Quat::from_rotation_y(direction.x.atan2(direction.z)));
+            self.facing = Some(Quat::from_rotation_y(heading_of(direction)));
         }
         let pace = if controls.sneak {
             SNEAK
@@ -202,14 +215,14 @@ impl Drive {
         }
         let turn = self.facing.unwrap_or_else(|| fit.upright()) * fit.rotation.inverse();
         let shortest = if turn.w < 0.0 { -turn } else { turn };
-        let spin = (shortest.to_scaled_axis() * TURN_RATE).clamp_length_max(FASTEST_TURN);
+        let spin = (shortest.as_dquat().to_scaled_axis().as_vec3() * TURN_RATE).clamp_length_max(FASTEST_TURN);
         ((spin - fit.spin) * SPIN_RATE).clamp_length_max(STRONGEST_TWIST)
     }
 }
 
 /// The direction of the keys and of a jump, from the normals of the faces that they name.
-fn face_directions(controls: &Controls, body: &Body) -> (Vec3, Vec3) {
-    let corners = corner_offsets(body.side, body.side - 1).map(|corner| body.positions[corner]);
+fn face_directions(controls: &Controls, body: &SoftBody) -> (Vec3, Vec3) {
+    let corners = body.lattice().outer_corners().map(|corner| body.positions()[corner]);
     // A face's normal is the product of its diagonals. Its corners run counter-clockwise from outside.
     let normal =
         |[a, b, c, d]: [usize; 4]| (corners[c] - corners[a]).cross(corners[d] - corners[b]).normalize_or_zero();

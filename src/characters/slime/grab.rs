@@ -5,7 +5,8 @@
 
 use glam::Vec3;
 
-use super::body::{Body, Fit};
+use crate::physics::hash::StateHash;
+use crate::physics::soft_body::SoftBody;
 
 /// Particles within this distance of the nearest one are held, the nearer the more firmly.
 const RADIUS: f32 = 0.45;
@@ -30,9 +31,9 @@ pub(super) struct Grab {
 }
 
 impl Grab {
-    pub(super) fn new(body: &Body, at: Vec3) -> Self {
-        let distances = body.positions.iter().map(|position| position.distance_squared(at));
-        let nearest = distances.zip(&body.rest).min_by(|a, b| a.0.total_cmp(&b.0));
+    pub(super) fn new(body: &SoftBody, at: Vec3) -> Self {
+        let distances = body.positions().iter().map(|position| position.distance_squared(at));
+        let nearest = distances.zip(&body.lattice().rest).min_by(|a, b| a.0.total_cmp(&b.0));
         let mut grab = Self { anchor: nearest.map_or(Vec3::ZERO, |(_, &rest)| rest), offset: Vec3::ZERO, hand: at };
         grab.offset = grab.held(body).0 - at;
         grab
@@ -43,21 +44,25 @@ impl Grab {
     }
 
     /// The middle of the held particles, and their mass.
-    fn held(&self, body: &Body) -> (Vec3, f32) {
-        let weights = body.rest.iter().zip(&body.masses).map(|(&rest, mass)| mass * self.firmness(rest));
+    fn held(&self, body: &SoftBody) -> (Vec3, f32) {
+        let weights =
+            body.lattice().rest.iter().zip(&body.lattice().masses).map(|(&rest, mass)| mass * self.firmness(rest));
         let mass: f32 = weights.clone().sum();
-        (weights.zip(&body.positions).map(|(weight, &position)| position * weight).sum::<Vec3>() / mass, mass)
+        (weights.zip(body.positions()).map(|(weight, &position)| position * weight).sum::<Vec3>() / mass, mass)
     }
 
-    pub(super) fn accelerate(&self, body: &Body, fit: &Fit, accelerations: &mut [Vec3]) {
-        let (middle, held_mass) = self.held(body);
+    pub(super) fn accelerate(&self, body: &mut SoftBody) {
+        let ((middle, held_mass), fit) = (self.held(body), *body.fit());
         let spring = (self.hand + self.offset - middle).clamp_length_max(LONGEST_REACH) * STIFFNESS;
         let pull = (spring - fit.velocity * DAMPING).clamp_length_max(STRONGEST_PULL);
         let pinch = (spring / 2.0).clamp_length_max(STRONGEST_PINCH);
-        for (particle, acceleration) in accelerations.iter_mut().enumerate() {
-            let swing = fit.spin.cross(body.positions[particle] - fit.centre);
-            *acceleration +=
-                pull - pinch + pinch * (self.firmness(body.rest[particle]) / held_mass) - swing * SWING_DAMPING;
-        }
+        body.accelerate(|body, particle| {
+            let swing = fit.spin.cross(body.positions()[particle] - fit.centre);
+            pull - pinch + pinch * (self.firmness(body.lattice().rest[particle]) / held_mass) - swing * SWING_DAMPING
+        });
+    }
+
+    pub(super) fn hash(&self, hash: &mut StateHash) {
+        hash.add(&[self.anchor, self.offset, self.hand]);
     }
 }

@@ -1,76 +1,45 @@
-//! The slime: a cubic lattice of point masses and springs that keeps its volume and cannot be turned inside out.
-//!
-//! With protection on, no tick and no edit ends with an inverted cell, a NaN, or a particle outside the arena or inside
-//! a block. docs/slime.md gives the methods and their limits.
+//! The slime: a soft cube that is driven, thrown and played tricks on. docs/slime.md gives the methods and their limits.
 
-mod barrier;
-mod body;
-mod cushion;
 mod drive;
-mod dynamics;
-mod elasticity;
 mod grab;
-mod guard;
-mod lanes;
-pub(super) mod obstacles;
 mod readings;
 mod settings;
-mod solver;
-mod springs;
 #[cfg(test)]
 mod tests;
 mod tick;
 mod tricks;
-mod visitor;
 
-use glam::Vec3;
+use glam::{UVec3, Vec3};
 use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
-use self::body::{Body, Fit};
 use self::drive::Drive;
-use self::dynamics::Dynamics;
 use self::grab::Grab;
-use self::guard::{Guard, free_cube};
-use self::obstacles::{Obstacles, free_place, grown};
 pub(crate) use self::settings::{SlimeSettings, Start, Steering};
-use self::springs::Material;
-pub(crate) use self::springs::SpringKind;
 use self::tricks::{Easing, Trick};
-pub(crate) use self::visitor::Visitor;
-use super::DT;
 use super::droplets::Droplets;
-use crate::physics::colliders::Arena;
+use super::{SLIMES, Surroundings};
+use crate::physics::colliders::{Motion, View};
+use crate::physics::soft_body::{Grip, Lattice, SoftBody};
 
-pub(super) const GRAVITY: f32 = 9.81;
-/// No particle moves faster.
-const SPEED_CAP: f32 = 40.0;
+const GRAVITY: f32 = 9.81;
 /// Points from outside are brought within this distance of the origin along each axis, where `f32` is fine enough.
 const FURTHEST_POINT: f32 = 1000.0;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Slime {
-    body: Body,
-    /// Always that of the body as it is now.
-    fit: Fit,
-    dynamics: Dynamics,
-    is_protected: bool,
-    /// The arena and the nearby visitor as they were last seen, to tell when they change.
-    arena: Arena,
-    visitor: Option<Visitor>,
-    obstacles: Obstacles,
-    accelerations: Vec<Vec3>,
+    body: SoftBody,
+    /// How its best-fit box moved in the last tick.
+    motion: Motion,
     drive: Drive,
     grab: Option<Grab>,
     trick: Option<Trick>,
-    tamed_ticks: u32,
+    /// For how many more ticks its rebound from a trick is limited.
+    rebound_ticks: u32,
     snagged_ticks: u32,
     easing: Easing,
     droplets: Droplets,
     random: Pcg32,
-    /// Whether the guard has blended the shape since the last tick ended, and in how many ticks it did before.
-    was_rescued: bool,
-    rescues: u64,
-    still_ticks: u32,
 }
 
 fn within_reach(point: Vec3) -> Vec3 {
@@ -78,120 +47,56 @@ fn within_reach(point: Vec3) -> Vec3 {
 }
 
 impl Slime {
-    pub(crate) fn new(settings: &SlimeSettings, arena: &Arena, seed: u64) -> Self {
-        let body = Body::new(settings.lattice as usize);
+    pub(crate) fn new(settings: &SlimeSettings, around: Surroundings, seed: u64) -> Self {
+        let lattice = Lattice::new(Vec3::ONE, UVec3::splat(settings.lattice));
         let mut slime = Self {
-            fit: Fit::default(),
-            dynamics: Dynamics::new(settings, &body),
-            body,
-            is_protected: settings.protection,
-            arena: arena.clone(),
-            visitor: None,
-            obstacles: Obstacles::default(),
-            accelerations: Vec::new(),
+            body: SoftBody::new(lattice, 1.0, settings.material(), Grip::default()),
+            motion: Motion::default(),
             drive: Drive::default(),
             grab: None,
             trick: None,
-            tamed_ticks: 0,
+            rebound_ticks: 0,
             snagged_ticks: 0,
             easing: Easing::default(),
             droplets: Droplets::default(),
             random: Pcg32::seed_from_u64(seed),
-            was_rescued: false,
-            rescues: 0,
-            still_ticks: 0,
         };
-        slime.restart(&settings.start, arena);
-        slime.finish_edit(arena);
+        slime.restart(&settings.start, around.colliders.view(SLIMES));
         slime
     }
 
     /// Takes up changed settings. A new lattice keeps the shape and the motion; a new start puts the slime there.
-    pub(crate) fn apply(&mut self, old: &SlimeSettings, new: &SlimeSettings, arena: &Arena) {
-        if old == new && self.arena == *arena {
-            return;
+    pub(crate) fn apply(&mut self, old: &SlimeSettings, new: &SlimeSettings, around: Surroundings) {
+        let colliders = around.colliders.view(SLIMES);
+        if old.lattice != new.lattice {
+            self.body.resample(UVec3::splat(new.lattice), colliders);
+            self.easing.stop();
         }
-        self.is_protected = new.protection;
-        if new.lattice as usize == self.body.side {
-            self.dynamics.material = Material::new(new, &self.body);
-        } else {
-            self.resize(new, arena);
+        if old != new {
+            self.body.set_material(new.material(), colliders);
         }
         if old.start != new.start {
-            self.restart(&new.start, arena);
+            self.restart(&new.start, colliders);
         }
-        // A slider that is dragged while the slime is driven must not interrupt the drive.
-        let drive = self.drive.clone();
-        self.finish_edit(arena);
-        self.drive = drive;
     }
 
-    fn restart(&mut self, start: &Start, arena: &Arena) {
-        self.fit.rotation = start.orientation();
-        self.body.place(free_cube(arena, within_reach(start.position.into()), self.fit.rotation));
-        self.body.velocities.fill(Vec3::from(start.velocity).clamp_length_max(SPEED_CAP));
-        (self.grab, self.trick, self.tamed_ticks, self.drive) = (None, None, 0, Drive::default());
-        self.easing.stop();
+    fn restart(&mut self, start: &Start, colliders: View) {
+        self.body.restart(within_reach(start.position.into()), start.orientation(), start.velocity.into(), colliders);
+        self.interrupt();
+        self.rebound_ticks = 0;
     }
 
-    fn resize(&mut self, settings: &SlimeSettings, arena: &Arena) {
-        self.gather_obstacles(arena);
-        let mut body = self.body.resampled(settings.lattice as usize);
-        // A new particle may lie in a block whose edge pokes between the old ones, so it sets out from the nearest.
-        let last = (self.body.side - 1) as f32;
-        for (position, rest) in body.positions.iter_mut().zip(&body.rest) {
-            let [x, y, z] = ((*rest + 0.5) * last).round().to_array().map(|coordinate| coordinate as usize);
-            *position =
-                self.obstacles.sweep(self.body.positions[x + (y + z * self.body.side) * self.body.side], *position);
-        }
-        self.dynamics = Dynamics::new(settings, &body);
-        self.body = body;
-        self.easing.stop();
-    }
-
-    fn gather_obstacles(&mut self, arena: &Arena) {
-        self.obstacles.gather(arena, grown(self.body.bounds(), Vec3::splat(2.0 * SPEED_CAP * DT)), 0.0);
-    }
-
-    /// Restores the guarantees after the particles were moved from outside, or the arena was changed.
-    fn finish_edit(&mut self, arena: &Arena) {
-        self.disturb();
-        self.arena.clone_from(arena);
-        self.dynamics.touches.bumps.resize(arena.blocks.len(), Vec3::ZERO);
-        self.gather_obstacles(arena);
-        let bounds = self.body.bounds();
-        let mut shift = self.obstacles.shift_into_room(bounds);
-        if self.body.positions.iter().any(|&position| self.obstacles.buries(position + shift, 0.0))
-            || shift.length() > 1.0
-        {
-            shift = free_place(arena, bounds.centre(), bounds.half_extents()) - bounds.centre();
-        }
-        self.body.positions.iter_mut().for_each(|position| *position = self.obstacles.clamp(*position + shift));
-        self.gather_obstacles(arena);
-        self.protect(arena);
-    }
-
-    /// Runs the guard, if the slime is protected, and brings the fit up to date.
-    fn protect(&mut self, arena: &Arena) {
-        if self.is_protected {
-            let (body, barrier, obstacles) = (&mut self.body, &mut self.dynamics.barrier, &mut self.obstacles);
-            if (Guard { body, barrier, obstacles, arena }).mend(self.fit.rotation) {
-                self.was_rescued = true;
-                // Rounding may leave a freshly placed cube a hair outside.
-                self.body.positions.iter_mut().for_each(|position| *position = self.obstacles.clamp(*position));
-            }
-        }
-        self.fit = self.body.fit(self.fit.rotation);
-    }
-
-    /// Keeps it awake for at least another second.
-    pub(crate) fn wake(&mut self) {
-        self.still_ticks = 0;
-    }
-
+    /// Wakes it, and makes it forget what it was doing by itself.
     fn disturb(&mut self) {
-        self.wake();
+        self.body.wake();
         (self.drive, self.snagged_ticks) = (Drive::default(), 0);
+    }
+
+    /// The same, and ends whatever was being done to it.
+    fn interrupt(&mut self) {
+        self.disturb();
+        (self.grab, self.trick, self.motion) = (None, None, Motion::default());
+        self.easing.stop();
     }
 
     /// Takes hold of the particles nearest to a point.
@@ -205,6 +110,10 @@ impl Slime {
         if let Some(grab) = &mut self.grab {
             grab.hand = within_reach(to);
         }
+    }
+
+    pub(crate) fn is_held(&self) -> bool {
+        self.grab.is_some()
     }
 
     /// Lets go. It keeps its speed, so it can be thrown.

@@ -1,83 +1,49 @@
 //! What can be read from a slime.
 
-use glam::{Mat3, Vec3};
+use glam::Vec3;
+use rand::RngExt;
 
-use super::body::Fit;
-use super::{GRAVITY, Slime, SpringKind};
+use super::{GRAVITY, Slime};
 use crate::characters::droplets::Droplet;
-use crate::physics::colliders::OrientedBox;
+use crate::characters::{CAPES, PLAYERS, PhysicsSettings};
+use crate::physics::colliders::{Block, Collider, Shape};
 use crate::physics::hash::StateHash;
+use crate::physics::soft_body::SoftBody;
 
-/// A spring, for drawing.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct SpringView {
-    pub(crate) ends: [Vec3; 2],
-    pub(crate) kind: SpringKind,
-    /// How much longer it is than at rest: 0.1 is 10%, and a compressed spring's is negative.
-    pub(crate) strain: f32,
-}
+/// The player is stopped by a cube of this half-edge about the slime's centre. It is a little smaller than the
+/// slime, so that the player dents and shoves it, but can never crush it.
+const CORE: f32 = 0.42;
 
 impl Slime {
+    /// Its mass is 1, and its face is at +Z.
+    pub(crate) fn body(&self) -> &SoftBody {
+        &self.body
+    }
+
     /// Particles along each edge.
     pub(crate) fn side(&self) -> usize {
-        self.body.side
+        self.body.lattice().counts.x as usize
     }
 
-    /// X runs fastest, then Y, then Z. The face is at +Z.
-    pub(crate) fn positions(&self) -> &[Vec3] {
-        &self.body.positions
-    }
-
-    /// The same as `positions`, but for the easing after a scramble or a mirroring.
+    /// The body's positions, but for the easing after a scramble or a mirroring.
     pub(crate) fn drawn_positions(&self) -> &[Vec3] {
-        self.easing.positions().unwrap_or(&self.body.positions)
+        self.easing.positions().unwrap_or(self.body.positions())
     }
 
     pub(crate) fn centre(&self) -> Vec3 {
-        self.fit.centre
+        self.body.fit().centre
     }
 
-    #[cfg(test)]
-    pub(super) fn velocity(&self) -> Vec3 {
-        self.fit.velocity
+    /// What the player runs into, and what the cape lies on.
+    pub(crate) fn colliders(&self) -> [Collider; 2] {
+        let core = Shape::Block(Block::about(self.centre(), Vec3::splat(CORE)));
+        [(core, PLAYERS), (Shape::Box(self.body.best_fit()), CAPES)]
+            .map(|(shape, filter)| Collider { filter, ..Collider::moving(shape, self.motion) })
     }
 
-    /// The box that comes closest to it, squash included.
-    pub(crate) fn best_fit(&self) -> OrientedBox {
-        let Fit { centre, rotation, deformation, .. } = self.fit;
-        let stretch = Mat3::from_quat(rotation.inverse()) * deformation;
-        let half_extents = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z).abs() / 2.0;
-        OrientedBox { centre, half_extents, rotation }
-    }
-
-    /// Its signed volume, as a share of its volume at rest.
-    pub(crate) fn volume_ratio(&self) -> f32 {
-        self.body.cell_volumes().sum::<f32>() / (self.body.side - 1).pow(3) as f32
-    }
-
-    /// Its kinetic, elastic and gravitational energy, per unit mass.
-    pub(crate) fn energy(&self) -> f32 {
-        let particles = self.body.velocities.iter().zip(&self.body.masses);
-        let kinetic: f32 = particles.map(|(velocity, mass)| mass * velocity.length_squared() / 2.0).sum();
-        kinetic + self.dynamics.material.energy(&self.body) + GRAVITY * self.fit.centre.y
-    }
-
-    /// In how many ticks so far the guard has blended the shape.
-    pub(crate) fn rescues(&self) -> u64 {
-        self.rescues
-    }
-
-    /// For each of the arena's blocks, the impulse per unit mass that the slime gave it in the last tick.
-    pub(crate) fn bumps(&self) -> &[Vec3] {
-        &self.dynamics.touches.bumps
-    }
-
-    pub(crate) fn springs(&self) -> impl Iterator<Item = SpringView> {
-        self.dynamics.material.springs().map(|spring| SpringView {
-            ends: spring.ends.map(|end| self.drawn_positions()[end]),
-            kind: spring.kind,
-            strain: spring.extension(self.drawn_positions()) / spring.length,
-        })
+    /// Its kinetic, elastic and gravitational energy.
+    pub(crate) fn energy(&self, physics: &PhysicsSettings) -> f32 {
+        self.body.energy() + GRAVITY * physics.gravity * self.centre().y
     }
 
     pub(crate) fn droplets(&self) -> &[Droplet] {
@@ -85,10 +51,12 @@ impl Slime {
     }
 
     pub(crate) fn hash(&self, hash: &mut StateHash) {
-        hash.add(&self.body.positions);
-        hash.add(&self.body.velocities);
-        for droplet in self.droplets() {
-            hash.add(&[droplet.position, droplet.velocity]);
-        }
+        self.body.hash(hash);
+        self.drive.hash(hash);
+        self.droplets.hash(hash);
+        self.grab.iter().for_each(|grab| grab.hash(hash));
+        self.trick.iter().for_each(|trick| trick.hash(hash));
+        hash.add(&[self.motion.velocity, self.motion.spin]);
+        hash.add(&[self.rebound_ticks, self.snagged_ticks, self.easing.ticks_left, self.random.clone().random()]);
     }
 }

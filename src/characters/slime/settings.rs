@@ -2,6 +2,8 @@
 
 use glam::{EulerRot, Quat};
 
+use crate::physics::soft_body::Material;
+
 choices! {
     /// How the movement keys push the slime.
     enum Steering {
@@ -87,5 +89,12 @@ parameters! {
         /// Where and how the slime starts. Changing this puts it there.
         #[schemars(title = "Start", extend("group" = "Start"))]
         start: Start = Start::default(),
+    }
+}
+
+impl SlimeSettings {
+    pub(super) fn material(&self) -> Material {
+        let &Self { stiffness, structural, shear, bending, corner_springs, core, damping, .. } = self;
+        Material { stiffness, structural, shear, bending, corner_springs, core, damping, is_protected: self.protection }
     }
 }

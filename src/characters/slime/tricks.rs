@@ -1,20 +1,22 @@
 //! What buttons do to the slime: flatten, fix, scramble, mirror and teleport. None of it is physics.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use glam::{Affine3A, Quat, Vec3};
 use rand::RngExt;
 
-use super::guard::free_cube;
-use super::obstacles::{free_place, open_ground};
 use super::{Slime, within_reach};
-use crate::characters::DT;
-use crate::physics::colliders::{Arena, Block};
+use crate::characters::{DT, SLIMES, Surroundings};
+use crate::physics::colliders::{Block, Impulse, Obstacles, Shape, View};
+use crate::physics::hash::StateHash;
+use crate::physics::soft_body::{Fit, HORIZON};
 
 const FLATTEN_TICKS: u32 = 10;
 const FLATTENED_HEIGHT: f32 = 0.35;
 const FIX_TICKS: u32 = 24;
 /// For this many ticks after it was flattened, the slime as a whole gains no more than this speed.
-const TAMED_TICKS: u32 = 40;
-const TAMED_SPEED: f32 = 4.0;
+const REBOUND_TICKS: u32 = 40;
+const FASTEST_REBOUND: f32 = 4.0;
 /// It is snagged once it has spent this many ticks under this speed, either held open by the barrier or squeezed
 /// from opposite sides by this acceleration.
 const SNAGGED_TICKS: u32 = 75;
@@ -33,18 +35,34 @@ pub(super) enum Trick {
     Fix { ticks_left: u32, wish: Vec3, rotation: Quat },
 }
 
+impl Trick {
+    pub(super) fn hash(&self, hash: &mut StateHash) {
+        let (Self::Flatten { ticks_left } | Self::Fix { ticks_left, .. }) = *self;
+        hash.add(&[ticks_left]);
+        if let Self::Fix { wish, rotation, .. } = *self {
+            hash.add(&[wish]);
+            hash.add(&[rotation]);
+        }
+    }
+}
+
 /// The drawn skin's way back from a wrecked shape.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Easing {
     /// From each particle to where it was in the wreck.
     offsets: Vec<Vec3>,
     positions: Vec<Vec3>,
-    ticks_left: u32,
+    pub(super) ticks_left: u32,
 }
 
 impl Easing {
     pub(super) fn positions(&self) -> Option<&[Vec3]> {
         (self.ticks_left > 0).then_some(&self.positions)
+    }
+
+    fn start(&mut self, wreck: Vec<Vec3>, positions: &[Vec3]) {
+        let offsets = wreck.iter().zip(positions).map(|(&wrecked, &position)| wrecked - position).collect();
+        *self = Self { offsets, positions: wreck, ticks_left: EASING_TICKS };
     }
 
     pub(super) fn stop(&mut self) {
@@ -79,143 +97,135 @@ impl Slime {
     /// Eases it back to an upright cube over the next few ticks.
     pub(crate) fn fix(&mut self) {
         self.disturb();
-        self.trick = Some(Trick::Fix { ticks_left: FIX_TICKS, wish: self.fit.centre, rotation: self.fit.upright() });
+        self.ease_to_cube(self.centre());
+    }
+
+    fn ease_to_cube(&mut self, wish: Vec3) {
+        self.trick = Some(Trick::Fix { ticks_left: FIX_TICKS, wish, rotation: self.body.fit().upright() });
     }
 
     /// Throws every particle to a random place nearby.
-    pub(crate) fn scramble(&mut self, arena: &Arena) {
-        let centre = self.fit.centre;
-        self.wreck(arena, |slime, _| {
-            centre + Vec3::from([(); 3].map(|()| slime.random.random_range(-SCATTER..SCATTER)))
-        });
+    pub(crate) fn scramble(&mut self, around: Surroundings) {
+        let centre = self.centre();
+        let scatter = |_| centre + Vec3::from([(); 3].map(|()| self.random.random_range(-SCATTER..SCATTER)));
+        let goals = self.body.positions().iter().map(scatter).collect();
+        self.wreck(goals, around.colliders.view(SLIMES));
     }
 
     /// Swaps its left and right, which turns every cell inside out and leaves every spring as long as it was.
-    pub(crate) fn mirror(&mut self, arena: &Arena) {
-        let (centre, left) = (self.fit.centre, self.fit.rotation * Vec3::X);
-        self.wreck(arena, |_, position| position - left * (2.0 * left.dot(position - centre)));
+    pub(crate) fn mirror(&mut self, around: Surroundings) {
+        let (centre, left) = (self.centre(), self.body.fit().rotation * Vec3::X);
+        let goals = self.body.positions().iter().map(|&at| at - left * (2.0 * left.dot(at - centre))).collect();
+        self.wreck(goals, around.colliders.view(SLIMES));
     }
 
     /// Moves its centre to the free place nearest to `to`, and stops it.
-    pub(crate) fn teleport(&mut self, to: Vec3, arena: &Arena) {
-        let bounds = self.body.bounds();
-        let wish = within_reach(to) + bounds.centre() - self.fit.centre;
-        let shift = free_place(arena, wish, bounds.half_extents()) - bounds.centre();
-        self.body.positions.iter_mut().for_each(|position| *position += shift);
-        self.body.velocities.fill(Vec3::ZERO);
-        (self.grab, self.trick) = (None, None);
-        self.easing.stop();
-        self.finish_edit(arena);
+    pub(crate) fn teleport(&mut self, to: Vec3, around: Surroundings) {
+        self.body.teleport(within_reach(to), around.colliders.view(SLIMES));
+        self.interrupt();
     }
 
-    fn wreck(&mut self, arena: &Arena, mut wrecked: impl FnMut(&mut Self, Vec3) -> Vec3) {
-        self.gather_obstacles(arena);
-        self.easing.positions.clear();
-        for particle in 0..self.body.positions.len() {
-            let from = self.body.positions[particle];
-            let to = wrecked(self, from);
-            self.easing.positions.push(self.obstacles.sweep(from, to));
-        }
-        if self.is_protected {
+    fn wreck(&mut self, goals: Vec<Vec3>, colliders: View) {
+        let Fit { centre, rotation, velocity, .. } = *self.body.fit();
+        self.disturb();
+        if self.body.material().is_protected {
             // A blend that stopped as soon as the cells were sound would leave enough energy to throw it out of view.
-            self.body.place(free_cube(arena, self.fit.centre, self.fit.rotation));
-            self.was_rescued = true;
-            self.easing.offsets.clear();
-            self.easing.offsets.extend(self.easing.positions.iter().zip(&self.body.positions).map(|(&a, &b)| a - b));
-            self.easing.ticks_left = EASING_TICKS;
+            let wreck = self.body.reachable(goals, colliders);
+            self.body.restart(centre, rotation, velocity, colliders);
+            self.body.count_rescue();
+            self.easing.start(wreck, self.body.positions());
         } else {
-            self.body.positions.copy_from_slice(&self.easing.positions);
+            self.body.reshape(goals, velocity, colliders);
             self.easing.stop();
-            self.tamed_ticks = TAMED_TICKS;
+            self.rebound_ticks = REBOUND_TICKS;
         }
-        self.body.velocities.fill(self.fit.velocity);
-        self.finish_edit(arena);
     }
 
-    /// Does one tick of a trick, and returns what is left of it.
-    pub(super) fn perform(&mut self, trick: Trick, arena: &Arena) -> Option<Trick> {
-        self.body.velocities.fill(Vec3::ZERO);
+    /// Does one tick of a trick, in place of the body's next step, and returns what is left of it.
+    pub(super) fn perform(&mut self, trick: Trick, colliders: View) -> Option<Trick> {
+        self.body.hold_pose();
         match trick {
             Trick::Flatten { ticks_left } => {
-                self.press(ticks_left, arena);
-                self.tamed_ticks = TAMED_TICKS;
+                self.press(ticks_left, colliders);
+                self.rebound_ticks = REBOUND_TICKS;
                 (ticks_left > 1).then_some(Trick::Flatten { ticks_left: ticks_left - 1 })
             }
+            Trick::Fix { ticks_left: 1, wish, rotation } => {
+                self.body.restart(wish, rotation, Vec3::ZERO, colliders);
+                None
+            }
             Trick::Fix { ticks_left, wish, rotation } => {
-                self.straighten(ticks_left, wish, rotation, arena);
-                (ticks_left > 1).then_some(Trick::Fix { ticks_left: ticks_left - 1, wish, rotation })
+                self.straighten(ticks_left, wish, rotation, colliders);
+                Some(Trick::Fix { ticks_left: ticks_left - 1, wish, rotation })
             }
         }
     }
 
-    /// Takes away what speed the slime as a whole has gained in this tick beyond a modest hop.
-    pub(super) fn tame(&mut self, velocity_before: Vec3) {
-        if self.tamed_ticks > 0 {
-            self.tamed_ticks -= 1;
-            let (velocity, limit) = (self.fit.velocity, TAMED_SPEED.max(velocity_before.length()));
+    /// After a trick, takes away what speed the slime as a whole has gained in this tick beyond a modest hop.
+    pub(super) fn limit_rebound(&mut self, velocity_before: Vec3) {
+        if self.rebound_ticks > 0 {
+            self.rebound_ticks -= 1;
+            let (velocity, limit) = (self.body.fit().velocity, FASTEST_REBOUND.max(velocity_before.length()));
             // Falling is not its doing.
             let own = velocity.with_y(velocity.y.max(0.0));
-            let excess = own - own.clamp_length_max(limit);
-            self.body.velocities.iter_mut().for_each(|velocity| *velocity -= excess);
-            self.fit.velocity -= excess;
+            self.body.add_motion(own.clamp_length_max(limit) - own, Vec3::ZERO);
         }
     }
 
     /// Eases a slime to a cube on open ground if it is knotted, snagged on a block or wedged between two, and so would
     /// never come to rest.
-    pub(super) fn free_if_snagged(&mut self, is_driven: bool, arena: &Arena) {
-        let touches = &self.dynamics.touches;
-        let sideways = || touches.bumps.iter().map(|bump| bump.with_y(0.0) / DT);
-        let squeeze = sideways().map(Vec3::length).sum::<f32>() - sideways().sum::<Vec3>().length();
+    pub(super) fn free_if_snagged(&mut self, is_driven: bool, colliders: View) {
+        let touches = self.body.touches();
+        // What carries its weight may rub it sideways, but does not squeeze it.
+        let forces = touches.impulses.as_slice().iter().map(|impulse| impulse.linear / DT);
+        let sideways = forces.filter(|force| force.abs().max_position() != 1).map(|force| force.with_y(0.0));
+        let squeeze = sideways.clone().map(Vec3::length).sum::<f32>() - sideways.sum::<Vec3>().length();
         let is_caught = touches.barrier || squeeze > SNAGGED_SQUEEZE;
-        if is_driven || self.grab.is_some() || touches.visitor || !self.is_protected {
+        // A sculpted hollow may hold it in any shape, since that is what the hollow was carved for.
+        let is_on_field = |impulse: &Impulse| matches!(colliders.get(impulse.collider).shape, Shape::Field(_));
+        let is_held = self.grab.is_some() || touches.pressed || touches.impulses.as_slice().iter().any(is_on_field);
+        if is_driven || is_held || !self.body.material().is_protected {
             self.snagged_ticks = 0;
-        } else if is_caught && self.fit.velocity.length() < SNAGGED_SPEED {
+        } else if is_caught && self.body.fit().velocity.length() < SNAGGED_SPEED {
             self.snagged_ticks += 1;
-            self.wake();
+            self.body.wake();
         }
         if self.snagged_ticks == SNAGGED_TICKS {
-            let (wish, rotation) = (open_ground(arena, self.fit.centre), self.fit.upright());
-            self.trick = Some(Trick::Fix { ticks_left: FIX_TICKS, wish, rotation });
-            (self.snagged_ticks, self.was_rescued) = (0, true);
+            // There must be room for the cube however it is turned about the vertical.
+            let cube = Block::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5));
+            self.ease_to_cube(Obstacles::everywhere(colliders, cube, HORIZON).open_ground(self.centre()));
+            self.snagged_ticks = 0;
+            self.body.count_rescue();
         }
     }
 
-    fn press(&mut self, ticks_left: u32, arena: &Arena) {
+    fn press(&mut self, ticks_left: u32, colliders: View) {
         let bounds = self.body.bounds();
         let height = bounds.max.y - bounds.min.y;
         let squash = 1.0 - (1.0 - FLATTENED_HEIGHT / height.max(FLATTENED_HEIGHT)) / ticks_left as f32;
         // It spreads to keep its volume, as far as there is room beside it.
         let spread = Vec3::new(squash.sqrt().recip(), squash, squash.sqrt().recip());
         let foot = bounds.centre().with_y(bounds.min.y);
-        let pressed = Block { min: foot + (bounds.min - foot) * spread, max: foot + (bounds.max - foot) * spread };
-        let shift = (free_place(arena, pressed.centre(), pressed.half_extents()) - pressed.centre()).with_y(0.0);
+        let pressed = Block { min: (bounds.min - foot) * spread, max: (bounds.max - foot) * spread };
+        let shift = (Obstacles::everywhere(colliders, pressed, HORIZON).free_place(foot, std::iter::empty()) - foot)
+            .with_y(0.0);
         let has_room = shift.abs().cmple((pressed.half_extents() - bounds.half_extents()).abs() + 0.01).all();
         let (scale, shift) = if has_room { (spread, shift) } else { (Vec3::ONE.with_y(squash), Vec3::ZERO) };
-        for position in &mut self.body.positions {
-            *position = self.obstacles.sweep(*position, foot + shift + (*position - foot) * scale);
-        }
+        let goals = self.body.positions().iter().map(|&position| foot + shift + (position - foot) * scale).collect();
+        self.body.reshape(goals, Vec3::ZERO, colliders);
     }
 
-    fn straighten(&mut self, ticks_left: u32, wish: Vec3, upright: Quat, arena: &Arena) {
-        let fit = self.fit;
-        let goal = free_cube(arena, wish, upright);
-        if ticks_left == 1 {
-            return self.body.place(goal);
-        }
+    fn straighten(&mut self, ticks_left: u32, wish: Vec3, upright: Quat, colliders: View) {
+        let (fit, goal) = (self.body.fit(), self.body.free_placement(wish, upright, colliders));
         // Turning and reshaping apart keeps it from shrinking on the way round.
         let share = 2.0 / (ticks_left + 1) as f32;
         let rotation = fit.rotation.slerp(upright, share);
         let pose = Affine3A::from_rotation_translation(rotation, fit.centre.lerp(goal.translation.into(), share));
-        let moved = |position: Vec3, rest: Vec3| {
+        let moved = self.body.positions().iter().zip(&self.body.lattice().rest).map(|(&position, &rest)| {
             pose.transform_point3((fit.rotation.inverse() * (position - fit.centre)).lerp(rest, share))
-        };
-        let ends = self.body.positions.iter().zip(&self.body.rest).map(|(&position, &rest)| moved(position, rest));
-        let (min, max) =
-            ends.fold((Vec3::INFINITY, Vec3::NEG_INFINITY), |(min, max), end| (min.min(end), max.max(end)));
-        let shift = self.obstacles.shift_into_room(Block { min, max });
-        for (position, &rest) in self.body.positions.iter_mut().zip(&self.body.rest) {
-            *position = self.obstacles.sweep(*position, moved(*position, rest) + shift);
-        }
+        });
+        let shift = self.body.obstacles(colliders).shift_into_room(&Block::around(moved.clone()));
+        let goals = moved.map(|position| position + shift).collect();
+        self.body.reshape(goals, Vec3::ZERO, colliders);
     }
 }

@@ -80,6 +80,12 @@ pub(crate) struct Mask {
     pub(crate) samples: Samples,
 }
 
+impl AsRef<[f32]> for Mask {
+    fn as_ref(&self) -> &[f32] {
+        &self.samples.values
+    }
+}
+
 impl Mask {
     pub(crate) fn new(labels: &Samples, label: u32) -> Result<Self, OutOfMemory> {
         let mut mask = Self { label, samples: Samples::zeroed(labels.size, labels.spacing)? };

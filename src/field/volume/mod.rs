@@ -46,6 +46,12 @@ pub(crate) struct Change {
     pub(crate) fingerprint: u64,
 }
 
+impl AsRef<[f32]> for Samples {
+    fn as_ref(&self) -> &[f32] {
+        &self.values
+    }
+}
+
 impl Samples {
     pub(crate) fn zeroed(size: UVec3, spacing: Vec3) -> Result<Self, OutOfMemory> {
         Self::check_memory(size)?;

@@ -1,11 +1,12 @@
 //! A box within a volume, as a field of its own. The meshers cap it where it is cut, so a clipped mesh is closed.
 
-use fearless_simd::{Level, dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, prelude::*};
 use glam::UVec3;
 use rayon::prelude::*;
 
 use super::Samples;
 use crate::field::{BitGrid, Brick, Edges, Field, Interpolation, StoredField, threshold_row};
+use crate::physics::simd;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Window<'a> {
@@ -34,7 +35,7 @@ impl<'a> Window<'a> {
             for y in brick.min.y..brick.max.y {
                 let row = &self.samples.values[self.samples.index(self.region.min + UVec3::new(0, y, z as u32))..];
                 let words = &mut words[y as usize * words_per_row..][..words_per_row];
-                dispatch!(Level::new(), simd => threshold_row(simd, &row[..width], self.threshold(), words));
+                dispatch!(simd::level(), simd => threshold_row(simd, &row[..width], self.threshold(), words));
             }
         });
     }

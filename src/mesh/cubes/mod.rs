@@ -17,12 +17,13 @@ mod stitch;
 pub(crate) mod table;
 mod vertices;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
 
 use super::scratch::at_least;
 use super::{Mesh, SurfaceVertex};
 use crate::field::{BitGrid, Brick, Field};
+use crate::physics::simd;
 use scan::{Lattice, Layer, Scanner};
 
 /// Fewer cubes than this, crossed or not, are not worth handing to another thread.
@@ -65,20 +66,49 @@ pub(super) fn mesh(
     mesh.vertices.resize(vertex_count, SurfaceVertex::default());
     mesh.indices.resize(index_count, 0);
 
-    let (mut vertices, mut indices) = (mesh.vertices.as_mut_slice(), mesh.indices.as_mut_slice());
-    let outputs: Vec<_> = layers
-        .iter()
-        .filter_map(|layer| {
-            vertices.split_off_mut(..layer.vertex_count()).zip(indices.split_off_mut(..layer.index_count()))
-        })
-        .collect();
-    outputs.into_par_iter().with_min_len(per_task).with_max_len(1).enumerate().for_each(|(z, (vertices, indices))| {
+    let write = |z: usize, vertices: &mut [SurfaceVertex], indices: &mut [u32]| {
         let origin = lattice.origin.with_z(lattice.origin.z + z as i32);
-        dispatch!(Level::new(), simd => vertices::place(simd, field, origin, &layers[z], vertices));
+        dispatch!(simd::level(), simd => vertices::place(simd, field, origin, &layers[z], vertices));
         if let Some(above) = layers.get(z + 1) {
-            dispatch!(Level::new(), simd => stitch::write_indices(simd, &layers[z], above, indices));
+            dispatch!(simd::level(), simd => stitch::write_indices(simd, &layers[z], above, indices));
         }
-    });
+    };
+    Stretch { first: 0, layers, vertices: &mut mesh.vertices, indices: &mut mesh.indices }.fill(per_task, &write);
+}
+
+/// Some consecutive layers, and their part of the output.
+struct Stretch<'a> {
+    first: usize,
+    layers: &'a [Layer],
+    vertices: &'a mut [SurfaceVertex],
+    indices: &'a mut [u32],
+}
+
+impl Stretch<'_> {
+    fn split(self, count: usize) -> (Self, Self) {
+        let (lower, upper) = self.layers.split_at(count);
+        let vertices = self.vertices.split_at_mut(lower.iter().map(Layer::vertex_count).sum());
+        let indices = self.indices.split_at_mut(lower.iter().map(Layer::index_count).sum());
+        (
+            Self { first: self.first, layers: lower, vertices: vertices.0, indices: indices.0 },
+            Self { first: self.first + count, layers: upper, vertices: vertices.1, indices: indices.1 },
+        )
+    }
+
+    /// Calls `write` with each layer's number and output. A thread takes no fewer than `per_task` layers.
+    fn fill(mut self, per_task: usize, write: &(impl Fn(usize, &mut [SurfaceVertex], &mut [u32]) + Sync)) {
+        let half = self.layers.len() / 2;
+        if half >= per_task {
+            let (lower, upper) = self.split(half);
+            rayon::join(|| lower.fill(per_task, write), || upper.fill(per_task, write));
+            return;
+        }
+        while !self.layers.is_empty() {
+            let (layer, rest) = self.split(1);
+            write(layer.first, layer.vertices, layer.indices);
+            self = rest;
+        }
+    }
 }
 
 /// How many triangles [`mesh`] would make. It holds one layer at a time.

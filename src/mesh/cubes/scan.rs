@@ -7,12 +7,13 @@
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
+use fearless_simd::{dispatch, i32x16, mask32x16, prelude::*};
 use glam::{IVec3, UVec3};
 
 use super::table;
 use crate::field::{BitGrid, Brick, SetBits, low_bits};
 use crate::mesh::masks::{MASK_LANES, load};
+use crate::physics::simd;
 
 /// Cubes between the 64 samples of a word. Words overlap by a sample, so no cube straddles two.
 const CUBES_PER_WORD: u32 = 63;
@@ -149,7 +150,7 @@ pub(super) struct Scanner {
 impl Scanner {
     /// Fills `layer` with the cubes at `z`. `follows` says that the last call was for the layer beneath.
     pub(super) fn scan(&mut self, lattice: &Lattice, z: u32, follows: bool, layer: &mut Layer) {
-        dispatch!(Level::new(), simd => {
+        dispatch!(simd::level(), simd => {
             if follows {
                 std::mem::swap(&mut self.below, &mut self.above);
             } else {

@@ -9,7 +9,7 @@ use super::{Easel, is_finite};
 use crate::settings::schema::{Field, Kind};
 use crate::settings::{Edits, lookup};
 use crate::world::World;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::script::Entry;
 use crate::world::settings::SCHEMA;
 use crate::world::settings::Settings;
@@ -28,10 +28,12 @@ fn extremes(kind: &Kind) -> Vec<Value> {
             lists.chain((*least == 0).then(|| Value::Array(Vec::new()))).collect()
         }
         Kind::Table(fields) => {
-            let end = |end: usize| {
-                fields.iter().map(|field| (field.key.clone(), extremes(&field.kind).swap_remove(end))).collect()
+            // The corners of a block must differ, so each keeps to its own end.
+            let value = |field: &Field, end: usize| {
+                let end = ["min", "max"].iter().position(|&corner| corner == field.key).unwrap_or(end);
+                (field.key.clone(), extremes(&field.kind).swap_remove(end))
             };
-            vec![Value::Table(end(0)), Value::Table(end(1))]
+            [0, 1].map(|end| Value::Table(fields.iter().map(|field| value(field, end)).collect())).into()
         }
         // Text names files, which have tests of their own.
         Kind::Text | Kind::Edits => Vec::new(),
@@ -50,13 +52,17 @@ fn anywhere(field: &Field, random: &mut Pcg32) -> Option<Value> {
 
 struct Trial {
     world: World,
-    painter: Painter,
+    builder: FrameBuilder,
     easel: Easel,
 }
 
 impl Trial {
     fn new(preset: &str) -> Self {
-        Self { world: World::new(Settings::parse(preset).unwrap()), painter: Painter::default(), easel: Easel::new() }
+        Self {
+            world: World::new(Settings::parse(preset).unwrap()),
+            builder: FrameBuilder::default(),
+            easel: Easel::new(),
+        }
     }
 
     fn survive(&mut self, edits: Edits, ticks: u32) {
@@ -64,7 +70,7 @@ impl Trial {
         Settings::clone(self.world.settings()).edit(&edits).unwrap();
         self.world.apply(Entry { set: edits, ..Entry::default() });
         (0..ticks).for_each(|_| self.world.step());
-        let frame = self.painter.draw(&mut self.world);
+        let frame = self.builder.draw(&self.world);
         // JSON has no NaN, and writes null for it.
         assert!(is_finite(&frame) && !self.world.report(&frame, true).contains("null"), "after {keys:?}");
         // Any validation error fails the drawing.

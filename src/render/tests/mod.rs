@@ -18,7 +18,7 @@ use crate::scene::camera::{Camera, View};
 use crate::scene::frame::{Frame, Geometry, Material, Part};
 use crate::textures::Textures;
 use crate::world::World;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::settings::Settings;
 use crate::world::settings::view::Quality;
 
@@ -49,8 +49,8 @@ fn picture<'a>(frame: &'a Frame, textures: &'a Textures, settings: &'a Settings,
 }
 
 fn scene(preset: &str) -> (Frame, Arc<Settings>) {
-    let mut world = World::new(Settings::parse(preset).unwrap());
-    (Painter::default().draw(&mut world), Arc::clone(world.settings()))
+    let world = World::new(Settings::parse(preset).unwrap());
+    (FrameBuilder::default().draw(&world), Arc::clone(world.settings()))
 }
 
 /// The share of pixels that differ plainly.

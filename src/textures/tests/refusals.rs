@@ -78,7 +78,7 @@ fn every_texture_that_a_scene_draws_is_one_that_it_may_show() {
     use crate::world::settings::{Settings, scenes};
     let examples = scenes::EXAMPLES.iter().map(|(_, preset)| Settings::parse(preset));
     for settings in scenes::names().map(Settings::scene).chain(examples).map(Result::unwrap) {
-        let frame = crate::world::draw::Painter::default().draw(&mut crate::world::World::new(settings.clone()));
+        let frame = crate::world::draw::FrameBuilder::default().draw(&crate::world::World::new(settings.clone()));
         for id in frame.items.iter().filter_map(|item| item.material.textures()).flatten() {
             assert!(settings.may_show(id), "the scene {} draws {id:?}", settings.scene);
         }

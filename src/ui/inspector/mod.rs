@@ -15,6 +15,7 @@ use crate::mesh::Mesher;
 use crate::scene::frame::Part;
 use crate::scene::inspection::{Counts, Inspection};
 use crate::settings::Edits;
+use crate::world::PartKind;
 use crate::world::inspector::{Page, SliceAxis};
 use crate::world::settings::{SCHEMA, Settings};
 
@@ -28,7 +29,7 @@ pub(super) fn is_useful(settings: &Settings) -> bool {
 }
 
 fn part_count(settings: &Settings) -> usize {
-    ["tank", "lamp", "volume"].iter().filter(|part| settings.stage.uses(part)).count()
+    [PartKind::Tank, PartKind::Lamp, PartKind::Volume].iter().filter(|kind| kind.is_staged(&settings.stage)).count()
 }
 
 pub(super) fn replaces_panel(ui: &Ui, settings: &Settings) -> bool {

@@ -8,57 +8,34 @@ use crate::characters::cape::{Cape, CapeMode, CapeStyle};
 use crate::characters::player::Player;
 use crate::characters::slime::Slime;
 use crate::mesh::cuboid::{Unwrap, push_cuboid};
-use crate::mesh::{Mesh, body, cloth, lattice};
+use crate::mesh::{body, cloth, lattice};
+use crate::physics::colliders::OrientedBox;
 use crate::scene::frame::{Frame, Geometry, Item, Label, Material, MovingMesh, Part};
 use crate::scene::texture_id::TextureId;
 use crate::world::World;
 use crate::world::focus::comparison_offset;
+use crate::world::parts::CapePart;
 use crate::world::settings::view::SpringView;
 
 /// Droplets wear the slime's outer cube.
 const DROPLET_UNWRAP: Unwrap = Unwrap { sheet: Vec2::new(64.0, 32.0), origin: Vec2::ZERO, size: Vec3::splat(8.0) };
 const CAPTION_HEIGHT: f32 = 2.3;
 
+/// Whether the springs or the particles are shown, in place of what would hide them.
+fn shows_insides(world: &World) -> bool {
+    world.settings.view.springs != SpringView::Off || world.settings.view.particles
+}
+
 #[derive(Default)]
-pub(super) struct Characters {
+pub(in crate::world) struct SlimeDrawing {
     shell: Track,
     core: Track,
     droplets: Pool<MovingMesh>,
-    wearer: Outfit,
-    double: Outfit,
 }
 
-#[derive(Default)]
-struct Outfit {
-    body: Track,
-    overlay: Track,
-    cape: Track,
-}
-
-impl Characters {
-    pub(super) fn draw(&mut self, world: &World, frame: &mut Frame) {
-        if let Some(slime) = &world.parts.slime {
-            self.draw_slime(world, slime, frame);
-            self.draw_droplets(slime, frame);
-        }
-        let Some(wearer) = &world.parts.wearer else { return };
-        self.wearer.draw(world, &wearer.player, &wearer.cape, Vec3::ZERO, frame);
-        if let Some(cape) = &wearer.other_cape {
-            let (offset, first) = (comparison_offset(&wearer.player), frame.items.len());
-            self.double.draw(world, &wearer.player, cape, offset, frame);
-            frame.items[first..].iter_mut().for_each(|item| item.part = Part::Double);
-            let sides =
-                if world.settings.cape.mode == CapeMode::Physics { [Vec3::ZERO, offset] } else { [offset, Vec3::ZERO] };
-            frame.labels.extend(sides.into_iter().zip(["physics", "vanilla"]).map(|(side, text)| Label {
-                position: wearer.player.position() + side + Vec3::Y * CAPTION_HEIGHT,
-                text: text.to_owned(),
-                room: 1.0,
-            }));
-        }
-    }
-
-    fn draw_slime(&mut self, world: &World, slime: &Slime, frame: &mut Frame) {
-        let (positions, side, view) = (slime.drawn_positions(), slime.side(), &world.settings.view);
+impl SlimeDrawing {
+    pub(in crate::world) fn draw(&mut self, world: &World, slime: &Slime, frame: &mut Frame) {
+        let (positions, side) = (slime.drawn_positions(), slime.side());
         let source = fingerprint(|hash| hash.add(positions));
         let shell = self.shell.at(world.tick, source, |mesh| lattice::shell(positions, side, mesh));
         let shell =
@@ -66,7 +43,8 @@ impl Characters {
         let core = self.core.at(world.tick, source, |mesh| lattice::core(positions, side, mesh));
         let core = Item::new("slime_core", Part::Slime, Geometry::Unwrapped(core), Material::Cutout(TextureId::Slime));
         frame.items.push(Item { anchor: slime.centre(), ..shell });
-        frame.items.push(Item { hidden: view.springs != SpringView::Off || view.particles, ..core });
+        frame.items.push(Item { hidden: shows_insides(world), ..core });
+        self.draw_droplets(slime, frame);
     }
 
     fn draw_droplets(&mut self, slime: &Slime, frame: &mut Frame) {
@@ -90,34 +68,73 @@ impl Characters {
     }
 }
 
-impl Outfit {
-    fn draw(&mut self, world: &World, player: &Player, cape: &Cape, offset: Vec3, frame: &mut Frame) {
-        let (slim, style) = (world.slim_arms, world.settings.cape.style);
-        let boxes = player.parts(slim).map(|(_, part)| part);
+#[derive(Default)]
+pub(in crate::world) struct PlayerDrawing {
+    body: Track,
+    overlay: Track,
+}
+
+impl PlayerDrawing {
+    pub(in crate::world) fn draw(&mut self, world: &World, player: &Player, offset: Vec3, frame: &mut Frame) {
+        let slim = world.slim_arms;
+        let boxes = player.parts(slim).map(|(_, part)| OrientedBox { centre: part.centre + offset, ..part });
         let source = fingerprint(|hash| {
             boxes.iter().for_each(|part| hash.add(&[part.centre, part.half_extents, part.rotation.xyz()]));
-            hash.add(cape.positions());
-            hash.add(&[style as u8]);
-            hash.add(&[offset]);
         });
-        let mut add = |name, part, material, track: &mut Track, build: &dyn Fn(&mut Mesh)| {
-            let mesh = track.at(world.tick, source, |mesh| {
-                build(mesh);
-                mesh.vertices.iter_mut().for_each(|vertex| vertex.position += offset);
-            });
-            let item = Item::new(name, part, Geometry::Unwrapped(mesh), material);
-            frame.items.push(Item { anchor: boxes[1].centre + offset, ..item });
-        };
-        let (skin, overlay) = (Material::Solid(TextureId::Skin), Material::Shell(TextureId::Overlay));
-        add("player", Part::Player, skin, &mut self.body, &|mesh| body::base(&boxes, slim, mesh));
-        add("player_overlay", Part::Player, overlay, &mut self.overlay, &|mesh| body::overlay(&boxes, slim, mesh));
-        add("cape", Part::Cape, Material::Cutout(TextureId::Cape), &mut self.cape, &|mesh| match style {
-            CapeStyle::Smooth => cloth::slab(cape.positions(), cape.columns(), mesh),
-            CapeStyle::Blocky => cloth::blocks(cape.positions(), cape.columns(), mesh),
-        });
-        let view = &world.settings.view;
-        if let Some(cape) = frame.items.last_mut() {
-            cape.hidden = offset == Vec3::ZERO && (view.springs != SpringView::Off || view.particles);
-        }
+        let body = self.body.at(world.tick, source, |mesh| body::base(&boxes, slim, mesh));
+        let overlay = self.overlay.at(world.tick, source, |mesh| body::overlay(&boxes, slim, mesh));
+        let meshes = [
+            ("player", body, Material::Solid(TextureId::Skin)),
+            ("player_overlay", overlay, Material::Shell(TextureId::Overlay)),
+        ];
+        frame.items.extend(meshes.map(|(name, mesh, material)| Item {
+            anchor: boxes[1].centre,
+            ..Item::new(name, Part::Player, Geometry::Unwrapped(mesh), material)
+        }));
     }
+}
+
+#[derive(Default)]
+pub(in crate::world) struct CapeDrawing {
+    cape: Track,
+    /// The second player and their cape, while capes are compared.
+    double: PlayerDrawing,
+    other_cape: Track,
+}
+
+impl CapeDrawing {
+    pub(in crate::world) fn draw(&mut self, world: &World, player: &Player, part: &CapePart, frame: &mut Frame) {
+        let cape = cape_item(world, &part.cape, Vec3::ZERO, &mut self.cape);
+        frame.items.push(Item { hidden: shows_insides(world), ..cape });
+        let Some(other_cape) = &part.other_cape else { return };
+        let (offset, first) = (comparison_offset(player), frame.items.len());
+        self.double.draw(world, player, offset, frame);
+        frame.items.push(cape_item(world, other_cape, offset, &mut self.other_cape));
+        frame.items[first..].iter_mut().for_each(|item| item.part = Part::Double);
+        let sides =
+            if world.settings.cape.mode == CapeMode::Physics { [Vec3::ZERO, offset] } else { [offset, Vec3::ZERO] };
+        frame.labels.extend(sides.into_iter().zip(["physics", "vanilla"]).map(|(side, text)| Label {
+            position: player.position() + side + Vec3::Y * CAPTION_HEIGHT,
+            text: text.to_owned(),
+            room: 1.0,
+        }));
+    }
+}
+
+fn cape_item(world: &World, cape: &Cape, offset: Vec3, track: &mut Track) -> Item {
+    let (positions, columns, style) = (cape.cloth().positions(), cape.cloth().columns(), world.settings.cape.style);
+    let source = fingerprint(|hash| {
+        hash.add(positions);
+        hash.add(&[style as u8]);
+        hash.add(&[offset]);
+    });
+    let mesh = track.at(world.tick, source, |mesh| {
+        match style {
+            CapeStyle::Smooth => cloth::slab(positions, columns, mesh),
+            CapeStyle::Blocky => cloth::blocks(positions, columns, mesh),
+        }
+        mesh.vertices.iter_mut().for_each(|vertex| vertex.position += offset);
+    });
+    let item = Item::new("cape", Part::Cape, Geometry::Unwrapped(mesh), Material::Cutout(TextureId::Cape));
+    Item { anchor: cape.cloth().origin() + offset, ..item }
 }

@@ -6,13 +6,14 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::cache::{Cached, Pool, fingerprint};
 use crate::field::BitGrid;
-use crate::mesh::{FlatVertex, Isosurface, Mesh};
+use crate::mesh::{FlatVertex, Isosurface, Mesh, MeshScratch};
 use crate::physics::hash::StateHash;
 use crate::scene::frame::{Frame, Geometry, Glow, Item, Material, Part};
 use crate::scene::texture_id::TextureId;
 use crate::world::World;
 use crate::world::lamp::LampSettings;
-use crate::world::tank::TankSettings;
+use crate::world::parts::LampPart;
+use crate::world::tank::{Tank, TankSettings};
 
 const LIQUIDS: [TextureId; 3] = [TextureId::Fluid, TextureId::Lava, TextureId::Gel];
 /// The liquid stays this share of the tank clear of the glass and the pillar, so that they do not fight for depth.
@@ -25,9 +26,10 @@ const BRIGHTEST_GLOW: f32 = 1.6;
 const LAMP_GLOW: f32 = 0.8;
 
 #[derive(Default)]
-pub(super) struct TankDrawing {
+pub(in crate::world) struct TankDrawing {
     surfaces: Pool<Isosurface>,
     cells: Pool<BitGrid>,
+    scratch: MeshScratch,
     last: Cached<(StateHash, TankSettings), Liquid>,
 }
 
@@ -41,14 +43,14 @@ struct Liquid {
 }
 
 impl TankDrawing {
-    pub(super) fn draw(&mut self, world: &mut World, index: usize, frame: &mut Frame) {
-        let (tank, settings) = (&mut world.parts.tanks[index], &world.settings.tank);
+    pub(in crate::world) fn draw(&mut self, world: &World, tank: &Tank, index: usize, frame: &mut Frame) {
+        let settings = &world.settings.tank;
         let liquid = self.last.get((fingerprint(|hash| tank.hash(hash)), settings.clone()), || {
-            let surface = self.surfaces.fill(|surface| tank.mesh(settings, surface));
+            let surface = self.surfaces.fill(|surface| tank.mesh(settings, &mut self.scratch, surface));
             let cells = (!surface.quads.is_empty()).then(|| self.cells.fill(|cells| cells.clone_from(&surface.inside)));
-            let share = surface.inside.count() as f32 / surface.inside.size().as_vec3().element_product();
-            Liquid { surface, cells, share }
+            Liquid { share: surface.enclosed_share(), surface, cells }
         });
+        frame.fill_share.get_or_insert(liquid.share);
         let glass = world.layout.tanks[index].placement;
         let cell_size = (1.0 - 2.0 * LIQUID_GAP) / settings.grid as f32;
         let cells_to_tank =
@@ -73,19 +75,20 @@ impl TankDrawing {
 type Sheet = Arc<Mesh<FlatVertex>>;
 
 #[derive(Default)]
-pub(super) struct LampDrawing {
+pub(in crate::world) struct LampDrawing {
     wax: Pool<Mesh<FlatVertex>>,
     halo: Pool<Mesh<FlatVertex>>,
+    samples: Vec<f32>,
     last: Cached<(StateHash, LampSettings), [Sheet; 2]>,
 }
 
 impl LampDrawing {
-    pub(super) fn draw(&mut self, world: &mut World, frame: &mut Frame) {
-        let Some((lamp, placement)) = world.parts.lamp.as_mut().zip(world.layout.lamp) else { return };
+    pub(in crate::world) fn draw(&mut self, world: &World, part: &LampPart, frame: &mut Frame) {
+        let (lamp, placement) = (&part.lamp, part.placement);
         let settings = &world.settings.lamp;
         let [wax, halo] = self.last.get((fingerprint(|hash| lamp.hash(hash)), settings.clone()), || {
-            let wax = self.wax.fill(|mesh| lamp.mesh(settings, mesh));
-            [wax, self.halo.fill(|mesh| mesh_halo(lamp.samples(), settings, mesh))]
+            let wax = self.wax.fill(|mesh| lamp.field(settings).mesh(&mut self.samples, mesh));
+            [wax, self.halo.fill(|mesh| mesh_halo(&self.samples, settings, mesh))]
         });
         let anchor = placement.transform_point3(Vec3::new(0.5, 0.5, 0.0));
         let item = |name, part, sheet, material| Item {

@@ -1,10 +1,10 @@
 //! Views that show how things work: springs, particles, colliders, axes and the lamp's samples.
 
-use glam::{Quat, Vec3};
+use glam::{Quat, Vec2, Vec3};
 
 use super::cache::Pool;
-use crate::characters::{cape, slime};
 use crate::physics::colliders::OrientedBox;
+use crate::physics::{Spring, SpringKind};
 use crate::scene::frame::{Frame, Geometry, Item, Label, Line, Material, Part};
 use crate::world::World;
 use crate::world::settings::view::SpringView;
@@ -23,6 +23,8 @@ const OUTSIDE: Colour = [150, 140, 170, 255];
 const AXES: [(Vec3, Colour); 3] =
     [(Vec3::X, [240, 60, 60, 255]), (Vec3::Y, [70, 230, 70, 255]), (Vec3::Z, [70, 120, 255, 255])];
 
+/// No part of the cape gets further than this from the wearer's shoulders.
+const CAPE_REACH: f32 = 1.8;
 /// The strain that is drawn in full red or blue.
 const FULL_STRAIN: f32 = 0.08;
 /// On finer grids the lamp's marks would merge into a wash, and its numbers could not be read at any distance.
@@ -43,10 +45,13 @@ pub(super) fn draw(world: &World, pool: &mut Pool<Vec<Line>>, frame: &mut Frame)
     if view.particles {
         add(Material::Lines, &mut |lines| draw_particles(world, lines));
     }
-    if let Some(wearer) = world.parts.wearer.as_ref().filter(|_| view.colliders) {
-        add(Material::LinesOnTop, &mut |lines| {
-            wearer.cape.colliders().iter().for_each(|shape| outline(shape, COLLIDER, lines))
-        });
+    if let Some(cape) = world.cape().filter(|_| view.colliders) {
+        let slime = world.parts.slime.iter().map(|slime| slime.body().best_fit());
+        let solids = world.layout.solids.iter().map(|&block| block.into());
+        let is_near =
+            |shape: &OrientedBox| shape.nearest(cape.cloth().origin()).distance(cape.cloth().origin()) < CAPE_REACH;
+        let shapes = cape.wearer().into_iter().chain(slime.chain(solids).filter(is_near));
+        add(Material::LinesOnTop, &mut |lines| shapes.clone().for_each(|shape| outline(&shape, COLLIDER, lines)));
     }
     if view.axes {
         add(Material::LinesOnTop, &mut |lines| draw_axes(world, lines));
@@ -62,25 +67,25 @@ fn dot(at: Vec3, colour: Colour, width: f32) -> Line {
 
 fn draw_springs(world: &World, lines: &mut Vec<Line>) {
     let by_kind = world.settings.view.springs == SpringView::Kind;
-    let line =
-        |ends, kind, strain| Line { ends, colour: if by_kind { kind } else { strain_colour(strain) }, width: 1.2 };
-    lines.extend(world.parts.slime.iter().flat_map(|slime| slime.springs()).map(|spring| {
-        let kind = match spring.kind {
-            slime::SpringKind::Structural => STRUCTURAL,
-            slime::SpringKind::Shear => SHEAR,
-            slime::SpringKind::Bending => BENDING,
-            slime::SpringKind::Corner => CORNER,
-        };
-        line(spring.ends, kind, spring.strain)
-    }));
-    lines.extend(world.parts.wearer.iter().flat_map(|wearer| wearer.cape.springs()).map(|spring| {
-        let kind = match spring.kind {
-            cape::SpringKind::Structural => STRUCTURAL,
-            cape::SpringKind::Shear => SHEAR,
-            cape::SpringKind::Bending => BENDING,
-        };
-        line(spring.ends, kind, spring.strain)
-    }));
+    let line = |spring: Spring, positions: &[Vec3]| {
+        let colour = if by_kind { kind_colour(spring.kind) } else { strain_colour(spring.strain(positions)) };
+        Line { ends: spring.ends.map(|end| positions[end]), colour, width: 1.2 }
+    };
+    if let Some(slime) = &world.parts.slime {
+        lines.extend(slime.body().springs().map(|spring| line(spring, slime.drawn_positions())));
+    }
+    if let Some(cape) = world.cape() {
+        lines.extend(cape.cloth().springs().map(|spring| line(spring, cape.cloth().positions())));
+    }
+}
+
+fn kind_colour(kind: SpringKind) -> Colour {
+    match kind {
+        SpringKind::Structural => STRUCTURAL,
+        SpringKind::Shear => SHEAR,
+        SpringKind::Bending => BENDING,
+        SpringKind::Corner => CORNER,
+    }
 }
 
 fn strain_colour(strain: f32) -> Colour {
@@ -89,8 +94,8 @@ fn strain_colour(strain: f32) -> Colour {
 }
 
 fn draw_particles(world: &World, lines: &mut Vec<Line>) {
-    let slime = world.parts.slime.iter().flat_map(|slime| slime.positions());
-    let cape = world.parts.wearer.iter().flat_map(|wearer| wearer.cape.positions());
+    let slime = world.parts.slime.iter().flat_map(|slime| slime.body().positions());
+    let cape = world.cape().into_iter().flat_map(|cape| cape.cloth().positions());
     lines.extend(slime.map(|&at| dot(at, PARTICLE, 5.0)).chain(cape.map(|&at| dot(at, PARTICLE, 3.0))));
 }
 
@@ -113,14 +118,15 @@ fn draw_axes(world: &World, lines: &mut Vec<Line>) {
         }));
     };
     axes((Vec3::ZERO, Quat::IDENTITY), 1.0);
-    if let Some(wearer) = &world.parts.wearer {
-        axes((wearer.player.position(), wearer.player.rotation()), 0.6);
-        axes(wearer.cape.axes(), 0.4);
+    if let Some((player, cape)) = world.player().zip(world.cape()) {
+        axes((player.position(), player.rotation()), 0.6);
+        axes(cape.axes(), 0.4);
     }
 }
 
 fn draw_lamp_samples(world: &World, lines: &mut Vec<Line>, labels: &mut Vec<Label>) {
-    let Some((lamp, placement)) = world.parts.lamp.as_ref().zip(world.layout.lamp) else { return };
+    let Some(part) = &world.parts.lamp else { return };
+    let (field, placement) = (part.lamp.field(&world.settings.lamp), part.placement);
     let (grid, threshold) = (world.settings.lamp.grid as usize, world.settings.lamp.threshold);
     let cell = 1.0 / grid as f32;
     let at = |x: usize, y: usize| placement.transform_point3(Vec3::new(x as f32 * cell, y as f32 * cell, 0.01));
@@ -134,7 +140,7 @@ fn draw_lamp_samples(world: &World, lines: &mut Vec<Line>, labels: &mut Vec<Labe
     }
     let mark = (150.0 * cell * stride as f32).clamp(1.5, 8.0);
     for (x, y) in (0..=grid).step_by(stride).flat_map(|y| (0..=grid).step_by(stride).map(move |x| (x, y))) {
-        let value = lamp.samples()[y * (grid + 1) + x];
+        let value = field.value(Vec2::new(x as f32, y as f32));
         lines.push(if value >= threshold { dot(at(x, y), INSIDE, mark) } else { dot(at(x, y), OUTSIDE, mark / 2.0) });
         if stride == 1 {
             let text = if value < 9.995 { format!("{value:.2}") } else { format!("{:.0}", value.min(9999.0)) };

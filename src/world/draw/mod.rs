@@ -1,4 +1,4 @@
-//! From a world to a frame. Nothing here changes the simulated state.
+//! From a world to a frame. Nothing here changes the world.
 
 mod cache;
 mod characters;
@@ -10,51 +10,40 @@ mod scenery;
 mod volume;
 
 use super::World;
-use super::timings::Stage;
-use crate::scene::frame::Frame;
-use characters::Characters;
-use exhibits::{LampDrawing, TankDrawing};
+use super::parts::Drawings;
+use super::timings::Timings;
+use crate::scene::frame::{Frame, Line};
+pub(super) use characters::{CapeDrawing, PlayerDrawing, SlimeDrawing};
+pub(super) use exhibits::{LampDrawing, TankDrawing};
 use scenery::Scenery;
-use volume::VolumeDrawing;
+pub(super) use volume::VolumeDrawing;
 
 /// Meshes a world, and remembers what it made: a part that has not changed is not meshed again, and buffers that
 /// no frame holds any more are refilled.
 #[derive(Default)]
-pub(crate) struct Painter {
+pub(crate) struct FrameBuilder {
     scenery: Option<Scenery>,
-    tanks: Vec<TankDrawing>,
-    lamp: LampDrawing,
-    volume: VolumeDrawing,
+    parts: Drawings,
     inspector: inspector::InspectorDrawing,
-    characters: Characters,
-    lines: cache::Pool<Vec<crate::scene::frame::Line>>,
+    lines: cache::Pool<Vec<Line>>,
+    /// Those of the tick that was drawn last, and of drawing it.
+    pub(crate) timings: Timings,
 }
 
-impl Painter {
-    pub(crate) fn draw(&mut self, world: &mut World) -> Frame {
+impl FrameBuilder {
+    pub(crate) fn draw(&mut self, world: &World) -> Frame {
         let mut frame = Frame {
             tick: world.tick,
             focus: world.focus.position,
             focus_motion: world.focus.motion,
-            handles: world.blobs().map(|(_, handle)| handle).collect(),
             ..Frame::default()
         };
-        // New parts come with a new layout. They have never been meshed, however like the old ones they are.
+        // New parts come with a new layout. They have not moved there from where the old ones were.
         if self.scenery.take_if(|scenery| !scenery.shows(&world.layout)).is_some() {
-            (self.tanks, self.lamp, self.characters) = Default::default();
+            self.parts = Drawings::default();
         }
         self.scenery.get_or_insert_with(|| Scenery::new(&world.layout)).draw(&world.settings, &mut frame);
-
-        let mut timings = world.timings;
-        timings.measure(Stage::TankMesh, || {
-            self.tanks.resize_with(world.parts.tanks.len(), TankDrawing::default);
-            self.tanks.iter_mut().enumerate().for_each(|(index, tank)| tank.draw(world, index, &mut frame));
-        });
-        timings.measure(Stage::LampMesh, || self.lamp.draw(world, &mut frame));
-        timings.measure(Stage::VolumeMesh, || self.volume.draw(world, &mut frame));
-        timings.measure(Stage::CharacterMesh, || self.characters.draw(world, &mut frame));
-        world.timings = timings;
-
+        self.timings = world.draw_parts(&mut self.parts, &mut frame);
         self.inspector.draw(world, &mut frame);
         explain::draw(world, &mut self.lines, &mut frame);
         frame

@@ -17,13 +17,13 @@ const CORNER_COLOUR: [u8; 4] = [255, 255, 255, 150];
 const CORNER_LENGTH: f32 = 0.25;
 
 #[derive(Default)]
-pub(super) struct VolumeDrawing {
+pub(in crate::world) struct VolumeDrawing {
     bricks: Bricks,
     corners: Cached<(Affine3A, Brick), Arc<Vec<Line>>>,
 }
 
 impl VolumeDrawing {
-    pub(super) fn draw(&mut self, world: &World, frame: &mut Frame) {
+    pub(in crate::world) fn draw(&mut self, world: &World, frame: &mut Frame) {
         frame.volume_warnings = world.volume_notices().iter().cloned().chain(world.volume_fault()).collect();
         let Some(volume) = world.volume() else { return *self = Self::default() };
         let (settings, was_refused) = (&world.settings.volume, self.bricks.refusal.is_some());

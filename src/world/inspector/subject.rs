@@ -7,7 +7,7 @@ use crate::field::{Field, Interpolation, Metaballs};
 use crate::scene::frame::{Frame, Part};
 use crate::scene::inspection::{Cell, Grid, Rule};
 use crate::world::World;
-use crate::world::lamp::{Lamp, LampSettings};
+use crate::world::lamp::LampField;
 use crate::world::tank::TankSettings;
 use crate::world::volume::Exhibit;
 
@@ -16,7 +16,7 @@ const HEAT_OCTAVES: f32 = 2.0;
 
 enum Source<'a> {
     Tank(Metaballs, &'a TankSettings),
-    Lamp(&'a Lamp, &'a LampSettings),
+    Lamp(LampField<'a>),
     Volume(Exhibit<'a>),
 }
 
@@ -40,7 +40,7 @@ impl<'a> Subject<'a> {
     }
 
     fn tank(world: &'a World, frame: &Frame) -> Option<Self> {
-        let (tank, settings) = (world.parts.tanks.first()?, &world.settings.tank);
+        let (tank, settings) = (world.parts.tank.as_ref()?.tanks.first()?, &world.settings.tank);
         let samples = [IVec3::ZERO, IVec3::splat(settings.grid as i32 - 1)];
         let field = tank.field(settings);
         let interpolation = Some(settings.sampled(&field).interpolation());
@@ -52,11 +52,11 @@ impl<'a> Subject<'a> {
     }
 
     fn lamp(world: &'a World, frame: &Frame) -> Option<Self> {
-        let (lamp, settings) = (world.parts.lamp.as_ref()?, &world.settings.lamp);
+        let (lamp, settings) = (&world.parts.lamp.as_ref()?.lamp, &world.settings.lamp);
         let samples = [IVec3::ZERO, IVec3::splat(settings.grid as i32).with_z(0)];
         let interpolation = settings.interpolate.then_some(Interpolation::Linear);
         Some(Self {
-            source: Source::Lamp(lamp, settings),
+            source: Source::Lamp(lamp.field(settings)),
             grid: drawn_grid(frame, Part::Lamp, samples, Affine3A::from_scale(Vec3::splat(settings.grid as f32)))?,
             rule: Rule { threshold: settings.threshold, interpolation },
         })
@@ -79,7 +79,7 @@ impl<'a> Subject<'a> {
         let ([first, last], at) = (self.grid.samples, sample.as_uvec3());
         (sample.clamp(first, last) == sample).then(|| match &self.source {
             Source::Tank(field, settings) => settings.sampled(field).value(at),
-            Source::Lamp(lamp, settings) => lamp.samples()[(at.y * (settings.grid + 1) + at.x) as usize],
+            Source::Lamp(field) => field.value(at.truncate().as_vec2()),
             Source::Volume(volume) => volume.samples.get(at),
         })
     }
@@ -95,7 +95,7 @@ impl<'a> Subject<'a> {
 
     /// Whether a saddle is joined. Marching cubes always parts the inside corners of a face.
     pub(crate) fn is_joined(&self, cell: UVec2) -> bool {
-        matches!(self.source, Source::Lamp(lamp, settings) if lamp.is_joined(settings, cell))
+        matches!(&self.source, Source::Lamp(field) if field.is_joined(cell))
     }
 
     /// A value's place on a heat map: from -1 to 1, with the threshold at 0.

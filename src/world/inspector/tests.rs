@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::scene::frame::{Frame, Geometry, Item, Material, Part};
 use crate::scene::inspection::{Cell, Inspection};
 use crate::world::World;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::script::Entry;
 use crate::world::settings::Settings;
 
@@ -20,18 +20,18 @@ const SUBJECTS: [&str; 6] = [
 
 struct Lesson {
     world: World,
-    painter: Painter,
+    builder: FrameBuilder,
 }
 
 impl Lesson {
     fn new(preset: &str) -> Self {
         let world = World::new(Settings::parse(&format!("{preset}\ninspector.show = true")).unwrap());
-        Self { world, painter: Painter::default() }
+        Self { world, builder: FrameBuilder::default() }
     }
 
     fn with(&mut self, inspector: &str) -> (Frame, Inspection) {
         self.world.apply(Entry { set: format!("inspector = {{ {inspector} }}").parse().unwrap(), ..Entry::default() });
-        let frame = self.painter.draw(&mut self.world);
+        let frame = self.builder.draw(&self.world);
         (frame.clone(), frame.inspection.unwrap())
     }
 }

@@ -4,9 +4,9 @@ fn still(position: [f32; 2], radius: f32) -> LampBlob {
     LampBlob { position, radius, velocity: [0.0; 2], carve: false }
 }
 
-fn meshed(lamp: &mut Lamp, settings: &LampSettings) -> Mesh<FlatVertex> {
+fn meshed(lamp: &Lamp, settings: &LampSettings) -> Mesh<FlatVertex> {
     let mut mesh = Mesh::default();
-    lamp.mesh(settings, &mut mesh);
+    lamp.field(settings).mesh(&mut Vec::new(), &mut mesh);
     mesh
 }
 
@@ -30,7 +30,7 @@ fn at_the_defaults_lumps_join_and_part_within_the_lamp() {
         let (mut lamp, mut counts) = (Lamp::new(&settings, seed), Vec::new());
         for _ in 0..40 {
             (0..30).for_each(|_| lamp.step(&settings));
-            let mesh = meshed(&mut lamp, &settings);
+            let mesh = meshed(&lamp, &settings);
             assert!(mesh.vertices.iter().all(|vertex| (vertex.position - 0.5).abs().max_element() <= 0.5));
             counts.push(lump_count(&mesh));
         }
@@ -45,9 +45,9 @@ fn the_field_at_a_saddles_centre_decides_it() {
     for (radius, lumps) in [(0.12, 2), (0.13, 1)] {
         let blobs = Some(vec![still([0.25, 0.25], radius), still([0.5, 0.5], radius)]);
         let settings = LampSettings { grid: 4, blobs, ..LampSettings::default() };
-        let mut lamp = Lamp::new(&settings, 0);
-        let mesh = meshed(&mut lamp, &settings);
-        assert_eq!((lump_count(&mesh), lamp.is_joined(&settings, UVec2::ONE)), (lumps, lumps == 1));
+        let lamp = Lamp::new(&settings, 0);
+        let mesh = meshed(&lamp, &settings);
+        assert_eq!((lump_count(&mesh), lamp.field(&settings).is_joined(UVec2::ONE)), (lumps, lumps == 1));
         assert!(mesh.vertices.iter().all(|vertex| vertex.position.is_finite() && vertex.value.is_finite()));
     }
 }
@@ -55,9 +55,10 @@ fn the_field_at_a_saddles_centre_decides_it() {
 #[test]
 fn samples_run_along_x_and_then_up() {
     let settings = LampSettings { grid: 4, blobs: Some(vec![still([1.0, 0.25], 0.5)]), ..LampSettings::default() };
-    let mut lamp = Lamp::new(&settings, 0);
-    meshed(&mut lamp, &settings);
-    assert_eq!((lamp.samples().len(), lamp.samples()[4], lamp.samples()[5]), (25, 4.0, 0.25));
+    let (field, mut samples) = (Lamp::new(&settings, 0).field(&settings), Vec::new());
+    field.mesh(&mut samples, &mut Mesh::default());
+    assert_eq!((samples.len(), samples[4], samples[5]), (25, 4.0, 0.25));
+    assert!((0..25).all(|index| samples[index] == field.value(Vec2::new((index % 5) as f32, (index / 5) as f32))));
 }
 
 #[test]
@@ -67,7 +68,7 @@ fn the_reported_blobs_give_the_same_mesh_on_any_number_of_threads() {
     (0..90).for_each(|_| lamp.step(&settings));
     let fed_back = LampSettings { blobs: Some(lamp.blobs(&settings)), ..settings.clone() };
     let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap();
-    assert!(meshed(&mut lamp, &settings) == pool.install(|| meshed(&mut Lamp::new(&fed_back, 0), &fed_back)));
+    assert!(meshed(&lamp, &settings) == pool.install(|| meshed(&Lamp::new(&fed_back, 0), &fed_back)));
 }
 
 #[test]
@@ -78,7 +79,7 @@ fn the_count_edits_a_list_down_to_nothing() {
         new.resize_blob_list(0);
         lamp.apply(&old, &new);
         assert_eq!(Some(lamp.blobs(&new)), new.blobs);
-        assert_eq!(meshed(&mut lamp, &new).indices.is_empty(), blob_count == 0);
+        assert_eq!(meshed(&lamp, &new).indices.is_empty(), blob_count == 0);
     }
 }
 

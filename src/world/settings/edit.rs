@@ -2,21 +2,10 @@
 
 use toml::Table;
 
+use super::rules::switched_off;
 use super::{SCHEMA, Settings};
 use crate::settings::schema::Field;
-use crate::settings::{Edits, SettingsError, assign, lookup, shorten_decimals};
-
-/// Parameters that are chosen automatically until they are given, each with the switch for that.
-const AUTOMATIC: [(&str, &str); 3] = [
-    ("volume.threshold", "volume.auto_threshold"),
-    ("inspector.cell", "inspector.auto_cell"),
-    ("view.scale", "view.auto_scale"),
-];
-
-/// The switches that turn off because their parameter is given, and they are not.
-pub(super) fn switched_off(is_given: impl Fn(&str) -> bool) -> Vec<&'static str> {
-    AUTOMATIC.into_iter().filter(|(key, switch)| is_given(key) && !is_given(switch)).map(|pair| pair.1).collect()
-}
+use crate::settings::{Edits, SettingsError, lookup};
 
 impl Settings {
     /// Applies all of `edits`, or none of them.
@@ -27,72 +16,58 @@ impl Settings {
         }
         // A recording's script is long, and no business of most edits.
         let script = std::mem::take(&mut self.script);
-        let mut values = self.values();
+        let edited = self.edited(&edits);
         self.script = script;
-        for (key, value) in &edits {
-            assign(&mut values, key, value.clone());
-        }
-        let mut edited = Self::from_values(values)?;
-        edited.keep_sliders_alive(&edits, self);
+        let before = std::mem::replace(self, edited?);
         if !edits.contains_key("script") {
-            edited.script = std::mem::take(&mut self.script);
+            self.script = before.script;
         }
-        edited.count_listed_blobs();
-        *self = edited;
         Ok(())
     }
 
-    /// Some parameters override others. Moving the overridden one wins, unless both were given together.
-    fn keep_sliders_alive(&mut self, edits: &Edits, old: &Self) {
-        let only = |moved: &str, other: &str| edits.contains_key(moved) && !edits.contains_key(other);
-        if only("tank.threshold", "tank.hold_fill") {
-            self.tank.hold_fill = false;
-        }
-        if only("tank.blob_size", "tank.blobs") {
-            self.tank.rescale_blob_list(old.tank.blob_size);
-        }
-        if only("lamp.blob_size", "lamp.blobs") {
-            self.lamp.rescale_blob_list(old.lamp.blob_size);
-        }
-        if only("tank.blob_count", "tank.blobs") {
-            self.tank.resize_blob_list(self.seed.into());
-        }
-        if only("lamp.blob_count", "lamp.blobs") {
-            self.lamp.resize_blob_list(self.seed.into());
-        }
-    }
-
-    /// Makes each count agree with an explicit list of blobs.
-    pub(super) fn count_listed_blobs(&mut self) {
-        if let Some(blobs) = &self.tank.blobs {
-            self.tank.blob_count = blobs.len() as _;
-        }
-        if let Some(blobs) = &self.lamp.blobs {
-            self.lamp.blob_count = blobs.len() as _;
-        }
+    fn edited(&self, edits: &Edits) -> Result<Self, SettingsError> {
+        let mut edited = self.clone();
+        edits.iter().try_for_each(|(key, value)| edited.assign(key, value.clone()))?;
+        edited.check()?;
+        edited.keep_sliders_alive(edits, self);
+        edited.count_listed_blobs();
+        Ok(edited)
     }
 
     /// Every value but the script, as nested tables.
     pub(crate) fn values(&self) -> Table {
-        let mut values = Table::try_from(self).expect("settings hold only what TOML can express");
-        values.remove("script");
-        values.iter_mut().for_each(|(_, value)| shorten_decimals(value));
+        let mut values = Table::new();
+        self.refresh_values(None, &mut values);
         values
     }
 
     /// Builds settings from values that have been checked one by one, and checks them as a whole.
     pub(super) fn from_values(values: Table) -> Result<Self, SettingsError> {
         let mut settings: Self = values.try_into().map_err(|error| SettingsError(error.to_string()))?;
-        settings.textures.check().map_err(SettingsError)?;
-        for (index, entry) in settings.script.iter_mut().enumerate() {
-            let within = |error: SettingsError| error.within(format!("`script[{index}]`"));
-            entry.check().map_err(SettingsError).map_err(within)?;
-            entry.set = SCHEMA.checked(&entry.set).map_err(within)?;
-            if let Some(key) = entry.set.keys().find(|key| !Self::is_scriptable(key)) {
-                refuse!("`script[{index}]`: a script cannot change `{key}`; give it at the top of the preset");
-            }
-        }
+        settings.check()?;
         Ok(settings)
+    }
+
+    fn check(&mut self) -> Result<(), SettingsError> {
+        self.textures.check().and_then(|()| self.stage.check()).map_err(SettingsError)?;
+        for (index, entry) in self.script.iter_mut().enumerate() {
+            let checked = entry.check().map_err(SettingsError).and_then(|()| Self::check_scripted(&entry.set));
+            entry.set = checked.map_err(|error| error.within(format!("`script[{index}]`")))?;
+        }
+        Ok(())
+    }
+
+    /// Checks edits that are to be made in mid-run, and spells their keys out.
+    pub(crate) fn check_scripted(edits: &Edits) -> Result<Edits, SettingsError> {
+        let edits = SCHEMA.checked(edits)?;
+        if let Some(key) = edits.keys().find(|key| !Self::is_scriptable(key)) {
+            refuse!("a script cannot change `{key}`; give it at the top of the preset");
+        }
+        // What one section must keep to does not depend on its earlier values, so the defaults can stand for those.
+        if !edits.is_empty() {
+            Self::default().edited(&edits)?;
+        }
+        Ok(edits)
     }
 
     /// A run reads no files once it has begun.

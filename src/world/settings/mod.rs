@@ -4,6 +4,7 @@
 mod command_line;
 mod edit;
 mod preset;
+mod rules;
 pub(crate) mod scenes;
 #[cfg(test)]
 mod tests;
@@ -13,14 +14,12 @@ pub(crate) mod view;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 #[cfg(feature = "app")]
 pub(crate) use command_line::Shell;
 use textures::TextureSettings;
 use view::{CaptureSettings, ViewSettings};
 
+use crate::characters::PhysicsSettings;
 use crate::characters::cape::CapeSettings;
 use crate::characters::player::PlayerSettings;
 use crate::characters::slime::SlimeSettings;
@@ -47,34 +46,35 @@ choices! {
     }
 }
 
-/// Everything that decides a run: the parts in the scene, their parameters, the seed and the script.
-///
-/// Values are checked on the way in, so a `Settings` is always valid.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Settings {
-    #[schemars(skip)]
-    pub(crate) scene: String,
-    /// Decides the random blobs, droplets and terrain. The same seed gives the same run.
-    #[schemars(title = "Seed", range(min = 0, max = 4_294_967_295_u32), extend("unit" = ""))]
-    pub(crate) seed: u32,
-    /// Whom the keys and the script drive.
-    #[schemars(title = "Driven")]
-    pub(crate) control: Character,
-    pub(crate) stage: StageSettings,
-    pub(crate) tank: TankSettings,
-    pub(crate) lamp: LampSettings,
-    pub(crate) volume: VolumeSettings,
-    pub(crate) slime: SlimeSettings,
-    pub(crate) player: PlayerSettings,
-    pub(crate) cape: CapeSettings,
-    pub(crate) wind: WindSettings,
-    pub(crate) textures: TextureSettings,
-    pub(crate) camera: CameraSettings,
-    pub(crate) view: ViewSettings,
-    pub(crate) inspector: InspectorSettings,
-    pub(crate) capture: CaptureSettings,
-    pub(crate) script: Vec<Entry>,
+sections! {
+    /// Everything that decides a run: the parts in the scene, their parameters, the seed and the script.
+    ///
+    /// Values are checked on the way in, so a `Settings` is always valid.
+    struct Settings {
+        #[schemars(skip)]
+        scene: String,
+        /// Decides the random blobs, droplets and terrain. The same seed gives the same run.
+        #[schemars(title = "Seed", range(min = 0, max = 4_294_967_295_u32), extend("unit" = ""))]
+        seed: u32,
+        /// Whom the keys and the script drive.
+        #[schemars(title = "Driven")]
+        control: Character,
+        stage: StageSettings,
+        physics: PhysicsSettings,
+        tank: TankSettings,
+        lamp: LampSettings,
+        volume: VolumeSettings,
+        slime: SlimeSettings,
+        player: PlayerSettings,
+        cape: CapeSettings,
+        wind: WindSettings,
+        textures: TextureSettings,
+        camera: CameraSettings,
+        view: ViewSettings,
+        inspector: InspectorSettings,
+        capture: CaptureSettings,
+        script: Vec<Entry>,
+    }
 }
 
 impl Settings {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
-use super::edit::switched_off;
+use super::rules::switched_off;
 use super::{SCHEMA, Settings, scenes};
 use crate::limits::excerpt;
 use crate::settings::{SettingsError, assign, list, lookup, nearest, overlay, parse_toml, read_pieces};

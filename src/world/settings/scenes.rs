@@ -12,13 +12,15 @@ const SCENES: [(&str, &str); 6] = [
 ];
 
 /// Presets worth showing, by title.
-pub(crate) const EXAMPLES: [(&str, &str); 11] = [
+pub(crate) const EXAMPLES: [(&str, &str); 13] = [
     ("Molten metaballs", include_str!("../../../assets/presets/molten.toml")),
     ("Half a tank", include_str!("../../../assets/presets/half_tank.toml")),
     ("Marching squares, by numbers", include_str!("../../../assets/presets/squares_lesson.toml")),
     ("Marching cubes, cell by cell", include_str!("../../../assets/presets/cubes_lesson.toml")),
     ("A slice through the field", include_str!("../../../assets/presets/field_slice.toml")),
     ("An island with caves", include_str!("../../../assets/presets/caves.toml")),
+    ("A slime in a carved bowl", include_str!("../../../assets/presets/bowl.toml")),
+    ("Stepping stones on the Moon", include_str!("../../../assets/presets/moon.toml")),
     ("Inside the slime", include_str!("../../../assets/presets/slime_springs.toml")),
     ("Why plain springs collapse", include_str!("../../../assets/presets/collapse.toml")),
     ("Why corner springs are no cure", include_str!("../../../assets/presets/tent_poles.toml")),

@@ -97,6 +97,7 @@ fn both_ends_of_a_range_are_accepted_and_a_refused_edit_changes_nothing() {
 #[test]
 fn no_slider_goes_dead() {
     assert!(!edited("tank.hold_fill = true", "'tank.threshold' = 2").tank.hold_fill);
+    assert!(edited("", "'tank.fill' = 0.5").tank.hold_fill && !edited("tank.fill = 0.5", "").tank.hold_fill);
     assert!(edited("", "'tank.threshold' = 2\n'tank.hold_fill' = true").tank.hold_fill);
 
     let listed = Settings::parse(TWO_BLOBS).unwrap().tank;

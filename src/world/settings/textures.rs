@@ -3,6 +3,8 @@
 use super::Settings;
 use crate::limits::excerpt;
 use crate::scene::texture_id::TextureId;
+use crate::world::PartKind;
+use crate::world::stage::StageSettings;
 use crate::world::volume::Look;
 
 choices! {
@@ -98,14 +100,15 @@ pub(crate) enum Slot {
 }
 
 impl Slot {
-    /// The part that wears it, which is also the name of a scene that shows it. A pack shows anywhere.
-    pub(crate) fn section(self) -> &'static str {
-        match self {
-            Self::Pack => "playground",
-            Self::Skin | Self::Cape => "cape",
-            Self::Slime => "slime",
-            Self::Fluid => "tank",
-        }
+    /// The scene to switch to, if `stage` lacks the part that wears it. A pack shows anywhere.
+    pub(crate) fn missing_scene(self, stage: &StageSettings) -> Option<&'static str> {
+        let (wearer, scene) = match self {
+            Self::Pack => return None,
+            Self::Skin | Self::Cape => (PartKind::Cape, "cape"),
+            Self::Slime => (PartKind::Slime, "slime"),
+            Self::Fluid => (PartKind::Tank, "tank"),
+        };
+        (!wearer.is_staged(stage)).then_some(scene)
     }
 
     /// The parameter that names its file.

@@ -9,9 +9,9 @@ use crate::field::tests::cells;
 
 const MESHERS: [Mesher; 3] = [Mesher::Voxel, Mesher::Greedy, Mesher::Smooth];
 
-fn meshed(tank: &mut Tank, settings: &TankSettings) -> Isosurface {
+fn meshed(tank: &Tank, settings: &TankSettings) -> Isosurface {
     let mut surface = Isosurface::default();
-    tank.mesh(settings, &mut surface);
+    tank.mesh(settings, &mut MeshScratch::default(), &mut surface);
     surface
 }
 
@@ -59,7 +59,7 @@ fn at_the_defaults_lumps_join_and_part() {
         // Twice a second for 20 seconds, so that a flickering neck counts for little.
         for _ in 0..40 {
             (0..30).for_each(|_| tank.step(&settings));
-            counts.push(lump_count(&meshed(&mut tank, &settings).inside));
+            counts.push(lump_count(&meshed(&tank, &settings).inside));
         }
         counts.dedup();
         assert!(counts.len() > 6 && counts.iter().any(|&count| count >= 3), "seed {seed}: {counts:?}");
@@ -71,9 +71,9 @@ fn more_blobs_are_more_lumps_and_not_a_solid_block() {
     for falloff in [Falloff::InverseSquare, Falloff::Compact] {
         for blob_count in [1, 8, 64, 512] {
             let settings = TankSettings { blob_count, falloff, grid: 48, ..TankSettings::default() };
-            let mut tank = Tank::new(&settings, 1);
-            let lumps = lump_count(&meshed(&mut tank, &settings).inside);
-            let share = tank.fill_share();
+            let tank = Tank::new(&settings, 1);
+            let lumps = lump_count(&meshed(&tank, &settings).inside);
+            let share = meshed(&tank, &settings).enclosed_share();
             assert!(
                 (0.02..0.2).contains(&share) && lumps > blob_count as usize / 32,
                 "{falloff:?}, {blob_count}: {share}, {lumps}"
@@ -94,9 +94,9 @@ fn a_held_fill_is_met_on_every_tick_by_every_mesher() {
             let mut tank = Tank::new(&settings, 2);
             for _ in 0..8 {
                 tank.step(&settings);
-                let share = measured_share(&meshed(&mut tank, &settings), 32);
+                let share = measured_share(&meshed(&tank, &settings), 32);
                 assert!((share - fill).abs() < 0.001, "{share} for {settings:?}");
-                assert!((share - tank.fill_share()).abs() < 1e-5);
+                assert!((share - meshed(&tank, &settings).enclosed_share()).abs() < 1e-5);
             }
         }
     }
@@ -110,7 +110,7 @@ fn a_held_fill_runs_from_empty_to_full_wherever_the_blob_is() {
                 let (fill, blobs) = (tenths as f32 / 10.0, Some(vec![blob]));
                 let held = TankSettings { hold_fill: true, threshold: 10.0, ..TankSettings::default() };
                 let settings = TankSettings { mesher, grid, falloff, fill, blobs, ..held };
-                let surface = meshed(&mut Tank::new(&settings, 0), &settings);
+                let surface = meshed(&Tank::new(&settings, 0), &settings);
                 assert!((measured_share(&surface, grid) - fill).abs() < 0.01, "{settings:?}");
                 assert_eq!(surface.triangle_count() == 0, tenths == 0);
                 assert_eq!(surface.inside.count() == grid.pow(3) as usize, tenths == 10);
@@ -126,8 +126,8 @@ fn the_reported_blobs_give_the_same_surface_and_values() {
         let mut tank = Tank::new(&settings, 5);
         (0..50).for_each(|_| tank.step(&settings));
         let fed_back = TankSettings { blobs: Some(tank.blobs(&settings)), hold_fill: false, ..settings.clone() };
-        let surface = meshed(&mut tank, &settings);
-        assert!(surface == meshed(&mut Tank::new(&fed_back, 9), &fed_back));
+        let surface = meshed(&tank, &settings);
+        assert!(surface == meshed(&Tank::new(&fed_back, 9), &fed_back));
         for cell in cells(surface.inside.size()) {
             assert_eq!(
                 settings.sampled(&tank.field(&settings)).value(cell) >= settings.threshold,
@@ -145,11 +145,11 @@ fn meshing_leaves_no_trace_in_the_state_or_in_later_meshes() {
     for _ in 0..20 {
         watched.step(&settings);
         unwatched.step(&settings);
-        watched.mesh(&settings, &mut surface);
+        watched.mesh(&settings, &mut MeshScratch::default(), &mut surface);
     }
     assert_eq!(hash_of(&watched), hash_of(&unwatched));
     assert_ne!(hash_of(&watched), hash_of(&Tank::new(&settings, 3)));
-    assert!(surface == meshed(&mut unwatched, &settings));
+    assert!(surface == meshed(&unwatched, &settings));
 }
 
 #[test]
@@ -157,9 +157,9 @@ fn the_surface_is_the_same_on_any_number_of_threads() {
     for mesher in MESHERS {
         let settings = TankSettings { mesher, grid: 130, blob_count: 30, hold_fill: true, ..TankSettings::default() };
         let [one, two, five] = [1, 2, 5].map(|threads| {
-            let (pool, mut tank) =
+            let (pool, tank) =
                 (rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap(), Tank::new(&settings, 1));
-            (pool.install(|| meshed(&mut tank, &settings)), tank.fill_share())
+            (pool.install(|| meshed(&tank, &settings)), meshed(&tank, &settings).enclosed_share())
         });
         assert!(one == two && one == five && one.0.triangle_count() > 10_000, "{mesher:?}");
     }
@@ -171,7 +171,7 @@ fn with_no_blobs_there_is_nothing() {
         let settings = TankSettings { mesher, hold_fill, blob_count: 0, ..TankSettings::default() };
         let mut tank = Tank::new(&settings, 0);
         tank.step(&settings);
-        assert_eq!((meshed(&mut tank, &settings).triangle_count(), tank.fill_share()), (0, 0.0));
+        assert_eq!((meshed(&tank, &settings).triangle_count(), meshed(&tank, &settings).enclosed_share()), (0, 0.0));
     }
 }
 
@@ -196,10 +196,10 @@ fn extreme_settings_give_finite_surfaces() {
                 blobs: Some(list.clone()),
                 ..TankSettings::default()
             };
-            let mut tank = Tank::new(&settings, 0);
-            let vertices = meshed(&mut tank, &settings).triangles.vertices;
+            let tank = Tank::new(&settings, 0);
+            let vertices = meshed(&tank, &settings).triangles.vertices;
             assert!(vertices.iter().all(|vertex| vertex.position.is_finite() && vertex.normal.is_normalized()));
-            assert!((0.0..=1.0).contains(&tank.fill_share()));
+            assert!((0.0..=1.0).contains(&meshed(&tank, &settings).enclosed_share()));
             assert!(tank.blobs(&settings).iter().all(|blob| (0.0..=GREATEST_RADIUS).contains(&blob.radius)));
         }
     }
@@ -209,7 +209,7 @@ fn extreme_settings_give_finite_surfaces() {
 fn a_carving_blob_hollows_the_liquid() {
     let blobs = Some(vec![still([0.5; 3], 0.45), TankBlob { carve: true, ..still([0.5, 0.8, 0.5], 0.15) }]);
     let settings = TankSettings { blobs, ..TankSettings::default() };
-    let inside = meshed(&mut Tank::new(&settings, 0), &settings).inside;
+    let inside = meshed(&Tank::new(&settings, 0), &settings).inside;
     assert!(inside.get(IVec3::new(8, 3, 8)) && !inside.get(IVec3::new(8, 12, 8)));
 }
 

@@ -20,6 +20,8 @@ use super::script::Action;
 use crate::field::Brick;
 use crate::field::volume::{Change, Dab, History, Mask, Samples, Shape, Space, Survey, Tool};
 use crate::limits::{OutOfMemory, excerpt};
+use crate::mesh::Mesher;
+use crate::physics::colliders::{FieldSamples, SampledField, SharedSamples};
 use crate::physics::hash::StateHash;
 use crate::world::settings::Settings;
 
@@ -131,6 +133,13 @@ impl Volume {
             log::warn!("{fault}");
         }
         false
+    }
+
+    fn shown_samples(&self) -> Option<SharedSamples> {
+        match &self.mask {
+            Some((_, mask)) => Some(mask.clone()),
+            None => Some(self.scan.get()?.as_ref().ok()?.samples.clone()),
+        }
     }
 
     fn dab(&mut self, dab: Dab) {
@@ -269,6 +278,21 @@ impl World {
     /// A fingerprint of how the samples differ from those that were opened: 0 while they do not.
     pub(crate) fn sculpting(&self) -> u64 {
         self.volume.sculpting
+    }
+
+    /// The surface that the scene shows, as something to collide with.
+    pub(super) fn volume_field(&self) -> Option<SampledField> {
+        let Exhibit { samples, survey, presentation, placement, window, .. } = self.volume()?;
+        let samples = FieldSamples {
+            values: self.volume.shown_samples()?,
+            size: samples.size,
+            window: [window.min, window.max - 1],
+            threshold: presentation.threshold,
+            is_blocky: self.settings.volume.mesher != Mesher::Smooth,
+            fingerprint: survey.fingerprint.wrapping_add(self.volume.sculpting)
+                ^ u64::from(presentation.label.unwrap_or(0)),
+        };
+        Some(SampledField::new(samples, placement * Affine3A::from_translation(Vec3::splat(0.5))))
     }
 
     pub(super) fn hash_volume(&self, hash: &mut StateHash) {

@@ -9,7 +9,7 @@ use crate::mesh::assert_closed_manifold;
 use crate::scene::frame::Part;
 use crate::scene::ray::Ray;
 use crate::scene::volume_mesh::VolumeMesh;
-use crate::world::draw::Painter;
+use crate::world::draw::FrameBuilder;
 use crate::world::script::Entry;
 
 fn world(volume: &str) -> World {
@@ -202,16 +202,16 @@ fn a_threshold_is_automatic_until_one_is_given() {
 fn a_surface_over_the_cap_is_refused_and_the_last_mesh_stays() {
     let size = UVec3::splat(130);
     let value = |cell: UVec3| if cell.max_element() < 4 { 3.0 } else { (cell.element_sum() % 2) as f32 };
-    let (mut world, mut painter) =
-        (opened("threshold = 2", size, cells(size).map(value).collect()), Painter::default());
-    let first = painter.draw(&mut world).volume.unwrap();
+    let (mut world, mut builder) =
+        (opened("threshold = 2", size, cells(size).map(value).collect()), FrameBuilder::default());
+    let first = builder.draw(&world).volume.unwrap();
     world.apply(set("volume.threshold = 0.5"));
-    let frame = painter.draw(&mut world);
+    let frame = builder.draw(&world);
     let refused = frame.volume.as_ref().unwrap();
     assert!(refused.refusal.unwrap().to_string().contains("the most is 8000000"));
     assert!(refused.mesh == first.mesh && frame.items_of(Part::Volume).count() == 1);
     world.apply(set("volume.clip = 0.98"));
-    assert_eq!(painter.draw(&mut world).volume.unwrap().refusal, None);
+    assert_eq!(builder.draw(&world).volume.unwrap().refusal, None);
 }
 
 #[test]

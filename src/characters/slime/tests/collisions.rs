@@ -1,19 +1,12 @@
-//! Blocks, steps, pillars and the visitor.
+//! Blocks, steps, pillars and the player.
 
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::torture::random_rotation;
 use super::*;
-use crate::characters::DT;
 use crate::characters::slime::GRAVITY;
-
-fn player_at(foot: Vec3, velocity: Vec3) -> Option<Visitor> {
-    Some(Visitor {
-        block: Block { min: foot - Vec3::new(0.3, 0.0, 0.3), max: foot + Vec3::new(0.3, 1.8, 0.3) },
-        velocity,
-    })
-}
+use crate::characters::{DT, SLIMES};
 
 #[test]
 fn it_hops_onto_a_block_that_it_is_pressed_against() {
@@ -31,7 +24,7 @@ fn it_hops_onto_a_block_that_it_is_pressed_against() {
             "{} at {height}",
             rig.slime.centre()
         );
-        assert_eq!(rig.slime.rescues(), 0);
+        assert_eq!(rig.slime.body.rescues(), 0);
     }
 }
 
@@ -46,7 +39,7 @@ fn it_glides_over_the_seams_between_blocks() {
     let blocks: Vec<_> =
         (-5..5).flat_map(|z| [-1.0, 0.0].map(|x| block([x, 0.0, z as f32], [x + 1.0, 1.0, z as f32 + 1.0]))).collect();
     let mut rig = Rig::settled(SlimeSettings { lattice: 7, ..starting([0.0, 1.5, -4.0], [0.0; 3], [0.0; 3]) }, &blocks);
-    let speeds = rig.trace(100, FORWARD, |rig| rig.slime.velocity().z);
+    let speeds = rig.trace(100, FORWARD, |rig| rig.slime.body.fit().velocity.z);
     assert!(least(speeds[20..].iter().copied()) > 2.85);
 }
 
@@ -65,17 +58,18 @@ fn it_dents_on_an_edge() {
 fn bumps_are_the_momentum_that_it_hands_over() {
     let blocks = [block([-2.0, 0.0, -3.0], [2.0, 1.0, -1.0]), block([-2.0, 0.0, 1.0], [2.0, 9.0, 2.0])];
     let mut rig = Rig::new(starting([0.0, 6.0, 0.0], [0.0; 3], [0.0, 0.0, 4.0]), &blocks);
-    let bumps = rig.trace(30, STILL, |rig| rig.slime.bumps().to_vec());
-    let [missed, hit] = [0, 1].map(|block| bumps.iter().map(|bumps| bumps[block]).sum::<Vec3>());
+    let bumps = rig.trace(30, STILL, |rig| rig.slime.body.touches().impulses.clone());
+    let [missed, hit] = [0, 1].map(|block| bumps.iter().map(|bumps| bumps.on(block)).sum::<Vec3>());
     assert_eq!(missed, Vec3::ZERO);
     assert!(
-        hit.z > 4.0 && hit.distance(Vec3::Z * (4.0 - rig.slime.velocity().z)) < 0.4,
+        hit.z > 4.0 && hit.distance(Vec3::Z * (4.0 - rig.slime.body.fit().velocity.z)) < 0.4,
         "{hit}, {}",
-        rig.slime.velocity()
+        rig.slime.body.fit().velocity
     );
 
     let rig = Rig::settled(starting([0.0, 1.5, -2.0], [0.0; 3], [0.0; 3]), &blocks);
-    assert!((rig.slime.bumps()[0].y / DT + GRAVITY).abs() < 0.1, "{:?}", rig.slime.bumps());
+    let weight = rig.slime.body.touches().impulses.on(0) / DT;
+    assert!((weight.y + GRAVITY).abs() < 0.1, "{weight}");
 }
 
 /// Throws it at the speed cap at a thin wall, a pillar, a block or a step.
@@ -115,7 +109,7 @@ fn shove(rig: &mut Rig, ticks: u32) {
     for _ in 0..ticks {
         let before = foot;
         foot.z = (foot.z + 4.3 * DT).min(rig.slime.centre().z - 0.42 - 0.3);
-        rig.visitor = player_at(foot, (foot - before) / DT);
+        rig.arena.moving = player_at(foot, (foot - before) / DT);
         rig.run(1, STILL);
     }
 }
@@ -126,8 +120,8 @@ fn a_walking_player_pushes_it_along_and_up_to_a_wall() {
     shove(&mut rig, 90);
     assert!(rig.slime.centre().z > 2.0, "{}", rig.slime.centre());
     shove(&mut rig, 150);
-    assert!(rig.slime.centre().z > WALLS - 0.55 && rig.slime.rescues() == 0, "{}", rig.slime.centre());
-    rig.visitor = None;
+    assert!(rig.slime.centre().z > WALLS - 0.55 && rig.slime.body.rescues() == 0, "{}", rig.slime.centre());
+    rig.arena.moving = None;
     rig.settle().unwrap();
 }
 
@@ -135,7 +129,7 @@ fn a_walking_player_pushes_it_along_and_up_to_a_wall() {
 fn a_player_who_stands_on_it_dents_it() {
     let mut rig = Rig::settled(SlimeSettings::default(), &[]);
     for _ in 0..120 {
-        rig.visitor = player_at(Vec3::Y * (rig.slime.centre().y + 0.42), Vec3::ZERO);
+        rig.arena.moving = player_at(Vec3::Y * (rig.slime.centre().y + 0.42), Vec3::ZERO);
         rig.run(1, STILL);
     }
     assert!(rig.at([0, 7, 0]).y - rig.at([3, 7, 3]).y > 0.03);
@@ -146,7 +140,7 @@ fn a_player_who_stands_on_it_dents_it() {
 #[test]
 fn a_standing_player_stops_it() {
     let mut rig = Rig::new(SlimeSettings::default(), &[]);
-    rig.visitor = player_at(Vec3::Z * 2.0, Vec3::ZERO);
+    rig.arena.moving = player_at(Vec3::Z * 2.0, Vec3::ZERO);
     assert!(greatest(rig.trace(90, FORWARD, |rig| rig.slime.centre().z)) < 1.45);
 }
 
@@ -154,10 +148,10 @@ fn a_standing_player_stops_it() {
 fn the_arena_wins_where_it_is_pinched() {
     let mut rig = Rig::settled(starting([0.0, 0.5, WALLS], [0.0; 3], [0.0; 3]), &[]);
     for tick in 0..90 {
-        rig.visitor = player_at(Vec3::Z * (3.5 + tick as f32 * 0.05).min(WALLS - 0.3), Vec3::Z * 3.0);
+        rig.arena.moving = player_at(Vec3::Z * (3.5 + tick as f32 * 0.05).min(WALLS - 0.3), Vec3::Z * 3.0);
         rig.run(1, STILL);
     }
-    rig.visitor = None;
+    rig.arena.moving = None;
     rig.settle().unwrap();
 }
 
@@ -185,11 +179,12 @@ fn it_settles_among_blocks() {
 #[test]
 fn it_is_eased_out_of_a_gap_that_it_is_wedged_in() {
     let mut rig = Rig::new(SlimeSettings::default(), &[]);
-    rig.slime.body.positions.iter_mut().for_each(|at| *at *= Vec3::new(1.1, 1.1, 0.7));
+    let squeezed = rig.slime.body.positions().iter().map(|&at| at * Vec3::new(1.1, 1.1, 0.7)).collect();
+    rig.arena.with(|around| rig.slime.body.reshape(squeezed, Vec3::ZERO, around.colliders.view(SLIMES)));
     rig.arena.blocks = vec![block([-1.0, 0.0, 0.36], [1.0, 2.0, 1.5]), block([-1.0, 0.0, -1.5], [1.0, 2.0, -0.36])];
     rig.run(120, STILL);
     rig.settle().unwrap();
-    assert!(rig.slime.centre().x.abs() > 1.5 && rig.slime.rescues() > 0, "{}", rig.slime.centre());
+    assert!(rig.slime.centre().x.abs() > 1.5 && rig.slime.body.rescues() > 0, "{}", rig.slime.centre());
 }
 
 #[test]
@@ -200,7 +195,7 @@ fn it_stays_on_a_single_block_that_it_lands_on() {
             &[block([-0.5, 0.0, -0.5], [0.5, 1.0, 0.5])],
         );
         rig.run(90, STILL);
-        assert!(rig.slime.centre().y > 1.4 && rig.slime.rescues() == 0, "{} from {x}", rig.slime.centre());
+        assert!(rig.slime.centre().y > 1.4 && rig.slime.body.rescues() == 0, "{} from {x}", rig.slime.centre());
     }
 }
 
@@ -212,6 +207,6 @@ fn it_squeezes_between_blocks_and_out_again() {
         rig.run(120, FORWARD);
         assert!(gap < 1.0 || rig.slime.centre().z > 3.0, "{}", rig.slime.centre());
         rig.run(150, Controls { back: true, ..STILL });
-        assert!(rig.slime.centre().z < 0.0 && rig.slime.rescues() == 0, "{} in {gap}", rig.slime.centre());
+        assert!(rig.slime.centre().z < 0.0 && rig.slime.body.rescues() == 0, "{} in {gap}", rig.slime.centre());
     }
 }

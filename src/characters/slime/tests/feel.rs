@@ -15,7 +15,7 @@ fn it_squashes_and_swings_on_landing() {
     rig.settle().unwrap();
     assert!(least(heights.iter().copied()) <= 0.85);
     assert!(swings(&heights, rig.height(), 0.01) >= 3);
-    assert_eq!(rig.slime.rescues(), 0);
+    assert_eq!(rig.slime.body.rescues(), 0);
 }
 
 #[test]
@@ -29,7 +29,7 @@ fn a_stiffer_slime_squashes_less() {
 #[test]
 fn it_sets_off_at_once_and_stops_without_creeping() {
     let mut rig = Rig::settled(starting([0.0, 0.5, -4.0], [0.0; 3], [0.0; 3]), &[]);
-    let speeds = rig.trace(120, FORWARD, |rig| rig.slime.velocity().z);
+    let speeds = rig.trace(120, FORWARD, |rig| rig.slime.body.fit().velocity.z);
     assert!(speeds[0] > 0.0 && speeds[5] > 1.0 && speeds[14] > 2.7, "{speeds:?}");
     assert!(speeds[20..].iter().all(|speed| (speed - 3.0).abs() < 0.15), "{speeds:?}");
     let let_go = rig.slime.centre();
@@ -87,7 +87,7 @@ fn the_guard_stays_out_of_ordinary_play() {
     for leg in 0..40 {
         let (heading, forward, jump, sprint) = (leg as f32 * 137.5, leg % 5 != 4, leg % 3 == 1, leg % 4 == 2);
         rig.run(20 + leg * 37 % 70, Controls { heading, forward, jump, sprint, ..STILL });
-        assert_eq!(rig.slime.rescues(), 0, "in leg {leg}");
+        assert_eq!(rig.slime.body.rescues(), 0, "in leg {leg}");
     }
 }
 
@@ -143,19 +143,19 @@ fn it_sleeps_at_rest_and_wakes_for_anything() {
     let mut rig =
         Rig::settled(starting([0.0, 1.5, 0.0], [0.0; 3], [0.0; 3]), &[block([-1.0, 0.0, -1.0], [1.0, 1.0, 1.0])]);
     (0..150).for_each(|_| rig.step(STILL));
-    assert!(rig.slime.is_asleep());
-    let disturbances: [fn(&mut Rig); 5] = [
+    assert!(rig.slime.body.is_asleep());
+    let disturbances: [fn(&mut Rig); 6] = [
         |rig| rig.step(JUMP),
         |rig| rig.arena.blocks.clear(),
         |rig| rig.slime.flatten(),
         |rig| rig.set(SlimeSettings { stiffness: 200.0, ..rig.settings.clone() }),
-        |rig| rig.visitor = Some(Visitor { block: block([0.4, 1.0, -0.3], [1.0, 2.8, 0.3]), velocity: Vec3::ZERO }),
+        |rig| rig.arena.moving = player_at(Vec3::new(0.7, 1.0, 0.0), Vec3::ZERO),
+        |rig| rig.arena.physics.gravity = 2.0,
     ];
     for disturb in disturbances {
-        let mut woken =
-            Rig { slime: rig.slime.clone(), settings: rig.settings.clone(), arena: rig.arena.clone(), visitor: None };
+        let mut woken = rig.clone();
         disturb(&mut woken);
         (0..5).for_each(|_| woken.step(STILL));
-        assert!(!woken.slime.is_asleep() && woken.furthest_from(rig.slime.positions()) > 0.01);
+        assert!(!woken.slime.body.is_asleep() && woken.furthest_from(rig.slime.body.positions()) > 0.01);
     }
 }

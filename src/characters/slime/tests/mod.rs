@@ -8,10 +8,11 @@ mod tricks;
 
 use glam::{DVec3, Vec3};
 
-use super::{Slime, SlimeSettings, Start, Visitor};
+use super::{Slime, SlimeSettings, Start};
 use crate::characters::TICK_RATE;
+use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
-use crate::physics::colliders::{Arena, Block};
+use crate::physics::colliders::{Block, Collider, Motion, Shape};
 
 const WALLS: f32 = 5.0;
 const SETTLED_SPEED: f32 = 0.01;
@@ -45,17 +46,22 @@ fn starting(position: [f32; 3], rotation: [f32; 3], velocity: [f32; 3]) -> Slime
     SlimeSettings { start: Start { position, rotation, velocity }, ..SlimeSettings::default() }
 }
 
+fn player_at(foot: Vec3, velocity: Vec3) -> Option<Collider> {
+    let block = Block { min: foot - Vec3::new(0.3, 0.0, 0.3), max: foot + Vec3::new(0.3, 1.8, 0.3) };
+    Some(Collider { friction: 0.0, ..Collider::moving(Shape::Block(block), Motion { velocity, spin: Vec3::ZERO }) })
+}
+
+#[derive(Clone)]
 struct Rig {
     slime: Slime,
     settings: SlimeSettings,
     arena: Arena,
-    visitor: Option<Visitor>,
 }
 
 impl Rig {
     fn new(settings: SlimeSettings, blocks: &[Block]) -> Self {
-        let arena = Arena { walls: Some(WALLS), blocks: blocks.to_vec() };
-        Self { slime: Slime::new(&settings, &arena, 7), settings, arena, visitor: None }
+        let arena = Arena::new(Some(WALLS), blocks);
+        Self { slime: arena.with(|around| Slime::new(&settings, around, 7)), settings, arena }
     }
 
     fn settled(settings: SlimeSettings, blocks: &[Block]) -> Self {
@@ -65,17 +71,17 @@ impl Rig {
     }
 
     fn set(&mut self, settings: SlimeSettings) {
-        self.slime.apply(&self.settings, &settings, &self.arena);
+        self.arena.with(|around| self.slime.apply(&self.settings, &settings, around));
         self.settings = settings;
     }
 
     fn step(&mut self, controls: Controls) {
-        self.slime.step(&self.settings, &controls, &self.arena, self.visitor);
+        self.arena.with(|around| self.slime.step(&self.settings, &controls, around));
     }
 
     /// One tick, wide awake, so that sleep cannot stand in for rest.
     fn tick(&mut self, controls: Controls) -> Verdict {
-        self.slime.wake();
+        self.slime.body.wake();
         self.step(controls);
         self.check()
     }
@@ -95,7 +101,7 @@ impl Rig {
 
     /// What must hold after every tick.
     fn check(&self) -> Verdict {
-        for (&at, velocity) in self.slime.positions().iter().zip(&self.slime.body.velocities) {
+        for (&at, velocity) in self.slime.body.positions().iter().zip(self.slime.body.velocities()) {
             require(at.is_finite() && velocity.is_finite(), || "not finite".into())?;
             require(at.y >= 0.0 && at.x.abs().max(at.z.abs()) <= WALLS, || format!("outside the arena at {at}"))?;
             let is_inside = |block: &Block| at.cmpgt(block.min).all() && at.cmplt(block.max).all();
@@ -108,7 +114,7 @@ impl Rig {
     fn rest(&mut self) -> Verdict {
         let mut still_ticks = 0;
         for _ in 0..10 * TICK_RATE {
-            let before = self.slime.positions().to_vec();
+            let before = self.slime.body.positions().to_vec();
             self.tick(STILL)?;
             // The barrier and the guard move particles without giving them a velocity.
             let speed = self.furthest_from(&before) * TICK_RATE as f32;
@@ -128,15 +134,15 @@ impl Rig {
     }
 
     fn furthest_from(&self, positions: &[Vec3]) -> f32 {
-        greatest(self.slime.positions().iter().zip(positions).map(|(a, &b)| a.distance(b)))
+        greatest(self.slime.body.positions().iter().zip(positions).map(|(a, &b)| a.distance(b)))
     }
 
     fn at(&self, [x, y, z]: [usize; 3]) -> Vec3 {
-        self.slime.positions()[x + (y + z * self.slime.side()) * self.slime.side()]
+        self.slime.body.positions()[x + (y + z * self.slime.side()) * self.slime.side()]
     }
 
     fn least_jacobian(&self) -> f32 {
-        let (side, positions) = (self.slime.side(), self.slime.positions());
+        let (side, positions) = (self.slime.side(), self.slime.body.positions());
         let mut least = f32::INFINITY;
         for (particle, &at) in positions.iter().enumerate() {
             // The edges before and after the particle along one axis. At the surface there is only one.
@@ -172,21 +178,21 @@ impl Rig {
 
     /// The RMS distance from the best-fit cube. An error in the fit could only make it greater.
     fn misshape(&self) -> f32 {
-        let (fit, positions) = (self.slime.best_fit(), self.slime.positions());
+        let (fit, positions) = (self.slime.body.best_fit(), self.slime.body.positions());
         let errors = positions
             .iter()
-            .zip(&self.slime.body.rest)
+            .zip(&self.slime.body.lattice().rest)
             .map(|(at, &rest)| at.distance_squared(fit.centre + fit.rotation * rest));
         (errors.sum::<f32>() / positions.len() as f32).sqrt()
     }
 
     fn height(&self) -> f32 {
-        let heights = || self.slime.positions().iter().map(|at| at.y);
+        let heights = || self.slime.body.positions().iter().map(|at| at.y);
         greatest(heights()) - least(heights())
     }
 
     fn axis(&self, axis: Vec3) -> Vec3 {
-        self.slime.best_fit().rotation * axis
+        self.slime.body.best_fit().rotation * axis
     }
 }
 

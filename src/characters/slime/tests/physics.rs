@@ -4,7 +4,8 @@ use std::f32::consts::TAU;
 
 use super::*;
 use crate::characters::DT;
-use crate::characters::slime::{GRAVITY, SpringKind};
+use crate::characters::slime::GRAVITY;
+use crate::physics::SpringKind;
 use crate::physics::hash::StateHash;
 
 fn in_the_air(settings: SlimeSettings) -> Rig {
@@ -12,14 +13,13 @@ fn in_the_air(settings: SlimeSettings) -> Rig {
 }
 
 fn set_velocities(rig: &mut Rig, velocity: impl Fn(Vec3) -> Vec3) {
-    let body = &mut rig.slime.body;
-    body.velocities = body.rest.iter().map(|&rest| velocity(rest)).collect();
-    rig.slime.fit = body.fit(rig.slime.fit.rotation);
+    let rest = rig.slime.body.lattice().rest.clone();
+    rig.slime.body.set_velocities(|particle, _| velocity(rest[particle]));
 }
 
 fn angular_momentum(rig: &Rig) -> Vec3 {
-    let (body, fit) = (&rig.slime.body, rig.slime.fit);
-    let particles = body.positions.iter().zip(&body.velocities).zip(&body.masses);
+    let (body, fit) = (&rig.slime.body, rig.slime.body.fit());
+    let particles = body.positions().iter().zip(body.velocities()).zip(&body.lattice().masses);
     particles.map(|((&at, &velocity), mass)| (at - fit.centre).cross(velocity - fit.velocity) * mass).sum()
 }
 
@@ -27,7 +27,7 @@ fn angular_momentum(rig: &Rig) -> Vec3 {
 fn it_falls_freely() {
     let mut rig = in_the_air(SlimeSettings::default());
     rig.run(60, STILL);
-    assert!((rig.slime.velocity().y + GRAVITY).abs() < 0.02, "{}", rig.slime.velocity());
+    assert!((rig.slime.body.fit().velocity.y + GRAVITY).abs() < 0.02, "{}", rig.slime.body.fit().velocity);
     // Backward Euler runs half a substep ahead.
     assert!((rig.slime.centre().y - (50.0 - GRAVITY / 2.0 * (1.0 + DT / 4.0))).abs() < 0.01, "{}", rig.slime.centre());
     assert!(rig.misshape() < 1e-3);
@@ -38,12 +38,12 @@ fn it_keeps_its_momentum_while_it_spins_and_wobbles() {
     for stiffness in [25.0, 2000.0] {
         let mut rig = in_the_air(SlimeSettings { stiffness, ..SlimeSettings::default() });
         set_velocities(&mut rig, |at| Vec3::new(1.0, 0.0, -2.0) + Vec3::ONE.cross(at) + at.with_y(-at.y) * at.x * 6.0);
-        let (velocity, spin) = (rig.slime.velocity(), angular_momentum(&rig));
+        let (velocity, spin) = (rig.slime.body.fit().velocity, angular_momentum(&rig));
         rig.run(60, STILL);
         assert!(
-            (rig.slime.velocity() - velocity).with_y(0.0).length() < 1e-3,
+            (rig.slime.body.fit().velocity - velocity).with_y(0.0).length() < 1e-3,
             "{} from {velocity}",
-            rig.slime.velocity()
+            rig.slime.body.fit().velocity
         );
         // Backward Euler takes a little of any spin.
         assert!(angular_momentum(&rig).distance(spin) < 0.04 * spin.length(), "{} from {spin}", angular_momentum(&rig));
@@ -69,7 +69,7 @@ fn a_spring_swings_with_its_period() {
 #[test]
 fn it_only_loses_energy() {
     let mut rig = Rig::new(starting([0.0, 1.5, 0.0], [0.0; 3], [0.0; 3]), &[]);
-    let energies = rig.trace(150, STILL, |rig| rig.slime.energy());
+    let energies = rig.trace(150, STILL, |rig| rig.slime.energy(&rig.arena.physics));
     assert!((energies[0] - 1.5 * GRAVITY).abs() < 0.01 && energies[149] < 0.5 * GRAVITY);
     assert!(greatest(energies.windows(2).map(|pair| pair[1] - pair[0])) < 1e-3);
 }
@@ -85,9 +85,9 @@ fn it_sags_alike_on_any_lattice() {
 fn it_has_every_spring_once() {
     let rig = Rig::new(SlimeSettings { lattice: 6, corner_springs: 1.0, ..SlimeSettings::default() }, &[]);
     let kinds = [SpringKind::Structural, SpringKind::Shear, SpringKind::Bending, SpringKind::Corner];
-    let counts = kinds.map(|kind| rig.slime.springs().filter(|spring| spring.kind == kind).count());
+    let counts = kinds.map(|kind| rig.slime.body.springs().filter(|spring| spring.kind == kind).count());
     assert_eq!(counts, [3 * 5 * 36, 6 * 25 * 6, 3 * 4 * 36, 28]);
-    assert!(rig.slime.springs().all(|spring| spring.strain.abs() < 1e-5));
+    assert!(rig.slime.body.springs().all(|spring| spring.strain(rig.slime.body.positions()).abs() < 1e-5));
 }
 
 #[test]

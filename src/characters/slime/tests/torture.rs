@@ -64,8 +64,8 @@ fn trial(seed: u64, lattice: u32, protection: bool) -> Verdict {
         }
         match ordeal {
             Ordeal::Flatten => rig.slime.flatten(),
-            Ordeal::Scramble => rig.slime.scramble(&rig.arena),
-            Ordeal::Mirror => rig.slime.mirror(&rig.arena),
+            Ordeal::Scramble => rig.arena.with(|around| rig.slime.scramble(around)),
+            Ordeal::Mirror => rig.arena.with(|around| rig.slime.mirror(around)),
             Ordeal::Drop | Ordeal::Slam => {}
         }
         rig.check()?;
@@ -118,9 +118,9 @@ fn nothing_breaks_it_whatever_is_done_between_ticks() {
         match random.random_range(0..100) {
             0 => rig.slime.flatten(),
             1 => rig.slime.fix(),
-            2 => rig.slime.scramble(&rig.arena),
-            3 => rig.slime.mirror(&rig.arena),
-            4..6 => rig.slime.teleport(point, &rig.arena),
+            2 => rig.arena.with(|around| rig.slime.scramble(around)),
+            3 => rig.arena.with(|around| rig.slime.mirror(around)),
+            4..6 => rig.arena.with(|around| rig.slime.teleport(point, around)),
             6 => rig.slime.grab(point),
             7..12 => rig.slime.pull(point),
             12 => rig.slime.release(),
@@ -153,7 +153,10 @@ fn nothing_breaks_it_whatever_is_done_between_ticks() {
             verdict.is_ok() || (!rig.settings.protection && verdict == Err("inverted".into())),
             "{verdict:?} in tick {tick}"
         );
-        assert!(rig.slime.energy().is_finite() && rig.slime.best_fit().rotation.is_normalized(), "in tick {tick}");
+        assert!(
+            rig.slime.energy(&rig.arena.physics).is_finite() && rig.slime.body.best_fit().rotation.is_normalized(),
+            "in tick {tick}"
+        );
         assert!(rig.slime.drawn_positions().iter().all(|at| at.is_finite()));
     }
 }

@@ -20,13 +20,13 @@ fn flattening_presses_it_to_a_third_and_it_pops_back_in_view() {
 fn a_wreck_is_repaired_at_once_while_the_skin_eases_back() {
     for wreck in [Slime::scramble, Slime::mirror] {
         let mut rig = Rig::settled(SlimeSettings::default(), &[]);
-        wreck(&mut rig.slime, &rig.arena);
+        rig.arena.with(|around| wreck(&mut rig.slime, around));
         rig.check().unwrap();
         let gaps = rig.trace(60, STILL, |rig| rig.furthest_from(rig.slime.drawn_positions()));
         assert!(gaps[0] > 0.9 && gaps[5] > 0.3 && gaps[59] == 0.0, "{gaps:?}");
         assert!(greatest(gaps.windows(2).map(|pair| (pair[1] - pair[0]).abs())) < 0.25);
         assert!(rig.slime.centre().distance(Vec3::Y / 2.0) < 0.1);
-        assert_eq!(rig.slime.rescues(), 1);
+        assert_eq!(rig.slime.body.rescues(), 1);
     }
 }
 
@@ -35,12 +35,12 @@ fn plain_springs_stay_collapsed_until_they_are_fixed() {
     let plain = SlimeSettings { protection: false, ..starting([0.0, 2.0, 0.0], [35.0, 0.0, 45.0], [0.0, -14.0, 0.0]) };
     let mut rig = Rig::new(plain, &[]);
     (0..240).for_each(|_| rig.step(STILL));
-    let fit = rig.slime.best_fit();
-    let cube: Vec<_> = rig.slime.body.rest.iter().map(|&rest| fit.centre + fit.rotation * rest).collect();
-    assert!(rig.least_jacobian() < 0.0 && rig.furthest_from(&cube) > 0.2 && rig.slime.rescues() == 0);
+    let fit = rig.slime.body.best_fit();
+    let cube: Vec<_> = rig.slime.body.lattice().rest.iter().map(|&rest| fit.centre + fit.rotation * rest).collect();
+    assert!(rig.least_jacobian() < 0.0 && rig.furthest_from(&cube) > 0.2 && rig.slime.body.rescues() == 0);
     rig.slime.fix();
     for _ in 0..24 {
-        let before = rig.slime.positions().to_vec();
+        let before = rig.slime.body.positions().to_vec();
         rig.step(STILL);
         assert!(rig.furthest_from(&before) < 0.25);
     }
@@ -77,8 +77,8 @@ fn it_is_picked_carried_and_thrown() {
     }
     rig.slime.release();
     rig.run(5, STILL);
-    assert!((8.0..12.0).contains(&rig.slime.velocity().x), "{}", rig.slime.velocity());
-    assert_eq!(rig.slime.rescues(), 0);
+    assert!((8.0..12.0).contains(&rig.slime.body.fit().velocity.x), "{}", rig.slime.body.fit().velocity);
+    assert_eq!(rig.slime.body.rescues(), 0);
     rig.settle().unwrap();
 }
 
@@ -86,11 +86,11 @@ fn it_is_picked_carried_and_thrown() {
 fn a_new_lattice_keeps_its_place_and_a_new_start_moves_it() {
     let mut rig = Rig::new(starting([1.0, 4.0, 0.0], [10.0, 20.0, 30.0], [2.0, 0.0, 0.0]), &[]);
     rig.run(10, STILL);
-    let (fit, velocity) = (rig.slime.best_fit(), rig.slime.velocity());
+    let (fit, velocity) = (rig.slime.body.best_fit(), rig.slime.body.fit().velocity);
     rig.set(SlimeSettings { lattice: 11, ..rig.settings.clone() });
-    assert_eq!(rig.slime.positions().len(), 11 * 11 * 11);
-    assert!(rig.slime.centre().distance(fit.centre) < 1e-3 && rig.slime.velocity().distance(velocity) < 1e-3);
-    assert!(rig.slime.best_fit().rotation.abs_diff_eq(fit.rotation, 1e-3));
+    assert_eq!(rig.slime.body.positions().len(), 11 * 11 * 11);
+    assert!(rig.slime.centre().distance(fit.centre) < 1e-3 && rig.slime.body.fit().velocity.distance(velocity) < 1e-3);
+    assert!(rig.slime.body.best_fit().rotation.abs_diff_eq(fit.rotation, 1e-3));
     rig.set(starting([-2.0, 3.0, 1.0], [0.0; 3], [0.0; 3]));
     assert!(rig.slime.centre().distance(Vec3::new(-2.0, 3.0, 1.0)) < 1e-3);
 }
@@ -101,11 +101,11 @@ fn it_starts_and_teleports_only_into_free_places() {
     for to in [[0.0, 0.5, 0.0], [4.9, 0.1, 0.0], [100.0, -100.0, 100.0]] {
         Rig::new(starting(to, [30.0, 20.0, 10.0], [0.0; 3]), &blocks).check().unwrap();
         let mut rig = Rig::new(SlimeSettings::default(), &blocks);
-        rig.slime.teleport(to.into(), &rig.arena);
+        rig.arena.with(|around| rig.slime.teleport(to.into(), around));
         rig.check().unwrap();
         rig.settle().unwrap();
     }
     let mut rig = Rig::new(SlimeSettings::default(), &blocks);
-    rig.slime.teleport(Vec3::new(-3.0, 20.0, 2.0), &rig.arena);
+    rig.arena.with(|around| rig.slime.teleport(Vec3::new(-3.0, 20.0, 2.0), around));
     assert!(rig.slime.centre().distance(Vec3::new(-3.0, 20.0, 2.0)) < 1e-3);
 }

@@ -1,0 +1,16 @@
+//! The library's whole public interface. It is promised for good, so it is small, and it names no other crate's types.
+//! It checks every value on the way in, so that the code behind it need not.
+
+mod cloth;
+mod colliders;
+mod error;
+mod mesh;
+mod soft_body;
+mod world;
+
+pub use cloth::Cloth;
+pub use colliders::{Collider, ColliderId, Colliders, Impulse};
+pub use error::{Error, ErrorKind};
+pub use mesh::{FieldMesher, Mesh, Mesher, isosurface};
+pub use soft_body::SoftBody;
+pub use world::{Action, Control, Settings, World};

@@ -1,0 +1,184 @@
+//! A box of jelly.
+
+use glam::{UVec2, UVec3, Vec3};
+
+use super::error::{self, Error, within};
+use super::{Colliders, Impulse, Mesh};
+use crate::physics::colliders::{self as core, Filter, View};
+use crate::physics::soft_body::{self, Grip, Lattice, Material};
+
+/// The default stiffness for each metre of size, which makes a body of any size sag by the same share under its weight.
+const STIFFNESS_PER_METRE: f32 = 40.0;
+const DEFAULT_DAMPING: f32 = 1.5;
+const DEFAULT_FRICTION: f32 = 0.6;
+/// How many times stiffer the inside is than the shell.
+const CORE: f32 = 3.0;
+
+/// A box of jelly: a lattice of point masses and springs that keeps its volume.
+///
+/// No step ends with a cell turned inside out, a NaN, or a particle inside a fixed collider, as long as the colliders
+/// leave room for the body. No particle exceeds 40 m/s. A body that has lain still for a second sleeps, and costs almost
+/// nothing until it is pushed or something near it changes.
+///
+/// ```
+/// use wobblebox::{Collider, Colliders, Mesh, SoftBody};
+///
+/// let mut colliders = Colliders::new();
+/// let floor = colliders.add(Collider::plane([0.0; 3], [0.0, 1.0, 0.0]))?;
+/// let mut jelly = SoftBody::new([1.0, 0.5, 0.5], [7, 4, 4], 20.0)?;
+/// jelly.place([0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0])?;
+///
+/// let mut mesh = Mesh::default();
+/// for _ in 0..600 {
+///     jelly.step(&colliders, [0.0, -9.81, 0.0], 1.0 / 60.0)?;
+///     jelly.mesh(&mut mesh);
+/// }
+/// // The floor carries its weight.
+/// let impulse = jelly.impulses()[0];
+/// assert_eq!(impulse.collider, floor);
+/// assert!((impulse.linear[1] * 60.0 + 20.0 * 9.81).abs() < 4.0);
+/// # Ok::<(), wobblebox::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SoftBody {
+    body: soft_body::SoftBody,
+    impulses: Vec<Impulse>,
+}
+
+impl SoftBody {
+    /// An undeformed box at rest, with its centre at the origin.
+    ///
+    /// Each side of its `size` is from 0.1 to 50 m, with 2 to 32 `particles` along it. The distances between
+    /// neighbours along the three axes may differ by a factor of up to 4. The `mass` is from 10⁻⁶ to 10⁹ kg.
+    pub fn new(size: [f32; 3], particles: [u32; 3], mass: f32) -> Result<Self, Error> {
+        error::grid(size, 0.1..=50.0, particles, 32)?;
+        let (mass, lattice) = (error::mass(mass)?, Lattice::new(size.into(), particles.into()));
+        let material = Material {
+            stiffness: STIFFNESS_PER_METRE * lattice.size.max_element(),
+            structural: 1.0,
+            shear: 1.0,
+            bending: 1.0,
+            corner_springs: 0.0,
+            core: CORE,
+            damping: DEFAULT_DAMPING,
+            is_protected: true,
+        };
+        let grip = Grip { floors: DEFAULT_FRICTION, walls: DEFAULT_FRICTION };
+        Ok(Self { body: soft_body::SoftBody::new(lattice, mass, material, grip), impulses: Vec::new() })
+    }
+
+    /// Changes it between steps. The next step moves it out of any collider that this leaves it in.
+    fn edit(&mut self, edit: impl FnOnce(&mut soft_body::SoftBody, View)) {
+        edit(&mut self.body, core::Colliders::default().view(Filter::ALL));
+    }
+
+    /// Makes it an undeformed box at rest, with its centre at `centre`, and turned by the quaternion `[x, y, z, w]`.
+    pub fn place(&mut self, centre: [f32; 3], rotation: [f32; 4]) -> Result<(), Error> {
+        let (centre, rotation) = (error::point("the centre", centre)?, error::rotation(rotation)?);
+        self.edit(|body, colliders| body.restart(centre, rotation, Vec3::ZERO, colliders));
+        Ok(())
+    }
+
+    /// Sets its stiffness over its density, from 1 to 10,000 m²/s². The default is 40 for each metre of its longest
+    /// side, which is a soft jelly. A stiff, fine lattice takes longer to step.
+    pub fn set_stiffness(&mut self, stiffness: f32) -> Result<(), Error> {
+        let stiffness = within("the stiffness", stiffness, 1.0..=10_000.0)?;
+        self.edit(|body, colliders| body.set_material(Material { stiffness, ..*body.material() }, colliders));
+        Ok(())
+    }
+
+    /// Sets how quickly a wobble dies away, from 0 to 100 per second. It slows neither a flight nor a spin. The default
+    /// is 1.5.
+    pub fn set_damping(&mut self, damping: f32) -> Result<(), Error> {
+        let damping = within("the damping", damping, 0.0..=100.0)?;
+        self.edit(|body, colliders| body.set_material(Material { damping, ..*body.material() }, colliders));
+        Ok(())
+    }
+
+    /// Sets its coefficient of friction, from 0 to 2. The default is 0.6.
+    pub fn set_friction(&mut self, friction: f32) -> Result<(), Error> {
+        let friction = error::friction(friction)?;
+        self.body.grip = Grip { floors: friction, walls: friction };
+        self.body.wake();
+        Ok(())
+    }
+
+    /// Gives the whole body an impulse, in kg·m/s, and wakes it.
+    pub fn push(&mut self, impulse: [f32; 3]) -> Result<(), Error> {
+        let change = error::vector("the impulse", impulse, 1e12)? / self.body.mass();
+        self.body.set_velocities(|_, velocity| velocity + change);
+        self.body.wake();
+        Ok(())
+    }
+
+    /// Sets the velocity of each particle, and wakes it. That can spin it, or poke it in one place.
+    pub fn set_velocities(&mut self, velocities: &[[f32; 3]]) -> Result<(), Error> {
+        error::length("velocities", velocities.len(), self.positions().len())?;
+        velocities.iter().try_for_each(|&velocity| error::vector("a velocity", velocity, 1e6).map(drop))?;
+        self.body.set_velocities(|particle, _| velocities[particle].into());
+        self.body.wake();
+        Ok(())
+    }
+
+    /// Advances by `dt`, which is from 0.0001 to 0.1 s. Each component of `gravity` is at most 200 m/s² either way.
+    pub fn step(&mut self, colliders: &Colliders, gravity: [f32; 3], dt: f32) -> Result<(), Error> {
+        Self::step_together(std::slice::from_mut(self), colliders, gravity, dt)
+    }
+
+    /// Does the same for bodies that collide with each other too. The result is the same on any number of threads.
+    pub fn step_together(bodies: &mut [Self], colliders: &Colliders, gravity: [f32; 3], dt: f32) -> Result<(), Error> {
+        soft_body::step(bodies.iter_mut().map(|own| &mut own.body), &colliders.environment(gravity, dt)?);
+        bodies.iter_mut().for_each(|own| colliders.list_impulses(&own.body.touches().impulses, &mut own.impulses));
+        Ok(())
+    }
+
+    /// Where each particle is. They are numbered along its own X first, then Y, then Z.
+    pub fn positions(&self) -> &[[f32; 3]] {
+        bytemuck::cast_slice(self.body.positions())
+    }
+
+    /// How fast each particle moves.
+    pub fn velocities(&self) -> &[[f32; 3]] {
+        bytemuck::cast_slice(self.body.velocities())
+    }
+
+    /// Its centre of mass.
+    pub fn centre(&self) -> [f32; 3] {
+        self.body.fit().centre.into()
+    }
+
+    /// Its volume, as a share of its volume at rest.
+    pub fn volume_ratio(&self) -> f32 {
+        self.body.volume_ratio()
+    }
+
+    /// What it gave the colliders in its last step, with one entry for each that it touched.
+    pub fn impulses(&self) -> &[Impulse] {
+        &self.impulses
+    }
+
+    /// Replaces `mesh` with its six faces, each of which shows the whole texture. Only the positions and the normals
+    /// differ from one call to the next.
+    pub fn mesh(&self, mesh: &mut Mesh) {
+        /// For each face: the axis and the end that it lies at, and the axes that run across and down its texture.
+        const FACES: [(usize, bool, [Vec3; 2]); 6] = [
+            (0, false, [Vec3::Z, Vec3::NEG_Y]),
+            (0, true, [Vec3::NEG_Z, Vec3::NEG_Y]),
+            (1, false, [Vec3::X, Vec3::NEG_Z]),
+            (1, true, [Vec3::X, Vec3::Z]),
+            (2, false, [Vec3::NEG_X, Vec3::NEG_Y]),
+            (2, true, [Vec3::X, Vec3::NEG_Y]),
+        ];
+        let (lattice, last) = (self.body.lattice(), self.body.lattice().counts - 1);
+        mesh.clear();
+        for (axis, is_far, [across, down]) in FACES {
+            let mut first = UVec3::select((across + down).cmplt(Vec3::ZERO), last, UVec3::ZERO);
+            first[axis] = if is_far { last[axis] } else { 0 };
+            let counts = UVec2::from([across, down].map(|along| lattice.counts[along.abs().max_position()]));
+            mesh.push_sheet(counts, |at| {
+                let place = first.as_vec3() + across * at.x as f32 + down * at.y as f32;
+                self.body.positions()[lattice.index(place.as_uvec3())]
+            });
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! The air's push on a cloth.
+//!
+//! Drag grows with the square of the airspeed, and acts mostly along the cloth's normal. That alone would hold a cloth
+//! out as flat as a board: real cloth ripples in the eddies that it and its carrier shed. Those are not simulated, but
+//! stood in for by waves of air that travel down the cloth, as fast and as strong as the airspeed makes them.
+
+use std::f32::consts::TAU;
+
+use fearless_simd::{Simd, f32x16, prelude::*};
+use glam::Vec3;
+
+use super::Fabric;
+use super::grid::{Grid, Vectors};
+use crate::physics::simd::{LANES, Wide};
+
+/// Drag over density, in 1/m, along the normal and in every direction. Together they lift a cape about as far as the
+/// game does.
+const NORMAL_DRAG: f32 = 1.55;
+const SKIN_DRAG: f32 = 0.3;
+/// Quadratic drag fades too fast to bring anything to rest. This does, whatever the drag setting. In 1/s.
+const DAMPING: f32 = 2.4;
+/// The airspeed that the cloth feels levels off toward this, in m/s. It is streaming straight out by then, and more
+/// force would only crush it.
+const MAX_AIRSPEED: f32 = 12.5;
+/// The fastest that a particle moves in the cloth's frame along each axis, in m/s.
+pub(super) const MAX_SPEED: f32 = 14.0;
+/// Eddies grow no stronger or quicker beyond this airspeed, where 60 pictures a second could no longer show them.
+const MAX_EDDY_AIRSPEED: f32 = 7.0;
+
+/// A wave of air that travels over the cloth.
+struct Eddy {
+    /// Its speed through the cloth, as a share of the airspeed.
+    strength: f32,
+    /// How many times it passes in one repeat, and how many waves fit down and across the cloth.
+    passes: f32,
+    down: f32,
+    across: f32,
+}
+
+const EDDIES: [Eddy; 3] = [
+    Eddy { strength: 0.55, passes: 2.0, down: 1.5, across: 0.2 },
+    Eddy { strength: 0.5, passes: 3.0, down: 2.2, across: -0.7 },
+    Eddy { strength: 0.15, passes: 1.0, down: 0.7, across: 0.6 },
+];
+
+/// The air around the cloth during one step.
+#[derive(Debug, Default)]
+pub(super) struct Air {
+    velocity: Vec3,
+    drag: f32,
+    /// The eddies' speed along each particle's normal, in the order of the packs.
+    eddies: Vec<[f32; LANES]>,
+}
+
+impl Air {
+    /// Starts a step of `dt` in which the air passes the cloth's frame at `velocity`, and advances the eddies' `phase`.
+    pub(super) fn blow(&mut self, grid: Grid, fabric: &Fabric, velocity: Vec3, dt: f32, phase: &mut f32) {
+        let felt = velocity / (1.0 + (velocity.length() / MAX_AIRSPEED).powi(4)).sqrt().sqrt();
+        (self.velocity, self.drag) = (felt, fabric.drag);
+        let airspeed = velocity.length().min(MAX_EDDY_AIRSPEED);
+        *phase = (*phase + dt * airspeed / fabric.eddy_length).fract();
+        self.eddies.clear();
+        self.eddies.resize(grid.columns * grid.layers, [0.0; LANES]);
+        for eddy in &EDDIES {
+            for layer in 0..grid.layers {
+                self.add_eddy(grid, layer, eddy, airspeed, *phase);
+            }
+        }
+    }
+
+    fn add_eddy(&mut self, grid: Grid, layer: usize, eddy: &Eddy, airspeed: f32, phase: f32) {
+        let waves: [(f32, f32); LANES] = std::array::from_fn(|lane| {
+            let down = grid.row_at(layer, lane) as f32 / (grid.rows - 1) as f32;
+            (TAU * (eddy.passes * phase - eddy.down * down)).sin_cos()
+        });
+        for (column, speeds) in self.eddies[layer..].iter_mut().step_by(grid.layers).enumerate() {
+            let (sin, cos) = (TAU * eddy.across * column as f32 / (grid.columns - 1) as f32).sin_cos();
+            for (speed, wave) in speeds.iter_mut().zip(waves) {
+                *speed += eddy.strength * airspeed * (wave.0 * cos + wave.1 * sin);
+            }
+        }
+    }
+
+    /// Changes the velocities by `dt` of the air and of a uniform `acceleration`, and stops what has no `mobility`.
+    #[inline(always)]
+    pub(super) fn push<S: Simd>(
+        &self,
+        simd: S,
+        positions: &Vectors,
+        mobility: &[[f32; LANES]],
+        acceleration: Vec3,
+        dt: f32,
+        velocities: &mut Vectors,
+    ) {
+        let grid = positions.grid;
+        let (air, gain) = (Wide::splat(simd, self.velocity), Wide::splat(simd, acceleration * dt));
+        for layer in 0..grid.layers {
+            let (has_above, has_below) =
+                (grid.mask(simd, layer, 1..grid.rows), grid.mask(simd, layer, 0..grid.rows - 1));
+            for column in 0..grid.columns {
+                let (left, right) = (column.saturating_sub(1), (column + 1).min(grid.columns - 1));
+                let (pack, middle) = (column * grid.layers + layer, positions.get(simd, column, layer));
+                let down = (positions.below(simd, column, layer) - middle) * has_below
+                    + (middle - positions.above(simd, column, layer)) * has_above;
+                let normal = (positions.get(simd, right, layer) - positions.get(simd, left, layer)).cross(down);
+                let normal = normal * (normal.length_squared() + 1e-20).sqrt().recip();
+
+                let velocity = velocities.packs[pack].load(simd);
+                let flow = air - velocity;
+                // Only a small share of the flow is taken up in a substep, so the explicit step is stable.
+                let exposure = flow.length_squared().sqrt() * (self.drag * dt);
+                let through = flow.dot(normal) + f32x16::simd_from(simd, self.eddies[pack]);
+                let drag = normal * (through * exposure * NORMAL_DRAG) + flow * (exposure * SKIN_DRAG);
+                let velocity = (velocity * (1.0 - DAMPING * dt) + gain + drag) * mobility[pack];
+                velocities.packs[pack].store(velocity.clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED)));
+            }
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! How a cloth's particles are numbered and stored.
+//!
+//! A column is cut into 16 runs of rows, one for each SIMD lane, and so takes as many packs as a run has rows. Those
+//! are its *layers*. A neighbour in any direction is then the same lane of another pack, or one lane along. The last
+//! lanes may lie past the last row; no spring reaches those. A cloth that hangs from its whole first row keeps that
+//! row apart from the packs, so that one with 16, 32 or 48 rows of cells wastes no lane.
+
+use std::ops::Range;
+
+use fearless_simd::{Simd, f32x16, prelude::*};
+use glam::{UVec2, Vec2, Vec3};
+
+use crate::physics::simd::{LANES, Pack, Wide};
+
+/// The shape of the grid. Particles are numbered row by row.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Grid {
+    pub(super) columns: usize,
+    pub(super) rows: usize,
+    /// The distances between neighbours at rest, along a row and down a column.
+    pub(super) spacing: Vec2,
+    /// The first row that is in the packs.
+    first_row: usize,
+    pub(super) layers: usize,
+}
+
+impl Grid {
+    /// `is_hung` tells whether the whole first row is pinned, and nothing else.
+    pub(super) fn new(size: Vec2, counts: UVec2, is_hung: bool) -> Self {
+        let (columns, rows, first_row) = (counts.x as usize, counts.y as usize, usize::from(is_hung));
+        let spacing = size / (counts - 1).as_vec2();
+        Self { columns, rows, spacing, first_row, layers: (rows - first_row).div_ceil(LANES) }
+    }
+
+    pub(super) fn is_hung(self) -> bool {
+        self.first_row > 0
+    }
+
+    pub(super) fn count(self) -> usize {
+        self.columns * self.rows
+    }
+
+    /// Where a particle lies in the flat cloth, from the middle of the first row.
+    pub(super) fn rest(self, particle: usize) -> Vec2 {
+        let (column, row) = ((particle % self.columns) as f32, (particle / self.columns) as f32);
+        Vec2::new(column - (self.columns - 1) as f32 / 2.0, row) * self.spacing
+    }
+
+    /// The particle that is so many columns and rows further on, if there is one.
+    pub(super) fn neighbour(self, particle: usize, (across, down): (usize, usize)) -> Option<usize> {
+        let neighbour = particle + down * self.columns + across;
+        (particle % self.columns + across < self.columns && neighbour < self.count()).then_some(neighbour)
+    }
+
+    /// The row in one lane of a layer.
+    #[inline(always)]
+    pub(super) fn row_at(self, layer: usize, lane: usize) -> usize {
+        self.first_row + lane * self.layers + layer
+    }
+
+    /// The row in each lane of a layer.
+    #[inline(always)]
+    pub(super) fn rows_of<S: Simd>(self, simd: S, layer: usize) -> f32x16<S> {
+        let lanes = f32x16::simd_from(simd, std::array::from_fn(|lane| lane as f32));
+        lanes * self.layers as f32 + self.row_at(layer, 0) as f32
+    }
+
+    /// 1 in the lanes of a layer whose row is among `rows`, and 0 in the others.
+    #[inline(always)]
+    pub(super) fn mask<S: Simd>(self, simd: S, layer: usize, rows: Range<usize>) -> f32x16<S> {
+        let own = self.rows_of(simd, layer);
+        (own - rows.start as f32 + 1.0).min(-own + rows.end as f32).max(0.0).min(1.0)
+    }
+
+    /// For each pack, `value(particle)` in each lane, and `spare` in the lanes past the last row.
+    pub(super) fn by_lane<T: Copy>(self, spare: T, value: impl Fn(usize) -> T) -> Vec<[T; LANES]> {
+        let lanes = |pack: usize| {
+            std::array::from_fn(|lane| match self.row_at(pack % self.layers, lane) {
+                row if row < self.rows => value(row * self.columns + pack / self.layers),
+                _ => spare,
+            })
+        };
+        (0..self.columns * self.layers).map(lanes).collect()
+    }
+
+    /// The bilinear blend, at each of this grid's particles, of `values` at those of another grid.
+    pub(super) fn resample(self, other: Self, values: &[Vec3]) -> Vec<Vec3> {
+        let between = |index: usize, own: usize, others: usize| {
+            let (scaled, cells) = (index * (others - 1), own - 1);
+            (scaled / cells, scaled.div_ceil(cells), (scaled % cells) as f32 / cells as f32)
+        };
+        let blend = |particle: usize| {
+            let (left, right, across) = between(particle % self.columns, self.columns, other.columns);
+            let (top, bottom, down) = between(particle / self.columns, self.rows, other.rows);
+            let along =
+                |row: usize| values[row * other.columns + left].lerp(values[row * other.columns + right], across);
+            along(top).lerp(along(bottom), down)
+        };
+        (0..self.count()).map(blend).collect()
+    }
+}
+
+/// A vector for each particle.
+#[derive(Clone, Debug)]
+pub(super) struct Vectors {
+    pub(super) grid: Grid,
+    /// The first row of a cloth that hangs from it. In any other cloth, no spring reaches this row.
+    pub(super) header: Vec<Vec3>,
+    /// The other particles, column by column.
+    pub(super) packs: Vec<Pack>,
+}
+
+impl Vectors {
+    pub(super) fn zeroed(grid: Grid) -> Self {
+        Self { grid, header: vec![Vec3::ZERO; grid.columns], packs: vec![Pack::default(); grid.columns * grid.layers] }
+    }
+
+    pub(super) fn particle(&self, particle: usize) -> Vec3 {
+        let Grid { columns, layers, first_row, .. } = self.grid;
+        match (particle / columns).checked_sub(first_row) {
+            Some(row) => self.packs[particle % columns * layers + row % layers].lane(row / layers),
+            None => self.header[particle],
+        }
+    }
+
+    pub(super) fn set_particle(&mut self, particle: usize, value: Vec3) {
+        let Grid { columns, layers, first_row, .. } = self.grid;
+        match (particle / columns).checked_sub(first_row) {
+            Some(row) => self.packs[particle % columns * layers + row % layers].set_lane(row / layers, value),
+            None => self.header[particle] = value,
+        }
+    }
+
+    /// Replaces `values` with every particle's, row by row.
+    pub(super) fn unpack(&self, values: &mut Vec<Vec3>) {
+        let Grid { columns, rows, layers, first_row, .. } = self.grid;
+        values.clear();
+        values.extend_from_slice(&self.header[..first_row * columns]);
+        for row in 0..rows - first_row {
+            let lane = row / layers;
+            values.extend(self.packs[row % layers..].iter().step_by(layers).map(|pack| pack.lane(lane)));
+        }
+    }
+
+    /// The reverse of `unpack`. The spare lanes repeat the last row.
+    pub(super) fn pack(&mut self, values: &[Vec3]) {
+        let Grid { columns, rows, layers, first_row, .. } = self.grid;
+        self.header.copy_from_slice(&values[..columns]);
+        for row in 0..LANES * layers {
+            let (lane, values) = (row / layers, &values[(first_row + row).min(rows - 1) * columns..]);
+            for (pack, &value) in self.packs[row % layers..].iter_mut().step_by(layers).zip(values) {
+                pack.set_lane(lane, value);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn at(&mut self, column: usize, layer: usize) -> &mut Pack {
+        &mut self.packs[column * self.grid.layers + layer]
+    }
+
+    #[inline(always)]
+    pub(super) fn get<S: Simd>(&self, simd: S, column: usize, layer: usize) -> Wide<S> {
+        self.packs[column * self.grid.layers + layer].load(simd)
+    }
+
+    /// The particles one row up from a pack's.
+    #[inline(always)]
+    pub(super) fn above<S: Simd>(&self, simd: S, column: usize, layer: usize) -> Wide<S> {
+        match layer {
+            0 => self.get(simd, column, self.grid.layers - 1).previous_lanes(self.header[column]),
+            _ => self.get(simd, column, layer - 1),
+        }
+    }
+
+    /// The particles one row down from a pack's.
+    #[inline(always)]
+    pub(super) fn below<S: Simd>(&self, simd: S, column: usize, layer: usize) -> Wide<S> {
+        if layer + 1 < self.grid.layers {
+            return self.get(simd, column, layer + 1);
+        }
+        self.get(simd, column, 0).next_lanes(Vec3::ZERO)
+    }
+
+    /// Adds to the packed particles one row up from a pack's.
+    #[inline(always)]
+    pub(super) fn add_above<S: Simd>(&mut self, column: usize, layer: usize, value: Wide<S>) {
+        match layer {
+            0 => self.at(column, self.grid.layers - 1).add(value.next_lanes(Vec3::ZERO)),
+            _ => self.at(column, layer - 1).add(value),
+        }
+    }
+
+    /// Adds to the particles one row down from a pack's.
+    #[inline(always)]
+    pub(super) fn add_below<S: Simd>(&mut self, column: usize, layer: usize, value: Wide<S>) {
+        if layer + 1 < self.grid.layers {
+            self.at(column, layer + 1).add(value);
+        } else {
+            self.at(column, 0).add(value.previous_lanes(Vec3::ZERO));
+        }
+    }
+}

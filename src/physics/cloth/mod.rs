@@ -1,0 +1,233 @@
+//! Cloth: a rectangle of point masses and springs, held by any of its particles.
+//!
+//! It is simulated in a frame that moves with whatever carries it, but does not turn. The cloth feels that frame's
+//! acceleration and the air that passes it, but not where it is, so a teleport costs nothing. docs/physics.md gives the
+//! methods and their limits.
+
+mod air;
+mod contact;
+mod creases;
+mod grab;
+mod grid;
+mod limiter;
+mod pins;
+mod self_contact;
+mod springs;
+mod step;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec2, Vec3};
+
+use self::grab::Grab;
+use self::grid::{Grid, Vectors};
+use self::pins::Pins;
+use self::step::Workspace;
+use super::colliders::{Collider, Impulses};
+use super::hash::StateHash;
+use super::{Scratch, Spring, SpringKind};
+
+/// The ends of each spring that starts at a particle, as columns and rows from there.
+const SPRINGS: [(SpringKind, [(usize, usize); 2]); 6] = [
+    (SpringKind::Structural, [(0, 0), (1, 0)]),
+    (SpringKind::Structural, [(0, 0), (0, 1)]),
+    (SpringKind::Shear, [(0, 0), (1, 1)]),
+    (SpringKind::Shear, [(1, 0), (0, 1)]),
+    (SpringKind::Bending, [(0, 0), (2, 0)]),
+    (SpringKind::Bending, [(0, 0), (0, 2)]),
+];
+
+/// What a cloth is made of. It may change between steps.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fabric {
+    pub(crate) mass: f32,
+    /// It keeps a little over half of this from colliders, and folds no tighter than about one and a half times this.
+    pub(crate) thickness: f32,
+    /// Multipliers on each kind of spring.
+    pub(crate) structural: f32,
+    pub(crate) shear: f32,
+    pub(crate) bending: f32,
+    /// The most that a structural spring may stretch: 0.1 is 10%.
+    pub(crate) max_stretch: f32,
+    /// A multiplier on the air's drag.
+    pub(crate) drag: f32,
+    /// The eddies repeat each time that this length of air has passed.
+    pub(crate) eddy_length: f32,
+    pub(crate) friction: f32,
+    pub(crate) self_collision: bool,
+}
+
+/// What carries a cloth through one step.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Carrier<'a> {
+    /// Where the cloth's frame is in the world at the end of the step, and how far it moves during it.
+    pub(crate) origin: Vec3,
+    pub(crate) travel: Vec3,
+    /// Where each pin is at the end of the step, in that frame.
+    pub(crate) pins: &'a [Vec3],
+    /// Colliders in that frame, such as a wearer's limbs. They win where the cloth is pinched.
+    pub(crate) colliders: &'a [Collider],
+}
+
+/// Where a flat cloth lies.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Placement {
+    /// The middle of its first row.
+    pub(crate) top: Vec3,
+    /// The unit vectors along which its columns and its rows are counted.
+    pub(crate) across: Vec3,
+    pub(crate) down: Vec3,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Cloth {
+    grid: Grid,
+    pins: Arc<Pins>,
+    /// In its own frame, row by row.
+    points: Vec<Vec3>,
+    velocities: Vectors,
+    origin: Vec3,
+    frame_velocity: Vec3,
+    /// Turns of the eddies' repeat, from 0 to 1.
+    eddy_phase: f32,
+    grab: Option<Grab>,
+    /// The points in the world.
+    positions: Vec<Vec3>,
+    impulses: Impulses,
+    workspace: Scratch<Option<Workspace>>,
+}
+
+impl Cloth {
+    /// Flat and at rest. It has two or more particles along each side, and `pins` lists those that are held, once each.
+    pub(crate) fn new(size: Vec2, counts: UVec2, pins: &[usize], placement: Placement) -> Self {
+        let columns = counts.x as usize;
+        let grid = Grid::new(size, counts, pins.len() == columns && pins.iter().all(|&pin| pin < columns));
+        let mut cloth = Self {
+            grid,
+            pins: Arc::new(Pins::new(grid, pins)),
+            points: Vec::new(),
+            velocities: Vectors::zeroed(grid),
+            origin: Vec3::ZERO,
+            frame_velocity: Vec3::ZERO,
+            eddy_phase: 0.0,
+            grab: None,
+            positions: Vec::new(),
+            impulses: Impulses::default(),
+            workspace: Scratch::default(),
+        };
+        cloth.lay_flat(placement);
+        cloth
+    }
+
+    /// Where a particle lies while the cloth is flat.
+    pub(crate) fn flat_point(&self, placement: Placement, particle: usize) -> Vec3 {
+        let rest = self.grid.rest(particle);
+        placement.top + placement.across * rest.x + placement.down * rest.y
+    }
+
+    /// Lays it flat in its frame, and stops it there.
+    pub(crate) fn lay_flat(&mut self, placement: Placement) {
+        self.points = (0..self.grid.count()).map(|particle| self.flat_point(placement, particle)).collect();
+        self.velocities.packs.fill(Default::default());
+        self.move_frame(self.origin, self.frame_velocity);
+    }
+
+    /// Puts its frame elsewhere, and changes that frame's velocity, without its feeling either.
+    pub(crate) fn move_frame(&mut self, origin: Vec3, velocity: Vec3) {
+        (self.origin, self.frame_velocity) = (origin, velocity);
+        self.positions.clear();
+        self.positions.extend(self.points.iter().map(|&point| origin + point));
+    }
+
+    /// Takes on the shape and the motion of a cloth of the same size, which may have other numbers of particles.
+    pub(crate) fn imitate(&mut self, other: &Self) {
+        let mut velocities = Vec::new();
+        other.velocities.unpack(&mut velocities);
+        self.velocities.pack(&self.grid.resample(other.grid, &velocities));
+        (self.points, self.eddy_phase) = (self.grid.resample(other.grid, &other.points), other.eddy_phase);
+        self.grab = other.grab.as_ref().map(|grab| grab.resampled(other.grid, self.grid));
+        self.move_frame(other.origin, other.frame_velocity);
+    }
+
+    /// Adds to the velocity of every particle that is not pinned.
+    pub(crate) fn add_velocity(&mut self, change: Vec3) {
+        for particle in (0..self.grid.count()).filter(|&particle| !self.pins.holds(particle)) {
+            let velocity = self.velocities.particle(particle) + change;
+            self.velocities.set_particle(particle, velocity.clamp_length_max(air::MAX_SPEED));
+        }
+    }
+
+    /// Takes hold of the patch, `radius` wide each way, that is nearest to a point of the world.
+    pub(crate) fn grab(&mut self, at: Vec3, radius: f32) {
+        let distances = self.positions.iter().map(|position| position.distance_squared(at)).enumerate();
+        let nearest = distances.filter(|&(particle, _)| !self.pins.holds(particle)).min_by(|a, b| a.1.total_cmp(&b.1));
+        self.grab = nearest.map(|(particle, _)| Grab::new(self.grid, particle, radius, at));
+    }
+
+    /// Moves the hand that holds it, if one does.
+    pub(crate) fn pull(&mut self, to: Vec3) {
+        if let Some(grab) = &mut self.grab {
+            grab.hand = to;
+        }
+    }
+
+    pub(crate) fn release(&mut self) {
+        self.grab = None;
+    }
+
+    /// How many particles a row has.
+    pub(crate) fn columns(&self) -> usize {
+        self.grid.columns
+    }
+
+    /// Every particle in the cloth's own frame, row by row.
+    pub(crate) fn points(&self) -> &[Vec3] {
+        &self.points
+    }
+
+    /// Every particle in the world, row by row.
+    pub(crate) fn positions(&self) -> &[Vec3] {
+        &self.positions
+    }
+
+    /// Where its frame is in the world.
+    pub(crate) fn origin(&self) -> Vec3 {
+        self.origin
+    }
+
+    /// What it gave the world's colliders in the last step.
+    pub(crate) fn impulses(&self) -> &Impulses {
+        &self.impulses
+    }
+
+    /// The strain of the most stretched structural spring, or 0.
+    pub(crate) fn stretch(&self) -> f32 {
+        let (points, Grid { columns, spacing, .. }) = (&self.points, self.grid);
+        let across = points.chunks(columns).flat_map(|row| row.iter().zip(&row[1..]));
+        let down = points.iter().zip(&points[columns..]);
+        let longer = |longest: f32, (a, b): (&Vec3, &Vec3)| longest.max(a.distance_squared(*b));
+        let longest = Vec2::new(across.fold(0.0, longer).sqrt(), down.fold(0.0, longer).sqrt());
+        ((longest / spacing).max_element() - 1.0).max(0.0)
+    }
+
+    pub(crate) fn springs(&self) -> impl Iterator<Item = Spring> + use<> {
+        let grid = self.grid;
+        (0..grid.count()).flat_map(move |particle| {
+            SPRINGS.into_iter().filter_map(move |(kind, [start, end])| {
+                let ends = [grid.neighbour(particle, start)?, grid.neighbour(particle, end)?];
+                Some(Spring { kind, ends, rest_length: grid.rest(ends[0]).distance(grid.rest(ends[1])) })
+            })
+        })
+    }
+
+    /// Adds all that decides its later steps, apart from its description.
+    pub(crate) fn hash(&self, hash: &mut StateHash) {
+        hash.add(&self.points);
+        hash.add(&[self.origin, self.frame_velocity]);
+        hash.add(&[self.eddy_phase]);
+        (0..self.grid.count()).for_each(|particle| hash.add(&[self.velocities.particle(particle)]));
+        self.grab.iter().for_each(|grab| grab.hash(hash));
+    }
+}

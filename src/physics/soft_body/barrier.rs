@@ -1,0 +1,119 @@
+//! Keeps cells from turning inside out.
+//!
+//! A corner's Jacobian is the signed volume of the three edges that meet there, as a share of its volume at rest.
+//! Where one is too small, its four particles are moved along its gradient and lose the velocity that would shrink it
+//! further. That keeps momentum, but guarantees nothing, since mending one corner may spoil the next: see `guard`.
+
+use fearless_simd::{dispatch, prelude::*};
+use glam::Vec3;
+
+use super::Lattice;
+use super::arrays::{Lanes, Layout, Scalars, Vectors};
+use super::particles::Particles;
+use crate::physics::colliders::Obstacles;
+use crate::physics::simd::{self, Wide};
+
+/// The Jacobian that the barrier defends.
+const DEFENDED_JACOBIAN: f32 = 0.3;
+/// No particle is moved further than this many spacings for one corner, since the gradient holds only nearby.
+const LONGEST_MOVE: f32 = 0.5;
+
+#[derive(Debug)]
+pub(super) struct Barrier {
+    layout: Layout,
+    cells: Vec<usize>,
+    positions: Vectors,
+    /// The least Jacobian of the cell that starts at each slot.
+    jacobians: Scalars,
+}
+
+impl Barrier {
+    pub(super) fn new(lattice: &Lattice) -> Self {
+        let layout = Layout::new(lattice);
+        Self { layout, cells: lattice.cells().collect(), positions: layout.vectors(), jacobians: layout.scalars() }
+    }
+
+    /// Whether no corner's Jacobian is under `least`.
+    pub(super) fn holds(&mut self, body: &Particles, least: f32) -> bool {
+        self.measure(body);
+        self.cells.iter().all(|cell| self.jacobians[self.layout.margin + cell] >= least)
+    }
+
+    /// Makes up to `passes` over the pinched cells, and returns whether there were any.
+    pub(super) fn enforce(&mut self, body: &mut Particles, obstacles: &Obstacles, passes: usize) -> bool {
+        let corners = body.lattice.cell_corners();
+        for pass in 0..passes {
+            if self.holds(body, DEFENDED_JACOBIAN) {
+                return pass > 0;
+            }
+            for &cell in &self.cells {
+                if self.jacobians[self.layout.margin + cell] < DEFENDED_JACOBIAN {
+                    for corner in 0..8 {
+                        let particles = [0, 1, 2, 4].map(|axis| cell + corners[corner ^ axis]);
+                        open_corner(body, particles, handedness(corner), obstacles);
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    fn measure(&mut self, body: &Particles) {
+        for (particle, &position) in body.positions.iter().enumerate() {
+            self.positions.set(self.layout.margin + particle, position);
+        }
+        dispatch!(simd::level(), simd => self.measure_lanes(simd, &body.lattice));
+    }
+
+    #[inline(always)]
+    fn measure_lanes<S: Simd>(&mut self, simd: S, lattice: &Lattice) {
+        let (corners, per_volume) = (lattice.cell_corners(), lattice.spacing().element_product().recip());
+        for slot in self.layout.runs() {
+            let mut points = [Wide::zero(simd); 8];
+            for (point, offset) in points.iter_mut().zip(corners) {
+                *point = self.positions.load(simd, slot + offset);
+            }
+            let mut least = Lanes::splat(simd, f32::INFINITY);
+            for (corner, &point) in points.iter().enumerate() {
+                let (x, y, z) = (points[corner ^ 1] - point, points[corner ^ 2] - point, points[corner ^ 4] - point);
+                least = least.min(x.dot(y.cross(z)) * handedness(corner));
+            }
+            self.jacobians.store(slot, least * per_volume);
+        }
+    }
+}
+
+/// The sign of the volume of the edges that leave a corner of an undeformed cell.
+#[inline(always)]
+fn handedness(corner: usize) -> f32 {
+    if corner.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 }
+}
+
+/// `particles` are the corner, and its neighbours along X, Y and Z.
+fn open_corner(body: &mut Particles, particles: [usize; 4], handedness: f32, obstacles: &Obstacles) {
+    let spacing = body.lattice.spacing();
+    let [x, y, z] =
+        [0, 1, 2].map(|axis| (body.positions[particles[axis + 1]] - body.positions[particles[0]]) / spacing[axis]);
+    let shortfall = DEFENDED_JACOBIAN - handedness * x.dot(y.cross(z));
+    if shortfall <= 0.0 {
+        return;
+    }
+    // Lengths are measured in the shortest spacing from here on.
+    let unit = spacing.min_element();
+    let scale = handedness * unit / spacing;
+    let (yz, zx, xy) = (y.cross(z) * scale.x, z.cross(x) * scale.y, x.cross(y) * scale.z);
+    let gradients = [-(yz + zx + xy), yz, zx, xy];
+    let moves: [Vec3; 4] = std::array::from_fn(|end| gradients[end] / body.lattice.masses[particles[end]]);
+    let effect: f32 = (0..4).map(|end| gradients[end].dot(moves[end])).sum();
+    if effect < 1e-6 {
+        return;
+    }
+    let longest = moves.iter().map(|step| step.length_squared()).fold(0.0, f32::max).sqrt();
+    let distance = (shortfall / effect).min(LONGEST_MOVE / longest) * unit;
+    let closing = (0..4).map(|end| -gradients[end].dot(body.velocities[particles[end]])).sum::<f32>().max(0.0);
+    for (particle, step) in particles.into_iter().zip(moves) {
+        let from = body.positions[particle];
+        body.positions[particle] = obstacles.sweep(from, from + step * distance);
+        body.velocities[particle] += step * (closing / effect);
+    }
+}

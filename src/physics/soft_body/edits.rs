@@ -1,0 +1,131 @@
+//! Moving a body from outside, between steps. Each of these ends with the guarantees restored.
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Mat3, Quat, UVec3, Vec3};
+
+use super::guard::{Guard, free_placement};
+use super::springs::Springs;
+use super::{HORIZON, Lattice, Material, SPEED_CAP, SoftBody, Workspace};
+use crate::physics::colliders::{Block, Obstacles, View};
+use crate::physics::hash::StateHash;
+
+impl SoftBody {
+    pub(crate) fn set_material(&mut self, material: Material, colliders: View) {
+        (self.springs, self.material) = (Arc::new(Springs::new(&material, self.lattice())), material);
+        self.finish_edit(colliders);
+    }
+
+    /// Changes the number of particles, keeping the shape and the motion.
+    pub(crate) fn resample(&mut self, counts: UVec3, colliders: View) {
+        let (old, obstacles) = (&self.particles, self.obstacles(colliders));
+        let mut particles = old.resampled(Arc::new(Lattice::new(old.lattice.size, counts)));
+        // A new particle may lie in a collider whose edge pokes between the old ones, so it sets out from the nearest.
+        for (position, &rest) in particles.positions.iter_mut().zip(&particles.lattice.rest) {
+            let (cell, within) = old.lattice.locate(rest);
+            *position = obstacles.sweep(old.positions[old.lattice.index(cell + within.round().as_uvec3())], *position);
+        }
+        (self.particles, *self.workspace) = (particles, None);
+        self.forget_contacts();
+        self.set_material(self.material, colliders);
+    }
+
+    /// Where the undeformed box would lie in the free place nearest to `wish`.
+    pub(crate) fn free_placement(&self, wish: Vec3, rotation: Quat, colliders: View) -> Affine3A {
+        free_placement(self.lattice(), colliders, wish, Mat3::from_quat(rotation))
+    }
+
+    /// Makes it an undeformed box in the free place nearest to `wish`, moving at `velocity`.
+    pub(crate) fn restart(&mut self, wish: Vec3, rotation: Quat, velocity: Vec3, colliders: View) {
+        self.particles.place(self.free_placement(wish, rotation, colliders));
+        self.particles.velocities.fill(velocity.clamp_length_max(SPEED_CAP));
+        self.fit.rotation = rotation;
+        self.forget_contacts();
+        self.finish_edit(colliders);
+    }
+
+    /// Moves its centre to the free place nearest to `wish`, and stops it. It keeps its shape.
+    pub(crate) fn teleport(&mut self, wish: Vec3, colliders: View) {
+        self.shift(self.way_to_free_place(wish, colliders));
+        self.particles.velocities.fill(Vec3::ZERO);
+        self.forget_contacts();
+        self.finish_edit(colliders);
+    }
+
+    /// How far towards its goal the colliders would let each particle go.
+    pub(crate) fn reachable(&self, mut goals: Vec<Vec3>, colliders: View) -> Vec<Vec3> {
+        let region = self.bounds.union(&Block::around(goals.iter().copied()));
+        let obstacles = Obstacles::for_points(colliders, &region, HORIZON);
+        goals.iter_mut().zip(self.positions()).for_each(|(goal, &position)| *goal = obstacles.sweep(position, *goal));
+        goals
+    }
+
+    /// Moves each particle that far, and gives them all `velocity`.
+    pub(crate) fn reshape(&mut self, goals: Vec<Vec3>, velocity: Vec3, colliders: View) {
+        self.particles.positions = self.reachable(goals, colliders);
+        self.particles.velocities.fill(velocity);
+        self.finish_edit(colliders);
+    }
+
+    /// Makes it sit out the next step, so that it keeps the shape that it has been given.
+    pub(crate) fn hold_pose(&mut self) {
+        self.is_posed = true;
+    }
+
+    /// The fixed colliders within its own size of it.
+    pub(crate) fn obstacles<'a>(&self, colliders: View<'a>) -> Obstacles<'a> {
+        Obstacles::for_points(colliders, &self.particles.bounds().grown(self.lattice().scale), HORIZON)
+    }
+
+    fn forget_contacts(&mut self) {
+        self.supports.clear();
+        self.drift.clear();
+        self.pushes.clear();
+    }
+
+    fn shift(&mut self, offset: Vec3) {
+        self.particles.positions.iter_mut().for_each(|position| *position += offset);
+    }
+
+    fn way_to_free_place(&self, wish: Vec3, colliders: View) -> Vec3 {
+        let centre = self.particles.fit(self.fit.rotation).centre;
+        let obstacles = Obstacles::everywhere(colliders, self.particles.bounds().moved(-centre), HORIZON);
+        obstacles.free_place(wish, self.positions().iter().map(|&position| position - centre)) - centre
+    }
+
+    /// The next step looks at its surroundings afresh, since it may be given other colliders.
+    fn finish_edit(&mut self, colliders: View) {
+        self.wake();
+        self.surroundings = StateHash::default();
+        self.leave_colliders(colliders);
+        self.protect(colliders);
+    }
+
+    /// Moves the whole body out of any fixed collider that it is in, and returns whether there was one.
+    pub(super) fn leave_colliders(&mut self, colliders: View) -> bool {
+        let (obstacles, bounds) = (self.obstacles(colliders), self.particles.bounds());
+        let into_room = obstacles.shift_into_room(&bounds);
+        let is_buried = self.positions().iter().any(|&position| obstacles.buries(position + into_room, 0.0));
+        let shift = match (is_buried, into_room.length() < self.lattice().scale) {
+            (false, true) if into_room == Vec3::ZERO => return false,
+            (false, true) => Some(into_room),
+            _ => obstacles.way_out(self.positions(), self.lattice().scale / 2.0),
+        };
+        self.shift(shift.unwrap_or_else(|| self.way_to_free_place(bounds.centre(), colliders)));
+        // Rounding may leave it a hair outside.
+        let obstacles = self.obstacles(colliders);
+        self.particles.positions.iter_mut().for_each(|position| *position = obstacles.confine(*position));
+        true
+    }
+
+    /// Runs the guard, if the body is protected, and brings the fit and the bounds up to date.
+    pub(super) fn protect(&mut self, colliders: View) {
+        if self.material.is_protected {
+            let workspace =
+                self.workspace.get_or_insert_with(|| Workspace::new(&self.particles.lattice, &self.springs));
+            self.was_rescued |=
+                Guard::new(&mut self.particles, &mut workspace.barrier, colliders).mend(self.fit.rotation);
+        }
+        (self.fit, self.bounds) = (self.particles.fit(self.fit.rotation), self.particles.bounds());
+    }
+}

@@ -1,0 +1,221 @@
+//! The elastic forces, and how they change as the particles move.
+//!
+//! A compressed spring's sideways stiffness is negative and is left out, as in Choi and Ko, "Stable but Responsive
+//! Cloth" (2002), and so is the curvature of a cell's volume. What remains is positive semi-definite.
+
+use fearless_simd::prelude::*;
+use glam::Vec3;
+
+use super::Lattice;
+use super::arrays::{Lanes, Layout, Scalars, Vectors, Window};
+use super::springs::{Family, Springs};
+use crate::physics::simd::{LANES, Wide};
+
+/// Added to a squared length, so that a spring of no length has no direction instead of an infinite one.
+const TINY: f32 = 1e-12;
+
+/// The stiffness of one spring, or of a family: `along` times itself, plus `across` in every direction.
+#[derive(Clone, Debug)]
+struct Tangent<V, S> {
+    along: V,
+    across: S,
+}
+
+/// The elastic forces, linearised about one shape. Stiffnesses are stored times the square of the time step.
+#[derive(Debug)]
+pub(super) struct Elasticity {
+    families: Vec<Tangent<Vectors, Scalars>>,
+    corner_springs: Vec<Tangent<Vec3, f32>>,
+    /// The ends of a cell's four long diagonals. Its volume depends on these alone.
+    diagonals: [[usize; 2]; 4],
+    /// For each diagonal, the gradient of the cell's volume, times the root of its stiffness.
+    gradients: [Vectors; 4],
+    /// 1 where a cell starts, and 0 elsewhere.
+    is_cell: Scalars,
+    pressures: Scalars,
+    cell_volume: f32,
+}
+
+impl Elasticity {
+    pub(super) fn new(lattice: &Lattice, springs: &Springs) -> Self {
+        let (layout, corners) = (springs.layout, lattice.cell_corners());
+        let mut is_cell = layout.scalars();
+        lattice.cells().for_each(|cell| is_cell[layout.margin + cell] = 1.0);
+        Self {
+            families: vec![Tangent { along: layout.vectors(), across: layout.scalars() }; springs.families.len()],
+            corner_springs: Vec::new(),
+            diagonals: [7, 1, 2, 4].map(|to| [corners[7 - to], corners[to]]),
+            gradients: std::array::from_fn(|_| layout.vectors()),
+            is_cell,
+            pressures: layout.scalars(),
+            cell_volume: lattice.spacing().element_product(),
+        }
+    }
+
+    /// Linearises about `positions`, and adds what the forces there give over `dt` to `impulses`.
+    #[inline(always)]
+    pub(super) fn linearise<S: Simd>(
+        &mut self,
+        simd: S,
+        springs: &Springs,
+        positions: &Vectors,
+        dt: f32,
+        impulses: &mut Vectors,
+    ) {
+        for (family, tangent) in springs.families.iter().zip(&mut self.families) {
+            linearise_family(simd, springs.layout, family, positions, dt, tangent, impulses);
+        }
+        self.linearise_volumes(simd, springs, positions, dt, impulses);
+        self.linearise_corner_springs(springs, positions, dt, impulses);
+    }
+
+    #[inline(always)]
+    fn linearise_volumes<S: Simd>(
+        &mut self,
+        simd: S,
+        springs: &Springs,
+        positions: &Vectors,
+        dt: f32,
+        impulses: &mut Vectors,
+    ) {
+        let root_stiffness = springs.cell_stiffness.sqrt();
+        let per_volume = (64.0 * self.cell_volume).recip();
+        for slot in springs.layout.runs() {
+            let is_cell = self.is_cell.load(simd, slot);
+            let mut spans = [Wide::zero(simd); 4];
+            for (span, [from, to]) in spans.iter_mut().zip(self.diagonals) {
+                *span = (positions.load(simd, slot + to) - positions.load(simd, slot + from)) * is_cell;
+            }
+            let [a, b, c, d] = spans;
+            // Four times the cell's mean edge along each axis.
+            let (x, y, z) = (a + b - c - d, a - b + c - d, a - b - c + d);
+            let (yz, zx, xy) = (y.cross(z), z.cross(x), x.cross(y));
+            let pressure = (x.dot(yz) * per_volume - 1.0) * root_stiffness;
+            let scale = Lanes::splat(simd, dt * root_stiffness * per_volume);
+            let gradients = [yz + zx + xy, yz - zx - xy, zx - yz - xy, xy - yz - zx];
+            for (diagonal, gradient) in gradients.into_iter().enumerate() {
+                let ([from, to], gradient) = (self.diagonals[diagonal], gradient * scale);
+                self.gradients[diagonal].store(slot, gradient);
+                impulses.add(simd, slot + from, gradient * pressure);
+                impulses.subtract(simd, slot + to, gradient * pressure);
+            }
+        }
+    }
+
+    fn linearise_corner_springs(&mut self, springs: &Springs, positions: &Vectors, dt: f32, impulses: &mut Vectors) {
+        self.corner_springs.clear();
+        for spring in &springs.corner_springs {
+            let [from, to] = spring.ends.map(|end| springs.layout.margin + end);
+            let span = positions.get(to) - positions.get(from);
+            let per_length = (span.length_squared() + TINY).sqrt().recip();
+            let tension = springs.corner_stiffness * (1.0 - spring.rest_length * per_length);
+            let along = span * (dt * per_length * (springs.corner_stiffness - tension.max(0.0)).sqrt());
+            self.corner_springs.push(Tangent { along, across: dt * dt * tension.max(0.0) });
+            exchange(impulses, to, from, span * (tension * dt));
+        }
+    }
+
+    /// Sets `impulses` to the elastic impulse that moving at `velocities` for one time step would take away.
+    #[inline(always)]
+    pub(super) fn resist<S: Simd>(&mut self, simd: S, springs: &Springs, velocities: &Vectors, impulses: &mut Vectors) {
+        for slot in springs.layout.runs() {
+            let mut pressure = Lanes::splat(simd, 0.0);
+            for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
+                let parting = velocities.load(simd, slot + to) - velocities.load(simd, slot + from);
+                pressure += gradient.load(simd, slot).dot(parting);
+            }
+            self.pressures.store(slot, pressure);
+        }
+        // One family at a time reads few enough arrays for the prefetcher, and a tile stays in the nearest cache.
+        for tile in springs.layout.tiles() {
+            for slot in (tile.0..).step_by(LANES).take(tile.1) {
+                let mut sum = Wide::zero(simd);
+                for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
+                    sum = sum + gradient.load(simd, slot - to) * self.pressures.load(simd, slot - to);
+                    sum = sum - gradient.load(simd, slot - from) * self.pressures.load(simd, slot - from);
+                }
+                impulses.store(slot, sum);
+            }
+            for (family, tangent) in springs.families.iter().zip(&self.families) {
+                tangent.resist(simd, tile, family.offset, velocities, impulses);
+            }
+        }
+        for (spring, tangent) in springs.corner_springs.iter().zip(&self.corner_springs) {
+            let [from, to] = spring.ends.map(|end| springs.layout.margin + end);
+            let parting = velocities.get(to) - velocities.get(from);
+            exchange(impulses, from, to, tangent.along * tangent.along.dot(parting) + parting * tangent.across);
+        }
+    }
+}
+
+impl Tangent<Vectors, Scalars> {
+    /// Each particle gathers from both of its springs. That does the sums twice, but adding to a spring's far end
+    /// instead would stall on stores that overlap the next loads.
+    #[inline(always)]
+    fn resist<S: Simd>(
+        &self,
+        simd: S,
+        (slot, count): (usize, usize),
+        offset: usize,
+        velocities: &Vectors,
+        impulses: &mut Vectors,
+    ) {
+        let own = velocities.window(slot, count);
+        let ahead =
+            (velocities.window(slot + offset, count), self.along.window(slot, count), self.across.window(slot, count));
+        let back = slot - offset;
+        let behind = (velocities.window(back, count), self.along.window(back, count), self.across.window(back, count));
+        impulses.add_runs(
+            simd,
+            slot,
+            count,
+            #[inline(always)]
+            |run| {
+                let own = own.load(simd, run);
+                resistance(simd, own, ahead, run) + resistance(simd, own, behind, run)
+            },
+        );
+    }
+}
+
+/// What one run of springs takes from particles that move at `own`, given their other ends' velocities and tangents.
+#[inline(always)]
+fn resistance<S: Simd>(
+    simd: S,
+    own: Wide<S>,
+    (other, along, across): (Window, Window, &[[f32; LANES]]),
+    run: usize,
+) -> Wide<S> {
+    let (parting, along) = (own - other.load(simd, run), along.load(simd, run));
+    along * along.dot(parting) + parting * Lanes::load_array_ref(simd, &across[run])
+}
+
+#[inline(always)]
+fn linearise_family<S: Simd>(
+    simd: S,
+    layout: Layout,
+    family: &Family,
+    positions: &Vectors,
+    dt: f32,
+    tangent: &mut Tangent<Vectors, Scalars>,
+    impulses: &mut Vectors,
+) {
+    let one = Lanes::splat(simd, 1.0);
+    for slot in layout.runs() {
+        let span = positions.load(simd, slot + family.offset) - positions.load(simd, slot);
+        let stiffness = family.stiffness.load(simd, slot);
+        let per_length = one / (span.dot(span) + TINY).sqrt();
+        let tension = stiffness * (one - per_length * family.length);
+        let across = tension.max(0.0);
+        tangent.along.store(slot, span * (per_length * (stiffness - across).sqrt() * dt));
+        tangent.across.store(slot, across * (dt * dt));
+        let impulse = span * (tension * dt);
+        impulses.add(simd, slot, impulse);
+        impulses.subtract(simd, slot + family.offset, impulse);
+    }
+}
+
+fn exchange(impulses: &mut Vectors, giver: usize, taker: usize, impulse: Vec3) {
+    impulses.set(giver, impulses.get(giver) - impulse);
+    impulses.set(taker, impulses.get(taker) + impulse);
+}

@@ -1,0 +1,101 @@
+//! A soft body at rest: how its particles are numbered, where they lie, and what they weigh.
+
+use glam::{UVec3, Vec3};
+
+/// A box of point masses. X runs fastest, then Y, then Z.
+#[derive(Debug)]
+pub(crate) struct Lattice {
+    /// Particles along each axis, which are two or more.
+    pub(crate) counts: UVec3,
+    pub(crate) size: Vec3,
+    /// Where each particle lies in the undeformed box, from its centre.
+    pub(crate) rest: Vec<Vec3>,
+    /// Each particle's share of the mass. The solver works with a whole mass of 1.
+    pub(crate) masses: Vec<f32>,
+    /// The particles on the outside.
+    pub(super) surface: Vec<usize>,
+    /// The edge of a cube of the same volume. Distances that should follow a body's size are shares of this.
+    pub(crate) scale: f32,
+}
+
+impl Lattice {
+    pub(crate) fn new(size: Vec3, counts: UVec3) -> Self {
+        let scale = size.element_product().cbrt();
+        let mut lattice = Self { counts, size, rest: Vec::new(), masses: Vec::new(), surface: Vec::new(), scale };
+        let cells = (counts - 1).as_vec3();
+        for particle in 0..counts.element_product() as usize {
+            let place = lattice.coordinates(particle);
+            let is_outer = place.cmpeq(UVec3::ZERO) | place.cmpeq(counts - 1);
+            lattice.rest.push((place.as_vec3() / cells - 0.5) * size);
+            // Each cell gives an eighth of its mass to each of its corners.
+            lattice.masses.push((Vec3::select(is_outer, Vec3::splat(0.5), Vec3::ONE) / cells).element_product());
+            lattice.surface.extend(is_outer.any().then_some(particle));
+        }
+        lattice
+    }
+
+    pub(super) fn coordinates(&self, particle: usize) -> UVec3 {
+        let particle = particle as u32;
+        UVec3::new(particle, particle / self.counts.x, particle / (self.counts.x * self.counts.y)) % self.counts
+    }
+
+    #[inline]
+    pub(crate) fn index(&self, place: UVec3) -> usize {
+        (place.x + (place.y + place.z * self.counts.y) * self.counts.x) as usize
+    }
+
+    pub(crate) fn is_on_surface(&self, particle: usize) -> bool {
+        self.surface.binary_search(&particle).is_ok()
+    }
+
+    /// The corners of a box `reach` cells long, from its first. Bits 0, 1 and 2 of a corner's number are X, Y and Z.
+    fn corners(&self, reach: UVec3) -> [usize; 8] {
+        std::array::from_fn(|corner| self.index(reach * (UVec3::splat(corner as u32) >> UVec3::new(0, 1, 2) & 1)))
+    }
+
+    /// The corners of a cell, from its first.
+    pub(super) fn cell_corners(&self) -> [usize; 8] {
+        self.corners(UVec3::ONE)
+    }
+
+    /// The particles at the corners of the whole box, in the same order.
+    pub(crate) fn outer_corners(&self) -> [usize; 8] {
+        self.corners(self.counts - 1)
+    }
+
+    /// The first particle of each cell.
+    pub(super) fn cells(&self) -> impl Iterator<Item = usize> + use<> {
+        let [columns, rows, layers] = self.counts.to_array().map(|count| count as usize);
+        let starts = (0..layers - 1).flat_map(move |z| (0..rows - 1).map(move |y| (y + z * rows) * columns));
+        starts.flat_map(move |start| start..start + columns - 1)
+    }
+
+    pub(super) fn cell_count(&self) -> usize {
+        (self.counts - 1).element_product() as usize
+    }
+
+    /// The distances between neighbours at rest.
+    #[inline]
+    pub(super) fn spacing(&self) -> Vec3 {
+        self.size / (self.counts - 1).as_vec3()
+    }
+
+    /// The cell that holds a point of the undeformed box, and how far through that cell the point is.
+    #[inline]
+    pub(super) fn locate(&self, rest: Vec3) -> (UVec3, Vec3) {
+        let place = (rest / self.size + 0.5) * (self.counts - 1).as_vec3();
+        let cell = place.as_uvec3().min(self.counts - 2);
+        (cell, place - cell.as_vec3())
+    }
+
+    /// The blend of the particles' `values` at a point of the undeformed box.
+    #[inline]
+    pub(super) fn interpolate(&self, values: &[Vec3], rest: Vec3) -> Vec3 {
+        let (cell, within) = self.locate(rest);
+        let [a, b, c, d] = [UVec3::ZERO, UVec3::Y, UVec3::Z, UVec3::Y + UVec3::Z].map(|row| {
+            let first = self.index(cell + row);
+            values[first].lerp(values[first + 1], within.x)
+        });
+        a.lerp(b, within.y).lerp(c.lerp(d, within.y), within.z)
+    }
+}

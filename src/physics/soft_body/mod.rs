@@ -1,0 +1,318 @@
+//! Soft bodies: boxes of point masses and springs that keep their volume and cannot be turned inside out.
+//!
+//! With protection on, no step and no edit ends with an inverted cell, a NaN, or a particle inside a fixed collider,
+//! as long as the colliders leave room for the body. docs/physics.md gives the methods and their limits.
+
+mod arrays;
+mod barrier;
+mod cushion;
+mod edits;
+mod elasticity;
+mod guard;
+mod lattice;
+mod pairs;
+mod particles;
+mod soft_contact;
+mod solver;
+mod springs;
+mod step;
+mod substep;
+#[cfg(test)]
+mod tests;
+
+use std::sync::Arc;
+
+use glam::{Mat3, Vec3};
+
+use self::barrier::Barrier;
+pub(crate) use self::lattice::Lattice;
+pub(crate) use self::particles::Fit;
+use self::particles::Particles;
+use self::solver::Solver;
+use self::springs::Springs;
+pub(crate) use self::step::step;
+use self::substep::{Held, Support};
+use super::colliders::{Block, Impulses, OrientedBox};
+use super::hash::StateHash;
+use super::{Scratch, Spring};
+
+/// No particle moves faster.
+pub(crate) const SPEED_CAP: f32 = 40.0;
+/// No particle goes further from the origin along any axis. Beyond this, `f32` is too coarse for a lattice.
+pub(crate) const HORIZON: f32 = 4096.0;
+/// A surface whose normal points upward by more than this cosine is ground, and any other is a wall.
+const GROUND_SLOPE: f32 = 0.3;
+
+/// What a soft body is made of.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Material {
+    /// Stiffness over density, in m²/s².
+    pub(crate) stiffness: f32,
+    /// Multipliers on each kind of spring, and on all the springs of the inner box.
+    pub(crate) structural: f32,
+    pub(crate) shear: f32,
+    pub(crate) bending: f32,
+    pub(crate) corner_springs: f32,
+    pub(crate) core: f32,
+    /// How quickly a wobble dies away, per second.
+    pub(crate) damping: f32,
+    /// Without protection there is no volume term, barrier or guard, and the springs can collapse.
+    pub(crate) is_protected: bool,
+}
+
+/// A body's coefficients of friction.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Grip {
+    pub(crate) floors: f32,
+    pub(crate) walls: f32,
+}
+
+impl Grip {
+    fn on(self, normal: Vec3, up: Vec3) -> f32 {
+        if normal.dot(up) > GROUND_SLOPE { self.floors } else { self.walls }
+    }
+}
+
+/// A particle meeting a fixed collider that it was clear of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Impact {
+    pub(crate) particle: usize,
+    pub(crate) normal: Vec3,
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
+}
+
+/// What a body touched during the last step.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Touches {
+    /// Whether anything held it up.
+    pub(crate) ground: bool,
+    /// Whether a moving collider or another body touched it, and whether one pushed it from the side.
+    pub(crate) pressed: bool,
+    pub(crate) shoved: bool,
+    /// Whether the barrier had to hold a cell open.
+    pub(crate) barrier: bool,
+    pub(crate) impulses: Impulses,
+    pub(crate) impacts: Vec<Impact>,
+    /// The length of the step.
+    dt: f32,
+}
+
+impl Touches {
+    fn clear(&mut self, dt: f32) {
+        (self.ground, self.pressed, self.shoved, self.barrier, self.dt) = (false, false, false, false, dt);
+        self.impulses.clear();
+        self.impacts.clear();
+    }
+
+    /// A sleeping body still weighs on what it lies on, for a step of `dt`.
+    fn go_on_resting(&mut self, dt: f32) {
+        self.impulses.scale(dt / std::mem::replace(&mut self.dt, dt));
+        self.impacts.clear();
+    }
+}
+
+#[derive(Debug)]
+struct Workspace {
+    solver: Solver,
+    barrier: Barrier,
+    held: Vec<Held>,
+}
+
+impl Workspace {
+    fn new(lattice: &Lattice, springs: &Springs) -> Self {
+        Self { solver: Solver::new(lattice, springs), barrier: Barrier::new(lattice), held: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SoftBody {
+    mass: f32,
+    material: Material,
+    springs: Arc<Springs>,
+    pub(crate) grip: Grip,
+    particles: Particles,
+    /// Always those of the particles as they are between steps.
+    fit: Fit,
+    bounds: Block,
+    /// Each particle's acceleration during the next step, apart from gravity. It is empty while nothing pushes.
+    pushes: Vec<Vec3>,
+    /// The particles that the fixed colliders acted on in the last substep, in order.
+    supports: Vec<Support>,
+    /// What the last substep's solve added to each velocity. It is kept only while there are soft contacts.
+    drift: Vec<Vec3>,
+    is_pressed: bool,
+    is_posed: bool,
+    /// A fingerprint of the gravity and of all that was near it in the last step.
+    surroundings: StateHash,
+    /// A shape that it has stayed close to, and for how long.
+    still_shape: Vec<Vec3>,
+    still_time: f32,
+    touches: Touches,
+    /// Whether the guard has blended the shape since the last step, and in how many steps it did before.
+    was_rescued: bool,
+    rescues: u64,
+    workspace: Scratch<Option<Workspace>>,
+}
+
+impl SoftBody {
+    /// Undeformed and at rest, at the origin.
+    pub(crate) fn new(lattice: Lattice, mass: f32, material: Material, grip: Grip) -> Self {
+        let (springs, particles) = (Arc::new(Springs::new(&material, &lattice)), Particles::new(Arc::new(lattice)));
+        Self {
+            mass,
+            material,
+            springs,
+            grip,
+            fit: Fit::default(),
+            bounds: particles.bounds(),
+            particles,
+            pushes: Vec::new(),
+            supports: Vec::new(),
+            drift: Vec::new(),
+            is_pressed: false,
+            is_posed: false,
+            surroundings: StateHash::default(),
+            still_shape: Vec::new(),
+            still_time: 0.0,
+            touches: Touches::default(),
+            was_rescued: false,
+            rescues: 0,
+            workspace: Scratch::default(),
+        }
+    }
+
+    /// Adds `acceleration(particle)` to each particle for the next step. It does not wake the body.
+    pub(crate) fn accelerate(&mut self, acceleration: impl Fn(&Self, usize) -> Vec3) {
+        let mut pushes = std::mem::take(&mut self.pushes);
+        pushes.resize(self.particles.positions.len(), Vec3::ZERO);
+        pushes.iter_mut().enumerate().for_each(|(particle, push)| *push += acceleration(self, particle));
+        self.pushes = pushes;
+    }
+
+    /// Gives each particle the velocity `velocity(particle, old velocity)`. It does not wake the body.
+    pub(crate) fn set_velocities(&mut self, velocity: impl Fn(usize, Vec3) -> Vec3) {
+        for (particle, own) in self.particles.velocities.iter_mut().enumerate() {
+            *own = velocity(particle, *own).clamp_length_max(SPEED_CAP);
+        }
+        self.fit = self.particles.fit(self.fit.rotation);
+    }
+
+    /// Adds a rigid motion about its centre.
+    pub(crate) fn add_motion(&mut self, velocity: Vec3, spin: Vec3) {
+        for (own, &position) in self.particles.velocities.iter_mut().zip(&self.particles.positions) {
+            *own += velocity + spin.cross(position - self.fit.centre);
+        }
+        (self.fit.velocity, self.fit.spin) = (self.fit.velocity + velocity, self.fit.spin + spin);
+    }
+
+    /// Keeps the share `kept` of every velocity.
+    pub(crate) fn slow_down(&mut self, kept: f32) {
+        self.particles.velocities.iter_mut().for_each(|velocity| *velocity *= kept);
+        (self.fit.velocity, self.fit.spin) = (self.fit.velocity * kept, self.fit.spin * kept);
+    }
+
+    fn note_soft_contact(&mut self, normal: Vec3, up: Vec3) {
+        (self.is_pressed, self.touches.pressed) = (true, true);
+        self.touches.ground |= normal.dot(up) > GROUND_SLOPE;
+        self.touches.shoved |= normal.dot(up).abs() < GROUND_SLOPE;
+    }
+
+    /// Keeps it awake for at least another second.
+    pub(crate) fn wake(&mut self) {
+        self.still_time = 0.0;
+    }
+
+    /// Whether it has come to rest, so that its particles stay as they are until something disturbs it.
+    pub(crate) fn is_asleep(&self) -> bool {
+        self.still_time >= step::SLEEPING_TIME
+    }
+
+    /// Counts a repair that was made from outside as one of the guard's.
+    pub(crate) fn count_rescue(&mut self) {
+        self.was_rescued = true;
+    }
+
+    /// In how many steps so far the guard has blended the shape.
+    pub(crate) fn rescues(&self) -> u64 {
+        self.rescues
+    }
+
+    pub(crate) fn mass(&self) -> f32 {
+        self.mass
+    }
+
+    pub(crate) fn material(&self) -> &Material {
+        &self.material
+    }
+
+    pub(crate) fn lattice(&self) -> &Lattice {
+        &self.particles.lattice
+    }
+
+    /// X runs fastest, then Y, then Z.
+    pub(crate) fn positions(&self) -> &[Vec3] {
+        &self.particles.positions
+    }
+
+    pub(crate) fn velocities(&self) -> &[Vec3] {
+        &self.particles.velocities
+    }
+
+    pub(crate) fn top_speed(&self) -> f32 {
+        self.particles.top_speed()
+    }
+
+    pub(crate) fn fit(&self) -> &Fit {
+        &self.fit
+    }
+
+    pub(crate) fn bounds(&self) -> Block {
+        self.bounds
+    }
+
+    pub(crate) fn touches(&self) -> &Touches {
+        &self.touches
+    }
+
+    /// The box that comes closest to it, squash included.
+    pub(crate) fn best_fit(&self) -> OrientedBox {
+        let Fit { centre, rotation, deformation, .. } = self.fit;
+        let stretch = Mat3::from_quat(rotation.inverse()) * deformation;
+        let stretch = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z).abs();
+        OrientedBox { centre, half_extents: stretch * self.lattice().size / 2.0, rotation }
+    }
+
+    /// Its signed volume, as a share of its volume at rest.
+    pub(crate) fn volume_ratio(&self) -> f32 {
+        self.particles.cell_volumes().sum::<f32>() / self.lattice().cell_count() as f32
+    }
+
+    /// Its kinetic and elastic energy, per unit mass.
+    pub(crate) fn energy(&self) -> f32 {
+        let particles = self.velocities().iter().zip(&self.lattice().masses);
+        let kinetic: f32 = particles.map(|(velocity, mass)| mass * velocity.length_squared() / 2.0).sum();
+        kinetic + self.springs.energy(&self.particles)
+    }
+
+    pub(crate) fn springs(&self) -> impl Iterator<Item = Spring> {
+        self.springs.iter().map(|(spring, _)| spring)
+    }
+
+    /// Adds all that decides its later steps, apart from its description.
+    pub(crate) fn hash(&self, hash: &mut StateHash) {
+        let Particles { positions, velocities, .. } = &self.particles;
+        for vectors in [positions, velocities, &self.pushes, &self.drift, &self.still_shape] {
+            hash.add(vectors);
+        }
+        for support in &self.supports {
+            hash.add(&[support.particle as u32]);
+            hash.add(&[support.impulse, support.leaning, support.leaving]);
+        }
+        let Touches { ground, pressed, shoved, barrier, .. } = self.touches;
+        hash.add(&[self.fit.rotation]);
+        hash.add(&[self.still_time]);
+        hash.add(&[self.surroundings.0]);
+        hash.add(&[self.is_posed, ground, pressed, shoved, barrier]);
+    }
+}

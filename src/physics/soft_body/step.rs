@@ -1,0 +1,157 @@
+//! The order of a step for any number of bodies, and when a body sleeps through one.
+
+use std::iter::zip;
+
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::cushion::Cushion;
+use super::particles::Particles;
+use super::substep::Surroundings;
+use super::{HORIZON, SPEED_CAP, SoftBody, pairs};
+use crate::physics::Environment;
+use crate::physics::colliders::{Block, BoundsTree, Collider, Obstacles};
+
+/// Substeps in a second. Backward Euler damps in proportion to its step, and at 60 a jelly would hardly jiggle.
+const SUBSTEP_RATE: f32 = 240.0;
+/// A body sleeps once it has stayed within this RMS distance of one shape for this many seconds. Speeds would be a worse
+/// test, since a cell that the barrier holds open trembles on the spot. The distance grows with a body's size past a metre.
+const SLEEPING_DISTANCE: f32 = 5e-4;
+pub(super) const SLEEPING_TIME: f32 = 0.999;
+/// Whatever changes within this share of a body's size from it wakes it.
+const WAKING_DISTANCE: f32 = 0.1;
+
+/// A body that is simulated in this step, and what it can reach.
+struct Active<'a> {
+    body: &'a mut SoftBody,
+    surroundings: Surroundings<'a>,
+    moving_colliders: Vec<(usize, &'a Collider)>,
+}
+
+/// Advances bodies that collide with each other. The result is the same on any number of threads.
+pub(crate) fn step<'a>(bodies: impl IntoIterator<Item = &'a mut SoftBody>, environment: &Environment<'a>) {
+    let mut bodies: Vec<&mut SoftBody> = bodies.into_iter().collect();
+    let neighbours = neighbouring_pairs(&bodies, environment.dt);
+    wake_up(&mut bodies, &neighbours, environment);
+
+    let mut active: Vec<Option<Active>> = bodies.iter_mut().map(|body| body.begin_step(environment)).collect();
+    let substep_count = environment.substep_count(SUBSTEP_RATE);
+    let dt = environment.dt / substep_count as f32;
+    for substeps_left in (1..=substep_count).rev() {
+        for &pair in &neighbours {
+            if let Ok([Some(first), Some(second)]) = active.get_disjoint_mut(pair) {
+                pairs::collide(first.body, second.body, environment.up(), dt);
+            }
+        }
+        active.par_iter_mut().flatten_iter().for_each(|Active { body, surroundings, moving_colliders }| {
+            for &collider in moving_colliders.iter() {
+                body.meet(collider, environment, substeps_left as f32 * dt, dt);
+            }
+            body.substep(surroundings, dt);
+        });
+    }
+    active.into_par_iter().flatten_iter().for_each(|active| active.body.end_step(environment));
+}
+
+/// The pairs of bodies that may touch during a step, in order.
+fn neighbouring_pairs(bodies: &[&mut SoftBody], dt: f32) -> Vec<[usize; 2]> {
+    let reaches: Vec<Block> = bodies.iter().map(|body| body.reach(dt)).collect();
+    let (tree, mut pairs) = (BoundsTree::new(reaches.iter().copied().enumerate()), Vec::new());
+    for (first, reach) in reaches.iter().enumerate() {
+        tree.overlapping(reach, &mut |second| pairs.extend((first < second).then_some([first, second])));
+    }
+    pairs.sort_unstable();
+    pairs
+}
+
+/// Wakes each body around which something has changed, and then all that lie against it, so that a pile sleeps and
+/// wakes as one.
+fn wake_up(bodies: &mut [&mut SoftBody], neighbours: &[[usize; 2]], environment: &Environment) {
+    let mut neighbour_counts = vec![0; bodies.len()];
+    neighbours.as_flattened().iter().for_each(|&body| neighbour_counts[body] += 1);
+    bodies.iter_mut().zip(neighbour_counts).for_each(|(body, count)| body.notice_changes(environment, count));
+    let mut is_spreading = true;
+    while std::mem::take(&mut is_spreading) {
+        for &[first, second] in neighbours {
+            let least = bodies[first].still_time.min(bodies[second].still_time);
+            is_spreading |= bodies[first].still_time != bodies[second].still_time;
+            (bodies[first].still_time, bodies[second].still_time) = (least, least);
+        }
+    }
+}
+
+impl SoftBody {
+    /// Where it can be during a step, unless something hits it.
+    fn reach(&self, dt: f32) -> Block {
+        let speed = if self.is_asleep() { 0.0 } else { self.particles.top_speed() };
+        self.bounds.grown(WAKING_DISTANCE * self.lattice().scale + speed * dt)
+    }
+
+    fn notice_changes(&mut self, environment: &Environment, neighbour_count: u32) {
+        let region = self.bounds.grown(WAKING_DISTANCE * self.lattice().scale);
+        let mut surroundings = environment.colliders.fingerprint(&region, environment.dt);
+        surroundings.add(&[environment.gravity]);
+        surroundings.add(&[neighbour_count]);
+        if std::mem::replace(&mut self.surroundings, surroundings) != surroundings {
+            self.wake();
+            if self.leave_colliders(environment.colliders) {
+                self.protect(environment.colliders);
+            }
+        }
+    }
+
+    /// Gathers what a body can reach, unless it sits this step out.
+    fn begin_step<'a>(&'a mut self, environment: &Environment<'a>) -> Option<Active<'a>> {
+        self.rescues += u64::from(std::mem::take(&mut self.was_rescued));
+        if self.is_asleep() {
+            self.touches.go_on_resting(environment.dt);
+            return None;
+        }
+        self.touches.clear(environment.dt);
+        if std::mem::take(&mut self.is_posed) {
+            self.pushes.clear();
+            return None;
+        }
+        let (colliders, region) = (environment.colliders, self.bounds.grown(2.0 * SPEED_CAP * environment.dt));
+        let surroundings = Surroundings {
+            environment: *environment,
+            obstacles: Obstacles::for_points(colliders, &region, HORIZON),
+            cushions: Cushion::all(colliders, &region, self.fit.centre, self.lattice().scale),
+        };
+        let near = colliders.near(&self.reach(environment.dt), environment.dt);
+        let moving_colliders = near.filter(|(_, collider)| collider.motion.is_some()).collect();
+        Some(Active { body: self, surroundings, moving_colliders })
+    }
+
+    fn end_step(&mut self, environment: &Environment) {
+        self.pushes.clear();
+        self.protect(environment.colliders);
+        self.rescues += u64::from(std::mem::take(&mut self.was_rescued));
+        self.damp_wobble(environment.dt);
+        self.note_stillness(environment.dt);
+        if self.is_asleep() {
+            self.set_velocities(|_, _| Vec3::ZERO);
+        }
+    }
+
+    fn note_stillness(&mut self, dt: f32) {
+        let Particles { lattice, positions, .. } = &self.particles;
+        let strayed = zip(positions, &self.still_shape).map(|(position, still)| position.distance_squared(*still));
+        let mean_square: f32 = zip(strayed, &lattice.masses).map(|(square, mass)| square * mass).sum();
+        let reach = SLEEPING_DISTANCE * lattice.scale.max(1.0);
+        if positions.len() == self.still_shape.len() && mean_square < reach * reach {
+            self.still_time += dt;
+        } else {
+            self.still_shape.clone_from(positions);
+            self.wake();
+        }
+    }
+
+    /// Damps all but the rigid motion, which slows neither a flight nor a spin.
+    fn damp_wobble(&mut self, dt: f32) {
+        let (share, fit) = (1.0 - (-self.material.damping * dt).exp(), &self.fit);
+        for (velocity, &position) in self.particles.velocities.iter_mut().zip(&self.particles.positions) {
+            *velocity += (fit.velocity + fit.spin.cross(position - fit.centre) - *velocity) * share;
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! The tanks, as a part of the world.
+
+use glam::{Affine3A, Vec3};
+use serde::Serialize;
+
+use super::{Command, ScenePart, SurfaceReport};
+use crate::physics::hash::StateHash;
+use crate::scene::frame::{Frame, Grabbable, Handle, Part};
+use crate::world::World;
+use crate::world::draw::TankDrawing;
+use crate::world::script::Action;
+use crate::world::settings::Settings;
+use crate::world::stage::StageSettings;
+use crate::world::tank::Tank;
+
+/// The speed that a tank's blobs gain, in tanks a second, for each block a second lost against its pillar.
+const JOLT: f32 = 0.25;
+/// A blob looks this much larger than its radius, since its neighbours add to its field.
+const GRIP_MARGIN: f32 = 1.4;
+/// However small a blob is, the mouse can take it within this share of its tank.
+const LEAST_GRIP: f32 = 0.05;
+
+#[derive(Clone)]
+pub(in crate::world) struct Tanks {
+    pub(in crate::world) tanks: Vec<Tank>,
+    /// The tank and the blob that the mouse has hold of.
+    held: Option<(usize, usize)>,
+}
+
+/// Where the mouse can take a blob of a field with this `threshold`, whose unit cube stands at `placement`.
+pub(super) fn blob_handle(part: Grabbable, placement: Affine3A, position: Vec3, radius: f32, threshold: f32) -> Handle {
+    let reach = (radius / threshold.sqrt() * GRIP_MARGIN).clamp(LEAST_GRIP, 0.5);
+    Handle { part, centre: placement.transform_point3(position), radius: reach * placement.x_axis.length() }
+}
+
+/// The key of the handle that is nearest to a point.
+pub(super) fn nearest<Key>(handles: impl Iterator<Item = (Key, Handle)>, to: Vec3) -> Option<Key> {
+    handles.min_by(|a, b| a.1.centre.distance(to).total_cmp(&b.1.centre.distance(to))).map(|(key, _)| key)
+}
+
+/// The velocity that the characters lost against a collider in the last tick.
+fn bump(world: &World, collider: usize) -> Vec3 {
+    let slime = world.parts.slime.iter().map(|slime| slime.body()).filter(|body| !body.is_asleep());
+    let bumps = slime.map(|body| &body.touches().impulses).chain(world.player().map(|player| player.bumps()));
+    bumps.map(|bumps| bumps.on(collider)).sum()
+}
+
+impl Tanks {
+    fn handles(&self, world: &World) -> impl Iterator<Item = ((usize, usize), Handle)> {
+        let settings = &world.settings.tank;
+        self.tanks.iter().zip(&world.layout.tanks).enumerate().flat_map(move |(index, (tank, stand))| {
+            tank.blobs(settings).into_iter().enumerate().map(move |(blob, ball)| {
+                let position = ball.position.into();
+                (
+                    (index, blob),
+                    blob_handle(Grabbable::Tank, stand.placement, position, ball.radius, settings.threshold),
+                )
+            })
+        })
+    }
+}
+
+impl ScenePart for Tanks {
+    const TIMERS: [Option<&str>; 2] = [Some("step_blobs"), Some("mesh_tank")];
+
+    type Drawing = Vec<TankDrawing>;
+
+    fn is_staged(stage: &StageSettings) -> bool {
+        stage.tanks > 0
+    }
+
+    fn new(world: &World) -> Self {
+        let tank = |index: u64| Tank::new(&world.settings.tank, u64::from(world.settings.seed) + (index << 32));
+        Self { tanks: (0..world.layout.tanks.len() as u64).map(tank).collect(), held: None }
+    }
+
+    fn apply(&mut self, old: &Settings, world: &World) {
+        self.tanks.iter_mut().for_each(|tank| tank.apply(&old.tank, &world.settings.tank));
+    }
+
+    fn act(&mut self, Command { action, part, to }: Command, world: &World) {
+        self.held = match action {
+            Action::Grab if part == Some(Grabbable::Tank) => nearest(self.handles(world), to),
+            Action::Pull => self.held,
+            Action::Grab | Action::Release => None,
+            _ => return,
+        };
+        for (index, (tank, stand)) in self.tanks.iter_mut().zip(&world.layout.tanks).enumerate() {
+            let held = self.held.filter(|&(tank, _)| tank == index);
+            tank.hold(held.map(|(_, blob)| (blob, stand.placement.inverse().transform_point3(to))));
+        }
+    }
+
+    fn step(&mut self, world: &World) {
+        for (tank, stand) in self.tanks.iter_mut().zip(&world.layout.tanks) {
+            let bump = bump(world, stand.pillar);
+            if bump != Vec3::ZERO {
+                tank.jolt(bump * JOLT);
+            }
+            tank.step(&world.settings.tank);
+        }
+    }
+
+    fn hash(&self, _: &World, hash: &mut StateHash) {
+        self.tanks.iter().for_each(|tank| tank.hash(hash));
+    }
+
+    fn draw(&self, world: &World, drawings: &mut Vec<TankDrawing>, frame: &mut Frame) {
+        drawings.resize_with(self.tanks.len(), TankDrawing::default);
+        for (index, (drawing, tank)) in drawings.iter_mut().zip(&self.tanks).enumerate() {
+            drawing.draw(world, tank, index, frame);
+        }
+        frame.handles.extend(self.handles(world).map(|(_, handle)| handle));
+    }
+
+    fn report(&self, world: &World, frame: &Frame, state: bool) -> Option<impl Serialize> {
+        let triangles = frame.items_of(Part::Liquid(0)).next()?.geometry.triangle_count();
+        Some(SurfaceReport { triangles, blobs: state.then(|| self.tanks[0].blobs(&world.settings.tank)) })
+    }
+}
