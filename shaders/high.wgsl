@@ -10,9 +10,12 @@ const SHADOW_BLUR = 1.1;
 // Cloth looks for shadows from this far out on its sunny side, which is more than it is thick.
 const CLOTH_THICKNESS = 0.085;
 // The share of the key light that comes through cloth.
-const CLOTH_TRANSLUCENCY = 0.8;
+const CLOTH_TRANSLUCENCY = 1.2;
+const CLOTH_SHEEN = 0.4;
+// A fold of this curvature, per block, has half of the deepest relief.
+const FOLD_CURVATURE = 3.0;
 // How much brighter than white the darkest and the brightest texels of lava are.
-const EMBER = vec2f(0.9, 3.8);
+const EMBER = vec2f(1.1, 4.8);
 
 struct HighPoint {
     @builtin(position) clip: vec4f,
@@ -112,6 +115,11 @@ fn shining_through(albedo: vec3f, normal: vec3f, to_eye: vec3f) -> vec3f {
     return dye * globals.key_colour * (CLOTH_TRANSLUCENCY * behind * (1.0 + straight * straight));
 }
 
+// Threads catch the light where the cloth turns from the eye, which outlines the crest of each fold.
+fn sheen(albedo: vec3f, normal: vec3f, to_eye: vec3f) -> vec3f {
+    return sqrt(albedo) * CLOTH_SHEEN * smoothstep(0.45, 1.0, 1.0 - dot(normal, to_eye));
+}
+
 // What a wet surface mirrors of the sky and the ground.
 fn surroundings(direction: vec3f) -> vec3f {
     let ground = (globals.ambient + globals.key_colour) * vec3f(0.2, 0.34, 0.24);
@@ -142,10 +150,22 @@ fn fogged(colour: vec4f, position: vec3f) -> vec4f {
     return vec4f(mix(colour.rgb, fog.rgb * colour.a, fog.a * (0.3 + 0.7 * fog.a)), colour.a);
 }
 
+// Over 1 on the crest of a fold and under 1 in its hollow, by how fast the normal turns across the picture.
+fn fold_relief(position: vec3f, normal: vec3f) -> f32 {
+    let dx = dpdx(position);
+    let dy = dpdy(position);
+    let curvature = dot(dpdx(normal), dx) / (dot(dx, dx) + 1e-12) + dot(dpdy(normal), dy) / (dot(dy, dy) + 1e-12);
+    let bend = curvature / (abs(curvature) + FOLD_CURVATURE);
+    return 1.0 + bend * select(0.5, 0.2, bend > 0.0);
+}
+
 fn openness(point: HighPoint, normal: vec3f) -> f32 {
     var kept = 1.0;
     if is_voxel {
         kept = voxel_openness(point.local, normal);
+    }
+    if paint == CLOTH {
+        kept = fold_relief(point.position, normal);
     }
     if paint == MASONRY {
         kept = 1.0 - OCCLUSION * (1.0 - point.local.z);
@@ -157,6 +177,8 @@ fn openness(point: HighPoint, normal: vec3f) -> f32 {
 fn surface_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let normal = normalize(point.normal) * select(-1.0, 1.0, is_front || paint == PLANT);
     let texel = texel(point, normal);
+    // Before any pixel is discarded, since it takes derivatives.
+    let openness = openness(point, normal);
     if least_alpha > 0.0 && texel.a < least_alpha {
         discard;
     }
@@ -169,14 +191,16 @@ fn surface_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> 
     var colour = vec4f(albedo * (light.fill + light.key * key_share), 1.0);
     let to_eye = normalize(globals.eye - point.position);
     if paint == CLOTH {
-        colour += vec4f(shining_through(albedo, normal, to_eye) * mix(vec3f(0.25), vec3f(1.0), key_share), 0.0);
+        // Some light comes through even in a shadow, from the bright sky around the sun.
+        let through = shining_through(albedo, normal, to_eye) * mix(vec3f(0.25), vec3f(1.0), key_share);
+        colour += vec4f(through + sheen(albedo, normal, to_eye) * (light.fill + light.key * key_share), 0.0);
     }
     if paint == LIQUID {
-        let heat = mix(EMBER.x, EMBER.y, albedo.g) * sqrt(glow_gain()) * (0.55 + 0.45 * face_shade(normal));
+        let heat = mix(EMBER.x, EMBER.y, albedo.g) * (0.55 + 0.45 * face_shade(normal));
         let wet = colour.rgb + 0.3 * glints(point.position, reflect(-to_eye, normal), key_share);
         colour = vec4f(mix(wet, albedo * heat, item.emission), 1.0);
     }
-    colour = vec4f(colour.rgb * openness(point, normal), 1.0);
+    colour = vec4f(colour.rgb * openness, 1.0);
     if is_translucent {
         colour *= texel.a;
     }

@@ -3,11 +3,15 @@
 
 const FOG_DEPTH = 70.0;
 const GLOW_REACH = 9.0;
+// The light of all the glows together stays under this, so that what is next to lava keeps its texture.
+const BRIGHTEST_GLOW = 3.5;
 // The lawn is darker and duller than its texture, so that a green slime stands out on it.
 const LAWN = vec3f(0.80, 0.66, 0.74);
 const LAWN_PATCH_WIDTH = 5.0;
 // Characters get more of the sky's light than blocks do, and less of its blue, so that they keep their own colours.
 const CHARACTER_FILL = 1.3;
+// A cape is as often in its wearer's shadow as not, and gets this much more again.
+const CLOTH_FILL = 1.35;
 
 struct Light {
     // What is there even in a shadow.
@@ -76,7 +80,8 @@ fn glow_light(position: vec3f, normal: vec3f) -> vec3f {
         let facing = max(0.25 + 0.75 * dot(normal, way) * inverseSqrt(squared), 0.0);
         light += globals.glows[index].colour * (facing * within * within / (1.6 + 0.22 * squared));
     }
-    return light * glow_gain();
+    light *= glow_gain();
+    return light / (1.0 + brightest(light) / BRIGHTEST_GLOW);
 }
 
 fn light_on(position: vec3f, normal: vec3f) -> Light {
@@ -91,11 +96,11 @@ fn light_on(position: vec3f, normal: vec3f) -> Light {
         key = max(facing, 0.0) * 0.92 / (0.1 + abs(facing));
     }
     if paint == CLOTH {
-        // Folds are shallow, so they are lit from beside the eye, as a draughtsman would.
-        let aside = normalize(cross(to_eye, vec3f(0.0, 1.0, 0.0)) * 0.8 + vec3f(0.0, 0.7, 0.0) + to_eye * 0.45);
-        let fold = mix(0.3, 1.3, smoothstep(0.05, 0.95, dot(normal, aside)));
-        fill *= fold;
-        key = smoothstep(0.0, 0.9, facing) * 0.8 * fold;
+        // Folds are shallow, so they are lit from beside the eye, where they show the most.
+        let aside = normalize(cross(to_eye, vec3f(0.0, 1.0, 0.0)) * 0.55 + vec3f(0.0, 0.6, 0.0) + to_eye * 0.6);
+        let fold = 1.0 + 0.55 * (dot(normal, aside) - 0.5);
+        fill *= CLOTH_FILL * fold;
+        key = smoothstep(0.0, 0.9, facing) * 0.45 * fold;
     }
     if paint == CORE || paint == JELLY || paint == LIQUID {
         // Light scatters inside these, and comes out on every side.

@@ -1,5 +1,6 @@
 //! Opening a graphics device.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -132,12 +133,22 @@ impl Gpu {
         self.device.create_sampler(&wgpu::SamplerDescriptor { mag_filter, min_filter, compare, ..Default::default() })
     }
 
+    /// Waits for all that has been submitted.
+    pub(super) fn wait(&self) -> Result<()> {
+        // wgpu panics if the device is lost during the wait.
+        match catch_unwind(AssertUnwindSafe(|| self.device.poll(wgpu::PollType::wait_indefinitely()))) {
+            Ok(status) => self.check().and(status.map(drop).map_err(Into::into)),
+            Err(_) if self.is_lost() => self.check(),
+            Err(panic) => resume_unwind(panic),
+        }
+    }
+
     /// Waits for all that has been submitted, and hands the contents of `buffer` to `read`.
     pub(super) fn read<T>(&self, buffer: &wgpu::Buffer, read: impl FnOnce(&[u8]) -> T) -> Result<T> {
         self.check()?;
         let (sender, mapped) = std::sync::mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        self.device.poll(wgpu::PollType::wait_indefinitely())?;
+        self.wait()?;
         mapped.recv()??;
         let result = read(&buffer.get_mapped_range(..)?);
         buffer.unmap();

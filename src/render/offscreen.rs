@@ -65,9 +65,8 @@ impl Offscreen {
         let start = Instant::now();
         self.renderer.draw(picture, &target);
         overlay.paint_timed(&target, &picture.view, self.renderer.stopwatch.as_mut());
-        self.gpu.device.poll(wgpu::PollType::wait_indefinitely())?;
+        self.gpu.wait()?;
         let total = start.elapsed().as_secs_f32() * 1e3;
-        self.gpu.check()?;
         let passes = self.renderer.stopwatch.take().map(|mut stopwatch| stopwatch.read(&self.gpu)).transpose()?;
         Ok(DrawTimes { total, passes: passes.unwrap_or_default() })
     }

@@ -116,7 +116,8 @@ fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {
     let tinted_shadow = if is_high { Some(Tint) } else { shadow };
     let (paint, shadow, passes): (_, _, &[Pass]) = match item.material {
         Material::Block { .. } => (Paint::Terrain, shadow, solid),
-        Material::Masonry(_) => (Paint::Masonry, shadow, solid),
+        Material::Masonry(_) => (Paint::Masonry, None, solid),
+        Material::Caster => (Paint::Masonry, shadow, &[]),
         Material::Ground => (Paint::Ground, None, &[Backdrop]),
         Material::Shade => (Paint::Shade, None, &[Decal]),
         Material::Liquid(id) if picture.textures.is_translucent(id) && !is_heavy => {
@@ -138,7 +139,7 @@ fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {
         }
         Material::Shell(_) => (Paint::Skin, fine_shadow, &[ShellSolids]),
         Material::Wax => (Paint::Wax, None, solid),
-        Material::Halo => (Paint::Halo, shadow, solid),
+        Material::Halo => (Paint::Halo, None, solid),
         Material::Lines => (Paint::Lines, None, &[Lines]),
         Material::LinesOnTop => (Paint::Lines, None, &[OnTop]),
     };

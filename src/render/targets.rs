@@ -8,10 +8,9 @@ use super::pipelines::{DEPTH_FORMAT, LIGHT_FORMAT, Layouts, SAMPLES, THICKNESS_F
 use super::uniforms::Globals;
 use super::{Gpu, Picture};
 
-/// The shadow map's side at low quality, and at high quality for a picture of up to `SMALL_PICTURE` pixels in height.
-const COARSE_SHADOWS: u32 = 1024;
-const FINE_SHADOWS: u32 = 2048;
-const SMALL_PICTURE: f32 = 300.0;
+/// The shadow map's side at low quality, and the least and the most at high, where it follows the picture's height.
+const COARSE_SHADOWS: u32 = 512;
+const FINE_SHADOWS: (u32, u32) = (1024, 2048);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct TargetSpec {
@@ -26,12 +25,12 @@ impl TargetSpec {
     /// With `direct`, the scene is drawn straight into a target of that size.
     pub(super) fn new(picture: &Picture, direct: Option<UVec2>) -> Self {
         let is_high_quality = picture.detail.is_high_quality;
-        let is_fine = is_high_quality && picture.view.whole_size.y > SMALL_PICTURE;
+        let fine = (3 * picture.view.whole_size.y as u32).next_power_of_two().clamp(FINE_SHADOWS.0, FINE_SHADOWS.1);
         Self {
             size: direct.unwrap_or(picture.drawn_size()),
             is_direct: direct.is_some(),
             is_high_quality,
-            shadow_size: if is_fine { FINE_SHADOWS } else { COARSE_SHADOWS },
+            shadow_size: if is_high_quality { fine } else { COARSE_SHADOWS },
         }
     }
 }

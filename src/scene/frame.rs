@@ -160,6 +160,8 @@ pub(crate) enum Material {
     },
     /// An unwrapped prop. A vertex's weight is how open it lies, from 0 in a corner to 1.
     Masonry(TextureId),
+    /// Is not seen, but casts the shadow of masonry, with far fewer triangles.
+    Caster,
     /// The top of the endless floor.
     Ground,
     /// Darkens the ground by its vertices' weights.
@@ -195,7 +197,7 @@ impl Material {
             | Self::Cutout(id)
             | Self::Plant(id)
             | Self::Shell(id) => Some([id; 2]),
-            Self::Shade | Self::Wax | Self::Halo | Self::Lines | Self::LinesOnTop => None,
+            Self::Caster | Self::Shade | Self::Wax | Self::Halo | Self::Lines | Self::LinesOnTop => None,
         }
     }
 }

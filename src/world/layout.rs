@@ -126,6 +126,7 @@ impl Layout {
         let glass = over(foot, wide, [PILLAR_HEIGHT, PILLAR_HEIGHT + EXHIBIT_SIZE]);
         self.tanks.push(TankStand { placement: exhibit_at(glass.min), pillar: self.solids.len() });
         self.solids.push(over(foot, wide, [0.0, glass.max.y]));
+        self.centre.y = glass.centre().y;
     }
 
     fn add_lamp(&mut self, foot: Vec3) {

@@ -39,8 +39,7 @@ fn a_lost_device_is_noticed_and_a_new_one_carries_on() {
     let before = draw_under(&mut easel, &mut overlay).unwrap();
 
     gpu.device.destroy();
-    gpu.device.poll(wgpu::PollType::wait_indefinitely()).ok();
-    assert!(gpu.is_lost());
+    assert!(gpu.wait().is_err() && gpu.is_lost());
     show(&mut overlay, &context, &["Some", "new glyphs", "QJXZ"]);
     let error = draw_under(&mut easel, &mut overlay).unwrap_err();
     assert!(error.to_string().contains("was lost"), "{error}");

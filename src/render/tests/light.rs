@@ -106,10 +106,9 @@ fn jelly_casts_a_pale_shadow_in_its_own_colour() {
         frame_above.items.extend(shell.zip(material).map(|(shell, material)| Item { material, ..shell }));
         ground_at(&mut easel, &frame_above, &settings, spot)
     };
-    let id = TextureId::Slime;
     let sunlit = shadow_of(None);
     let [tinted, solid] =
-        [Material::Shell(id), Material::Masonry(id)].map(|material| shadow_of(Some(material)) / sunlit);
+        [Material::Shell(TextureId::Slime), Material::Caster].map(|material| shadow_of(Some(material)) / sunlit);
     assert!(tinted.y > solid.y + 0.1 && tinted.y > tinted.x + 0.05, "jelly leaves {tinted}, and stone {solid}");
 }
 
@@ -140,6 +139,21 @@ fn a_skin_in_daylight_keeps_its_own_colours() {
         easel.textures.load(&settings.textures);
         let chest = colour(&easel.draw(&frame, &settings, SIZE)[(SIDE / 2, SIDE / 2)]);
         assert!(chest.abs_diff_eq(colour(&own), 16.0), "{own:?} shows as {chest}");
+    }
+}
+
+#[test]
+fn a_cape_keeps_its_hue_and_most_of_its_brightness_even_in_the_shade() {
+    let (mut easel, folder, own) = (Easel::new(), tempfile::tempdir().unwrap(), Rgba([200, 120, 60, 255]));
+    let path = folder.path().join("cape.png");
+    RgbaImage::from_pixel(64, 32, own).save(&path).unwrap();
+    for (heading, yaw) in [(0, 150), (0, 210), (270, 90)] {
+        let place = format!("player.start.heading = {heading}\ncamera.yaw = {yaw}");
+        let (frame, settings) = fine(&format!("scene = 'cape'\n{place}\ntextures.cape = '{}'", path.display()));
+        easel.textures.load(&settings.textures);
+        let kept = colour(&easel.draw(&frame, &settings, SIZE)[(SIDE / 2, SIDE / 2)]) / colour(&own);
+        let (least, most) = (kept.min_element(), kept.max_element());
+        assert!(least > 0.75 && most < 1.1 && most - least < 0.1, "{place}: {kept}");
     }
 }
 

@@ -113,12 +113,17 @@ fn the_sun_casts_shadows_and_voxel_corners_are_darker() {
 
 #[test]
 fn a_picture_wider_than_a_tile_has_no_seam() {
-    let (mut easel, (frame, settings)) = (Easel::new(), scene(""));
-    let camera = Camera::orbit(&settings.camera, frame.focus);
-    let strip = View::new(camera, Vec2::new(4096.0, 2048.0), 0.0).tile(Vec2::new(0.0, 1000.0), Vec2::new(4096.0, 40.0));
-    let tiled = image::imageops::crop_imm(&easel.draw_view(&frame, &settings, strip), 1948, 0, 200, 40).to_image();
-    let whole = easel.draw_view(&frame, &settings, strip.tile(Vec2::new(1948.0, 0.0), Vec2::new(200.0, 40.0)));
-    assert!(difference(&tiled, &whole) < 0.002, "{}", difference(&tiled, &whole));
+    let mut easel = Easel::new();
+    for quality in ["low", "high"] {
+        let (frame, settings) = scene(&format!("view.quality = '{quality}'"));
+        let view = View::new(Camera::orbit(&settings.camera, frame.focus), Vec2::new(4096.0, 2048.0), 0.0);
+        let strip = view.tile(Vec2::new(0.0, 1000.0), Vec2::new(4096.0, 40.0));
+        // The first two tiles meet within these columns, and refraction reaches less far than the margins.
+        let tiled = image::imageops::crop_imm(&easel.draw_view(&frame, &settings, strip), 1700, 0, 500, 40).to_image();
+        let whole = easel.draw_view(&frame, &settings, strip.tile(Vec2::new(1600.0, 0.0), Vec2::new(700.0, 40.0)));
+        let apart = difference(&tiled, &image::imageops::crop_imm(&whole, 100, 0, 500, 40).to_image());
+        assert!(apart < 0.002, "{quality}: {apart}");
+    }
 }
 
 fn is_finite(frame: &Frame) -> bool {

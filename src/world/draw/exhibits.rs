@@ -19,7 +19,7 @@ const LIQUIDS: [TextureId; 3] = [TextureId::Fluid, TextureId::Lava, TextureId::G
 /// The liquid stays this share of the tank clear of the glass and the pillar, so that they do not fight for depth.
 const LIQUID_GAP: f32 = 0.003;
 /// The halo is soft, so it needs no more cells a side than this.
-const HALO_CELLS: usize = 32;
+const HALO_CELLS: usize = 24;
 /// A tank that is this full of lava has a glow of strength 1.
 const GLOWING_SHARE: f32 = 0.06;
 const BRIGHTEST_GLOW: f32 = 1.6;

@@ -12,9 +12,12 @@ use crate::scene::frame::MovingMesh;
 /// A corner's shade reaches this far, in blocks.
 const SHADE_REACH: f32 = 0.45;
 /// No cell is longer than this, so that light which is worked out at the vertices still falls off smoothly.
-const LONGEST_CELL: f32 = 2.0;
+const LONGEST_CELL: f32 = 3.0;
 /// A face has at most about this many cells a side, however large it is.
 const MOST_CELLS: f32 = 24.0;
+/// Each neighbour cuts a face four times each way, so only this many shade one block, and this many all the blocks.
+const MOST_NEIGHBOURS: usize = 16;
+const NEIGHBOUR_BUDGET: usize = 1024;
 /// Lengths under this count as none.
 const TOUCHING: f32 = 1e-3;
 /// The shade on the ground lies this far above it.
@@ -24,7 +27,9 @@ const SHADE_LIFT: f32 = 0.004;
 pub(super) fn push_face(mesh: &mut MovingMesh, block: Block, side: Side, others: &[Block]) {
     let normal = side.normal();
     let ground = Block { min: (block.min - 1.0).with_y(-1.0), max: (block.max + 1.0).with_y(0.0) };
-    let near: Vec<Block> = others.iter().copied().filter(|other| is_near(block, *other)).chain([ground]).collect();
+    let most = (NEIGHBOUR_BUDGET / others.len().max(1)).min(MOST_NEIGHBOURS);
+    let near = others.iter().copied().filter(|other| is_near(block, *other)).take(most);
+    let near: Vec<Block> = near.chain([ground]).collect();
     let point = |at: Vec2| block.min + side.point(at) * (block.max - block.min);
     let origin = point(Vec2::ZERO);
     // Of the two that meet in a flat wall, neither shades the other.
@@ -70,7 +75,13 @@ fn cuts(block: Block, near: &[Block], axis: usize) -> impl Iterator<Item = f32> 
     let (min, max) = (block.min[axis], block.max[axis]);
     let count = ((max - min) / LONGEST_CELL).ceil().clamp(1.0, MOST_CELLS);
     let even = (0..=count as u32).map(move |step| min + (max - min) * step as f32 / count);
-    let edges = near.iter().flat_map(move |other| {
+    // A neighbour that stands out only along this axis shades only a side that is not cut along it.
+    let stands_out = move |other: &&Block| {
+        let mut beyond = (block.min - other.min).max(other.max - block.max);
+        beyond[axis] = 0.0;
+        beyond.max_element() > TOUCHING
+    };
+    let edges = near.iter().filter(stands_out).flat_map(move |other| {
         [other.min[axis] - SHADE_REACH, other.min[axis], other.max[axis], other.max[axis] + SHADE_REACH]
     });
     even.chain(edges.filter(move |&edge| min + TOUCHING < edge && edge < max - TOUCHING))
@@ -102,5 +113,54 @@ pub(super) fn push_ground_shade(mesh: &mut MovingMesh, block: Block) {
     }
     if block.min.y > 0.0 {
         push(inner, [weight; 4]);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg32;
+
+    use super::*;
+
+    fn face(block: Block, side: Side, others: &[Block]) -> MovingMesh {
+        let mut mesh = MovingMesh::default();
+        push_face(&mut mesh, block, side, others);
+        mesh
+    }
+
+    #[test]
+    fn any_face_is_covered_once_with_triangles_that_face_outward() {
+        let mut random = Pcg32::seed_from_u64(3);
+        let mut point = |reach: f32| Vec3::from([(); 3].map(|()| random.random_range(0.01..reach)));
+        let blocks: Vec<Block> =
+            (0..24).map(|_| (point(6.0), point(4.0))).map(|(min, size)| Block { min, max: min + size }).collect();
+        for (&block, side) in blocks.iter().flat_map(|block| Side::ALL.map(|side| (block, side))) {
+            let MovingMesh { mesh, motion } = face(block, side, &blocks);
+            let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices[index as usize].position);
+            let triangles = mesh.indices.as_chunks().0.iter().map(corners);
+            let areas: Vec<f32> = triangles.map(|[a, b, c]| (b - a).cross(c - a).dot(side.normal()) / 2.0).collect();
+            let size = block.max - block.min;
+            let whole = size.element_product() / size.dot(side.normal().abs());
+            assert!(areas.iter().all(|&area| area > 0.0) && (areas.iter().sum::<f32>() - whole).abs() < 0.01);
+            assert!(motion.iter().all(|motion| (0.0..=1.0).contains(&motion.w)));
+        }
+    }
+
+    #[test]
+    fn a_heap_of_blocks_on_a_slab_does_not_shred_it() {
+        let slab = Block { min: Vec3::ZERO, max: Vec3::new(30.0, 1.0, 30.0) };
+        let corners = (0..256).map(|index| Vec3::new(0.11 * index as f32, 1.0, 0.1 * (index * 7 % 256) as f32));
+        let heap: Vec<Block> = corners.map(|min| Block { min, max: min + 0.77 }).collect();
+        assert!(face(slab, Side::Top, &heap).mesh.triangle_count() < 2000);
+    }
+
+    #[test]
+    fn a_corner_is_shaded_and_a_flat_joint_is_not() {
+        let block = |min: Vec3, size: Vec3| Block { min, max: min + size };
+        let floating = block(Vec3::new(0.3, 5.1, 0.0), Vec3::splat(2.0));
+        let darkest = |other| face(floating, Side::Top, &[other]).motion.iter().fold(1.0, |least, at| at.w.min(least));
+        assert_eq!(darkest(block(Vec3::new(2.3, 5.1, 0.0), Vec3::splat(2.0))), 1.0);
+        assert!(darkest(block(Vec3::new(1.0, 7.0, 0.7), Vec3::splat(0.5))) < 0.01);
     }
 }

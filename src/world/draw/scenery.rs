@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::masonry::{push_face, push_ground_shade};
-use crate::mesh::cuboid::Side;
+use crate::mesh::cuboid::{Side, push_cuboid};
 use crate::mesh::{Isosurface, Mesh, SurfaceVertex, Vertex};
 use crate::physics::colliders::Block;
 use crate::scene::frame::{Frame, Geometry, Item, Material, MovingMesh, Part};
@@ -123,6 +123,7 @@ impl Props {
         let props: Vec<Prop> = layout.props.iter().copied().filter(|prop| prop.is_landscape == is_landscape).collect();
         let blocks: Vec<Block> = layout.props.iter().map(|prop| prop.block).collect();
         let mut made = Self { items: plain_boxes(&props), ..Self::default() };
+        made.items.push(shadow_caster(&props));
         // What fades together is drawn together: an exhibit's stand, or else each prop by itself.
         let mut groups: Vec<(Block, BTreeMap<TextureId, MovingMesh>)> = Vec::new();
         for &Prop { block, facing: [top, sides], .. } in &props {
@@ -166,6 +167,15 @@ fn plain_boxes(props: &[Prop]) -> Vec<Item> {
         ..Item::new("blocks", Part::Scenery, Geometry::Surface(Arc::new(surface)), Material::Block { top, side })
     };
     surfaces.into_iter().map(item).collect()
+}
+
+fn shadow_caster(props: &[Prop]) -> Item {
+    let mut mesh = Mesh::default();
+    for Prop { block, .. } in props {
+        let placement = Affine3A::from_translation(block.min) * Affine3A::from_scale(block.max - block.min);
+        push_cuboid(&mut mesh, placement, |_, at| at);
+    }
+    Item::new("caster", Part::Effect, Geometry::Unwrapped(Arc::new(MovingMesh::still(mesh))), Material::Caster)
 }
 
 /// A grid that is fine near its middle, since low quality works out light and fog at the vertices.
