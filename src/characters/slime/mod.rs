@@ -37,6 +37,8 @@ pub(crate) struct Slime {
     /// For how many more ticks its rebound from a trick is limited.
     rebound_ticks: u32,
     snagged_ticks: u32,
+    /// For how many ticks none of its particles has moved quickly.
+    calm_ticks: u32,
     easing: Easing,
     droplets: Droplets,
     random: Pcg32,
@@ -57,6 +59,7 @@ impl Slime {
             trick: None,
             rebound_ticks: 0,
             snagged_ticks: 0,
+            calm_ticks: 0,
             easing: Easing::default(),
             droplets: Droplets::default(),
             random: Pcg32::seed_from_u64(seed),

@@ -57,6 +57,12 @@ impl Slime {
         self.grab.iter().for_each(|grab| grab.hash(hash));
         self.trick.iter().for_each(|trick| trick.hash(hash));
         hash.add(&[self.motion.velocity, self.motion.spin]);
-        hash.add(&[self.rebound_ticks, self.snagged_ticks, self.easing.ticks_left, self.random.clone().random()]);
+        hash.add(&[
+            self.rebound_ticks,
+            self.snagged_ticks,
+            self.calm_ticks,
+            self.easing.ticks_left,
+            self.random.clone().random(),
+        ]);
     }
 }

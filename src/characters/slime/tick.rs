@@ -10,8 +10,11 @@ use crate::characters::{DT, SLIMES, Surroundings};
 use crate::physics::colliders::Motion;
 use crate::physics::soft_body::{self, Grip};
 
-/// The share of its friction that is left while it glides or is shoved.
+/// The share of its friction that is left while it glides, is shoved, or spreads its foot.
 const GLIDING_GRIP: f32 = 0.1;
+/// It spreads its foot for this many ticks after it has calmed down, if it is more distorted than its weight explains.
+const SPREADING_TICKS: u32 = 60;
+const SAGGING_DISTORTION: f32 = 0.025;
 /// While it lies on the ground, these rates damp its spin and all its motion, per second. The last is added as its
 /// fastest particle slows from the calm speed to none, which cuts a wobble's long, faint tail.
 const ROCKING_DAMPING: f32 = 10.0;
@@ -37,6 +40,7 @@ impl Slime {
         soft_body::step([&mut self.body], &environment);
         self.motion = Motion::between(&shape_before, &self.body.best_fit(), DT);
         if !self.body.is_asleep() {
+            self.calm_ticks = if self.body.top_speed() < CALM_SPEED { self.calm_ticks.saturating_add(1) } else { 0 };
             self.limit_rebound(velocity_before);
             self.settle_on_ground();
             self.free_if_snagged(Drive::is_asked(controls), environment.colliders);
@@ -59,8 +63,13 @@ impl Slime {
         self.body.accelerate(|body, particle| {
             push.at(body.positions()[particle] - body.fit().centre, body.lattice().rest[particle].y)
         });
-        let is_gliding = push.gliding || self.body.touches().shoved;
+        let is_gliding = push.gliding || self.body.touches().shoved || self.is_spreading_foot();
         self.body.grip = Grip { floors: settings.friction * if is_gliding { GLIDING_GRIP } else { 1.0 }, walls: 0.0 };
+    }
+
+    /// A hard landing can fold the foot under a soft slime, where friction would keep it for good.
+    fn is_spreading_foot(&self) -> bool {
+        (1..SPREADING_TICKS).contains(&self.calm_ticks) && self.body.distortion() > SAGGING_DISTORTION
     }
 
     /// Damps the rigid motion while the slime is left to itself on the ground, where rocking and bobbing are mostly

@@ -1,8 +1,9 @@
 //! Keeps cells from turning inside out.
 //!
-//! A corner's Jacobian is the signed volume of the three edges that meet there, as a share of its volume at rest.
-//! Where one is too small, its four particles are moved along its gradient and lose the velocity that would shrink it
-//! further. That keeps momentum, but guarantees nothing, since mending one corner may spoil the next: see `guard`.
+//! A corner's Jacobian is the signed volume of the three edges that meet there, as a share of its volume at rest. One
+//! that is pinched pushes back within the implicit solve, so that a body can rest on it. Where that is not enough, its
+//! four particles are moved along its gradient and lose the velocity that would shrink it further. Both keep momentum,
+//! but guarantee nothing, since mending one corner may spoil the next: see `guard`.
 
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3;
@@ -13,10 +14,37 @@ use super::particles::Particles;
 use crate::physics::colliders::Obstacles;
 use crate::physics::simd::{self, Wide};
 
-/// The Jacobian that the barrier defends.
+/// A corner is pinched under the first of these Jacobians, and is moved open under the second.
+const PINCHED_JACOBIAN: f32 = 0.5;
 const DEFENDED_JACOBIAN: f32 = 0.3;
 /// No particle is moved further than this many spacings for one corner, since the gradient holds only nearby.
 const LONGEST_MOVE: f32 = 0.5;
+
+/// A corner of a cell that is being squeezed shut.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pinch {
+    /// The corner, and its neighbours along X, Y and Z.
+    pub(super) particles: [usize; 4],
+    /// The gradient of the Jacobian at each of them.
+    pub(super) gradients: [Vec3; 4],
+    /// How far the Jacobian is under its bound.
+    pub(super) shortfall: f32,
+}
+
+impl Pinch {
+    /// The pinch at one corner of a cell, if its Jacobian is under `least`.
+    fn at(body: &Particles, cell: usize, corner: usize, least: f32) -> Option<Self> {
+        let corners = body.lattice.cell_corners();
+        let particles = [0, 1, 2, 4].map(|axis| cell + corners[corner ^ axis]);
+        let [x, y, z] = [1, 2, 3].map(|end| body.positions[particles[end]] - body.positions[particles[0]]);
+        let scale = handedness(corner) / body.lattice.spacing().element_product();
+        let shortfall = least - scale * x.dot(y.cross(z));
+        (shortfall > 0.0).then(|| {
+            let (yz, zx, xy) = (y.cross(z) * scale, z.cross(x) * scale, x.cross(y) * scale);
+            Self { particles, gradients: [-(yz + zx + xy), yz, zx, xy], shortfall }
+        })
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Barrier {
@@ -39,23 +67,30 @@ impl Barrier {
         self.cells.iter().all(|cell| self.jacobians[self.layout.margin + cell] >= least)
     }
 
-    /// Makes up to `passes` over the pinched cells, and returns whether there were any.
+    /// The corners that are pinched, among the cells that were when the barrier was last enforced.
+    pub(super) fn pinches<'a>(&'a self, body: &'a Particles) -> impl Iterator<Item = Pinch> + 'a {
+        self.corners_of_cells_under(PINCHED_JACOBIAN)
+            .filter_map(|(cell, corner)| Pinch::at(body, cell, corner, PINCHED_JACOBIAN))
+    }
+
+    /// Makes up to `passes` over the cells that are nearly shut, and returns whether there were any.
     pub(super) fn enforce(&mut self, body: &mut Particles, obstacles: &Obstacles, passes: usize) -> bool {
-        let corners = body.lattice.cell_corners();
         for pass in 0..passes {
             if self.holds(body, DEFENDED_JACOBIAN) {
                 return pass > 0;
             }
-            for &cell in &self.cells {
-                if self.jacobians[self.layout.margin + cell] < DEFENDED_JACOBIAN {
-                    for corner in 0..8 {
-                        let particles = [0, 1, 2, 4].map(|axis| cell + corners[corner ^ axis]);
-                        open_corner(body, particles, handedness(corner), obstacles);
-                    }
+            for (cell, corner) in self.corners_of_cells_under(DEFENDED_JACOBIAN) {
+                if let Some(pinch) = Pinch::at(body, cell, corner, DEFENDED_JACOBIAN) {
+                    open_corner(body, pinch, obstacles);
                 }
             }
         }
         true
+    }
+
+    fn corners_of_cells_under(&self, least: f32) -> impl Iterator<Item = (usize, usize)> {
+        let cells = self.cells.iter().filter(move |&cell| self.jacobians[self.layout.margin + cell] < least);
+        cells.flat_map(|&cell| (0..8).map(move |corner| (cell, corner)))
     }
 
     fn measure(&mut self, body: &Particles) {
@@ -89,20 +124,10 @@ fn handedness(corner: usize) -> f32 {
     if corner.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
-/// `particles` are the corner, and its neighbours along X, Y and Z.
-fn open_corner(body: &mut Particles, particles: [usize; 4], handedness: f32, obstacles: &Obstacles) {
-    let spacing = body.lattice.spacing();
-    let [x, y, z] =
-        [0, 1, 2].map(|axis| (body.positions[particles[axis + 1]] - body.positions[particles[0]]) / spacing[axis]);
-    let shortfall = DEFENDED_JACOBIAN - handedness * x.dot(y.cross(z));
-    if shortfall <= 0.0 {
-        return;
-    }
+fn open_corner(body: &mut Particles, Pinch { particles, gradients, shortfall }: Pinch, obstacles: &Obstacles) {
     // Lengths are measured in the shortest spacing from here on.
-    let unit = spacing.min_element();
-    let scale = handedness * unit / spacing;
-    let (yz, zx, xy) = (y.cross(z) * scale.x, z.cross(x) * scale.y, x.cross(y) * scale.z);
-    let gradients = [-(yz + zx + xy), yz, zx, xy];
+    let unit = body.lattice.spacing().min_element();
+    let gradients = gradients.map(|gradient| gradient * unit);
     let moves: [Vec3; 4] = std::array::from_fn(|end| gradients[end] / body.lattice.masses[particles[end]]);
     let effect: f32 = (0..4).map(|end| gradients[end].dot(moves[end])).sum();
     if effect < 1e-6 {

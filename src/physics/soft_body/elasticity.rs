@@ -8,11 +8,14 @@ use glam::Vec3;
 
 use super::Lattice;
 use super::arrays::{Lanes, Layout, Scalars, Vectors, Window};
+use super::barrier::Pinch;
 use super::springs::{Family, Springs};
 use crate::physics::simd::{LANES, Wide};
 
 /// Added to a squared length, so that a spring of no length has no direction instead of an infinite one.
 const TINY: f32 = 1e-12;
+/// A pinched corner pushes back with the square of its shortfall, times this multiple of a cell's stiffness.
+const PINCH_STIFFNESS: f32 = 2.0;
 
 /// The stiffness of one spring, or of a family: `along` times itself, plus `across` in every direction.
 #[derive(Clone, Debug)]
@@ -34,6 +37,8 @@ pub(super) struct Elasticity {
     is_cell: Scalars,
     pressures: Scalars,
     cell_volume: f32,
+    /// Once they are linearised, their gradients are stored times the root of their stiffness.
+    pub(super) pinches: Vec<Pinch>,
 }
 
 impl Elasticity {
@@ -49,6 +54,7 @@ impl Elasticity {
             is_cell,
             pressures: layout.scalars(),
             cell_volume: lattice.spacing().element_product(),
+            pinches: Vec::new(),
         }
     }
 
@@ -67,6 +73,7 @@ impl Elasticity {
         }
         self.linearise_volumes(simd, springs, positions, dt, impulses);
         self.linearise_corner_springs(springs, positions, dt, impulses);
+        self.linearise_pinches(springs, dt, impulses);
     }
 
     #[inline(always)]
@@ -115,6 +122,14 @@ impl Elasticity {
         }
     }
 
+    fn linearise_pinches(&mut self, springs: &Springs, dt: f32, impulses: &mut Vectors) {
+        for pinch in &mut self.pinches {
+            let stiffness = 2.0 * PINCH_STIFFNESS * springs.cell_stiffness * pinch.shortfall;
+            add_along(pinch, springs.layout, stiffness * pinch.shortfall / 2.0 * dt, impulses);
+            pinch.gradients = pinch.gradients.map(|gradient| gradient * (stiffness.sqrt() * dt));
+        }
+    }
+
     /// Sets `impulses` to the elastic impulse that moving at `velocities` for one time step would take away.
     #[inline(always)]
     pub(super) fn resist<S: Simd>(&mut self, simd: S, springs: &Springs, velocities: &Vectors, impulses: &mut Vectors) {
@@ -144,6 +159,11 @@ impl Elasticity {
             let [from, to] = spring.ends.map(|end| springs.layout.margin + end);
             let parting = velocities.get(to) - velocities.get(from);
             exchange(impulses, from, to, tangent.along * tangent.along.dot(parting) + parting * tangent.across);
+        }
+        for pinch in &self.pinches {
+            let ends = pinch.particles.iter().zip(pinch.gradients);
+            let opening = ends.map(|(end, gradient)| gradient.dot(velocities.get(springs.layout.margin + end))).sum();
+            add_along(pinch, springs.layout, opening, impulses);
         }
     }
 }
@@ -212,6 +232,12 @@ fn linearise_family<S: Simd>(
         let impulse = span * (tension * dt);
         impulses.add(simd, slot, impulse);
         impulses.subtract(simd, slot + family.offset, impulse);
+    }
+}
+
+fn add_along(pinch: &Pinch, layout: Layout, amount: f32, impulses: &mut Vectors) {
+    for (particle, gradient) in pinch.particles.into_iter().zip(pinch.gradients) {
+        impulses.set(layout.margin + particle, impulses.get(layout.margin + particle) + gradient * amount);
     }
 }
 

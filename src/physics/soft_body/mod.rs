@@ -288,6 +288,14 @@ impl SoftBody {
         self.particles.cell_volumes().sum::<f32>() / self.lattice().cell_count() as f32
     }
 
+    /// The RMS distance of its particles from those of the undeformed box in its place, as a share of its size.
+    pub(crate) fn distortion(&self) -> f32 {
+        let (Fit { centre, rotation, .. }, lattice) = (self.fit, self.lattice());
+        let squares =
+            self.positions().iter().zip(&lattice.rest).map(|(at, &rest)| at.distance_squared(centre + rotation * rest));
+        (squares.sum::<f32>() / lattice.rest.len() as f32).sqrt() / lattice.scale
+    }
+
     /// Its kinetic and elastic energy, per unit mass.
     pub(crate) fn energy(&self) -> f32 {
         let particles = self.velocities().iter().zip(&self.lattice().masses);

@@ -9,6 +9,7 @@ use glam::Vec3;
 
 use super::Lattice;
 use super::arrays::{Lanes, Layout, Scalars, Vectors};
+use super::barrier::Pinch;
 use super::elasticity::Elasticity;
 use super::springs::Springs;
 use crate::physics::colliders::Contacts;
@@ -102,7 +103,9 @@ impl Solver {
     }
 
     /// Solves for the rows that were set since the last call, which must be all of them.
-    pub(super) fn solve(&mut self, springs: &Springs, dt: f32) {
+    pub(super) fn solve(&mut self, springs: &Springs, pinches: impl Iterator<Item = Pinch>, dt: f32) {
+        self.elasticity.pinches.clear();
+        self.elasticity.pinches.extend(pinches);
         dispatch!(simd::level(), simd => self.iterate(simd, springs, dt));
     }
 

@@ -15,7 +15,7 @@ use crate::physics::colliders::{Block, BoundsTree, Collider, Obstacles};
 /// Substeps in a second. Backward Euler damps in proportion to its step, and at 60 a jelly would hardly jiggle.
 const SUBSTEP_RATE: f32 = 240.0;
 /// A body sleeps once it has stayed within this RMS distance of one shape for this many seconds. Speeds would be a worse
-/// test, since a cell that the barrier holds open trembles on the spot. The distance grows with a body's size past a metre.
+/// test, since a wedged body can tremble on the spot. The distance grows with a body's size past a metre.
 const SLEEPING_DISTANCE: f32 = 5e-4;
 pub(super) const SLEEPING_TIME: f32 = 0.999;
 /// Whatever changes within this share of a body's size from it wakes it.

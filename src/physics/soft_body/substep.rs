@@ -1,4 +1,4 @@
-//! One substep among the fixed colliders: finding the contacts, the implicit solve, the move and the barrier.
+//! One substep among the fixed colliders: the barrier, finding the contacts, the implicit solve and the move.
 //!
 //! A contact fixes a particle's velocity along its normal, so that the particle ends on the surface. One that turns out
 //! to pull lets go in the next substep. Friction is an implicit drag along the surface, scaled to Coulomb's force, so
@@ -43,6 +43,7 @@ pub(super) struct Held {
     /// The drag of friction, and the collider that it rubs on.
     drag: f32,
     rubbed: Option<usize>,
+    is_cushioned: bool,
 }
 
 /// What one substep reads and writes, apart from the particles.
@@ -60,11 +61,18 @@ impl SoftBody {
     pub(super) fn substep(&mut self, surroundings: &Surroundings, dt: f32) {
         let workspace =
             self.workspace.get_or_insert_with(|| super::Workspace::new(&self.particles.lattice, &self.springs));
+        if self.material.is_protected {
+            self.touches.barrier |=
+                workspace.barrier.enforce(&mut self.particles, &surroundings.obstacles, BARRIER_PASSES);
+        }
         let (solver, held, up) = (&mut workspace.solver, &mut workspace.held, surroundings.environment.up());
         let mut substep =
             Substep { surroundings, solver, touches: &mut self.touches, grip: self.grip, mass: self.mass, up, dt };
         substep.set_up_equation(&self.particles, &self.pushes, &self.supports, held);
-        substep.solver.solve(&self.springs, dt);
+        // Pinches would keep a particle hooked round the edge that a cushion is freeing it from.
+        let may_pinch = self.material.is_protected && !held.iter().any(|held| held.is_cushioned);
+        let pinches = may_pinch.then(|| workspace.barrier.pinches(&self.particles));
+        substep.solver.solve(&self.springs, pinches.into_iter().flatten(), dt);
 
         self.drift.clear();
         if std::mem::take(&mut self.is_pressed) {
@@ -72,10 +80,6 @@ impl SoftBody {
         }
         substep.move_particles(&mut self.particles, held, &mut self.supports);
         self.drift.iter_mut().zip(&self.particles.velocities).for_each(|(drift, &after)| *drift = after - *drift);
-        if self.material.is_protected {
-            self.touches.barrier |=
-                workspace.barrier.enforce(&mut self.particles, &surroundings.obstacles, BARRIER_PASSES);
-        }
     }
 }
 
@@ -111,7 +115,14 @@ impl Substep<'_> {
             let drag = friction / sliding.length().max(STICKING_SPEED);
             self.solver.set(particle, position, guess, (gain + velocity - guess) * mass - sliding * drag);
             self.solver.hold(particle, mass + drag, &contacts);
-            held.push(Held { particle, contacts, guess, drag, rubbed: rubbed.or(cushion) });
+            held.push(Held {
+                particle,
+                contacts,
+                guess,
+                drag,
+                rubbed: rubbed.or(cushion),
+                is_cushioned: cushion.is_some(),
+            });
         }
     }
 

@@ -42,7 +42,7 @@ fn the_slime_settles_in_a_bowl_that_is_carved_under_it_and_is_lifted_when_that_i
         assert!(slime(&world).body().is_asleep() && (slime(&world).body().bounds().min.y - 4.5).abs() < 0.01);
 
         carve_bowl(&mut world);
-        run(&mut world, 1500);
+        run(&mut world, 600);
         let (body, bottom) = (slime(&world).body(), surface_height(&world, Vec3::X * -4.5));
         assert!(bottom < 3.9, "the bowl is only {bottom}");
         assert!(
@@ -50,8 +50,7 @@ fn the_slime_settles_in_a_bowl_that_is_carved_under_it_and_is_lifted_when_that_i
             "{} over {bottom}",
             body.fit().centre
         );
-        let speed = body.fit().velocity.length();
-        assert!(speed < 0.02 && body.rescues() == 0, "{speed} and {} in {mesher}", body.rescues());
+        assert!(body.is_asleep() && body.rescues() == 0, "{} and {} in {mesher}", body.top_speed(), body.rescues());
 
         (0..12).for_each(|_| world.apply(Entry::action(Action::Undo)));
         for _ in 0..60 {

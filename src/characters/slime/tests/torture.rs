@@ -91,6 +91,16 @@ fn a_knot_is_undone() {
 }
 
 #[test]
+fn a_foot_that_is_folded_under_comes_out_again() {
+    let soft =
+        SlimeSettings { stiffness: 25.0, core: 1.0, bending: 0.0, lattice: 5, friction: 1.0, ..Default::default() };
+    let start = starting([0.0, 10.0, 0.0], [81.0, 11.0, 89.0], [0.0; 3]).start;
+    Rig::new(SlimeSettings { damping: 20.0, start, ..soft }, &[]).settle().unwrap();
+    trial(126, 5, true).unwrap();
+    trial(617, 10, true).unwrap();
+}
+
+#[test]
 #[ignore = "takes several minutes"]
 fn it_survives_a_thousand_ordeals() {
     // Every size is tried, and the large ones less often, since a trial's cost grows with the fourth power.
