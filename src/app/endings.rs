@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use anyhow::Result;
+use winit::event_loop::EventLoop;
 
 use super::autosave::{Autosave, FinishOnDrop};
 
@@ -13,10 +14,36 @@ thread_local! {
 }
 
 /// Call it on the event loop's thread.
-pub(super) fn watch(autosave: &Autosave) -> Result<()> {
+pub(super) fn watch(event_loop: &EventLoop<()>, autosave: &Autosave) -> Result<()> {
     ON_EXIT.set(Some(FinishOnDrop(autosave.clone())));
+    watch_x_server(event_loop, autosave);
     watch_signals(FinishOnDrop(autosave.clone()))
 }
+
+/// When the X server goes away during a present, Mesa's GL driver can spin for ever, and the event loop never hears of
+/// it. A connection of our own does.
+#[cfg(target_os = "linux")]
+fn watch_x_server(event_loop: &EventLoop<()>, autosave: &Autosave) {
+    use winit::platform::x11::EventLoopExtX11;
+    use x11rb::connection::Connection;
+
+    /// How long the event loop's thread gets to end the program in its own way, once the work is kept.
+    const GRACE: std::time::Duration = std::time::Duration::from_secs(2);
+
+    let Some(Ok((connection, _))) = event_loop.is_x11().then(|| x11rb::connect(None)) else { return };
+    let finish = FinishOnDrop(autosave.clone());
+    std::thread::spawn(move || {
+        while connection.wait_for_event().is_ok() {}
+        drop(finish);
+        std::thread::sleep(GRACE);
+        log::error!("{}", super::LOST_DISPLAY);
+        // An ordinary exit would run the clean-up of the driver that is stuck.
+        signal_hook::low_level::exit(1)
+    });
+}
+
+#[cfg(not(target_os = "linux"))]
+fn watch_x_server(_: &EventLoop<()>, _: &Autosave) {}
 
 /// Further signals are passed over while the work is being kept: a closing terminal may send two.
 #[cfg(unix)]

@@ -33,6 +33,7 @@ const NO_DISPLAY: &str = "cannot open a display. To draw to a file without one, 
     picture.png`. On a Debian or Ubuntu desktop, install what the window needs: `sudo apt install libxkbcommon-x11-0 \
     libxcursor1 libxi6 libx11-xcb1`";
 
+const LOST_DISPLAY: &str = "the display was lost";
 const INTERNAL_ERROR: &str = "the simulation stopped on an internal error";
 
 /// Wakes the event loop from another thread.
@@ -51,13 +52,13 @@ pub(crate) fn run(launch: Launch) -> Result<()> {
     let event_loop = connect()?;
     let proxy = event_loop.create_proxy();
     let session = Session::start(launch, Arc::new(move || proxy.send_event(()).unwrap_or_default()));
-    endings::watch(session.autosave())?;
+    endings::watch(&event_loop, session.autosave())?;
     let mut app = App { session, viewer: None, failure: None };
     let ended = event_loop.run_app(&mut app);
     app.finish();
     app.failure.map_or(Ok(()), Err)?;
     ensure!(!app.session.has_crashed(), INTERNAL_ERROR);
-    ended.context("the display was lost")
+    ended.context(LOST_DISPLAY)
 }
 
 /// Opens the display. winit panics when a library of X11's is missing, which to the user is one more thing to install.
