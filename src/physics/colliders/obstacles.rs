@@ -72,6 +72,7 @@ impl<'a> Obstacles<'a> {
     }
 
     /// Whether there is anything but aligned planes, which nothing can straddle.
+    #[inline]
     pub(crate) fn has_solids(&self) -> bool {
         !(self.blocks.is_empty() && self.others.is_empty())
     }
@@ -100,13 +101,19 @@ impl<'a> Obstacles<'a> {
     }
 
     /// The same move with its contacts, or nothing if the way is clear.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn slide(&self, from: Vec3, to: Vec3) -> Option<Slide> {
+        if self.confine(to) == to && !(self.has_solids() && self.is_near_solid(from, to)) {
+            return None;
+        }
+        Some(self.deflect(from, to)).filter(|slide| slide.end != to)
+    }
+
+    #[inline]
+    fn is_near_solid(&self, from: Vec3, to: Vec3) -> bool {
         let path = Block { min: from.min(to), max: from.max(to) };
-        let is_clear = self.confine(to) == to
-            && !self.blocks.iter().any(|(_, block)| block.overlaps(&path))
-            && !self.others.iter().any(|(.., bounds)| bounds.overlaps(&path));
-        if is_clear { None } else { Some(self.deflect(from, to)).filter(|slide| slide.end != to) }
+        self.blocks.iter().any(|(_, block)| block.overlaps(&path))
+            || self.others.iter().any(|(.., bounds)| bounds.overlaps(&path))
     }
 
     fn deflect(&self, from: Vec3, to: Vec3) -> Slide {

@@ -53,18 +53,26 @@ pub(super) struct Barrier {
     positions: Vectors,
     /// The least Jacobian of the cell that starts at each slot.
     jacobians: Scalars,
+    /// The few cells in which that is pinched, or is NaN.
+    pinched_cells: Vec<usize>,
 }
 
 impl Barrier {
     pub(super) fn new(lattice: &Lattice) -> Self {
         let layout = Layout::new(lattice);
-        Self { layout, cells: lattice.cells().collect(), positions: layout.vectors(), jacobians: layout.scalars() }
+        Self {
+            layout,
+            cells: lattice.cells().collect(),
+            positions: layout.vectors(),
+            jacobians: layout.scalars(),
+            pinched_cells: Vec::new(),
+        }
     }
 
-    /// Whether no corner's Jacobian is under `least`.
+    /// Whether no corner's Jacobian is under `least`, which must itself count as pinched.
     pub(super) fn holds(&mut self, body: &Particles, least: f32) -> bool {
         self.measure(body);
-        self.cells.iter().all(|cell| self.jacobians[self.layout.margin + cell] >= least)
+        self.pinched_cells.iter().all(|cell| self.jacobians[self.layout.margin + cell] >= least)
     }
 
     /// The corners that are pinched, among the cells that were when the barrier was last enforced.
@@ -89,7 +97,7 @@ impl Barrier {
     }
 
     fn corners_of_cells_under(&self, least: f32) -> impl Iterator<Item = (usize, usize)> {
-        let cells = self.cells.iter().filter(move |&cell| self.jacobians[self.layout.margin + cell] < least);
+        let cells = self.pinched_cells.iter().filter(move |&cell| self.jacobians[self.layout.margin + cell] < least);
         cells.flat_map(|&cell| (0..8).map(move |corner| (cell, corner)))
     }
 
@@ -98,6 +106,9 @@ impl Barrier {
             self.positions.set(self.layout.margin + particle, position);
         }
         dispatch!(simd::level(), simd => self.measure_lanes(simd, &body.lattice));
+        let jacobians = &self.jacobians[self.layout.margin..];
+        self.pinched_cells.clear();
+        self.pinched_cells.extend(self.cells.iter().filter(|&&cell| !(PINCHED_JACOBIAN..).contains(&jacobians[cell])));
     }
 
     #[inline(always)]
