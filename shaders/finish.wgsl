@@ -24,7 +24,7 @@ override is_srgb_target: bool;
 const BLOOM_THRESHOLD = 1.1;
 // A glint may be far brighter than this, and would then twinkle as it crossed pixels.
 const BLOOM_CEILING = 4.0;
-const BLOOM_STRENGTH = 0.2;
+const BLOOM_STRENGTH = 0.26;
 
 struct ScreenPoint {
     @builtin(position) clip: vec4f,
@@ -69,8 +69,11 @@ fn finish_fragment(point: ScreenPoint) -> @location(0) vec4f {
         // Bloom stays within what is drawn, so that a clear or a plain background is left exactly as it is.
         let alpha = clamp(colour.a, 0.0, 1.0);
         let bloom_uv = point.uv * finish.bloom_from_scene.xy + finish.bloom_from_scene.zw;
-        let glow = BLOOM_STRENGTH * textureSampleLevel(bloom, bloom_sampler, bloom_uv, 0.0).rgb;
-        colour = vec4f(encode(tone_map(max(colour.rgb, vec3f(0.0)) / max(alpha, 1e-3) + glow)), 1.0) * alpha;
+        let light = max(colour.rgb, vec3f(0.0)) / max(alpha, 1e-3);
+        // What is bright already takes little of it, or lava would wash out its own pattern.
+        let strength = BLOOM_STRENGTH * mix(1.0, 0.15, smoothstep(0.2, 0.7, brightest(light)));
+        let glow = strength * textureSampleLevel(bloom, bloom_sampler, bloom_uv, 0.0).rgb;
+        colour = vec4f(encode(tone_map(light + glow)), 1.0) * alpha;
     }
     if has_background {
         let square = floor(point.clip.xy / finish.square);

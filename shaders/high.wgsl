@@ -15,7 +15,7 @@ const CLOTH_SHEEN = 0.4;
 // A fold of this curvature, per block, has half of the deepest relief.
 const FOLD_CURVATURE = 3.0;
 // How much brighter than white the darkest and the brightest texels of lava are.
-const EMBER = vec2f(1.1, 4.8);
+const EMBER = vec2f(0.7, 5.5);
 
 struct HighPoint {
     @builtin(position) clip: vec4f,

@@ -63,7 +63,12 @@ fn low_point(corner: Corner) -> LowPoint {
 
 @vertex
 fn unwrapped_vertex(vertex: UnwrappedVertex) -> LowPoint {
-    return low_point(unwrapped_corner(vertex));
+    var corner = unwrapped_corner(vertex);
+    // The middle of a far pane is large and all but unseen, so it shrinks to a point.
+    if paint == GLASS && corner.local.z == 0.0 && dot(corner.normal, globals.eye - corner.position) < -1e-3 {
+        corner.position = vec3f(0.0);
+    }
+    return low_point(corner);
 }
 
 @vertex

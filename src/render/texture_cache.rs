@@ -49,7 +49,9 @@ impl TextureCache {
         for (level, image) in (0..).zip(&levels) {
             gpu.write_rows(view.texture(), level, 0, image.width(), image);
         }
-        self.uploads.insert(id, Upload { version, view, mean_colour: mean_colour(&levels[levels.len() - 1]) });
+        // Of an animation's first frame, so that the light and the shadows that it casts are steady.
+        let mean_colour = mean_colour(&textures.image(id, 0));
+        self.uploads.insert(id, Upload { version, view, mean_colour });
     }
 
     /// In linear light. A texture that has not been uploaded counts as black.
@@ -71,10 +73,11 @@ impl TextureCache {
     }
 }
 
-/// Of a picture with its alpha multiplied in.
+/// Each texel counts by its alpha.
 fn mean_colour(image: &RgbaImage) -> Vec3 {
-    let sum: Vec4 = image.pixels().map(|pixel| Vec4::from(pixel.0.map(f32::from))).sum();
-    (sum.truncate() / sum.w.max(1.0)).powf(GAMMA)
+    let texels = image.pixels().map(|pixel| Vec4::from(pixel.0.map(f32::from)) / 255.0);
+    let sum: Vec4 = texels.map(|texel| texel.with_w(1.0) * texel.w).sum();
+    (sum.truncate() / sum.w.max(1e-3)).powf(GAMMA)
 }
 
 /// A sheet holds many pictures side by side, which must never be filtered into each other.

@@ -206,7 +206,7 @@ impl Material {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Glow {
     pub(crate) position: Vec3,
-    /// 1 for a tank with a few blobs of lava in it.
+    /// 1 for a tank of lava.
     pub(crate) strength: f32,
     /// It shines only if this texture is one that glows, and then in its colour. Without one it is the lamp.
     pub(crate) texture: Option<TextureId>,

@@ -9,7 +9,7 @@ use super::frame::{Frame, Item, Part};
 use crate::physics::colliders::Block;
 
 /// What is left of something that stands squarely in the way.
-const LEAST_OPACITY: f32 = 0.16;
+const LEAST_OPACITY: f32 = 0.11;
 /// A character is the subject if it is within this share of the camera's distance from the focus.
 const SUBJECT_REACH: f32 = 0.4;
 /// The line of sight is kept clear to this radius, in blocks.

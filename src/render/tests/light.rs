@@ -10,6 +10,8 @@ use crate::render::daylight::Daylight;
 use crate::scene::camera::{Camera, View};
 use crate::scene::frame::{Frame, Item, Material, Part};
 use crate::scene::texture_id::TextureId;
+use crate::world::World;
+use crate::world::draw::FrameBuilder;
 use crate::world::settings::Settings;
 
 const SIDE: u32 = 160;
@@ -125,6 +127,22 @@ fn lava_and_the_lamp_light_the_ground_at_either_quality() {
             assert!(lit.x > 1.5 * unlit.x, "{preset}, {quality}: {lit} and {unlit}");
         }
     }
+}
+
+#[test]
+fn the_light_on_still_ground_is_steady_while_lava_moves() {
+    let mut easel = Easel::new();
+    let mut world = World::new(
+        Settings::parse(
+            "stage = { slime = false, player = false }\nview = { time = 22, shadows = false, quality = 'high' }",
+        )
+        .unwrap(),
+    );
+    let grounds = [0, 20, 20].map(|ticks| {
+        (0..ticks).for_each(|_| world.step());
+        ground_at(&mut easel, &FrameBuilder::default().draw(&world), world.settings(), Vec3::new(1.0, 0.0, -4.0))
+    });
+    assert_eq!(grounds, [grounds[0]; 3]);
 }
 
 #[test]

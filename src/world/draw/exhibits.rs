@@ -20,9 +20,6 @@ const LIQUIDS: [TextureId; 3] = [TextureId::Fluid, TextureId::Lava, TextureId::G
 const LIQUID_GAP: f32 = 0.003;
 /// The halo is soft, so it needs no more cells a side than this.
 const HALO_CELLS: usize = 24;
-/// A tank that is this full of lava has a glow of strength 1.
-const GLOWING_SHARE: f32 = 0.06;
-const BRIGHTEST_GLOW: f32 = 1.6;
 const LAMP_GLOW: f32 = 0.8;
 
 #[derive(Default)]
@@ -67,7 +64,8 @@ impl TankDrawing {
                 Material::Liquid(LIQUIDS[index]),
             )
         });
-        let strength = (liquid.share / GLOWING_SHARE).sqrt().min(BRIGHTEST_GLOW);
+        // It does not follow the amount, which changes with every tick and would make all still things flicker.
+        let strength = f32::from(liquid.share > 0.0);
         frame.glows.push(Glow { position: centre, strength, texture: Some(LIQUIDS[index]) });
     }
 }

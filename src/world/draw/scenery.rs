@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, Vec4};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
@@ -192,10 +192,11 @@ fn mesh_ground() -> Item {
 }
 
 /// Panes around and over an exhibit. The texture's border stays one texel wide, and its middle stretches.
+/// The middle has a weight of 0: it casts no shadow, and low quality leaves it out on the far side.
 fn glass_case(exhibit: Affine3A, back: f32, front: f32) -> Item {
     let min = exhibit.transform_point3(Vec3::Z * back) + GLASS_GAP;
     let size = exhibit.transform_point3(Vec3::new(1.0, 1.0, front)) - GLASS_GAP - min;
-    let mut mesh = Mesh::default();
+    let (mut mesh, mut motion) = (Mesh::default(), Vec::new());
     for side in Side::ALL.into_iter().filter(|&side| side != Side::Bottom) {
         let point = |at: Vec2| min + side.point(at) * size;
         let extent = Vec2::new(point(Vec2::X).distance(point(Vec2::ZERO)), point(Vec2::Y).distance(point(Vec2::ZERO)));
@@ -209,9 +210,10 @@ fn glass_case(exhibit: Affine3A, back: f32, front: f32) -> Item {
                 normal: side.normal(),
                 uv: cut(Vec2::splat(TEXEL), slice + corner),
             }));
+            motion.resize(mesh.vertices.len(), Vec4::W * f32::from(slice != Vec2::ONE));
         }
     }
-    let geometry = Geometry::Unwrapped(Arc::new(MovingMesh::still(mesh)));
+    let geometry = Geometry::Unwrapped(Arc::new(MovingMesh { mesh, motion }));
     let anchor = exhibit.transform_point3(Vec3::new(0.5, 0.5, (back + front) / 2.0));
     Item { anchor, ..Item::new("glass", Part::Scenery, geometry, Material::Shell(TextureId::Glass)) }
 }
