@@ -2,6 +2,7 @@
 
 mod cache;
 mod characters;
+mod cloth;
 mod exhibits;
 mod explain;
 mod inspector;
@@ -13,7 +14,8 @@ use super::World;
 use super::parts::Drawings;
 use super::timings::Timings;
 use crate::scene::frame::{Frame, Line};
-pub(super) use characters::{CapeDrawing, PlayerDrawing, SlimeDrawing};
+pub(super) use characters::{PlayerDrawing, SlimeDrawing};
+pub(super) use cloth::CapeDrawing;
 pub(super) use exhibits::{LampDrawing, TankDrawing};
 use scenery::Scenery;
 pub(super) use volume::VolumeDrawing;
