@@ -48,9 +48,12 @@ pub(crate) fn save(
         None => (item.part != Part::Effect).then_some(item.placement),
     };
     let mut models: Vec<Model> = Vec::new();
-    let mut uses: BTreeMap<&str, u32> = BTreeMap::new();
+    let mut seen = Vec::new();
     for (item, placement) in frame.items.iter().filter_map(|item| Some((item, chosen(item)?))) {
-        let count = uses.entry(item.name).and_modify(|count| *count += 1).or_insert(1);
+        if !seen.contains(&item.identity()) {
+            seen.push(item.identity());
+        }
+        let count = &seen.iter().filter(|(_, name, _)| *name == item.name).count();
         for (id, mut mesh) in textured(item) {
             place(&mut mesh, placement);
             models.push(Model {

@@ -48,7 +48,7 @@ impl Frame {
 }
 
 /// What an item belongs to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Part {
     /// The liquid of the tank with this index.
     Liquid(usize),
@@ -59,15 +59,20 @@ pub(crate) enum Part {
     Player,
     /// The second player and cape, while capes are compared.
     Double,
-    /// Pillars, walls, glass and the like.
+    /// Pillars, glass and the like.
     Scenery,
+    /// Walls, trees and the like, which a plain or clear background leaves out.
+    Landscape,
     /// What only makes sense on screen, and is never exported: the endless floor, particles, explanatory views.
     Effect,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Item {
+    /// What an exported file calls it.
     pub(crate) name: &'static str,
+    /// Tells things of one name apart, such as several slimes. Each keeps its number for as long as it lasts.
+    pub(crate) serial: u32,
     pub(crate) part: Part,
     pub(crate) geometry: Geometry,
     /// From the geometry's coordinates to the world's.
@@ -81,11 +86,19 @@ pub(crate) struct Item {
     pub(crate) hidden: bool,
 }
 
+/// The same in every frame for as long as a thing lasts. Items that share one are pieces of one thing.
+pub(crate) type Identity = (Part, &'static str, u32);
+
 impl Item {
+    pub(crate) fn identity(&self) -> Identity {
+        (self.part, self.name, self.serial)
+    }
+
     /// An item whose geometry is in the world's coordinates.
     pub(crate) fn new(name: &'static str, part: Part, geometry: Geometry, material: Material) -> Self {
         Self {
             name,
+            serial: 0,
             part,
             geometry,
             placement: Affine3A::IDENTITY,

@@ -45,7 +45,8 @@ impl World {
         }
         let old = std::mem::replace(&mut self.settings, Arc::new(new));
         self.volume.apply(&self.settings);
-        if old.stage != self.settings.stage || old.seed != self.settings.seed {
+        let new = &self.settings;
+        if old.stage != new.stage || old.seed != new.seed || old.tank.stand != new.tank.stand {
             self.lay_out();
         }
         if old.seed == self.settings.seed && old.stage.has_same_parts(&self.settings.stage) {

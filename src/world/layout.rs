@@ -4,6 +4,7 @@
 
 use glam::{Affine3A, Vec3};
 
+use super::settings::Settings;
 use super::stage::{Ground, StageSettings};
 use super::volume::VOLUME_SIZE;
 use crate::physics::colliders::{Block, Collider, Colliders, Shape};
@@ -13,6 +14,8 @@ use crate::scene::texture_id::TextureId::{
 
 /// The edge of a tank and of the lamp, in blocks.
 const EXHIBIT_SIZE: f32 = 2.0;
+/// The height that the camera looks at, unless a tank or the volume gives another.
+const EXHIBIT_CENTRE: f32 = 2.1;
 const PILLAR_HEIGHT: f32 = 1.5;
 const LAMP_BASE_HEIGHT: f32 = 1.0;
 const PLINTH_HEIGHT: f32 = 0.5;
@@ -28,6 +31,9 @@ const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.5, -6.5], [1.0, -6.5], [-6.0, -6.0], [5
 /// The textures of a prop's top and of its sides.
 type Facing = [TextureId; 2];
 
+/// The object of a prop that was given none.
+const LOOSE_BLOCKS: (u32, &str) = (u32::MAX, "blocks");
+
 /// A box that is drawn.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Prop {
@@ -35,6 +41,8 @@ pub(super) struct Prop {
     pub(super) facing: Facing,
     /// It is left out when the background is plain or clear.
     pub(super) is_landscape: bool,
+    /// The serial number and the name of what it is a piece of, in an exported file.
+    pub(super) object: (u32, &'static str),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,8 +82,8 @@ fn over(foot: Vec3, [width, depth]: [f32; 2], [bottom, top]: [f32; 2]) -> Block 
 }
 
 impl Layout {
-    pub(super) fn new(stage: &StageSettings) -> Self {
-        let mut layout = Self { centre: Vec3::Y * 2.1, ..Self::default() };
+    pub(super) fn new(Settings { stage, tank, .. }: &Settings) -> Self {
+        let mut layout = Self { centre: Vec3::Y * EXHIBIT_CENTRE, ..Self::default() };
         let (tank_count, in_garden) = (stage.tanks as usize, stage.ground == Ground::Garden);
         let row_length = tank_count + usize::from(stage.lamp);
         let row_depth = if stage.slime || stage.player { ROW_BEHIND } else { 0.0 };
@@ -83,18 +91,23 @@ impl Layout {
             [x, z] if in_garden => Vec3::new(x, 0.0, z),
             _ => Vec3::new((in_row as f32 - (row_length - 1) as f32 / 2.0) * ROW_SPACING, 0.0, row_depth),
         };
-        (0..tank_count).for_each(|index| layout.add_tank(spot(index, index)));
+        for foot in (0..tank_count).map(|index| spot(index, index)) {
+            match tank.stand {
+                true => layout.add_object("tank_stand", |layout| layout.add_tank(foot)),
+                false => layout.add_bare_tank(foot),
+            }
+        }
         if stage.lamp {
-            layout.add_lamp(spot(tank_count, 3));
+            layout.add_object("lamp_stand", |layout| layout.add_lamp(spot(tank_count, 3)));
         }
         if stage.volume {
-            layout.add_volume(stage);
+            layout.add_object("plinth", |layout| layout.add_volume(stage));
         }
         match stage.ground {
             Ground::Meadow => {}
-            Ground::Pen => layout.add_walls(PEN_HALF_WIDTH),
+            Ground::Pen => layout.add_object("walls", |layout| layout.add_walls(PEN_HALF_WIDTH)),
             Ground::Garden => {
-                layout.add_walls(GARDEN_HALF_WIDTH);
+                layout.add_object("walls", |layout| layout.add_walls(GARDEN_HALF_WIDTH));
                 layout.add_things_to_hop_on();
             }
         }
@@ -110,12 +123,21 @@ impl Layout {
         blocks.chain(self.walls.into_iter().flat_map(Collider::walls)).chain([Collider::floor()]).collect()
     }
 
+    /// Makes one named object of the props that `add` adds, apart from those that it names itself.
+    fn add_object(&mut self, name: &'static str, add: impl FnOnce(&mut Self)) {
+        let first = self.props.len();
+        add(self);
+        for prop in self.props[first..].iter_mut().filter(|prop| prop.object == LOOSE_BLOCKS) {
+            prop.object = (first as u32, name);
+        }
+    }
+
     fn add_fixture(&mut self, block: Block, facing: Facing) {
-        self.props.push(Prop { block, facing, is_landscape: false });
+        self.props.push(Prop { block, facing, is_landscape: false, object: LOOSE_BLOCKS });
     }
 
     fn add_landscape(&mut self, block: Block, facing: Facing) {
-        self.props.push(Prop { block, facing, is_landscape: true });
+        self.props.push(Prop { block, facing, is_landscape: true, object: LOOSE_BLOCKS });
     }
 
     fn add_tank(&mut self, foot: Vec3) {
@@ -129,6 +151,15 @@ impl Layout {
         self.centre.y = glass.centre().y;
     }
 
+    /// It lies on the grid of blocks, so that a texture goes exactly once across it.
+    fn add_bare_tank(&mut self, foot: Vec3) {
+        let glass = Block { min: foot.floor(), max: foot.floor() + 1.0 };
+        self.tanks.push(TankStand { placement: Affine3A::from_translation(glass.min), pillar: self.solids.len() });
+        self.solids.push(glass);
+        // The mean of the tanks so far.
+        self.centre = self.centre.lerp(glass.centre(), 1.0 / self.tanks.len() as f32);
+    }
+
     fn add_lamp(&mut self, foot: Vec3) {
         let (wide, top) = ([EXHIBIT_SIZE + 1.0, 1.0], LAMP_BASE_HEIGHT + EXHIBIT_SIZE);
         self.add_fixture(over(foot, wide, [0.0, LAMP_BASE_HEIGHT]), [Stone, StoneBricks]);
@@ -139,6 +170,8 @@ impl Layout {
         }
         self.lamp = Some(exhibit_at(foot + Vec3::new(-EXHIBIT_SIZE / 2.0, LAMP_BASE_HEIGHT, 0.0)));
         self.solids.push(over(foot, wide, [0.0, top + 0.5]));
+        // Tanks without stands would draw the camera down too far for the lamp.
+        self.centre = Vec3::Y * self.centre.y.max(EXHIBIT_CENTRE);
     }
 
     /// It is large, so it stands behind the other exhibits, or to one side of the characters.
@@ -180,25 +213,27 @@ impl Layout {
 
     fn add_tree(&mut self, foot: Vec3, trunk: f32) {
         let foot = (foot * Vec3::new(1.0, 0.0, 1.0)).floor() + Vec3::new(0.5, 0.0, 0.5);
-        self.add_landscape(over(foot, [1.0; 2], [0.0, trunk]), [LogTop, LogSide]);
-        for (footprint, bottom, top) in [([5.0, 5.0], 0.0, 2.0), ([3.0, 3.0], 2.0, 3.0), ([1.0, 1.0], 3.0, 4.0)] {
-            self.add_landscape(over(foot, footprint, [trunk + bottom, trunk + top]), [Leaves; 2]);
-        }
+        self.add_object("tree", |tree| {
+            tree.add_landscape(over(foot, [1.0; 2], [0.0, trunk]), [LogTop, LogSide]);
+            for (width, bottom, top) in [(5.0, 0.0, 2.0), (3.0, 2.0, 3.0), (1.0, 3.0, 4.0)] {
+                tree.add_landscape(over(foot, [width; 2], [trunk + bottom, trunk + top]), [Leaves; 2]);
+            }
+        });
     }
 
     fn add_things_to_hop_on(&mut self) {
         let things = [
-            (block([-5.0, 0.0, 1.0], [-4.0, 0.5, 3.0]), [Planks; 2]),
-            (block([-6.0, 0.0, 1.0], [-5.0, 1.0, 3.0]), [Planks; 2]),
-            (block([-8.0, 0.0, 1.0], [-6.0, 1.5, 3.0]), [Planks; 2]),
-            (block([5.0, 0.0, 0.0], [6.0, 1.0, 1.0]), [LogTop, LogSide]),
-            (block([6.0, 0.0, 3.0], [10.0, 1.0, 7.0]), [GrassTop, GrassSide]),
-            (block([-10.0, 0.0, -10.0], [-7.0, 1.0, -5.0]), [GrassTop, GrassSide]),
-            (block([-4.0, 0.0, 6.0], [-3.0, 1.0, 7.0]), [MossyBricks; 2]),
-            (block([9.0, 0.0, -10.0], [10.0, 1.0, -9.0]), [Dirt; 2]),
+            ("step", block([-5.0, 0.0, 1.0], [-4.0, 0.5, 3.0]), [Planks; 2]),
+            ("step", block([-6.0, 0.0, 1.0], [-5.0, 1.0, 3.0]), [Planks; 2]),
+            ("step", block([-8.0, 0.0, 1.0], [-6.0, 1.5, 3.0]), [Planks; 2]),
+            ("stump", block([5.0, 0.0, 0.0], [6.0, 1.0, 1.0]), [LogTop, LogSide]),
+            ("mound", block([6.0, 0.0, 3.0], [10.0, 1.0, 7.0]), [GrassTop, GrassSide]),
+            ("mound", block([-10.0, 0.0, -10.0], [-7.0, 1.0, -5.0]), [GrassTop, GrassSide]),
+            ("mossy_block", block([-4.0, 0.0, 6.0], [-3.0, 1.0, 7.0]), [MossyBricks; 2]),
+            ("dirt_block", block([9.0, 0.0, -10.0], [10.0, 1.0, -9.0]), [Dirt; 2]),
         ];
-        for (block, facing) in things {
-            self.add_landscape(block, facing);
+        for (name, block, facing) in things {
+            self.add_object(name, |layout| layout.add_landscape(block, facing));
             self.solids.push(block);
         }
     }

@@ -84,7 +84,7 @@ impl World {
     }
 
     fn lay_out(&mut self) {
-        self.layout = Arc::new(Layout::new(&self.settings.stage));
+        self.layout = Arc::new(Layout::new(&self.settings));
         self.colliders = self.layout.colliders();
     }
 

@@ -52,6 +52,10 @@ parameters! {
         /// The share of the tank that the liquid takes while the fill is held.
         #[schemars(title = "Fill", range(min = 0.0, max = 1.0), extend("unit" = ""))]
         fill: f32 = 0.25,
+        /// Shows the tank two blocks wide, on a pillar. Without it the tank is one bare block, with one texture across
+        /// it, as a mod would show it.
+        #[schemars(title = "Stand")]
+        stand: bool = true,
         /// Blobs to use exactly as given, in place of the random ones.
         #[schemars(title = "Blobs", length(max = 512))]
         #[serde(skip_serializing_if = "Option::is_none")]

@@ -103,7 +103,7 @@ fn a_whole_scene_has_every_part_by_name_in_both_formats() {
     let names: Vec<_> = glb.nodes().filter_map(|node| node.name()).collect();
     assert_eq!(names, Obj::export("playground").objects);
     for name in
-        ["liquid", "liquid_2", "liquid_3", "lamp", "slime_shell", "slime_core", "player", "cape", "glass", "blocks"]
+        ["liquid", "liquid_2", "liquid_3", "lamp", "slime_shell", "slime_core", "player", "cape", "glass", "walls"]
     {
         assert!(names.contains(&name), "{name} is not among {names:?}");
     }

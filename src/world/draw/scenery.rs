@@ -58,8 +58,10 @@ impl Scenery {
         let exhibits = exhibits(layout);
         let [mut fixtures, mut landscape] =
             [false, true].map(|is_landscape| Props::new(layout, is_landscape, &exhibits));
-        fixtures.items.extend(layout.tanks.iter().map(|stand| glass_case(stand.placement, 0.0, 1.0)));
-        fixtures.items.extend(layout.lamp.map(|placement| glass_case(placement, -LAMP_DEPTH / 2.0, LAMP_DEPTH / 2.0)));
+        let tanks = layout.tanks.iter().map(|stand| glass_case(stand.placement, 0.0, 1.0));
+        let lamp = layout.lamp.map(|placement| glass_case(placement, -LAMP_DEPTH / 2.0, LAMP_DEPTH / 2.0));
+        fixtures.items.extend(tanks.zip(0..).map(|(glass, serial)| Item { serial, ..glass }));
+        fixtures.items.extend(lamp.map(|glass| Item { name: "lamp_glass", ..glass }));
         let mut shade = MovingMesh::default();
         layout.props.iter().for_each(|prop| push_ground_shade(&mut shade, prop.block));
         landscape.items.push(Item::new("shade", Part::Effect, Geometry::Unwrapped(Arc::new(shade)), Material::Shade));
@@ -122,7 +124,8 @@ impl Props {
     fn new(layout: &Layout, is_landscape: bool, exhibits: &[Block]) -> Self {
         let props: Vec<Prop> = layout.props.iter().copied().filter(|prop| prop.is_landscape == is_landscape).collect();
         let blocks: Vec<Block> = layout.props.iter().map(|prop| prop.block).collect();
-        let mut made = Self { items: plain_boxes(&props), ..Self::default() };
+        let part = if is_landscape { Part::Landscape } else { Part::Scenery };
+        let mut made = Self { items: plain_boxes(&props, part), ..Self::default() };
         made.items.push(shadow_caster(&props));
         // What fades together is drawn together: an exhibit's stand, or else each prop by itself.
         let mut groups: Vec<(Block, BTreeMap<TextureId, MovingMesh>)> = Vec::new();
@@ -154,17 +157,18 @@ impl Props {
     }
 }
 
-/// The props as they are exported: six faces each, in one item for each pair of textures.
-fn plain_boxes(props: &[Prop]) -> Vec<Item> {
-    let mut surfaces: BTreeMap<[TextureId; 2], Isosurface> = BTreeMap::new();
-    for (&Prop { block, facing, .. }, side) in props.iter().flat_map(|prop| Side::ALL.map(|side| (prop, side))) {
-        let point = |at| block.min + side.point(at) * (block.max - block.min);
+/// The props as they are exported: six faces each, in one item for each object and pair of textures.
+fn plain_boxes(props: &[Prop], part: Part) -> Vec<Item> {
+    let mut surfaces: BTreeMap<_, Isosurface> = BTreeMap::new();
+    for (prop, side) in props.iter().flat_map(|prop| Side::ALL.map(|side| (prop, side))) {
+        let point = |at| prop.block.min + side.point(at) * (prop.block.max - prop.block.min);
         let vertex = |at| SurfaceVertex { position: point(at), normal: side.normal() };
-        surfaces.entry(facing).or_default().triangles.push_quad(side.corners().map(vertex));
+        surfaces.entry((prop.object, prop.facing)).or_default().triangles.push_quad(side.corners().map(vertex));
     }
-    let item = |([top, side], surface): ([TextureId; 2], Isosurface)| Item {
+    let item = |(((serial, name), [top, side]), surface): ((_, [TextureId; 2]), _)| Item {
+        serial,
         hidden: true,
-        ..Item::new("blocks", Part::Scenery, Geometry::Surface(Arc::new(surface)), Material::Block { top, side })
+        ..Item::new(name, part, Geometry::Surface(Arc::new(surface)), Material::Block { top, side })
     };
     surfaces.into_iter().map(item).collect()
 }
