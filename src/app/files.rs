@@ -9,7 +9,8 @@ use winit::window::Window;
 
 use super::Waker;
 use super::saving::Saving;
-use crate::output::pictures::Progress;
+use crate::formats::Destination;
+use crate::output::Progress;
 use crate::textures::{Report, Textures, Watcher};
 use crate::ui::{FileAction, Request};
 use crate::world::settings::textures::TextureSettings;
@@ -121,20 +122,21 @@ impl Files {
     /// Runs `work` on a thread of its own. It gives whatever the user should be told besides its success.
     pub(super) fn save(
         &self,
-        path: PathBuf,
+        destination: Destination,
         work: impl FnOnce(&Path, Progress) -> Result<Vec<String>> + Send + 'static,
     ) {
         let (saving, post) = (self.saving.clone(), self.post.clone());
         saving.begin();
         std::thread::spawn(move || {
+            let path = &destination.path;
             let progress = |share| saving.advance(share).inspect(|()| (post.wake)());
-            let result = catch_unwind(AssertUnwindSafe(|| work(&path, &progress)))
+            let result = catch_unwind(AssertUnwindSafe(|| work(path, &progress)))
                 .unwrap_or_else(|_| Err(anyhow!("cannot write {}: an internal error", path.display())));
             let news = match (result, saving.is_cancelled()) {
-                (Err(_), true) => Ok((format!("Cancelled; {} is untouched", path.display()), Vec::new())),
-                (result, _) => result.map(|notices| {
-                    (format!("Saved {}", std::path::absolute(&path).unwrap_or(path).display()), notices)
-                }),
+                (Err(_), true) => {
+                    Ok((format!("Cancelled; {} is untouched", destination.first().display()), Vec::new()))
+                }
+                (result, _) => result.map(|notices| (format!("Saved {}", destination.describe()), notices)),
             };
             // Whoever sees that the save has ended finds its news waiting.
             post.sender.send((News::Saved(news), None)).ok();

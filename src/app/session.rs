@@ -235,8 +235,8 @@ impl Session {
                 self.note_stroke(&entry);
                 self.simulation.send(Command::Apply(entry));
             }
-            Request::Gait(held) => {
-                self.edit(Edits::from_iter([("control".to_owned(), "player".into())]))?;
+            Request::Gait(character, held) => {
+                self.edit(Edits::from_iter([("control".to_owned(), toml::Value::try_from(character)?)]))?;
                 self.has_taken_over = false;
                 self.simulation.send(Command::Apply(Entry { hold: Some(held.to_vec()), ..Entry::default() }));
             }
@@ -352,8 +352,9 @@ impl Session {
             FileAction::OpenVolume => self.open_volume(&path),
             FileAction::SaveVolume => self.save_volume(path)?,
             FileAction::SavePreset => self.save_preset(path)?,
-            FileAction::SavePicture => self.save_picture(path)?,
-            FileAction::SaveMesh(part) => self.save_mesh(part, path)?,
+            FileAction::SavePicture => self.save_picture(false, path)?,
+            FileAction::SaveFrames => self.save_picture(true, path)?,
+            FileAction::SaveMesh(export) => self.save_mesh(export, path)?,
             FileAction::Recover => self.recover(path)?,
         }
         Ok(())

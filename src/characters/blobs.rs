@@ -1,12 +1,15 @@
 //! Blobs that drift through each other and bounce in the unit cube, or in its square at z = 0.
 //!
 //! A bounce is a mirror image, so it keeps the speed, and a blob stays in the box at any speed. Only exactly rounded
-//! operations are used, so a run gives the same bits on every machine.
+//! operations are used, so a run gives the same bits on every machine, unless it is made to loop.
+
+mod circuit;
 
 use glam::Vec3;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
+use self::circuit::Circuit;
 use super::DT;
 use crate::physics::hash::StateHash;
 
@@ -72,23 +75,33 @@ impl Blob {
         }
     }
 
-    fn drift(&mut self, dt: f32, margin: f32) {
+    /// Where its centre turns back along an axis. A blob that was put, or has grown, past there turns round where it is,
+    /// and does not jump.
+    fn walls(&self, axis: usize, radius_unit: f32) -> [f32; 2] {
+        let margin = (self.radius * radius_unit).min(WIDEST_MARGIN);
+        [margin.min(self.position[axis]), (1.0 - margin).max(self.position[axis])]
+    }
+
+    fn drift(&mut self, dt: f32, radius_unit: f32) {
         for axis in 0..3 {
-            // A blob that was put, or has grown, past the margin turns round where it is, and does not jump.
-            let start = self.position[axis];
-            let (low, high) = (margin.min(start), (1.0 - margin).max(start));
-            let mut end = start + self.velocity[axis] * dt;
-            if !(low..=high).contains(&end) {
-                let width = high - low;
-                let unfolded = (end - low).rem_euclid(2.0 * width);
-                if unfolded > width {
-                    self.velocity[axis] = -self.velocity[axis];
-                }
-                end = (low + unfolded.min(2.0 * width - unfolded)).clamp(low, high);
+            let (end, has_turned) =
+                reflect(self.position[axis] + self.velocity[axis] * dt, self.walls(axis, radius_unit));
+            if has_turned {
+                self.velocity[axis] = -self.velocity[axis];
             }
             self.position[axis] = end;
         }
     }
+}
+
+/// Where a straight path that would end at `end` does end between two mirrors, and whether it then runs the other way.
+fn reflect(end: f32, [low, high]: [f32; 2]) -> (f32, bool) {
+    if (low..=high).contains(&end) {
+        return (end, false);
+    }
+    let width = high - low;
+    let unfolded = (end - low).rem_euclid(2.0 * width);
+    ((low + unfolded.min(2.0 * width - unfolded)).clamp(low, high), unfolded > width)
 }
 
 /// The blobs of one box.
@@ -98,6 +111,8 @@ pub(crate) struct Blobs {
     /// The list that the blobs started from, unless they are random.
     given: Option<Vec<Blob>>,
     held: Option<(usize, Vec3)>,
+    /// The paths that the blobs keep to, in place of drifting, while they loop.
+    circuit: Option<Circuit>,
     scatter: Scatter,
     seed: u64,
 }
@@ -105,7 +120,7 @@ pub(crate) struct Blobs {
 impl Blobs {
     /// An empty box.
     pub(crate) fn new(scatter: Scatter, seed: u64) -> Self {
-        Self { blobs: Vec::new(), given: None, held: None, scatter, seed }
+        Self { blobs: Vec::new(), given: None, held: None, circuit: None, scatter, seed }
     }
 
     pub(crate) fn as_slice(&self) -> &[Blob] {
@@ -131,22 +146,30 @@ impl Blobs {
                 self.blobs.extend(&list[self.blobs.len()..]);
             }
         }
-        self.given = given;
+        (self.given, self.circuit) = (given, None);
         self.hold(self.held);
     }
 
     /// Advances a tick. `speed` multiplies the velocities, and `radius_unit` the radii.
     pub(crate) fn step(&mut self, speed: f32, radius_unit: f32) {
+        if let Some(circuit) = &mut self.circuit {
+            circuit.step(&mut self.blobs);
+        }
         for (index, blob) in self.blobs.iter_mut().enumerate() {
             match self.held {
                 Some((held, target)) if held == index => blob.position = target,
-                _ if speed == 0.0 => {}
+                _ if speed == 0.0 || self.circuit.is_some() => {}
                 _ => {
                     blob.ease_speed();
-                    blob.drift(speed * DT, (blob.radius * radius_unit).min(WIDEST_MARGIN));
+                    blob.drift(speed * DT, radius_unit);
                 }
             }
         }
+    }
+
+    /// From now on the blobs are back where they are after every `ticks`, and take no notice of jolts.
+    pub(crate) fn close_loop(&mut self, ticks: u64, speed: f32, radius_unit: f32) {
+        self.circuit = Some(Circuit::new(&self.blobs, ticks, speed, radius_unit));
     }
 
     /// Adds to every velocity. The speeds then ease back to normal.

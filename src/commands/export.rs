@@ -1,17 +1,22 @@
-//! `wobblebox export`: meshes.
+//! `wobblebox export`: meshes and block models, still or in motion.
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use crate::formats::{MeshFormat, PartName};
+use crate::formats::{MeshExport, MeshFormat, PartName};
 use crate::output::models;
 
+const AFTER_HELP: &str = "With --seconds, a .glb is animated, and an .obj or a .json becomes numbered files. \
+    --set capture.seamless=true makes the motion loop.";
+
 #[derive(clap::Args)]
+#[command(after_help = AFTER_HELP)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     scene: super::Scene,
-    /// The file to write: .obj (with its .mtl and textures beside it) or .glb
+    /// The file to write: .glb, .obj (with its .mtl and textures beside it), or .json (a Java Edition block model of
+    /// the liquid, with its texture beside it)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How many ticks of 1/60 s to run first
@@ -20,13 +25,28 @@ pub(crate) struct Arguments {
     /// Write one part alone, in its own coordinates
     #[arg(long, value_name = "NAME")]
     part: Option<PartName>,
+    #[command(flatten)]
+    timing: super::Timing,
+    /// Take out the character's travel over the ground, and keep it over the origin
+    #[arg(long)]
+    in_place: bool,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
-    let settings = arguments.scene.settings()?;
-    MeshFormat::of(&arguments.output)?;
-    let (world, textures, guard) = arguments.scene.start_for(&arguments.output, settings, arguments.ticks)?;
-    let notices = models::save(world, &textures, arguments.part, &arguments.output, &guard)?;
+    let (mut settings, path, timing) = (arguments.scene.settings()?, &arguments.output, &arguments.timing);
+    timing.apply(&mut settings)?;
+    ensure!(
+        timing.seconds.is_some() || timing.fps.is_none(),
+        "--fps is the rate of an animation, so it needs --seconds"
+    );
+    MeshFormat::of(path)?;
+    let export =
+        MeshExport { part: arguments.part, is_animated: timing.seconds.is_some(), is_in_place: arguments.in_place };
+    let destination = export.destination(path, &settings);
+    let (world, textures, guard) = arguments.scene.start_for(&destination, settings, arguments.ticks)?;
+    let notices = super::with_progress_bar("Exporting", |progress| {
+        models::save(world, &textures, export, path, &guard, progress)
+    })?;
     notices.iter().for_each(|notice| log::warn!("{notice}"));
     Ok(())
 }

@@ -13,9 +13,9 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::formats::Guard;
+use crate::formats::{Destination, Guard};
 use crate::limits::excerpt;
-use crate::output::pictures::Progress;
+use crate::output::Progress;
 use crate::settings::Edits;
 use crate::textures::Textures;
 use crate::world::World;
@@ -67,12 +67,40 @@ impl Scene {
     }
 
     /// Runs the scene for `ticks`, once it is known that the result may be saved at `output`.
-    fn start_for(&self, output: &Path, settings: Settings, ticks: u64) -> Result<(World, Textures, Guard)> {
+    fn start_for(&self, output: &Destination, settings: Settings, ticks: u64) -> Result<(World, Textures, Guard)> {
         let textures = load_textures(&settings)?;
         let guard = Guard::of_scene(preset(&self.scene), &settings, &textures);
-        guard.check(output)?;
+        output.check(&guard)?;
         Ok((start_world(settings, &textures, ticks)?, textures, guard))
     }
+}
+
+/// The flags for the length and the rate of an animation.
+#[derive(Args)]
+struct Timing {
+    /// Make an animation of this length, in place of capture.seconds
+    #[arg(long, value_name = "S", allow_negative_numbers = true)]
+    seconds: Option<f64>,
+    /// An animation's frames a second, in place of capture.fps
+    #[arg(long, value_name = "F", allow_negative_numbers = true)]
+    fps: Option<f64>,
+}
+
+impl Timing {
+    fn apply(&self, settings: &mut Settings) -> Result<()> {
+        apply_flag(settings, "--seconds", "capture.seconds", self.seconds)?;
+        apply_flag(settings, "--fps", "capture.fps", self.fps)
+    }
+}
+
+/// Sets a parameter from a flag that stands in for it, if that was given.
+fn apply_flag(
+    settings: &mut Settings,
+    flag: &'static str,
+    key: &str,
+    value: Option<impl Into<toml::Value>>,
+) -> Result<()> {
+    settings.edit(&value.map(|value| (key.to_owned(), value.into())).into_iter().collect::<Edits>()).context(flag)
 }
 
 /// The file that a SCENE names, unless it is built in.

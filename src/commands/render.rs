@@ -2,13 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::formats::PictureFormat;
 use crate::output::pictures::Shoot;
-use crate::settings::Edits;
 
-const AFTER_HELP: &str = "More is set with --set: capture.turntable=true, capture.seamless=true, \
+const AFTER_HELP: &str = "More is set with --set: capture.turntable=true, capture.seamless=true, capture.crop=true, \
     view.background=sky|plain|clear, camera.yaw, camera.pitch and camera.distance.";
 
 #[derive(clap::Args)]
@@ -16,7 +15,7 @@ const AFTER_HELP: &str = "More is set with --set: capture.turntable=true, captur
 pub(crate) struct Arguments {
     #[command(flatten)]
     scene: super::Scene,
-    /// The file to write: .png, .gif or .apng
+    /// The file to write: .png, .gif or .apng. With --seconds, a .png becomes numbered files
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How many ticks of 1/60 s to run first
@@ -28,12 +27,8 @@ pub(crate) struct Arguments {
     /// Draw the panel as well
     #[arg(long)]
     panel: bool,
-    /// How long an animation lasts, in place of capture.seconds
-    #[arg(long, value_name = "S", allow_negative_numbers = true)]
-    seconds: Option<f64>,
-    /// An animation's frames a second, in place of capture.fps
-    #[arg(long, value_name = "F", allow_negative_numbers = true)]
-    fps: Option<f64>,
+    #[command(flatten)]
+    timing: super::Timing,
 }
 
 pub(super) fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
@@ -44,19 +39,17 @@ pub(super) fn parse_size(text: &str) -> Result<[u32; 2], &'static str> {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let mut settings = arguments.scene.settings()?;
-    let flags = [
-        ("--size", "capture.width", arguments.size.map(|size| size[0].into())),
-        ("--size", "capture.height", arguments.size.map(|size| size[1].into())),
-        ("--seconds", "capture.seconds", arguments.seconds.map(toml::Value::from)),
-        ("--fps", "capture.fps", arguments.fps.map(toml::Value::from)),
-    ];
-    for (flag, key, value) in flags {
-        settings.edit(&value.map(|value| (key.to_owned(), value)).into_iter().collect::<Edits>()).context(flag)?;
-    }
-    let format = PictureFormat::of(&arguments.output)?;
-    format.warnings(&settings).iter().for_each(|warning| log::warn!("{warning}"));
-    let (world, textures, _) = arguments.scene.start_for(&arguments.output, settings, arguments.ticks)?;
+    super::apply_flag(&mut settings, "--size", "capture.width", arguments.size.map(|size| size[0]))?;
+    super::apply_flag(&mut settings, "--size", "capture.height", arguments.size.map(|size| size[1]))?;
+    arguments.timing.apply(&mut settings)?;
+    let (path, is_animated) = (&arguments.output, arguments.timing.seconds.is_some());
+    PictureFormat::of(path)?.warnings(&settings).iter().for_each(|warning| log::warn!("{warning}"));
+    let destination = PictureFormat::destination(path, is_animated, &settings);
+    let (world, textures, guard) = arguments.scene.start_for(&destination, settings, arguments.ticks)?;
 
     let shoot = Shoot::new(textures, arguments.panel)?;
-    super::with_progress_bar("Drawing", |progress| shoot.save(world, &arguments.output, progress))
+    let notices =
+        super::with_progress_bar("Drawing", |progress| shoot.save(world, path, is_animated, &guard, progress))?;
+    notices.iter().for_each(|notice| log::warn!("{notice}"));
+    Ok(())
 }

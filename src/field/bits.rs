@@ -29,12 +29,21 @@ impl BitGrid {
     /// The most samples along an axis that the meshers' packed coordinates can hold.
     pub(crate) const MAX_SIDE: u32 = 1024;
 
+    pub(crate) fn from_fn(size: UVec3, mut is_inside: impl FnMut(UVec3) -> bool) -> Self {
+        let mut grid = Self::default();
+        grid.reshape(size);
+        for (row, x) in (0..size.y * size.z).flat_map(|row| (0..size.x).map(move |x| (row, x))) {
+            let word = row as usize * grid.words_per_row() + x as usize / 64;
+            grid.words[word] |= u64::from(is_inside(UVec3::new(x, row % size.y, row / size.y))) << (x % 64);
+        }
+        grid
+    }
+
     pub(crate) fn size(&self) -> UVec3 {
         self.size
     }
 
     /// Whether a sample is inside. Beyond the grid, none is.
-    #[cfg(any(test, feature = "bench"))]
     pub(crate) fn get(&self, cell: glam::IVec3) -> bool {
         let cell = cell.as_uvec3();
         cell.cmplt(self.size).all()

@@ -29,6 +29,12 @@ impl AnimationKind {
         }
     }
 
+    /// How many frames an animation of this length and rate has.
+    pub(crate) fn frame_count(self, seconds: f64, fps: f64) -> u32 {
+        let most = ((seconds * self.units_per_second()).round() * self.max_fps() / self.units_per_second()).floor();
+        (seconds * fps).round().min(most).max(1.0) as u32
+    }
+
     /// Delays are whole numbers of these.
     fn units_per_second(self) -> f64 {
         match self {
@@ -68,8 +74,7 @@ impl AnimationWriter {
         let file = PendingFile::create(path)?;
         file.named(check_limits(size, seconds, fps))?;
         let duration = (seconds * kind.units_per_second()).round();
-        let most_frames = (duration * kind.max_fps() / kind.units_per_second()).floor();
-        let frame_count = (seconds * fps).round().clamp(1.0, most_frames) as u32;
+        let frame_count = kind.frame_count(seconds, fps);
         let encoder = match kind {
             AnimationKind::Gif => Encoder::Gif(Box::new(GifEncoder::new(file.writer()?, size, palette_samples)?)),
             AnimationKind::Apng => {
@@ -80,6 +85,7 @@ impl AnimationWriter {
     }
 
     /// How many frames to push. Frame `i` shows the time `i * seconds / frame_count`.
+    #[cfg(test)]
     pub(crate) fn frame_count(&self) -> u32 {
         self.frame_count
     }

@@ -3,7 +3,7 @@
 //! A file has no name until it is complete, so the system clears it away however the program ends.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, BufReader, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -22,7 +22,7 @@ pub(super) struct PendingFile {
 impl PendingFile {
     pub(super) fn create(path: &Path) -> Result<Self> {
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let draft = create_beside(&target).with_context(|| cannot_write(path))?;
+        let draft = naming(path, create_beside(&target))?;
         Ok(Self { draft, path: path.to_owned(), target })
     }
 
@@ -41,7 +41,7 @@ impl PendingFile {
 
     /// Names the file in an error.
     pub(super) fn named<T>(&self, result: Result<T>) -> Result<T> {
-        result.with_context(|| cannot_write(&self.path))
+        naming(&self.path, result)
     }
 
     pub(super) fn commit(self) -> Result<()> {
@@ -81,8 +81,41 @@ fn give_name(mut draft: &File, name: &Path) -> io::Result<()> {
     copied.inspect_err(|_| drop(fs::remove_file(name)))
 }
 
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
+/// Bytes that wait to go into a file. They are kept on its disk, since the system's temporary folder may be memory.
+pub(super) struct Spool {
+    writer: BufWriter<File>,
+    length: u64,
+}
+
+impl Spool {
+    pub(super) fn beside(path: &Path) -> Result<Self> {
+        Ok(Self { writer: BufWriter::new(PendingFile::create(path)?.draft), length: 0 })
+    }
+
+    pub(super) fn length(&self) -> u64 {
+        self.length
+    }
+
+    pub(super) fn into_reader(self) -> Result<BufReader<File>> {
+        let mut file = self.writer.into_inner().map_err(io::IntoInnerError::into_error)?;
+        file.rewind()?;
+        Ok(BufReader::new(file))
+    }
+}
+
+impl Write for Spool {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).inspect(|&count| self.length += count as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// Names the file in an error.
+pub(super) fn naming<T>(path: &Path, result: Result<T>) -> Result<T> {
+    result.with_context(|| format!("cannot write {}", path.display()))
 }
 
 fn folder_of(file: &Path) -> &Path {
@@ -119,6 +152,11 @@ pub(crate) fn copy_atomically(from: &Path, to: &Path) -> Result<()> {
 
 pub(crate) fn write_png(path: &Path, image: &RgbaImage) -> Result<()> {
     write_atomically(path, |writer| encode_png(writer, image))
+}
+
+pub(super) fn png_bytes(image: &RgbaImage) -> Result<Vec<u8>> {
+    let mut png = Vec::new();
+    encode_png(&mut png, image).map(|()| png)
 }
 
 pub(super) fn encode_png(writer: &mut dyn Write, image: &RgbaImage) -> Result<()> {

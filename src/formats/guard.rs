@@ -93,7 +93,7 @@ fn pack_files(folder: &Path) -> impl Iterator<Item = PathBuf> {
 /// The main file lists a stamp for each, made of its name and its checksum. A later export to the same name replaces
 /// only what still matches a stamp, so it spares a file that it never wrote, and one that has since been edited.
 pub(super) struct SideFiles<'a> {
-    main: &'a Path,
+    main: PathBuf,
     guard: &'a Guard,
     /// The start of the main file that is being replaced.
     earlier_head: String,
@@ -105,40 +105,54 @@ pub(super) struct SideFiles<'a> {
 }
 
 impl<'a> SideFiles<'a> {
-    pub(super) fn beside(main: &'a Path, guard: &'a Guard) -> Self {
-        let earlier_head = String::from_utf8_lossy(&read_start(main, STAMPED_HEAD).unwrap_or_default()).into_owned();
+    pub(super) fn beside(main: PathBuf, guard: &'a Guard) -> Self {
+        let earlier_head = String::from_utf8_lossy(&read_start(&main, STAMPED_HEAD).unwrap_or_default()).into_owned();
         let names = vec![main.file_name().unwrap_or_default().to_string_lossy().to_lowercase()];
         Self { main, guard, earlier_head, names, pending: Vec::new(), stamps: Vec::new(), notices: Vec::new() }
     }
 
-    /// Readies a file, and gives its name: `stem.extension` if that is free, and otherwise a numbered form of it.
-    pub(super) fn add(&mut self, stem: &str, extension: &str, contents: &[u8]) -> Result<String> {
-        let wanted = format!("{stem}.{extension}");
-        let (mut name, mut number) = (wanted.clone(), 1);
-        while !self.try_name(&name, contents)? {
+    /// Readies files that must share a stem, each given by its extension and its contents. Gives the stem that they
+    /// have: `wanted` if that is free for them all, and otherwise a numbered form of it.
+    pub(super) fn add(&mut self, wanted: &str, files: &[(&str, &[u8])]) -> Result<String> {
+        let (mut stem, mut number, mut taken) = (wanted.to_owned(), 1, None);
+        let is_taken = |stem: &str, &(extension, contents): &(&str, &[u8])| {
+            !self.is_free(&format!("{stem}.{extension}"), contents)
+        };
+        while let Some((extension, _)) = files.iter().find(|file| is_taken(&stem, file)) {
+            taken.get_or_insert(extension);
             number += 1;
-            name = format!("{stem}_{number}.{extension}");
+            stem = format!("{wanted}_{number}");
         }
-        if name != wanted {
-            self.notices.push(format!("{wanted} is in use and is left as it is; this export has {name} in its place"));
+        self.notices.extend(taken.map(|extension| {
+            format!(
+                "{wanted}.{extension} is in use and is left as it is; this export has {stem}.{extension} in its place"
+            )
+        }));
+        for (extension, contents) in files {
+            let name = format!("{stem}.{extension}");
+            // A file that is shared gets no stamp, so it is never replaced.
+            if self.may_write(&name) {
+                self.pending
+                    .push(PendingFile::with(&self.main.with_file_name(&name), |out| Ok(out.write_all(contents)?))?);
+                self.stamps.push(stamp(&name, contents));
+            }
+            self.names.push(name.to_lowercase());
         }
-        self.names.push(name.to_lowercase());
-        Ok(name)
+        Ok(stem)
     }
 
-    /// Returns whether the file can have this name.
-    fn try_name(&mut self, name: &str, contents: &[u8]) -> Result<bool> {
+    /// Whether a file of this name may be written, or already holds the right bytes and so can be shared.
+    fn is_free(&self, name: &str, contents: &[u8]) -> bool {
         let path = self.main.with_file_name(name);
-        if self.names.contains(&name.to_lowercase()) || self.guard.role_of(&path).is_some() {
-            return Ok(false);
-        }
-        if path.symlink_metadata().is_ok() && !self.was_written_earlier(name, &path) {
-            // A file that already holds the right bytes can be shared. It gets no stamp, so it is never replaced.
-            return Ok(read_start(&path, contents.len() as u64 + 1).is_some_and(|existing| existing == contents));
-        }
-        self.pending.push(PendingFile::with(&path, |out| Ok(out.write_all(contents)?))?);
-        self.stamps.push(stamp(name, contents));
-        Ok(true)
+        let is_shared = || read_start(&path, contents.len() as u64 + 1).is_some_and(|existing| existing == contents);
+        !self.names.contains(&name.to_lowercase())
+            && self.guard.role_of(&path).is_none()
+            && (self.may_write(name) || is_shared())
+    }
+
+    fn may_write(&self, name: &str) -> bool {
+        let path = self.main.with_file_name(name);
+        path.symlink_metadata().is_err() || self.was_written_earlier(name, &path)
     }
 
     fn was_written_earlier(&self, name: &str, path: &Path) -> bool {
@@ -151,9 +165,9 @@ impl<'a> SideFiles<'a> {
         &self.stamps
     }
 
-    /// Puts the side files in place, and then the main file that names them. Gives what the user should be told.
-    pub(super) fn commit(self, main: PendingFile) -> Result<Vec<String>> {
-        self.pending.into_iter().chain([main]).try_for_each(PendingFile::commit)?;
+    /// Puts the side files in place, ahead of the main file that names them. Gives what the user should be told.
+    pub(super) fn commit(self) -> Result<Vec<String>> {
+        self.pending.into_iter().try_for_each(PendingFile::commit)?;
         Ok(self.notices)
     }
 }

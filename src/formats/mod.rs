@@ -3,6 +3,7 @@
 mod animation;
 mod apng;
 mod atomic;
+mod block_model;
 mod gif;
 mod glb;
 mod guard;
@@ -11,14 +12,18 @@ mod names;
 mod nrrd;
 mod obj;
 mod palette;
+mod series;
 #[cfg(test)]
 mod tests;
+mod weld;
 
 pub(crate) use self::animation::{AnimationKind, AnimationWriter};
 pub(crate) use self::atomic::{copy_atomically, write_atomically, write_png};
-pub(crate) use self::glb::write_glb;
+pub(crate) use self::block_model::{BlockModelWriter, block_uv};
+pub(crate) use self::glb::{GlbAnimation, write_glb};
 pub(crate) use self::guard::{Guard, is_same_file};
-pub(crate) use self::model::{Blend, Model};
-pub(crate) use self::names::{MeshFormat, PartName, PictureFormat, format_of, unused_name};
+pub(crate) use self::model::{Blend, Material, Model, Motion, Names, Piece};
+pub(crate) use self::names::{MeshExport, MeshFormat, PartName, PictureFormat, first_name, format_of, unused_name};
 pub(crate) use self::nrrd::{read_nrrd, write_nrrd};
-pub(crate) use self::obj::write_obj;
+pub(crate) use self::obj::ObjWriter;
+pub(crate) use self::series::{Destination, Series};

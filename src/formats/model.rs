@@ -1,79 +1,102 @@
 //! What the mesh formats are given, and the preparation that they share.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use anyhow::{Result, ensure};
 use glam::Vec3;
 use image::RgbaImage;
 
+use crate::mesh::body::Limb;
 use crate::mesh::{Mesh, Vertex};
 
 /// What a texture's alpha means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Blend {
     Opaque,
     Cutout,
+    /// A see-through sheet.
     Translucent,
+    /// The surface of a see-through body, which bends and tints the light that goes through it.
+    Refractive,
 }
 
-/// A mesh with one texture. Models that follow one another under the same name make one object.
-#[derive(Clone, Debug)]
-pub(crate) struct Model {
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Material {
     pub(crate) name: String,
-    pub(crate) mesh: Mesh<Vertex>,
     pub(crate) texture: RgbaImage,
-    pub(crate) texture_name: String,
     pub(crate) blend: Blend,
     pub(crate) glows: bool,
 }
 
-/// One object of a file, which may have several materials.
-pub(super) struct Object<'a> {
-    /// Plain and unique.
-    pub(super) name: String,
-    /// Each mesh that has something to draw, and the index of its material.
-    pub(super) meshes: Vec<(&'a Mesh, usize)>,
+/// A mesh with one material.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Piece {
+    pub(crate) mesh: Mesh,
+    pub(crate) material: Arc<Material>,
 }
 
-pub(super) fn objects<'a>(models: &'a [Model], materials: &Materials) -> Vec<Object<'a>> {
-    let models: Vec<_> = models.iter().zip(&materials.of_model).collect();
-    let groups = || models.chunk_by(|(one, _), (next, _)| one.name == next.name);
-    let object = |(group, name): (&[(&'a Model, &Option<usize>)], String)| Object {
-        name,
-        meshes: group.iter().filter_map(|&(model, &material)| Some((&model.mesh, material?))).collect(),
-    };
-    groups().zip(unique_names(groups().map(|group| group[0].0.name.as_str()))).map(object).collect()
+/// How a model changes from frame to frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Motion {
+    /// It changes seldom, if ever.
+    Still,
+    /// It has new triangles in every frame.
+    Remeshed,
+    /// Its vertices move, and keep their triangles.
+    Bending,
+    /// Each piece is a rigid box for each of these limbs.
+    Jointed(&'static [Limb]),
 }
 
-/// The distinct materials of some models.
-pub(super) struct Materials<'a> {
-    /// Each has a plain, unique name, and the first model that uses it.
-    pub(super) named: Vec<(String, &'a Model)>,
-    /// Each model's index into `named`. A model with nothing to draw has none.
-    of_model: Vec<Option<usize>>,
+/// One object of a file, in one frame.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Model {
+    pub(crate) name: String,
+    /// Each has at least one triangle.
+    pub(crate) pieces: Vec<Piece>,
+    pub(crate) motion: Motion,
 }
 
-impl<'a> Materials<'a> {
-    pub(super) fn of(models: &'a [Model]) -> Self {
-        let mut users: Vec<&Model> = Vec::new();
-        let mut index_for = |model: &'a Model| {
-            let look = |model: &'a Model| (&model.texture_name, model.blend, model.glows, &model.texture);
-            users.iter().position(|user| look(user) == look(model)).unwrap_or_else(|| {
-                users.push(model);
-                users.len() - 1
-            })
-        };
-        let of_model = models.iter().map(|model| (model.mesh.triangle_count() > 0).then(|| index_for(model))).collect();
-        let names = unique_names(users.iter().map(|model| model.texture_name.as_str()));
-        Self { named: names.into_iter().zip(users).collect(), of_model }
+impl Model {
+    pub(super) fn vertices(&self) -> impl Iterator<Item = &Vertex> {
+        self.pieces.iter().flat_map(|piece| &piece.mesh.vertices)
     }
-}
 
-/// Refuses what neither format can hold.
-pub(super) fn check(models: &[Model]) -> Result<()> {
-    for Model { name, mesh, .. } in models {
+    /// Refuses what no format can hold.
+    pub(super) fn check(&self) -> Result<()> {
         let is_finite = |vertex: &Vertex| vertex.position.is_finite() && vertex.uv.is_finite();
-        ensure!(mesh.vertices.iter().all(is_finite), "{name} has a vertex that is not a finite number");
+        ensure!(self.vertices().all(is_finite), "{} has a vertex that is not a finite number", self.name);
+        Ok(())
     }
-    Ok(())
+
+    /// Whether the two differ only in their positions and normals.
+    pub(super) fn has_topology_of(&self, other: &Self) -> bool {
+        let is_alike = |(own, other): (&Piece, &Piece)| {
+            let uv = |vertex: &Vertex| vertex.uv;
+            Arc::ptr_eq(&own.material, &other.material)
+                && own.mesh.indices == other.mesh.indices
+                && own.mesh.vertices.iter().map(uv).eq(other.mesh.vertices.iter().map(uv))
+        };
+        self.pieces.len() == other.pieces.len() && self.pieces.iter().zip(&other.pieces).all(is_alike)
+    }
+}
+
+/// The distinct materials of a file, in the order of their first use, each with a plain and unique name.
+#[derive(Default)]
+pub(super) struct Materials {
+    pub(super) named: Vec<(String, Arc<Material>)>,
+    names: Names,
+}
+
+impl Materials {
+    pub(super) fn index_of(&mut self, material: &Arc<Material>) -> usize {
+        let known = self.named.iter().position(|(_, known)| Arc::ptr_eq(known, material) || known == material);
+        known.unwrap_or_else(|| {
+            self.named.push((self.names.unique(&material.name), Arc::clone(material)));
+            self.named.len() - 1
+        })
+    }
 }
 
 /// A collapsed triangle may have left a vertex without a direction.
@@ -89,16 +112,19 @@ pub(super) fn plain_name(name: &str) -> String {
     if plain.is_empty() { "unnamed".into() } else { plain }
 }
 
-/// Plain names, numbered where they would clash, even on a file system that ignores case.
-fn unique_names<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let mut unique: Vec<String> = Vec::new();
-    for plain in names.map(plain_name) {
+/// The names that have been given out, in lower case.
+#[derive(Default)]
+pub(crate) struct Names(HashSet<String>);
+
+impl Names {
+    /// A plain name, numbered if it would clash with an earlier one, even on a file system that ignores case.
+    pub(crate) fn unique(&mut self, wanted: &str) -> String {
+        let plain = plain_name(wanted);
         let (mut name, mut number) = (plain.clone(), 1);
-        while unique.iter().any(|taken| taken.to_lowercase() == name.to_lowercase()) {
+        while !self.0.insert(name.to_lowercase()) {
             number += 1;
             name = format!("{plain}_{number}");
         }
-        unique.push(name);
+        name
     }
-    unique
 }

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::AnimationKind;
+use super::{AnimationKind, Destination};
 use crate::world::PartKind;
-use crate::world::settings::Settings;
 use crate::world::settings::view::Background;
+use crate::world::settings::{Character, Settings};
 
 /// The one of `formats` that the extension of `path` names, in either case.
 pub(crate) fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T> {
@@ -21,9 +21,14 @@ pub(crate) fn format_of<T: Copy>(path: &Path, formats: &[(&str, T)]) -> Result<T
 
 /// A name that nothing has yet. It is in the working folder unless `stem` names another.
 pub(crate) fn unused_name(stem: &str, extension: &str) -> String {
+    first_name(stem, extension, |name| !name.exists())
+}
+
+/// `stem.extension`, or else the first numbered form of it that `is_unused`.
+pub(crate) fn first_name(stem: &str, extension: &str, is_unused: impl Fn(&Path) -> bool) -> String {
     let numbered = (2..).map(|number| format!("{stem}-{number}.{extension}"));
     let mut names = std::iter::once(format!("{stem}.{extension}")).chain(numbered);
-    names.find(|name| !Path::new(name).exists()).unwrap_or_default()
+    names.find(|name| is_unused(Path::new(name))).unwrap_or_default()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +41,12 @@ pub(crate) enum PictureFormat {
 impl PictureFormat {
     pub(crate) fn of(path: &Path) -> Result<Self> {
         format_of(path, &[("png", Self::Png), ("gif", Self::Gif), ("apng", Self::Apng)])
+    }
+
+    /// The files that saving to `path` writes, before a loop changes their number. With `is_animated`, a PNG is one of
+    /// many.
+    pub(crate) fn destination(path: &Path, is_animated: bool, settings: &Settings) -> Destination {
+        numbered_if(is_animated && Self::of(path).is_ok_and(|format| format == Self::Png), path, settings)
     }
 
     /// What this format cannot do of all that `settings` ask for.
@@ -60,12 +71,49 @@ impl PictureFormat {
 pub(crate) enum MeshFormat {
     Obj,
     Glb,
+    /// For Minecraft Java Edition.
+    BlockModel,
 }
 
 impl MeshFormat {
     pub(crate) fn of(path: &Path) -> Result<Self> {
-        format_of(path, &[("obj", Self::Obj), ("glb", Self::Glb)])
+        format_of(path, &[("obj", Self::Obj), ("glb", Self::Glb), ("json", Self::BlockModel)])
     }
+}
+
+/// What goes into a file of meshes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct MeshExport {
+    /// One part alone, or else the whole scene.
+    pub(crate) part: Option<PartName>,
+    pub(crate) is_animated: bool,
+    /// Whether the character's travel over the ground is taken out.
+    pub(crate) is_in_place: bool,
+}
+
+impl MeshExport {
+    /// Whose motion it shows, if anyone's.
+    pub(crate) fn character(self, settings: &Settings) -> Option<Character> {
+        match self.part {
+            None => settings.driven(),
+            Some(PartName::Slime) => Some(Character::Slime),
+            Some(PartName::Cape | PartName::Player) => Some(Character::Player),
+            Some(_) => None,
+        }
+    }
+
+    /// The files that saving to `path` writes, before a loop changes their number. Only a GLB holds all its frames.
+    pub(crate) fn destination(self, path: &Path, settings: &Settings) -> Destination {
+        numbered_if(
+            self.is_animated && MeshFormat::of(path).is_ok_and(|format| format != MeshFormat::Glb),
+            path,
+            settings,
+        )
+    }
+}
+
+fn numbered_if(is_numbered: bool, path: &Path, Settings { capture, .. }: &Settings) -> Destination {
+    Destination::new(path, is_numbered.then(|| capture.frames_in(capture.duration())))
 }
 
 /// A part that can be exported alone.

@@ -4,6 +4,8 @@ mod buffers;
 
 pub(crate) mod body;
 
+pub(crate) mod boxes;
+
 pub(crate) mod cloth;
 
 pub(crate) mod cuboid;

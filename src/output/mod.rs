@@ -1,8 +1,11 @@
 //! Saving a world as pictures, meshes, a volume or a preset. The window and the commands both go through here.
 
+mod looping;
 pub(crate) mod memory;
+mod modelling;
 pub(crate) mod models;
 pub(crate) mod pictures;
+mod reel;
 mod take;
 pub(crate) mod volumes;
 
@@ -11,6 +14,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::world::settings::Settings;
+
+/// Is told the share of the work that is done. An error from it abandons the work.
+pub(crate) type Progress<'a> = &'a dyn Fn(f32) -> Result<()>;
 
 pub(crate) fn save_preset(settings: &Settings, path: &Path) -> Result<()> {
     crate::formats::write_atomically(path, |file| Ok(file.write_all(settings.preset_for(path).as_bytes())?))

@@ -1,147 +1,148 @@
-//! A frame as textured models, for OBJ and GLB files.
+//! Saving a world as meshes or block models, still or in motion.
 
-use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::{Result, ensure};
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use anyhow::{Context, Result, bail, ensure};
+use glam::{Affine3A, Vec3};
 
-use crate::formats::{Blend, Guard, MeshFormat, Model, PartName, write_glb, write_obj};
-use crate::mesh::{Mesh, SurfaceVertex, Vertex};
-use crate::scene::frame::{Frame, Geometry, Item, Material, Part, placed_normal};
+use super::Progress;
+use super::modelling::{Modeller, Selection};
+use super::take::Plan;
+use crate::formats::{
+    BlockModelWriter, Destination, GlbAnimation, Guard, MeshExport, MeshFormat, Model, ObjWriter, PartName, Series,
+    write_glb,
+};
+use crate::scene::frame::{Frame, Geometry, Part};
 use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 use crate::world::World;
-use crate::world::draw::FrameBuilder;
 use crate::world::settings::Settings;
 
 impl PartName {
-    /// The part, and the way from its geometry to its own coordinates.
-    fn locate(self, settings: &Settings, frame: &Frame) -> (Part, Affine3A) {
+    fn part(self) -> Part {
         match self {
-            Self::Liquid => (Part::Liquid(0), Affine3A::from_scale(Vec3::splat(1.0 / settings.tank.grid as f32))),
-            Self::Lamp => (Part::Lamp, Affine3A::IDENTITY),
-            Self::Volume => (Part::Volume, super::volumes::own_coordinates(frame)),
-            Self::Slime => (Part::Slime, Affine3A::IDENTITY),
-            Self::Cape => (Part::Cape, Affine3A::IDENTITY),
-            Self::Player => (Part::Player, Affine3A::IDENTITY),
+            Self::Liquid => Part::Liquid(0),
+            Self::Lamp => Part::Lamp,
+            Self::Volume => Part::Volume,
+            Self::Slime => Part::Slime,
+            Self::Cape => Part::Cape,
+            Self::Player => Part::Player,
         }
+    }
+
+    fn locate(self, settings: &Settings, frame: &Frame) -> Selection {
+        let own_coordinates = match self {
+            Self::Liquid => Some(Affine3A::from_scale(Vec3::splat(1.0 / settings.tank.grid as f32))),
+            Self::Lamp => Some(Affine3A::IDENTITY),
+            Self::Volume => Some(super::volumes::own_coordinates(frame)),
+            _ => None,
+        };
+        (self.part(), own_coordinates)
     }
 }
 
-/// Saves one part of `world`, or all of it, and gives what the user should be told.
+/// Refuses what cannot be exported from a scene with these settings.
+fn check(export: MeshExport, settings: &Settings, path: &Path) -> Result<()> {
+    let present: Vec<_> = PartName::present(settings).map(PartName::name).collect();
+    if let Some(name) = export.part.map(PartName::name) {
+        ensure!(present.contains(&name), "--part: this scene has no {name}; its parts are: {}", present.join(", "));
+    }
+    ensure!(
+        MeshFormat::of(path)? != MeshFormat::BlockModel || export.part == Some(PartName::Liquid),
+        "{}: a block model holds only a tank's liquid, so it needs --part liquid",
+        path.display()
+    );
+    ensure!(
+        !export.is_in_place || export.character(settings).is_some(),
+        "--in-place takes out the travel of the slime or the player, and this export has neither"
+    );
+    Ok(())
+}
+
+/// Saves `world` as it stands or as it goes on from there, and gives what the user should be told.
 pub(crate) fn save(
     world: World,
     textures: &Textures,
-    part: Option<PartName>,
+    export: MeshExport,
     path: &Path,
     guard: &Guard,
+    progress: Progress,
 ) -> Result<Vec<String>> {
-    let (format, mut frame) = (MeshFormat::of(path)?, FrameBuilder::default().draw(&world));
-    super::volumes::weld(&mut frame)?;
-    let present: Vec<_> = PartName::present(world.settings()).map(PartName::name).collect();
-    if let Some(name) = part.map(PartName::name) {
-        ensure!(present.contains(&name), "--part: this scene has no {name}; its parts are: {}", present.join(", "));
-    }
-    let chosen = |item: &Item| match part.map(|part| part.locate(world.settings(), &frame)) {
-        Some((part, own)) => (item.part == part).then_some(own),
-        None => (item.part != Part::Effect).then_some(item.placement),
+    check(export, world.settings(), path)?;
+    let character = export.character(world.settings());
+    let plan = match export.is_animated {
+        true => Plan::animated(world, character, export.is_in_place, progress)?,
+        false => Plan::plain(world, character.filter(|_| export.is_in_place)),
     };
-    let mut models: Vec<Model> = Vec::new();
-    let mut seen = Vec::new();
-    for (item, placement) in frame.items.iter().filter_map(|item| Some((item, chosen(item)?))) {
-        if !seen.contains(&item.identity()) {
-            seen.push(item.identity());
-        }
-        let count = &seen.iter().filter(|(_, name, _)| *name == item.name).count();
-        for (id, mut mesh) in textured(item) {
-            place(&mut mesh, placement);
-            models.push(Model {
-                name: if *count == 1 { item.name.to_owned() } else { format!("{}_{count}", item.name) },
-                mesh,
-                texture: textures.image(id, frame.tick).into_owned(),
-                texture_name: format!("{id:?}").to_lowercase(),
-                blend: blend(item.material, textures),
-                glows: textures.glows(id),
-            });
-        }
-    }
-    match format {
-        MeshFormat::Obj => write_obj(path, &models, guard),
-        MeshFormat::Glb => write_glb(path, &models).map(|()| Vec::new()),
-    }
+    let job = Job { plan: &plan, textures, export, progress };
+    let count = export.is_animated.then(|| plan.frames().0);
+    let series = || Series::create(Destination::new(path, count), guard);
+    let mut notices = match (MeshFormat::of(path)?, count) {
+        (MeshFormat::Obj, _) => job.save_obj(series()?, count.unwrap_or(1))?,
+        (MeshFormat::BlockModel, _) => job.save_block_models(series()?, count.unwrap_or(1))?,
+        (MeshFormat::Glb, Some(count)) => job.save_animation(path, count).map(|()| Vec::new())?,
+        (MeshFormat::Glb, None) => job.for_models(1, |models| write_glb(path, models)).map(|()| Vec::new())?,
+    };
+    let is_saved = |part| export.part.map_or(part != Part::Effect, |chosen| chosen.part() == part);
+    notices.extend(plan.looping.iter().flat_map(|looping| looping.faults(is_saved)));
+    Ok(notices)
 }
 
-/// A scan's own coordinates may shear a mesh or mirror it, and its faces must still point outwards.
-fn place(mesh: &mut Mesh, placement: Affine3A) {
-    let for_normals = placement.matrix3.inverse().transpose();
-    for vertex in &mut mesh.vertices {
-        vertex.position = placement.transform_point3(vertex.position);
-        vertex.normal = (for_normals * vertex.normal).normalize_or(vertex.normal);
-    }
-    if placement.matrix3.determinant() < 0.0 {
-        mesh.indices.chunks_exact_mut(3).for_each(<[u32]>::reverse);
-    }
+struct Job<'a> {
+    plan: &'a Plan,
+    textures: &'a Textures,
+    export: MeshExport,
+    progress: Progress<'a>,
 }
 
-fn blend(material: Material, textures: &Textures) -> Blend {
-    match material {
-        Material::Liquid(id) | Material::Shell(id) if textures.is_translucent(id) => Blend::Translucent,
-        Material::Cutout(_) | Material::Shell(_) => Blend::Cutout,
-        _ => Blend::Opaque,
+impl Job<'_> {
+    /// Hands on each of the first `count` frames, with its lag and its settings.
+    fn for_frames(&self, count: u32, mut keep: impl FnMut(&Frame, f32, &Settings) -> Result<()>) -> Result<()> {
+        let (mut take, (_, step)) = (self.plan.take(), self.plan.frames());
+        (0..count).try_for_each(|index| {
+            let (frame, lag) = take.at(f64::from(index) * step);
+            (self.progress)(index as f32 / count as f32)?;
+            keep(&frame, lag, take.world().settings())
+        })
     }
-}
 
-/// An item's meshes with texture coordinates, one for each of its textures.
-fn textured(item: &Item) -> BTreeMap<TextureId, Mesh> {
-    let [top, side] = item.material.textures().unwrap_or([TextureId::Lava; 2]);
-    match &item.geometry {
-        Geometry::Unwrapped(moving) => [(top, moving.mesh.clone())].into(),
-        Geometry::Flat(sheet) => {
-            let vertex = |position: Vec2| {
-                let position = position.extend(0.0);
-                Vertex { position, normal: Vec3::Z, uv: project(item.placement.transform_point3(position), 2) }
-            };
-            let vertices = sheet.vertices.iter().map(|corner| vertex(corner.position)).collect();
-            [(top, Mesh { vertices, indices: sheet.indices.clone() })].into()
-        }
-        Geometry::Surface(surface) => projected(&surface.to_triangles(), item.placement, [top, side]),
-        Geometry::Lines(_) => BTreeMap::new(),
+    fn for_models(&self, count: u32, mut keep: impl FnMut(&[Arc<Model>]) -> Result<()>) -> Result<()> {
+        let mut modeller = Modeller::new(self.textures, self.plan.world().tick());
+        self.for_frames(count, |frame, lag, settings| {
+            keep(&modeller.models(frame, lag, self.export.part.map(|part| part.locate(settings, frame)))?)
+        })
     }
-}
 
-/// The texture coordinates of a point of the world, seen along an axis, as the shaders have them.
-fn project(point: Vec3, axis: usize) -> Vec2 {
-    [point.zy() * Vec2::new(1.0, -1.0), point.xz(), point.xy() * Vec2::new(1.0, -1.0)][axis]
-}
-
-/// Files cannot blend three projections as the shader does, so each triangle takes the one that it faces most.
-/// Vertices stay shared, but for those on a seam between projections.
-fn projected(
-    surface: &Mesh<SurfaceVertex>,
-    placement: Affine3A,
-    [top, side]: [TextureId; 2],
-) -> BTreeMap<TextureId, Mesh> {
-    let mut meshes = BTreeMap::from([(side, Mesh::default())]);
-    let mut copies: Vec<[Option<u32>; 4]> = vec![[None; 4]; surface.vertices.len()];
-    for triangle in surface.indices.chunks_exact(3) {
-        let facing: Vec3 = triangle.iter().map(|&index| surface.vertices[index as usize].normal).sum();
-        let facing = placed_normal(placement, facing);
-        let axis = facing.abs().max_position();
-        let is_top = axis == 1 && facing.y > 0.0;
-        let mesh = meshes.entry(if is_top { top } else { side }).or_default();
-        for &index in triangle {
-            let SurfaceVertex { position, normal } = surface.vertices[index as usize];
-            let copy = copies[index as usize][if is_top { 3 } else { axis }].get_or_insert_with(|| {
-                mesh.vertices.push(Vertex {
-                    position,
-                    normal,
-                    uv: project(placement.transform_point3(position), axis),
-                });
-                mesh.vertices.len() as u32 - 1
-            });
-            mesh.indices.push(*copy);
-        }
+    fn save_obj(&self, series: Series, count: u32) -> Result<Vec<String>> {
+        let mut writer = ObjWriter::new(series);
+        self.for_models(count, |models| writer.push(models))?;
+        (self.progress)(1.0)?;
+        writer.finish()
     }
-    meshes
+
+    /// It has a key at its very end too, so that it lasts as long as its frames do.
+    fn save_animation(&self, path: &Path, count: u32) -> Result<()> {
+        let mut writer = GlbAnimation::create(path, self.plan.frames().1, count)?;
+        self.for_models(count + 1, |models| writer.push(models))?;
+        writer.finish(&path.file_stem().unwrap_or_default().to_string_lossy())
+    }
+
+    fn save_block_models(&self, series: Series, count: u32) -> Result<Vec<String>> {
+        let mut writer = BlockModelWriter::new(series);
+        self.for_frames(count, |frame, _, settings| {
+            match &frame.items_of(Part::Liquid(0)).next().context("the script takes the tank away")?.geometry {
+                Geometry::Surface(surface) => writer.push(&surface.inside, settings.capture.trim_faces),
+                _ => bail!("the tank's liquid is not made of cells"),
+            }
+        })?;
+        (self.progress)(1.0)?;
+        let (strip, grid) = (self.textures.strip(TextureId::Fluid), self.plan.world().settings().tank.grid);
+        let mut notices = writer.finish(&strip, self.textures.is_translucent(TextureId::Fluid))?;
+        let pixels = strip.image.width();
+        notices.extend((!pixels.is_multiple_of(grid)).then(|| {
+            format!("`tank.grid` is {grid}, which does not divide the texture's {pixels} pixels, so the boxes cut through pixels")
+        }));
+        Ok(notices)
+    }
 }

@@ -6,13 +6,17 @@ use anyhow::Result;
 use glam::Vec2;
 use image::{RgbaImage, imageops};
 
-use super::take::{self, Take};
-use crate::formats::{AnimationKind, AnimationWriter, PictureFormat, write_png};
+use super::Progress;
+use super::take::{Plan, Take};
+use crate::formats::{AnimationKind, AnimationWriter, Destination, Guard, PictureFormat, Series, write_png};
 use crate::render::{Detail, DrawTimes, Gpu, Offscreen, Overlay, Picture};
-use crate::scene::camera::{Camera, CameraSettings};
+use crate::scene::camera::{Camera, CameraSettings, Lens};
+use crate::scene::frame::Frame;
+use crate::scene::framing::Extent;
 use crate::textures::Textures;
 use crate::ui::{Health, Interface, Status};
 use crate::world::World;
+use crate::world::settings::Settings;
 use crate::world::settings::view::{Quality, ViewSettings};
 
 /// How many frames from across a GIF its palette is chosen from.
@@ -21,9 +25,6 @@ const PALETTE_SAMPLES: u32 = 6;
 const LARGEST_SAMPLE: u32 = 1024;
 /// egui sizes and places some things by the pass before, so its first passes are thrown away.
 const SETTLING_PASSES: usize = 3;
-
-/// Is told the share of the work that is done. An error from it abandons the work.
-pub(crate) type Progress<'a> = &'a dyn Fn(f32) -> Result<()>;
 
 pub(crate) struct Shoot {
     pub(crate) gpu: Gpu,
@@ -37,48 +38,69 @@ impl Shoot {
         Ok(Self { gpu: Gpu::headless()?, textures, with_panel })
     }
 
-    /// Saves `world` as it stands or, for an animation, as it goes on from there.
-    pub(crate) fn save(&self, world: World, path: &Path, progress: Progress) -> Result<()> {
+    /// Saves `world` as it stands or, for an animation, as it goes on from there, and gives what the user should be told.
+    /// With `is_animated`, a PNG becomes a numbered file for each frame.
+    pub(crate) fn save(
+        &self,
+        world: World,
+        path: &Path,
+        is_animated: bool,
+        guard: &Guard,
+        progress: Progress,
+    ) -> Result<Vec<String>> {
         let format = PictureFormat::of(path)?;
         super::memory::check_pictures(&world, format)?;
-        let mut studio = Studio::new(self);
-        let capture = world.settings().capture.clone();
-        let kind = match format {
-            PictureFormat::Png => return write_png(path, &studio.picture(&mut Take::new(world), 0.0, 0.0)?),
-            PictureFormat::Gif => AnimationKind::Gif,
-            PictureFormat::Apng => AnimationKind::Apng,
+        if format == PictureFormat::Png && !is_animated {
+            let (plan, shots) = (Plan::plain(world, None), Shots { count: 1, step: 0.0 });
+            let mut studio = Studio::new(self, &plan, shots, progress)?;
+            return studio.film(shots, progress, |image| write_png(path, &image)).map(|()| Vec::new());
+        }
+        let driven = world.settings().driven();
+        let plan = Plan::animated(world, driven, false, progress)?;
+        let mut notices = match format {
+            PictureFormat::Png => self.save_numbered(&plan, path, guard, progress)?,
+            PictureFormat::Gif => {
+                self.save_animation(&plan, path, AnimationKind::Gif, progress).map(|()| Vec::new())?
+            }
+            PictureFormat::Apng => {
+                self.save_animation(&plan, path, AnimationKind::Apng, progress).map(|()| Vec::new())?
+            }
         };
-        let (seconds, fps) = (take::seconds(&world), f64::from(capture.fps).min(kind.max_fps()));
-        let sample_count = if kind == AnimationKind::Gif { PALETTE_SAMPLES } else { 0 };
-        let expected = (seconds * fps) as f32 + sample_count as f32;
-        let mut film = |count: u32, done_before: u32, keep: &mut dyn FnMut(RgbaImage) -> Result<()>| {
-            let mut take =
-                if capture.seamless { Take::looped(world.clone(), seconds) } else { Take::new(world.clone()) };
-            (0..count).try_for_each(|index| {
-                progress((done_before + index) as f32 / expected)?;
-                let share = f64::from(index) / f64::from(count);
-                keep(studio.picture(
-                    &mut take,
-                    share * seconds,
-                    if capture.turntable { 360.0 * share as f32 } else { 0.0 },
-                )?)
-            })
-        };
-        let mut samples = Vec::new();
-        film(sample_count, 0, &mut |image| {
+        notices.extend(plan.looping.iter().flat_map(|looping| looping.faults_of_pictures()));
+        Ok(notices)
+    }
+
+    fn save_numbered(&self, plan: &Plan, path: &Path, guard: &Guard, progress: Progress) -> Result<Vec<String>> {
+        let (count, step) = plan.frames();
+        let (mut series, shots) = (Series::create(Destination::new(path, Some(count)), guard)?, Shots { count, step });
+        Studio::new(self, plan, shots, progress)?.film(shots, progress, |image| series.push_png(&image))?;
+        series.finish()
+    }
+
+    fn save_animation(&self, plan: &Plan, path: &Path, kind: AnimationKind, progress: Progress) -> Result<()> {
+        let (capture, seconds) = (&plan.world().settings().capture, plan.seconds);
+        let fps = f64::from(capture.fps).min(kind.max_fps());
+        let spread = |count: u32| Shots { count, step: seconds / f64::from(count) };
+        let (shots, sample_count) =
+            (spread(kind.frame_count(seconds, fps)), if kind == AnimationKind::Gif { PALETTE_SAMPLES } else { 0 });
+        let (mut studio, mut samples) = (Studio::new(self, plan, shots, progress)?, Vec::new());
+        let sampling = sample_count as f32 / (sample_count + shots.count) as f32;
+        studio.film(spread(sample_count), &|share| progress(share * sampling), |image| {
             let side = |length: u32| length.min(LARGEST_SAMPLE);
             samples.push(imageops::resize(&image, side(image.width()), side(image.height()), imageops::Nearest));
             Ok(())
         })?;
         let mut writer = AnimationWriter::create(path, kind, [capture.width, capture.height], seconds, fps, &samples)?;
         drop(samples);
-        film(writer.frame_count(), sample_count, &mut |image| writer.push(&image))?;
+        studio.film(shots, &|share| progress(sampling + share * (1.0 - sampling)), |image| writer.push(&image))?;
         writer.finish()
     }
 
     /// Draws `count` ticks of `world` as a window would, and times each. Every other one is timed by pass.
     pub(crate) fn time(&self, world: World, detail: Detail, count: u32) -> Result<Vec<DrawTimes>> {
-        let (mut studio, mut take) = (Studio::new(self), Take::new(world));
+        let plan = Plan::plain(world, None);
+        let (mut studio, mut take) =
+            (Studio::new(self, &plan, Shots { count: 0, step: 0.0 }, &|_| Ok(()))?, plan.take());
         let time = |tick: u32| {
             let moment = f64::from(tick) / f64::from(crate::characters::TICK_RATE);
             studio.with_picture(&mut take, moment, 0.0, |studio, picture| {
@@ -90,8 +112,51 @@ impl Shoot {
     }
 }
 
+/// Pictures that are `step` seconds apart.
+#[derive(Clone, Copy)]
+struct Shots {
+    count: u32,
+    step: f64,
+}
+
+impl Shots {
+    /// The share of them that is done before each, its moment, and how many degrees the camera has turned by then.
+    fn each(self, settings: &Settings) -> impl Iterator<Item = (f32, f64, f32)> + use<> {
+        let full_turn = if settings.capture.turntable { 360.0 } else { 0.0 };
+        (0..self.count).map(move |index| {
+            let share = index as f32 / self.count as f32;
+            (share, f64::from(index) * self.step, full_turn * share)
+        })
+    }
+}
+
+fn camera(settings: &Settings, frame: &Frame, lag: f32, turn: f32) -> Camera {
+    Camera::orbit(&CameraSettings { yaw: settings.camera.yaw + turn, ..settings.camera.clone() }, frame.focus_at(lag))
+}
+
+fn picture_size(settings: &Settings) -> Vec2 {
+    Vec2::new(settings.capture.width as f32, settings.capture.height as f32)
+}
+
+/// The lens that just holds the subject in every one of the shots. They are played through once, without being drawn.
+fn cropping_lens(plan: &Plan, shots: Shots, progress: Progress) -> Result<Lens> {
+    let (mut take, mut extent) = (plan.take(), Extent::EMPTY);
+    for (_, moment, turn) in shots.each(plan.world().settings()) {
+        progress(0.0)?;
+        let ((frame, lag), settings) = (take.at(moment), take.world().settings());
+        extent = extent.union(Extent::of_subject(
+            &frame,
+            settings.followed_parts(),
+            camera(settings, &frame, lag, turn),
+            lag,
+        ));
+    }
+    Ok(extent.lens(picture_size(plan.world().settings())))
+}
+
 struct Studio<'a> {
     shoot: &'a Shoot,
+    plan: &'a Plan,
     offscreen: Offscreen,
     overlay: Overlay,
     context: egui::Context,
@@ -100,12 +165,25 @@ struct Studio<'a> {
 }
 
 impl<'a> Studio<'a> {
-    fn new(shoot: &'a Shoot) -> Self {
+    /// If the settings ask for a crop, it is fitted to `shots`.
+    fn new(shoot: &'a Shoot, plan: &'a Plan, shots: Shots, progress: Progress) -> Result<Self> {
         let offscreen = Offscreen::new(&shoot.gpu);
         let (context, mut interface) = (crate::ui::context(), Interface::default());
         context.all_styles_mut(|style| style.animation_time = 0.0);
         interface.is_hidden = !shoot.with_panel;
-        Self { shoot, overlay: offscreen.overlay(), offscreen, context, interface, passes: 0 }
+        if plan.world().settings().capture.crop {
+            interface.lens = cropping_lens(plan, shots, progress)?;
+        }
+        Ok(Self { shoot, plan, overlay: offscreen.overlay(), offscreen, context, interface, passes: 0 })
+    }
+
+    /// Plays the plan from its start, and hands on each picture.
+    fn film(&mut self, shots: Shots, progress: Progress, mut keep: impl FnMut(RgbaImage) -> Result<()>) -> Result<()> {
+        let mut take = self.plan.take();
+        shots.each(self.plan.world().settings()).try_for_each(|(share, moment, turn)| {
+            progress(share)?;
+            keep(self.picture(&mut take, moment, turn)?)
+        })
     }
 
     /// The picture at a moment of the take, with the camera turned on by `turn` degrees.
@@ -125,12 +203,9 @@ impl<'a> Studio<'a> {
         draw: impl FnOnce(&mut Self, &Picture) -> T,
     ) -> T {
         let (frame, lag) = take.at(moment);
-        let (world, textures) = (take.world(), &self.shoot.textures);
+        let (world, textures) = (take.world(), &self.plan.textures(&self.shoot.textures));
         let settings = world.settings();
-        let orbit = CameraSettings { yaw: settings.camera.yaw + turn, ..settings.camera.clone() };
-        let camera = Camera::orbit(&orbit, frame.focus_at(lag));
-
-        let size = Vec2::new(settings.capture.width as f32, settings.capture.height as f32);
+        let (camera, size) = (camera(settings, &frame, lag, turn), picture_size(settings));
         let status = Status {
             settings,
             textures,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use glam::Affine3A;
 
-use super::pictures::Progress;
+use super::Progress;
 use crate::formats::{format_of, is_same_file, read_nrrd, write_nrrd};
 use crate::limits::check_memory;
 use crate::scene::frame::{Frame, Geometry, Item, Part};
@@ -36,16 +36,11 @@ pub(crate) fn save(world: &World, path: &Path, progress: Progress) -> Result<()>
     write_nrrd(path, &scan.samples, &scan.provenance_with(presentation), progress)
 }
 
-/// Replaces the volume's bricks with one item, so that a file gets one mesh with no seams.
-pub(super) fn weld(frame: &mut Frame) -> Result<()> {
-    let Some(volume) = &frame.volume else { return Ok(()) };
-    volume.refusal.map_or(Ok(()), Err)?;
+/// The whole volume as one item, if `brick` is a piece of it, so that a file gets one mesh with no seams.
+pub(super) fn welded(frame: &Frame, brick: &Item) -> Result<Option<Item>> {
+    let Some(volume) = frame.volume.as_ref().filter(|_| brick.part == Part::Volume) else { return Ok(None) };
     check_memory(volume.mesh.triangle_count() * EXPORT_BYTES_PER_TRIANGLE, "the volume's mesh")?;
-    let surface = Geometry::Surface(Arc::new(volume.mesh.welded()));
-    let whole = frame.items_of(Part::Volume).next().map(|brick| Item { geometry: surface, ..brick.clone() });
-    frame.items.retain(|item| item.part != Part::Volume);
-    frame.items.extend(whole);
-    Ok(())
+    Ok(Some(Item { geometry: Geometry::Surface(Arc::new(volume.mesh.welded())), ..brick.clone() }))
 }
 
 /// From the volume's geometry to the coordinates that `volume.space` chooses.

@@ -52,6 +52,53 @@ impl Camera {
         let distance = if pitch < 0.0 { settings.distance.min(headroom / -pitch.sin()) } else { settings.distance };
         Self { eye: focus + outward * distance, focus }
     }
+
+    /// Gives where a point lies in the units of a [`Lens`], unless it is behind the camera.
+    pub(crate) fn projector(self) -> impl Fn(Vec3) -> Option<Vec2> {
+        let (eye_from_world, unit) = (self.eye_from_world(), half_field());
+        move |point| {
+            let seen = eye_from_world.transform_point3(point);
+            (-seen.z > NEAR_PLANE).then(|| seen.truncate() / (-seen.z * unit))
+        }
+    }
+
+    /// A point of the world that lies at this place, in the units of a [`Lens`].
+    pub(crate) fn point_at(self, place: Vec2) -> Vec3 {
+        let seen = (place * half_field()).extend(-1.0) * self.eye.distance(self.focus);
+        self.eye + self.eye_from_world().transpose().transform_vector3(seen)
+    }
+
+    fn eye_from_world(self) -> Mat4 {
+        look_at_mat4(self.eye, self.focus, Vec3::Y)
+    }
+}
+
+/// The tangent of half the field of view.
+fn half_field() -> f32 {
+    (FIELD_OF_VIEW.to_radians() / 2.0).tan()
+}
+
+/// The part of what a camera sees that fills the picture. It crops, and leaves the perspective as it is.
+///
+/// Its units are from the focus, with +Y up, such that the narrower side of an uncropped picture runs from -1 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Lens {
+    pub(crate) centre: Vec2,
+    /// Half of the picture's narrower side.
+    pub(crate) reach: f32,
+}
+
+impl Default for Lens {
+    fn default() -> Self {
+        Self { centre: Vec2::ZERO, reach: 1.0 }
+    }
+}
+
+impl Lens {
+    /// From the middle of a picture of this shape to its top right corner.
+    pub(crate) fn half_size(self, size: Vec2) -> Vec2 {
+        self.reach * size / size.min_element()
+    }
 }
 
 /// A camera and the picture that it fills.
@@ -71,18 +118,24 @@ pub(crate) struct View {
 impl View {
     /// A picture of `size` pixels. The focus is centred in what a panel of `covered` pixels at the left leaves free.
     pub(crate) fn new(camera: Camera, size: Vec2, covered: f32) -> Self {
+        Self::through(Lens::default(), camera, size, covered)
+    }
+
+    /// The same, cropped by a lens.
+    pub(crate) fn through(lens: Lens, camera: Camera, size: Vec2, covered: f32) -> Self {
         let covered = covered.round().clamp(0.0, (size.x * 0.75).floor());
         let narrower = (size.x - covered).min(size.y);
-        let half_height = (FIELD_OF_VIEW.to_radians() / 2.0).tan() * size.y / narrower;
+        let half_height = half_field() * lens.reach * size.y / narrower;
         let projection = perspective_infinite_reverse(2.0 * half_height.atan(), size.x / size.y, NEAR_PLANE);
-        let shift = Mat4::from_translation(Vec3::X * covered / size.x);
+        let shift =
+            Mat4::from_translation(((Vec2::X * covered - lens.centre / lens.reach * narrower) / size).extend(0.0));
         Self {
             camera,
             size,
             whole_size: size,
             corner: Vec2::ZERO,
             covered,
-            clip_from_world: shift * projection * look_at_mat4(camera.eye, camera.focus, Vec3::Y),
+            clip_from_world: shift * projection * camera.eye_from_world(),
         }
     }
 

@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec4};
 
 use crate::field::BitGrid;
+use crate::mesh::body::Limb;
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
 use crate::physics::colliders::Block;
 use crate::scene::inspection::Inspection;
@@ -78,6 +79,8 @@ pub(crate) struct Item {
     /// From the geometry's coordinates to the world's.
     pub(crate) placement: Affine3A,
     pub(crate) material: Material,
+    /// The rigid boxes that its mesh is made of, if it is a jointed body.
+    pub(crate) limbs: &'static [Limb],
     /// The solid cells that darken its corners, in the geometry's coordinates.
     pub(crate) occluders: Option<Arc<BitGrid>>,
     /// Translucent items are drawn from the farthest anchor to the nearest. Those that share one nest.
@@ -103,6 +106,7 @@ impl Item {
             geometry,
             placement: Affine3A::IDENTITY,
             material,
+            limbs: &[],
             occluders: None,
             anchor: Vec3::ZERO,
             hidden: false,

@@ -2,6 +2,7 @@
 
 pub(crate) mod camera;
 pub(crate) mod frame;
+pub(crate) mod framing;
 pub(crate) mod inspection;
 pub(crate) mod ray;
 pub(crate) mod sight;

@@ -2,13 +2,24 @@
 
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 
-use image::RgbaImage;
+use image::{RgbaImage, imageops};
+use serde_json::{Value, json};
 
 /// Our tick, half the game's tick and a GIF's hundredth of a second are all whole numbers of these units.
 pub(super) const UNITS_PER_SECOND: u64 = 600;
 pub(super) const UNITS_PER_GAME_TICK: u64 = UNITS_PER_SECOND / 20;
 const UNITS_PER_TICK: u64 = UNITS_PER_SECOND / 60;
+
+/// A loop's seam is moved by at most this many ticks, to fall within one of a texture's frames.
+const LONGEST_SEAM_SHIFT: u64 = 60;
+
+/// An animation as the game reads it: a column of frames, and the contents of its `.mcmeta` file.
+pub(crate) struct Strip {
+    pub(crate) image: RgbaImage,
+    pub(crate) mcmeta: Value,
+}
 
 /// One entry in the play order.
 #[derive(Clone, Copy)]
@@ -92,7 +103,6 @@ impl Animation {
     }
 
     /// In ticks. It spans several loops when one loop is not a whole number of ticks.
-    #[cfg(test)]
     pub(super) fn period(&self) -> u64 {
         if self.steps.len() == 1 {
             return 1;
@@ -102,6 +112,48 @@ impl Animation {
             units += self.duration();
         }
         units / UNITS_PER_TICK
+    }
+
+    /// The tick to show in place of `tick`, so that it ends a loop over these ticks as it began it. It plays a whole number
+    /// of times, faster or slower, or if the loop is far too short for that, forward and then back.
+    pub(super) fn tick_in_loop(&self, tick: u64, Range { start, end }: Range<u64>) -> u64 {
+        let Some(elapsed) = tick.checked_sub(start) else { return tick };
+        let (length, period) = (end - start, self.period());
+        let (elapsed, plays) = (elapsed % length, (length + period / 2) / period);
+        if plays == 0 {
+            return start + elapsed.min(length - elapsed);
+        }
+        // It starts late in its first frame, so that the seam is not also a change of frame.
+        let is_first_frame = |&later: &u64| self.version(later) == self.version(start);
+        let origin = (start..=start + LONGEST_SEAM_SHIFT.min(period)).take_while(is_first_frame).last();
+        origin.unwrap_or(start) + (elapsed * plays * period).div_ceil(length)
+    }
+
+    /// Times are rounded to the game's ticks.
+    pub(super) fn strip(&self) -> Strip {
+        let (width, height) = self.frames[0].dimensions();
+        let mut image = RgbaImage::new(width, height * self.frames.len() as u32);
+        for (frame, index) in self.frames.iter().zip(0..) {
+            imageops::replace(&mut image, frame, 0, index * i64::from(height));
+        }
+        let time = |step: &Step| ((step.duration + UNITS_PER_GAME_TICK / 2) / UNITS_PER_GAME_TICK).max(1);
+        let frametime = time(&self.steps[0]);
+        let entry = |step: &Step| match time(step) == frametime {
+            true => json!(step.frame),
+            false => json!({ "index": step.frame, "time": time(step) }),
+        };
+        let (mut animation, entries) =
+            (json!({ "frametime": frametime }), Vec::from_iter(self.steps.iter().map(entry)));
+        if !entries.iter().eq(&Vec::from_iter((0..self.frames.len()).map(Value::from))) {
+            animation["frames"] = entries.into();
+        }
+        if self.interpolate {
+            animation["interpolate"] = true.into();
+        }
+        if width != height {
+            (animation["width"], animation["height"]) = (width.into(), height.into());
+        }
+        Strip { image, mcmeta: json!({ "animation": animation }) }
     }
 
     /// Such as "32 frames in 3.2 s".

@@ -22,12 +22,14 @@ mod watcher;
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use image::RgbaImage;
 
 use self::animation::Animation;
+pub(crate) use self::animation::Strip;
 use self::biome::Biome;
 pub(crate) use self::candidates::candidates;
 use self::loader::Loader;
@@ -67,6 +69,8 @@ pub(crate) struct Textures {
     pack_description: String,
     fluids: Vec<String>,
     watched_paths: Vec<PathBuf>,
+    /// The ticks of a loop that every animation is fitted to.
+    looped: Option<Range<u64>>,
 }
 
 impl Textures {
@@ -89,12 +93,26 @@ impl Textures {
 
     /// What to show at a 60 Hz tick. A skin is a 64x64 sheet, and a cape or a slime is 64x32, or a multiple of that.
     pub(crate) fn image(&self, id: TextureId, tick: u64) -> Cow<'_, RgbaImage> {
-        self.shown[&id].animation.image(tick)
+        self.shown[&id].animation.image(self.clock(id, tick))
     }
 
     /// Changes when [`Self::image`] does, whether by animation or by a load.
     pub(crate) fn version(&self, id: TextureId, tick: u64) -> u64 {
-        self.shown[&id].animation.version(tick)
+        self.shown[&id].animation.version(self.clock(id, tick))
+    }
+
+    /// The same textures, which look at the end of these ticks as they did at the start.
+    pub(crate) fn looped(&self, ticks: Option<Range<u64>>) -> Self {
+        Self { looped: ticks, ..self.clone() }
+    }
+
+    fn clock(&self, id: TextureId, tick: u64) -> u64 {
+        self.looped.clone().map_or(tick, |ticks| self.shown[&id].animation.tick_in_loop(tick, ticks))
+    }
+
+    /// All its frames, tinted as they are shown.
+    pub(crate) fn strip(&self, id: TextureId) -> Strip {
+        self.shown[&id].animation.strip()
     }
 
     /// The ticks after which the texture repeats: 1 for a still one.

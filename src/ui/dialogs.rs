@@ -6,7 +6,8 @@ use egui::Ui;
 
 use super::controls::unquoted;
 use super::{Request, Status, theme};
-use crate::formats::{PartName, PictureFormat};
+use crate::formats::{Destination, MeshExport, PictureFormat};
+use crate::world::settings::Settings;
 use crate::world::settings::textures::Slot;
 
 /// The system's file dialog does not tell a cancel from a failure, so this has to be true of both.
@@ -24,7 +25,9 @@ pub(crate) enum FileAction {
     SaveVolume,
     SavePreset,
     SavePicture,
-    SaveMesh(Option<PartName>),
+    /// An animation, which in a PNG is a numbered file for each frame.
+    SaveFrames,
+    SaveMesh(MeshExport),
     /// Moves the recovery file that is on offer.
     Recover,
 }
@@ -32,6 +35,15 @@ pub(crate) enum FileAction {
 impl FileAction {
     pub(crate) fn writes(self) -> bool {
         !matches!(self, Self::OpenPreset | Self::OpenTexture(_) | Self::OpenVolume)
+    }
+
+    /// The files that it reads or writes, when it is given `path`.
+    pub(super) fn destination(self, path: &Path, settings: &Settings) -> Destination {
+        match self {
+            Self::SaveFrames => PictureFormat::destination(path, true, settings),
+            Self::SaveMesh(export) => export.destination(path, settings),
+            _ => path.to_owned().into(),
+        }
     }
 
     pub(crate) fn title(self) -> &'static str {
@@ -43,7 +55,9 @@ impl FileAction {
             Self::SaveVolume => "Save the volume",
             Self::SavePreset => "Save the preset",
             Self::SavePicture => "Save a picture or an animation",
-            Self::SaveMesh(_) => "Export a mesh",
+            Self::SaveFrames => "Save a picture of each frame",
+            Self::SaveMesh(MeshExport { is_animated: true, .. }) => "Export a model in motion",
+            Self::SaveMesh(_) => "Export a model",
             Self::Recover => "Save the recovered work",
         }
     }
@@ -102,11 +116,12 @@ fn ask_for_path(
         field.request_focus();
     }
     let path = PathBuf::from(unquoted(text));
-    ui.weak(std::path::absolute(&path).unwrap_or_default().display().to_string());
+    let destination = action.destination(&path, status.settings);
+    ui.weak(destination.describe());
     if action == FileAction::SavePicture && warn_of_format(ui, status, &path) {
         *text = path.with_extension("apng").display().to_string();
     }
-    let replaces = action.writes() && path.is_file();
+    let replaces = action.writes() && destination.files().any(|file| file.is_file());
     if replaces {
         ui.colored_label(theme::WARNING, "There is a file of this name already.");
     }

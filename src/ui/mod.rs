@@ -1,6 +1,7 @@
 //! The panel and everything else drawn over the scene. It only reads the state, and asks for changes.
 
 mod blocks;
+mod capture_frame;
 mod controls;
 mod dialogs;
 mod help;
@@ -26,14 +27,14 @@ use glam::Vec2;
 pub(crate) use dialogs::FileAction;
 pub(crate) use theme::context;
 
-use crate::scene::camera::{Camera, View};
+use crate::scene::camera::{Camera, Lens, View};
 use crate::scene::frame::Frame;
 use crate::settings::Edits;
 use crate::textures::Textures;
 use crate::world::Readings;
 use crate::world::script::{Control, Entry};
-use crate::world::settings::Settings;
 use crate::world::settings::textures::Slot;
+use crate::world::settings::{Character, Settings};
 use crate::world::timings::Timings;
 use controls::Controls;
 
@@ -79,8 +80,8 @@ pub(crate) struct Pace {
 pub(crate) enum Request {
     Edit(Edits),
     Act(Entry),
-    /// Holds these controls until a key is next pressed.
-    Gait(&'static [Control]),
+    /// Drives this character, and holds these controls until a key is next pressed.
+    Gait(Character, &'static [Control]),
     Scene(&'static str),
     /// The text of a ready preset.
     Example(&'static str),
@@ -134,12 +135,15 @@ pub(crate) struct Outcome {
 pub(crate) struct Interface {
     pub(crate) is_hidden: bool,
     pub(crate) shows_help: bool,
+    /// The crop of a picture that is being saved.
+    pub(crate) lens: Lens,
     pub(crate) notices: notices::Notices,
     dialog: Option<dialogs::Dialog>,
     panel: panel::Panel,
     inspector: inspector::Inspector,
     values: controls::Values,
     viewport: viewport::Viewport,
+    capture_frame: capture_frame::CaptureFrame,
 }
 
 impl Interface {
@@ -165,8 +169,14 @@ impl Interface {
             self.inspector.show(ui, status, &mut controls);
         }
         let free = ui.available_rect_before_wrap();
-        let view = View::new(status.camera, status.size, free.left() * ui.pixels_per_point());
+        let (covered, is_framing) = (free.left() * ui.pixels_per_point(), self.panel.output.take_was_shown());
+        let lens =
+            if is_framing { capture_frame::lens_to_fit(status, status.size - Vec2::X * covered) } else { self.lens };
+        let view = View::through(lens, status.camera, status.size, covered);
         self.viewport.show(ui, status, &view, requests);
+        if is_framing {
+            self.capture_frame.show(ui, free, status, &view);
+        }
         if !self.is_hidden {
             help::key_hint(ui, free, status);
         }

@@ -1,33 +1,56 @@
 //! The section for presets, pictures, animations and meshes.
 
-use egui::Ui;
+use std::path::Path;
+
+use egui::{Response, Ui};
 
 use super::controls::{Controls, subheading};
 use super::dialogs::{Dialog, FileAction};
 use super::{Request, Status, parts};
-use crate::formats::{PartName, unused_name};
+use crate::formats::{MeshExport, PartName, first_name};
+use crate::world::script::Control;
+use crate::world::settings::{Character, Settings};
+
+const HOPS: [(&str, &[Control]); 3] =
+    [("Rest", &[]), ("Hop on the spot", &[Control::Jump]), ("Hop along", &[Control::Forward, Control::Jump])];
 
 #[derive(Default)]
 pub(super) struct OutputSection {
-    /// What a mesh export holds: one part, or else the whole scene.
-    part: Option<PartName>,
+    export: MeshExport,
+    was_shown: bool,
+}
+
+/// A button that asks where to save, and suggests a name with this extension.
+fn save(
+    ui: &mut Ui,
+    status: &Status,
+    controls: &mut Controls,
+    label: &str,
+    action: FileAction,
+    extension: &str,
+) -> Response {
+    let button = ui.add_enabled(status.health.saving.is_none(), egui::Button::new(label));
+    if button.clicked() {
+        let is_unused = |path: &Path| !action.destination(path, status.settings).first().exists();
+        *controls.dialog = Some(Dialog::file(action, first_name(&status.settings.scene, extension, is_unused)));
+    }
+    button
 }
 
 impl OutputSection {
-    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
-        let settings = status.settings;
-        let save = |ui: &mut Ui, controls: &mut Controls, label: &str, action: FileAction, extension: &str| {
-            if ui.add_enabled(status.health.saving.is_none(), egui::Button::new(label)).clicked() {
-                *controls.dialog = Some(Dialog::file(action, unused_name(&settings.scene, extension)));
-            }
-        };
+    /// Whether it has been open since this was last asked.
+    pub(super) fn take_was_shown(&mut self) -> bool {
+        std::mem::take(&mut self.was_shown)
+    }
 
+    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
+        self.was_shown = true;
         subheading(ui, "Preset");
         ui.horizontal(|ui| {
             if ui.button("Open…").clicked() {
                 *controls.dialog = Some(Dialog::file(FileAction::OpenPreset, String::new()));
             }
-            save(ui, controls, "Save…", FileAction::SavePreset, "toml");
+            save(ui, status, controls, "Save…", FileAction::SavePreset, "toml");
             controls.button(
                 ui,
                 "Copy as command line",
@@ -39,30 +62,70 @@ impl OutputSection {
         subheading(ui, "Picture or animation");
         ui.horizontal(|ui| {
             for (label, extension) in [("PNG…", "png"), ("GIF…", "gif"), ("APNG…", "apng")] {
-                save(ui, controls, label, FileAction::SavePicture, extension);
+                save(ui, status, controls, label, FileAction::SavePicture, extension);
             }
+            save(ui, status, controls, "PNG frames…", FileAction::SaveFrames, "png")
+                .on_hover_text("A numbered PNG for each frame");
         });
-        controls.section(ui, "capture", |_| true);
+        controls.section(ui, "capture", |field| field.key != "capture.trim_faces");
         controls.parameter(ui, "view.background");
-        if settings.stage.player && settings.capture.seamless {
-            parts::gaits(ui, controls);
+        if status.settings.capture.seamless {
+            steady_motions(ui, status.settings, controls);
         }
 
-        subheading(ui, "Mesh");
-        self.part = self.part.filter(|part| PartName::present(settings).any(|present| present == *part));
+        subheading(ui, "Model");
+        self.model_options(ui, status.settings);
+        ui.horizontal(|ui| {
+            let (action, liquid) = (FileAction::SaveMesh(self.export), Some(PartName::Liquid));
+            save(ui, status, controls, "OBJ…", action, "obj")
+                .on_hover_text("When animated, a numbered file for each frame");
+            save(ui, status, controls, "GLB…", action, "glb").on_hover_text("One file, for Blender, Godot or the web");
+            if status.settings.stage.tanks > 0 {
+                let action = FileAction::SaveMesh(MeshExport { part: liquid, is_in_place: false, ..self.export });
+                save(ui, status, controls, "Block model…", action, "json")
+                    .on_hover_text("The tank's liquid for Java Edition and Blockbench, with its texture");
+            }
+        });
+        if status.settings.stage.tanks > 0 {
+            controls.parameter(ui, "capture.trim_faces");
+        }
+    }
+
+    fn model_options(&mut self, ui: &mut Ui, settings: &Settings) {
+        let export = &mut self.export;
+        export.part = export.part.filter(|part| PartName::present(settings).any(|present| present == *part));
         ui.horizontal(|ui| {
             let name = |part: Option<PartName>| part.map_or("whole scene".to_owned(), PartName::name);
             egui::ComboBox::from_id_salt("part")
-                .selected_text(name(self.part))
+                .selected_text(name(export.part))
                 .show_ui(ui, |ui| {
                     for part in std::iter::once(None).chain(PartName::present(settings).map(Some)) {
-                        ui.selectable_value(&mut self.part, part, name(part));
+                        ui.selectable_value(&mut export.part, part, name(part));
                     }
                 })
                 .response
                 .accessible_name("Part");
-            save(ui, controls, "OBJ…", FileAction::SaveMesh(self.part), "obj");
-            save(ui, controls, "GLB…", FileAction::SaveMesh(self.part), "glb");
+            ui.checkbox(&mut export.is_animated, "Animated")
+                .on_hover_text("With the length, the frame rate and the loop above");
+            let has_character = export.character(settings).is_some();
+            export.is_in_place &= has_character;
+            ui.add_enabled(has_character, egui::Checkbox::new(&mut export.is_in_place, "In place"))
+                .on_hover_text("Takes out the character's travel over the ground");
+        });
+    }
+}
+
+/// Buttons that keep a character moving while the user saves a loop of it.
+fn steady_motions(ui: &mut Ui, settings: &Settings, controls: &mut Controls) {
+    if settings.stage.player {
+        parts::gaits(ui, controls);
+    }
+    if settings.stage.slime {
+        ui.horizontal(|ui| {
+            for (label, held) in HOPS {
+                let request = Request::Gait(Character::Slime, held);
+                controls.button(ui, label, "The slime keeps this up until a key is pressed", request);
+            }
         });
     }
 }

@@ -13,7 +13,7 @@ const WIDTH: f32 = 330.0;
 pub(super) struct Panel {
     slime_history: parts::SlimeHistory,
     textures: texture_section::Previews,
-    output: output_section::OutputSection,
+    pub(super) output: output_section::OutputSection,
 }
 
 impl Panel {

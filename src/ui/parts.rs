@@ -10,7 +10,7 @@ use crate::characters::DT;
 use crate::settings::schema::Kind;
 use crate::world::PartKind;
 use crate::world::script::{Action, Control};
-use crate::world::settings::SCHEMA;
+use crate::world::settings::{Character, SCHEMA};
 
 /// A tank is two blocks a side, so it holds eight buckets.
 const BUCKETS: f32 = 8.0;
@@ -70,7 +70,12 @@ pub(super) fn buttons(ui: &mut Ui, kind: PartKind, status: &Status, history: &Sl
 pub(super) fn gaits(ui: &mut Ui, controls: &mut Controls) {
     ui.horizontal(|ui| {
         for (label, held) in GAITS {
-            controls.button(ui, label, "The player keeps this up until a key is pressed", Request::Gait(held));
+            controls.button(
+                ui,
+                label,
+                "The player keeps this up until a key is pressed",
+                Request::Gait(Character::Player, held),
+            );
         }
     });
 }

@@ -8,6 +8,7 @@ use egui_kittest::kittest::Queryable;
 use glam::Vec2;
 
 use super::*;
+use crate::formats::{MeshExport, PartName};
 use crate::scene::camera::Camera;
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::Part;
@@ -161,6 +162,29 @@ fn a_clear_gif_of_the_slime_is_offered_as_an_apng() {
         click(&mut harness, button);
     }
     assert_eq!(harness.state().requests, [Request::Run(FileAction::SavePicture, "slime.apng".into())]);
+}
+
+#[test]
+fn each_export_is_in_the_panel_and_the_scene_draws_back_to_show_the_frame() {
+    let mut harness = open("", 1200.0);
+    let corner = |harness: &Harness<Desk>| {
+        let view = harness.state().view.unwrap();
+        view.pixel(view.camera.point_at(Vec2::new(1280.0 / 720.0, 1.0))).unwrap()
+    };
+    assert!(corner(&harness).x > 1000.0);
+    click(&mut harness, "Save and export");
+    assert!((950.0..1000.0).contains(&corner(&harness).x), "{}", corner(&harness));
+    for button in ["Animated", "In place", "GLB…", "Save", "Block model…", "Save", "PNG frames…", "Save"] {
+        click(&mut harness, button);
+    }
+    let scene = MeshExport { part: None, is_animated: true, is_in_place: true };
+    let liquid = MeshExport { part: Some(PartName::Liquid), is_animated: true, is_in_place: false };
+    let expected = [
+        Request::Run(FileAction::SaveMesh(scene), "playground.glb".into()),
+        Request::Run(FileAction::SaveMesh(liquid), "playground.json".into()),
+        Request::Run(FileAction::SaveFrames, "playground.png".into()),
+    ];
+    assert_eq!(harness.state().requests, expected);
 }
 
 #[test]

@@ -9,8 +9,7 @@ use super::dialogs::{Dialog, FileAction};
 use super::help::key_names;
 use super::{Request, Status, theme};
 use crate::field::volume::SHAPE_THRESHOLD;
-use crate::formats::PartName;
-use crate::formats::unused_name;
+use crate::formats::{MeshExport, PartName, unused_name};
 use crate::limits::brief;
 use crate::scene::volume_mesh::VolumeView;
 use crate::settings::schema::Kind;
@@ -59,7 +58,7 @@ pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
             *controls.dialog = Some(save_dialog());
         }
         if ui.add_enabled(can_save, Button::new("Export mesh…")).on_hover_text("As .glb or .obj").clicked() {
-            let action = FileAction::SaveMesh(Some(PartName::Volume));
+            let action = FileAction::SaveMesh(MeshExport { part: Some(PartName::Volume), ..MeshExport::default() });
             *controls.dialog = Some(Dialog::file(action, unused_name("volume", "glb")));
         }
     });

@@ -139,6 +139,11 @@ impl Lamp {
         self.blobs.step(settings.speed, settings.radius_unit());
     }
 
+    /// From now on the blobs are back where they are after every `ticks`.
+    pub(crate) fn close_loop(&mut self, settings: &LampSettings, ticks: u64) {
+        self.blobs.close_loop(ticks, settings.speed, settings.radius_unit());
+    }
+
     /// Drags a blob to a point from the next step on, or lets go.
     pub(crate) fn hold(&mut self, held: Option<(usize, Vec2)>) {
         self.blobs.hold(held.map(|(index, point)| (index, point.extend(0.0))));

@@ -6,6 +6,7 @@ mod input;
 pub(crate) mod inspector;
 pub(crate) mod lamp;
 mod layout;
+mod looping;
 mod parts;
 mod recording;
 mod report;
@@ -96,11 +97,6 @@ impl World {
     /// The settings as they now stand, without the script.
     pub(crate) fn settings(&self) -> &Arc<Settings> {
         &self.settings
-    }
-
-    /// The ticks in one stride of the player's present gait.
-    pub(crate) fn gait_period(&self) -> Option<u32> {
-        self.player().map(Player::gait_period)
     }
 
     /// Plays the script entries that are due, and advances by one tick of 1/60 s.

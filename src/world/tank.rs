@@ -177,6 +177,11 @@ impl Tank {
         self.blobs.jolt(velocity_change);
     }
 
+    /// From now on the blobs are back where they are after every `ticks`.
+    pub(crate) fn close_loop(&mut self, settings: &TankSettings, ticks: u64) {
+        self.blobs.close_loop(ticks, settings.speed, settings.radius_unit());
+    }
+
     /// Drags a blob to a point from the next step on, or lets go.
     pub(crate) fn hold(&mut self, held: Option<(usize, Vec3)>) {
         self.blobs.hold(held);

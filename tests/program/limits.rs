@@ -64,3 +64,28 @@ fn a_message_repeats_little_of_a_long_value() {
         assert!(refusal(&mut folder.command(&arguments.replace("LONG", &long))).len() < 2100, "{arguments}");
     }
 }
+
+#[test]
+fn an_animation_that_would_be_too_large_is_refused_and_writes_nothing() {
+    let folder = Folder::new();
+    for (arguments, cause) in [
+        ("export cape --seconds 600 --fps 120 -o a.glb", "the most is 1024 MiB"),
+        ("export cape --seconds 600 --fps 120 -o a.obj --ticks 999999999999", "72000 files, and the most is 10000"),
+        ("export tank --set tank.grid=128 --seconds 400 -o a.obj", "the most is 4096 MiB"),
+    ] {
+        let message = refusal(&mut folder.command(arguments));
+        assert!(message.contains(cause), "{arguments}: {message}");
+    }
+    assert!(folder.names_in("").is_empty());
+}
+
+#[test]
+fn an_animation_takes_far_less_memory_than_its_file() {
+    const MEBIBYTES: u64 = 32;
+    let (folder, cap) = (Folder::new(), format!("--data={}", MEBIBYTES << 20));
+    let arguments =
+        "export tank --part liquid --set tank.grid=32 --set tank.speed=8 --seconds 6 --fps 60 -o a.glb --threads 1";
+    let output = folder.command_under(&["prlimit", &cap], arguments).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert!(folder.path("a.glb").metadata().unwrap().len() > (2 * MEBIBYTES) << 20);
+}

@@ -1,12 +1,15 @@
 //! The built program, run as its users run it.
 
+mod block_models;
 mod commands;
 mod layers;
 #[cfg(test)]
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;
+mod loops;
 mod meshes;
+mod motion;
 mod overwriting;
 mod pictures;
 mod promises;

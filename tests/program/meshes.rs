@@ -8,6 +8,7 @@ use crate::{Folder, text};
 struct Obj {
     objects: Vec<String>,
     positions: Vec<Vec3>,
+    uvs: Vec<f32>,
     triangles: Vec<[usize; 3]>,
 }
 
@@ -15,7 +16,11 @@ impl Obj {
     fn export(arguments: &str) -> Self {
         let folder = Folder::new();
         folder.run(&format!("export {arguments} -o out.obj"));
-        let source = text(&folder.read("out.obj"));
+        Self::read(&folder, "out.obj")
+    }
+
+    fn read(folder: &Folder, name: &str) -> Self {
+        let source = text(&folder.read(name));
         let rows = |kind: &'static str| {
             source
                 .lines()
@@ -30,6 +35,7 @@ impl Obj {
             positions: rows("v ")
                 .map(|words| Vec3::from([0, 1, 2].map(|axis| words[axis].parse().expect("a number"))))
                 .collect(),
+            uvs: rows("vt ").flatten().map(|word| word.parse().expect("a number")).collect(),
             triangles: rows("f ").map(|words| [0, 1, 2].map(|index| corner(words[index]))).collect(),
         }
     }
@@ -60,6 +66,8 @@ fn the_liquid_is_a_closed_ball_in_the_unit_cube() {
         .map(|mesher| Obj::export(&format!("tank --part liquid {ball} --set tank.mesher={mesher}")));
     for mesh in [&voxel, &greedy, &smooth] {
         assert!((mesh.volume() / (4.0 / 3.0 * std::f32::consts::PI * 0.027) - 1.0).abs() < 0.02, "{}", mesh.volume());
+        let [least, greatest] = [f32::min, f32::max].map(|pick| mesh.uvs.iter().copied().reduce(pick).unwrap());
+        assert!((0.08..0.2).contains(&least) && (0.8..0.92).contains(&greatest), "UVs from {least} to {greatest}");
     }
     assert!(voxel.is_closed() && smooth.is_closed() && greedy.triangles.len() < voxel.triangles.len());
     assert!(smooth.positions.iter().all(|position| (position.distance(Vec3::new(0.5, 0.4, 0.6)) - 0.3).abs() < 0.002));
@@ -107,4 +115,43 @@ fn a_whole_scene_has_every_part_by_name_in_both_formats() {
     {
         assert!(names.contains(&name), "{name} is not among {names:?}");
     }
+    assert!(names.iter().all(|name| !name.starts_with("blocks")), "{names:?}");
+    let material = |name| glb.materials().find(|material| material.name() == Some(name)).unwrap().index().unwrap();
+    let json: serde_json::Value =
+        serde_json::from_slice(&gltf::Glb::from_slice(&folder.read("garden.GLB")).unwrap().json).unwrap();
+    for (name, refracts) in [("slime", true), ("fluid", true), ("lava", false), ("glass", false)] {
+        let extensions = &json["materials"][material(name)]["extensions"];
+        assert_eq!(
+            ["KHR_materials_transmission", "KHR_materials_volume"].map(|key| extensions[key].is_object()),
+            [refracts; 2],
+            "{name}"
+        );
+    }
+    assert!(json.get("extensionsRequired").is_none());
+}
+
+#[test]
+fn a_slime_and_a_cape_keep_their_vertices_in_every_frame_and_stay_closed() {
+    for part in ["slime --part slime", "cape --part cape", "cape --part cape --set cape.style=blocky"] {
+        let folder = Folder::new();
+        folder.run(&format!("export {part} --seconds 1 --fps 4 -o hop.obj"));
+        let frames = [0, 1, 2, 3].map(|frame| Obj::read(&folder, &format!("hop_000{frame}.obj")));
+        assert!(frames[0].is_closed() && !folder.path("hop_0004.obj").exists(), "{part}");
+        for frame in &frames[1..] {
+            assert!(
+                frame.triangles == frames[0].triangles && frame.positions.len() == frames[0].positions.len(),
+                "{part}"
+            );
+        }
+        let alone = Obj::export(&format!("{part} --ticks 45"));
+        assert!(alone.triangles == frames[3].triangles && alone.positions == frames[3].positions, "{part}");
+    }
+}
+
+#[test]
+fn a_tank_without_its_stand_is_one_block_with_one_texture_across_it() {
+    let tank = Obj::export("tank --set tank.stand=false --set tank.fill=1");
+    assert_eq!(tank.objects, ["glass", "liquid"]);
+    let corners = [Vec3::min, Vec3::max].map(|pick| tank.positions.iter().copied().reduce(pick).unwrap());
+    assert!(corners[0].length() < 0.01 && corners[1].distance(Vec3::ONE) < 0.01, "{corners:?}");
 }

@@ -124,3 +124,17 @@ fn an_export_replaces_its_own_side_files_until_they_are_edited_or_used() {
     folder.run("export cape --part cape --set textures.cape=c_cape_2.png -o c.obj");
     assert_eq!(side_files(&folder, "c.obj")[1], "c_cape_3.png");
 }
+
+#[test]
+fn numbered_files_spare_inputs_share_their_side_files_and_point_out_leftovers() {
+    let folder = Folder::new();
+    paint(&folder, "art_0007.png", [64, 32], 1);
+    let command = "render cape --set textures.cape=art_0007.png --seconds 1 -o art.png --ticks 999999999999";
+    assert!(refusal(&mut folder.command(command)).contains("will not write art_0007.png: it is"));
+
+    let export =
+        |seconds| text(&folder.run(&format!("export cape --part cape --seconds {seconds} --fps 1 -o a.obj")).stderr);
+    assert_eq!(export(3), "");
+    assert!(export(2).contains("a_0002.obj was there already"));
+    assert_eq!(side_files(&folder, "a_0001.obj"), ["a.mtl", "a_cape.png"]);
+}

@@ -1,17 +1,18 @@
 use std::io::Cursor;
 
+use glam::UVec2;
 use image::codecs::{gif::GifDecoder, png::PngDecoder};
 use image::{AnimationDecoder, RgbaImage};
 
 use crate::{Folder, text};
 
-fn still(arguments: &str) -> RgbaImage {
+pub(crate) fn still(arguments: &str) -> RgbaImage {
     let folder = Folder::new();
     folder.run(&format!("render {arguments} -o out.png"));
     image::load_from_memory(&folder.read("out.png")).expect("a PNG").into_rgba8()
 }
 
-fn animation(arguments: &str) -> Vec<RgbaImage> {
+pub(crate) fn animation(arguments: &str) -> Vec<RgbaImage> {
     let folder = Folder::new();
     folder.run(&format!("render {arguments} -o out.apng"));
     let decoder = PngDecoder::new(Cursor::new(folder.read("out.apng"))).and_then(PngDecoder::apng).expect("an APNG");
@@ -19,7 +20,7 @@ fn animation(arguments: &str) -> Vec<RgbaImage> {
 }
 
 /// The mean difference of a channel, from 0 to 255.
-fn distance(a: &RgbaImage, b: &RgbaImage) -> f32 {
+pub(crate) fn distance(a: &RgbaImage, b: &RgbaImage) -> f32 {
     a.iter().zip(b.iter()).map(|(a, b)| f32::from(a.abs_diff(*b))).sum::<f32>() / a.len() as f32
 }
 
@@ -61,15 +62,26 @@ fn an_animation_has_the_same_motion_at_any_frame_rate() {
 }
 
 #[test]
-fn a_gait_loops_without_a_jump() {
-    for gait in ["[]", "[\"forward\"]", "[\"forward\", \"sprint\"]", "[\"forward\", \"sneak\"]"] {
-        let scene = format!(
-            "cape --size 96x96 --ticks 120 --set view.quality=low --set 'script=[{{ tick = 0, hold = {gait} }}]'"
+fn numbered_pngs_are_the_stills_of_their_moments() {
+    let (folder, scene) = (Folder::new(), "tank --size 48x48 --set view.quality=low");
+    folder.run(&format!("render {scene} --ticks 6 --seconds 0.3 --fps 10 -o tank.png"));
+    assert_eq!(folder.names_in(""), ["tank_0000.png", "tank_0001.png", "tank_0002.png"]);
+    assert!(image::open(folder.path("tank_0002.png")).unwrap().into_rgba8() == still(&format!("{scene} --ticks 18")));
+}
+
+#[test]
+fn a_crop_holds_the_subject_tightly_through_the_whole_animation() {
+    for scene in ["cape --ticks 160", "slime", "tank --set capture.turntable=true", "tank --set camera.distance=2.5"] {
+        let looks = "--set view.background=clear --set view.quality=low --set capture.crop=true";
+        let frames = animation(&format!("{scene} --size 100x100 --seconds 1 --fps 5 {looks}"));
+        let drawn = frames.iter().flat_map(|frame| frame.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 0));
+        let (min, max) = drawn
+            .map(|(x, y, _)| UVec2::new(x, y))
+            .fold((UVec2::MAX, UVec2::ZERO), |(min, max), at| (min.min(at), max.max(at)));
+        assert!(
+            min.min_element() > 0 && max.max_element() < 99 && (max - min).max_element() > 88,
+            "{scene}: {min} to {max}"
         );
-        let frames = animation(&format!("{scene} --seconds 0.9 --fps 20 --set capture.seamless=true"));
-        let largest_step = frames.windows(2).map(|pair| distance(&pair[0], &pair[1])).fold(0.0, f32::max);
-        let seam = distance(&frames[frames.len() - 1], &frames[0]);
-        assert!(seam <= 1.05 * largest_step, "{gait}: the seam is {seam} and the largest step {largest_step}");
     }
 }
 

@@ -63,6 +63,7 @@ fn every_command_has_its_flags() {
         ("", "[SCENE] --record --set --threads"),
         ("render", "<SCENE> -o --output --ticks --size --panel --seconds --fps --set --threads"),
         ("export", "<SCENE> -o --output --ticks --part --set --threads liquid lamp volume slime cape player"),
+        ("export", "--seconds --fps --in-place"),
         ("simulate", "<SCENE> --ticks --every --state --set --threads"),
         ("bench", "[SCENE] --json --ticks --set --threads"),
         ("params", "--json"),
@@ -101,6 +102,22 @@ fn the_json_has_its_keys() {
     assert_has(bench, "/scene /ticks /threads /hash /triangles /ms/total /ms/step_player /ms/step_slime /ms/step_cape");
     assert_has(bench, "/ms/step_blobs /ms/mesh_tank /ms/mesh_lamp /ms/mesh_volume /ms/mesh_characters");
     assert_has(bench, "/sculpting/side /sculpting/brush /sculpting/stroke_ms /sculpting/rebuild_ms /sculpting/ratio");
+}
+
+#[test]
+fn exports_have_their_file_names_and_their_node_names() {
+    let (folder, timing) = (Folder::new(), "--seconds 0.2 --fps 10");
+    let settings = "--set tank.stand=false --set capture.crop=true --set capture.seamless=true";
+    folder.run(&format!("export tank --part liquid {timing} {settings} -o goo.json"));
+    assert_eq!(folder.names_in(""), ["goo.png", "goo.png.mcmeta", "goo_0000.json", "goo_0001.json"]);
+
+    folder.run(&format!("export playground {timing} --in-place -o all.glb"));
+    let glb = gltf::Gltf::from_slice(&folder.read("all.glb")).unwrap();
+    let names =
+        "player head body right_arm left_arm right_leg left_leg cape slime_shell slime_core liquid lamp lamp_0001";
+    for name in names.split(' ') {
+        assert!(glb.nodes().any(|node| node.name() == Some(name)), "{name} is gone");
+    }
 }
 
 #[test]

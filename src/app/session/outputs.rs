@@ -1,13 +1,13 @@
 //! What the window writes when it is asked to, and the work that an earlier window left behind.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc;
 
 use anyhow::{Context, Result, ensure};
 
 use super::Session;
 use crate::app::recovery::{RecoveryFile, Work};
-use crate::formats::{Guard, PartName, PictureFormat, copy_atomically, format_of, unused_name};
+use crate::formats::{Destination, Guard, MeshExport, PictureFormat, copy_atomically, format_of, unused_name};
 use crate::output::models;
 use crate::output::pictures::Shoot;
 use crate::ui::{FileAction, Request};
@@ -23,30 +23,34 @@ impl Session {
         guard
     }
 
-    /// Where a copy of the world will arrive, to be saved at `path`.
-    pub(super) fn borrow_world(&self, path: &Path, guard: &Guard) -> Result<mpsc::Receiver<World>> {
+    /// Where a copy of the world will arrive, to be saved at `destination`.
+    pub(super) fn borrow_world(&self, destination: &Destination, guard: &Guard) -> Result<mpsc::Receiver<World>> {
         ensure!(self.files.saving.progress().is_none(), "another file is still being saved");
-        guard.check(path)?;
+        destination.check(guard)?;
         Ok(self.simulation.world.copy())
     }
 
-    pub(super) fn save_picture(&mut self, path: PathBuf) -> Result<()> {
+    pub(super) fn save_picture(&mut self, is_animated: bool, path: PathBuf) -> Result<()> {
         let warnings = PictureFormat::of(&path)?.warnings(&self.shown);
         if !warnings.is_empty() {
             self.interface.notices.warn("format", warnings.join("\n"));
         }
-        let world = self.borrow_world(&path, &self.guard())?;
-        let textures = self.files.textures.clone();
-        self.files.save(path, move |path, progress| {
-            Shoot::new(textures, false)?.save(world.recv()?, path, progress).map(|()| Vec::new())
+        let (guard, textures) = (self.guard(), self.files.textures.clone());
+        let destination = PictureFormat::destination(&path, is_animated, &self.shown);
+        let world = self.borrow_world(&destination, &guard)?;
+        self.files.save(destination, move |path, progress| {
+            Shoot::new(textures, false)?.save(world.recv()?, path, is_animated, &guard, progress)
         });
         Ok(())
     }
 
-    pub(super) fn save_mesh(&mut self, part: Option<PartName>, path: PathBuf) -> Result<()> {
+    pub(super) fn save_mesh(&mut self, export: MeshExport, path: PathBuf) -> Result<()> {
         let (guard, textures) = (self.guard(), self.files.textures.clone());
-        let world = self.borrow_world(&path, &guard)?;
-        self.files.save(path, move |path, _| models::save(world.recv()?, &textures, part, path, &guard));
+        let destination = export.destination(&path, &self.shown);
+        let world = self.borrow_world(&destination, &guard)?;
+        self.files.save(destination, move |path, progress| {
+            models::save(world.recv()?, &textures, export, path, &guard, progress)
+        });
         Ok(())
     }
 

@@ -12,7 +12,7 @@ use crate::app::Waker;
 use crate::app::autosave::{Sculpting, SculptingState};
 use crate::app::simulation::{Command, WorldHandle};
 use crate::formats::{copy_atomically, is_same_file, unused_name};
-use crate::output::pictures::Progress;
+use crate::output::Progress;
 use crate::output::volumes;
 use crate::settings::Edits;
 use crate::ui::{FileAction, Request};
@@ -128,12 +128,12 @@ impl Session {
     /// The open file may be saved over.
     pub(super) fn save_volume(&mut self, path: PathBuf) -> Result<()> {
         let open_file = Path::new(&self.settings.volume.file);
-        let world = self.borrow_world(&path, &self.guard().except(open_file))?;
+        let world = self.borrow_world(&path.clone().into(), &self.guard().except(open_file))?;
         let is_open_file = is_same_file(open_file, &path);
         self.volumes.opened.take_if(|_| is_open_file);
         let (sculpting, live) = (self.volumes.sculpting.clone(), self.simulation.world.clone());
         let autosave = self.autosave().clone();
-        self.files.save(path, move |path, progress| {
+        self.files.save(path.into(), move |path, progress| {
             let mut world = world.recv()?;
             let notices = save_under_recording(&mut world, &live, path, progress)?;
             let mut state = sculpting.state();

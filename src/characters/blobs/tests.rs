@@ -63,3 +63,28 @@ fn a_held_blob_follows_within_the_box_and_a_bad_hold_lets_go() {
         assert_eq!(blobs.as_slice(), before);
     }
 }
+
+#[test]
+fn a_loop_of_any_length_closes_smoothly_within_the_box_at_about_the_same_pace() {
+    for ticks in [60, 180, 900, 6000] {
+        let mut blobs = Blobs::new(SCATTER, 3);
+        blobs.arrange(None, 12);
+        let start = blobs.as_slice().to_vec();
+        blobs.close_loop(ticks, 1.0, 0.1);
+        let mut lengths = vec![0.0; start.len()];
+        for _ in 0..ticks {
+            let before = blobs.as_slice().to_vec();
+            blobs.step(1.0, 0.1);
+            for ((now, then), length) in blobs.as_slice().iter().zip(&before).zip(&mut lengths) {
+                let step = now.position.distance(then.position);
+                assert!(step < 1.5 * then.velocity.length() * DT && (now.position - 0.5).abs().max_element() < 0.5);
+                *length += step;
+            }
+        }
+        assert_eq!(blobs.as_slice(), start);
+        for (blob, length) in start.iter().zip(lengths) {
+            let pace = length / (blob.velocity.length() * DT * ticks as f32);
+            assert!((0.7..1.3).contains(&pace), "{pace} in {ticks} ticks");
+        }
+    }
+}

@@ -238,6 +238,7 @@ impl Player {
     }
 
     /// How many ticks the present gait takes to repeat, once it is steady at speed 1.
+    #[cfg(test)]
     pub(crate) fn gait_period(&self) -> u32 {
         self.pose.period()
     }

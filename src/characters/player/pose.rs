@@ -120,6 +120,7 @@ impl Pose {
         ease(&mut self.idle, f32::from(self.stride < LEAST_STRIDE && gait != Gait::Sneak));
     }
 
+    #[cfg(test)]
     pub(super) fn period(&self) -> u32 {
         if self.stride < LEAST_STRIDE { IDLE_PERIOD } else { self.gait.rhythm().0 }
     }

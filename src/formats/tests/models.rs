@@ -1,3 +1,6 @@
+use std::sync::Arc;
+
+use anyhow::Result;
 use glam::{Affine3A, Vec3, Vec4};
 use gltf::material::AlphaMode;
 use gltf::texture::{MagFilter, MinFilter, WrappingMode};
@@ -6,24 +9,33 @@ use super::*;
 use crate::mesh::cuboid::{Side, push_cuboid};
 use crate::mesh::{Mesh, Vertex};
 
-fn cube(name: &str, texture_name: &str, blend: Blend) -> Model {
+fn material(name: &str, blend: Blend) -> Material {
+    Material { name: name.into(), texture: RgbaImage::from_pixel(2, 2, Rgba([1, 2, 3, 4])), blend, glows: false }
+}
+
+fn cube(name: &str, material: Material) -> Model {
     let mut mesh = Mesh::default();
     push_cuboid(&mut mesh, Affine3A::from_translation(Vec3::new(0.1, 2.0, -3.0)), |_, at| at * 0.75);
-    let texture = RgbaImage::from_pixel(2, 2, Rgba([1, 2, 3, 4]));
-    Model { name: name.into(), mesh, texture, texture_name: texture_name.into(), blend, glows: false }
+    Model { name: name.into(), pieces: vec![Piece { mesh, material: Arc::new(material) }], motion: Motion::Still }
 }
 
 /// Two that share a material, an empty one, and a collapsed one with awkward names.
 fn scene() -> Vec<Model> {
-    let mut collapsed = cube("a b\nf 1 2 3", "../x #y\nKd 0 0 0", Blend::Translucent);
-    collapsed.mesh.vertices.fill(Vertex::default());
-    let empty = Model { mesh: Mesh::default(), ..cube("empty", "unused", Blend::Opaque) };
-    vec![
-        cube("cape", "red", Blend::Cutout),
-        empty,
-        cube("cape", "red", Blend::Cutout),
-        Model { glows: true, ..collapsed },
-    ]
+    let mut collapsed =
+        cube("a b\nf 1 2 3", Material { glows: true, ..material("../x #y\nKd 0 0 0", Blend::Translucent) });
+    collapsed.pieces[0].mesh.vertices.fill(Vertex::default());
+    let cape = cube("cape", material("red", Blend::Cutout));
+    vec![cape.clone(), Model { name: "empty".into(), pieces: Vec::new(), motion: Motion::Still }, cape, collapsed]
+}
+
+fn shared(models: &[Model]) -> Vec<Arc<Model>> {
+    models.iter().cloned().map(Arc::new).collect()
+}
+
+fn write_obj(path: &Path, models: &[Model], guard: &Guard) -> Result<Vec<String>> {
+    let mut writer = ObjWriter::new(Series::create(Destination::new(path, None), guard)?);
+    writer.push(&shared(models))?;
+    writer.finish()
 }
 
 fn lines<'a>(text: &'a str, keyword: &str) -> Vec<&'a str> {
@@ -43,7 +55,8 @@ fn an_obj_keeps_its_vertices_and_names_only_plain_files_that_exist() {
     let [positions, uvs, normals] =
         ["v", "vt", "vn"].map(|key| Vec::from_iter(lines(&obj, key).into_iter().map(numbers)));
     let corners = Vec::from_iter(lines(&obj, "f").into_iter().flat_map(|face| face.split(' ')));
-    let expected = models.iter().flat_map(|model| model.mesh.indices.iter().map(|&i| model.mesh.vertices[i as usize]));
+    let pieces = models.iter().flat_map(|model| &model.pieces);
+    let expected = pieces.flat_map(|piece| piece.mesh.indices.iter().map(|&i| piece.mesh.vertices[i as usize]));
     // Two cubes share each corner among three faces, and the third is squashed to a point.
     assert_eq!((positions.len(), uvs.len(), corners.len()), (8 + 8 + 1, 3 * 24, 3 * 36));
     for (corner, vertex) in corners.iter().zip(expected) {
@@ -67,7 +80,7 @@ fn an_obj_has_the_same_opacity_by_every_way_of_reading_it() {
     let texture = RgbaImage::from_fn(4, 1, |x, _| Rgba([200, 100, 50, [0, 100, 180, 255][x as usize]]));
     for (blend, expected) in [(Blend::Cutout, [0, 0, 255, 255]), (Blend::Translucent, [0, 100, 180, 255])] {
         let (folder, model) =
-            (tempfile::tempdir().unwrap(), Model { texture: texture.clone(), ..cube("a", "b", blend) });
+            (tempfile::tempdir().unwrap(), cube("a", Material { texture: texture.clone(), ..material("b", blend) }));
         write_obj(&folder.path().join("a.obj"), &[model], &Guard::default()).unwrap();
         let mtl = fs::read_to_string(folder.path().join("a.mtl")).unwrap();
         let [colours, opacities] =
@@ -84,7 +97,7 @@ fn an_obj_has_the_same_opacity_by_every_way_of_reading_it() {
 fn through_glb(models: &[Model]) -> gltf::Gltf {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scene.glb");
-    write_glb(&path, models).unwrap();
+    write_glb(&path, &shared(models)).unwrap();
     gltf::Gltf::from_slice(&fs::read(path).unwrap()).unwrap()
 }
 
@@ -97,9 +110,17 @@ fn a_glb_keeps_its_vertices_and_has_unit_tangents_across_its_normals() {
     for (node, model) in glb.nodes().zip(&models).filter(|(node, _)| node.mesh().is_some()) {
         let primitive = node.mesh().unwrap().primitives().next().unwrap();
         let reader = primitive.reader(|_| glb.blob.as_deref());
-        assert!(reader.read_indices().unwrap().into_u32().eq(model.mesh.indices.iter().copied()));
-        assert!(reader.read_positions().unwrap().eq(model.mesh.vertices.iter().map(|v| v.position.to_array())));
-        assert!(reader.read_tex_coords(0).unwrap().into_f32().eq(model.mesh.vertices.iter().map(|v| v.uv.to_array())));
+        assert!(reader.read_indices().unwrap().into_u32().eq(model.pieces[0].mesh.indices.iter().copied()));
+        assert!(
+            reader.read_positions().unwrap().eq(model.pieces[0].mesh.vertices.iter().map(|v| v.position.to_array()))
+        );
+        assert!(
+            reader.read_tex_coords(0).unwrap().into_f32().eq(model.pieces[0]
+                .mesh
+                .vertices
+                .iter()
+                .map(|v| v.uv.to_array()))
+        );
         for (normal, tangent) in reader.read_normals().unwrap().zip(reader.read_tangents().unwrap()) {
             let (normal, tangent) = (Vec3::from(normal), Vec3::from_slice(&tangent));
             assert!(normal.is_normalized() && tangent.is_normalized() && normal.dot(tangent).abs() < 1e-6);
@@ -113,7 +134,7 @@ fn a_glb_keeps_its_vertices_and_has_unit_tangents_across_its_normals() {
 
 #[test]
 fn tangents_point_across_the_image_and_bitangents_up_it() {
-    let glb = through_glb(&[cube("cube", "red", Blend::Opaque)]);
+    let glb = through_glb(&[cube("cube", material("red", Blend::Opaque))]);
     let primitive = glb.meshes().next().unwrap().primitives().next().unwrap();
     let tangents = primitive.reader(|_| glb.blob.as_deref()).read_tangents().unwrap().map(Vec4::from);
     for (side, tangent) in Side::ALL.into_iter().zip(tangents.step_by(4)) {
@@ -130,8 +151,31 @@ fn nothing_at_all_is_a_valid_file_and_a_broken_mesh_is_not_written() {
     let folder = tempfile::tempdir().unwrap();
     write_obj(&folder.path().join("empty.obj"), &[], &Guard::default()).unwrap();
     let mut models = scene();
-    models[0].mesh.vertices[0].position.x = f32::NAN;
+    models[0].pieces[0].mesh.vertices[0].position.x = f32::NAN;
     assert!(write_obj(&folder.path().join("broken.obj"), &models, &Guard::default()).is_err());
-    assert!(write_glb(&folder.path().join("broken.glb"), &models).is_err());
+    assert!(write_glb(&folder.path().join("broken.glb"), &shared(&models)).is_err());
     assert_eq!(file_names(folder.path()), ["empty.mtl", "empty.obj"]);
+}
+
+#[test]
+fn boxes_that_touch_are_welded_each_to_itself_alone() {
+    let points = |gap: f32| {
+        let mut model = Model { motion: Motion::Bending, ..cube("pair", material("red", Blend::Opaque)) };
+        push_cuboid(&mut model.pieces[0].mesh, Affine3A::from_translation(Vec3::new(1.1 + gap, 2.0, -3.0)), |_, at| at);
+        weld::Weld::by_seams(&model).points
+    };
+    assert_eq!(points(0.0), points(0.3));
+    assert_eq!(points(0.0).into_iter().max(), Some(15));
+}
+
+#[test]
+fn numbered_files_that_are_given_up_change_nothing() {
+    let (folder, guard) = (tempfile::tempdir().unwrap(), Guard::default());
+    fs::write(folder.path().join("hop_0000.obj"), "old").unwrap();
+    let destination = Destination::new(&folder.path().join("hop.obj"), Some(3));
+    let mut writer = ObjWriter::new(Series::create(destination, &guard).unwrap());
+    (0..2).for_each(|_| writer.push(&shared(&scene())).unwrap());
+    drop(writer);
+    assert_eq!(file_names(folder.path()), ["hop_0000.obj"]);
+    assert_eq!(fs::read(folder.path().join("hop_0000.obj")).unwrap(), b"old");
 }

@@ -32,6 +32,38 @@ fn frames_play_in_the_order_and_for_the_times_listed() {
 }
 
 #[test]
+fn an_exported_strip_plays_as_the_original_does() {
+    for animation in [
+        r#"{"frametime": 2, "interpolate": true}"#,
+        r#"{"frametime": 2, "frames": [3, {"index": 0, "time": 3}, 3]}"#,
+        r#"{"width": 2, "height": 8}"#,
+    ] {
+        let (original, _) = strip_with(format!(r#"{{"animation": {animation}}}"#));
+        let (strip, mut copy) = (original.textures.strip(Fluid), Studio::new());
+        copy.save("Art.PNG.mcmeta", strip.mcmeta.to_string());
+        clean(copy.fill(Slot::Fluid, png(&strip.image)));
+        assert!(
+            (0..60).all(|tick| copy.textures.image(Fluid, tick) == original.textures.image(Fluid, tick)),
+            "{animation}"
+        );
+    }
+}
+
+#[test]
+fn a_looped_texture_starts_as_it_was_and_never_skips_a_frame() {
+    let (studio, _) = strip_with(r#"{"animation": {"frametime": 4}}"#);
+    for ticks in [7..20, 5..35, 100..170, 0..1000] {
+        let looped = studio.textures.looped(Some(ticks.clone()));
+        let frames = Vec::from_iter((ticks.start..=ticks.end).map(|tick| looped.image(Fluid, tick)[(1, 1)][1] / 4));
+        assert!(frames[0] == studio.colour(Fluid, ticks.start)[1] / 4 && frames.last() == frames.first(), "{frames:?}");
+        assert!(
+            frames.windows(2).all(|pair| pair[0].abs_diff(pair[1]) != 2)
+                && frames.iter().any(|&frame| frame != frames[0])
+        );
+    }
+}
+
+#[test]
 fn a_grid_of_frames_is_read_across_and_then_down() {
     let (studio, _) = strip_with(r#"{"animation": {"width": 2, "height": 8}}"#);
     assert_eq!([0, 3, 6, 9].map(|tick| studio.colour(Fluid, tick)[..2].to_vec()), [[1, 1], [3, 1], [1, 9], [3, 9]]);

@@ -85,6 +85,7 @@ impl PlayerDrawing {
         ];
         frame.items.extend(meshes.map(|(name, mesh, material)| Item {
             anchor: boxes[1].centre,
+            limbs: &body::LIMBS,
             ..Item::new(name, Part::Player, Geometry::Unwrapped(mesh), material)
         }));
     }

@@ -98,8 +98,28 @@ parameters! {
         /// Circles the camera once around the scene during an animation.
         #[schemars(title = "Turntable")]
         turntable: bool = false,
-        /// Makes a steady gait loop without a jump. The length becomes a whole number of strides.
+        /// Makes an animation end as it began. The length becomes a whole number of strides or hops, and the blobs are
+        /// steered back to where they started.
         #[schemars(title = "Seamless loop")]
         seamless: bool = false,
+        /// Zooms in until the subject just fits the picture, wherever it goes during an animation.
+        #[schemars(title = "Crop to subject")]
+        crop: bool = false,
+        /// In a block model, cuts away the covered part of each face, which a see-through fluid would show. It takes
+        /// more elements, some of them flat.
+        #[schemars(title = "Trim faces")]
+        trim_faces: bool = false,
+    }
+}
+
+impl CaptureSettings {
+    /// The length in seconds as it was typed, without the error of an `f32`.
+    pub(crate) fn duration(&self) -> f64 {
+        (f64::from(self.seconds) * 1e4).round() / 1e4
+    }
+
+    /// How many frames take this long.
+    pub(crate) fn frames_in(&self, seconds: f64) -> u32 {
+        (seconds * f64::from(self.fps)).round().max(1.0) as u32
     }
 }

@@ -93,7 +93,7 @@ fn a_recording_that_cannot_be_written_is_kept_elsewhere_and_offered() {
 fn quitting_waits_for_a_save_and_stays_if_it_fails() {
     for succeeds in [true, false] {
         let (mut desk, (outcome, awaited)) = (Desk::open(&new_folder(), "scene = 'lamp'", None), mpsc::channel());
-        desk.session.files.save(desk.path("slow.gif"), move |_, _| awaited.recv()?);
+        desk.session.files.save(desk.path("slow.gif").into(), move |_, _| awaited.recv()?);
         desk.session.carry_out(Request::Quit);
         desk.session.take_news();
         assert!(!desk.session.is_over() && desk.notice("quit").contains("once the file is saved"));

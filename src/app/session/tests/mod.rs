@@ -12,6 +12,7 @@ use glam::Vec3;
 use tempfile::TempDir;
 
 use super::*;
+use crate::formats::{MeshExport, PartName};
 use crate::output::volumes;
 use crate::world::World;
 use crate::world::script::Action;
@@ -125,6 +126,24 @@ fn replayed_hash(recording: &Path) -> u64 {
     }
     world.step();
     world.hash()
+}
+
+#[test]
+fn an_export_in_motion_can_be_cancelled_and_then_leaves_nothing() {
+    let mut desk = Desk::open(&new_folder(), "scene = 'tank'\ncapture = { seconds = 600, fps = 15 }", None);
+    let export = MeshExport { part: Some(PartName::Liquid), is_animated: true, is_in_place: false };
+    for name in ["a.glb", "a.obj", "a.json"] {
+        desk.session.try_to(Request::Run(FileAction::SaveMesh(export), desk.path(name))).unwrap();
+        while desk.session.files.saving.progress() == Some(0.0) {
+            desk.woken.recv_timeout(PATIENCE).unwrap();
+        }
+        desk.request(Request::CancelSaving);
+        assert!(desk.notice("file").starts_with("Cancelled"), "{}", desk.notice("file"));
+    }
+    assert!(std::fs::read_dir(desk.folder.path()).unwrap().all(|file| file.unwrap().file_name() == "recovery"));
+    desk.request(Request::set("capture.seconds", 0.2));
+    desk.save(FileAction::SaveMesh(export), "a.json").unwrap();
+    assert!(desk.notice("file").contains("a_0000.json") && desk.path("a_0002.json").is_file());
 }
 
 #[test]

@@ -1,0 +1,91 @@
+// Plays an exported animation of the playground in three.js, and compares it with `simulate --state` at several times.
+//
+//     npm install --prefix target/npm three
+//     NODE_PATH=target/npm/node_modules node .ci/play-glb.mjs WOBBLEBOX FOLDER
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFile } from "node:fs/promises";
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+
+// `require` honours NODE_PATH and `import` does not, so the package can live outside the sources.
+const loaderUrl = pathToFileURL(createRequire(import.meta.url).resolve("three/addons/loaders/GLTFLoader.js"));
+const { GLTFLoader } = await import(loaderUrl);
+const { AnimationMixer, LoopOnce, Quaternion, Vector3 } = await import(new URL("../../../build/three.module.js", loaderUrl));
+
+const [TICK_RATE, START, SECONDS, FPS, CHECK_EVERY] = [60, 15, 2, 20, 15];
+const SCENE = ["playground", "--set", 'script=[{ tick = 0, heading = 150, hold = ["forward", "jump"] }]'];
+// In blocks. It allows only for rounding.
+const TOLERANCE = 1e-4;
+// A cape's particles lie in the middle of its thickness.
+const HALF_THICKNESS = 1 / 32;
+
+/** @type {(node: import("three").Object3D) => import("three").Mesh[]} The meshes under a node that are not scaled away. */
+function shownMeshes(node) {
+  const meshes = [];
+  node.traverse((child) => child.isMesh && child.matrixWorld.determinant() !== 0 && meshes.push(child));
+  return meshes;
+}
+
+/** @type {(node: import("three").Object3D) => Vector3[]} */
+function worldVertices(node) {
+  return shownMeshes(node).flatMap((mesh) =>
+    Array.from({ length: mesh.geometry.attributes.position.count }, (_, index) =>
+      mesh.localToWorld(mesh.getVertexPosition(index, new Vector3())),
+    ),
+  );
+}
+
+/** @type {(name: string, points: Vector3[], distance: number) => void} Each point is that far from its nearest vertex. */
+function checkPoints(name, points, distance) {
+  const vertices = worldVertices(scene.getObjectByName(name));
+  assert(points.length > 0, `nothing to compare ${name} with`);
+  for (const point of points) {
+    const nearest = vertices.reduce((least, vertex) => Math.min(least, vertex.distanceTo(point)), Infinity);
+    assert(Math.abs(nearest - distance) < TOLERANCE, `${name} is ${nearest} from ${point.toArray()} at ${mixer.time} s`);
+  }
+}
+
+/** @type {(positions: number[][]) => Vector3[]} The particles on the outside of a cubic lattice. */
+function outerParticles(positions) {
+  const side = Math.round(Math.cbrt(positions.length));
+  const isOuter = (index) => [1, side, side * side].some((step) => (Math.floor(index / step) % side) % (side - 1) === 0);
+  return positions.filter((_, index) => isOuter(index)).map((position) => new Vector3(...position));
+}
+
+/** @type {(box: {centre: number[], half_extents: number[], rotation: number[]}) => Vector3[]} */
+function corners({ centre, half_extents, rotation }) {
+  return [0, 1, 2, 3, 4, 5, 6, 7].map((bits) =>
+    new Vector3(...half_extents.map((half, axis) => ((bits >> axis) & 1 ? half : -half)))
+      .applyQuaternion(new Quaternion(...rotation))
+      .add(new Vector3(...centre)),
+  );
+}
+
+const [wobblebox, folder] = process.argv.slice(2);
+const run = (...words) => execFileSync(wobblebox, words.map(String), { encoding: "utf8", maxBuffer: 1 << 28 });
+const path = `${folder}/played.glb`;
+run("export", ...SCENE, "--ticks", START, "--seconds", SECONDS, "--fps", FPS, "-o", path);
+const lines = run("simulate", ...SCENE, "--state", "--ticks", START + SECONDS * TICK_RATE, "--every", CHECK_EVERY);
+const states = lines.trim().split("\n").map((line) => JSON.parse(line)).filter(({ tick }) => tick >= START);
+
+// Node cannot decode images, and only the geometry is compared.
+const loader = new GLTFLoader().register(() => ({ name: "no_textures", loadTexture: async () => null }));
+const { scene, animations } = await loader.parseAsync(new Uint8Array(await readFile(path)).buffer, "");
+assert.deepEqual(animations.map(({ duration }) => duration), [SECONDS]);
+const mixer = new AnimationMixer(scene);
+Object.assign(mixer.clipAction(animations[0]).setLoop(LoopOnce).play(), { clampWhenFinished: true });
+
+for (const { tick, slime, cape, player, tank, lamp } of states) {
+  mixer.setTime((tick - START) / TICK_RATE);
+  scene.updateMatrixWorld(true);
+  checkPoints("slime_shell", outerParticles(slime.positions), 0);
+  checkPoints("cape", cape.positions.map((position) => new Vector3(...position)), HALF_THICKNESS);
+  player.boxes.forEach((box) => checkPoints(box.name, corners(box), 0));
+  for (const [name, { triangles }] of Object.entries({ liquid: tank, lamp })) {
+    const shown = shownMeshes(scene.getObjectByName(name)).map((mesh) => mesh.geometry.index.count / 3);
+    assert.deepEqual(shown, [triangles], `the triangles of ${name} at tick ${tick}`);
+  }
+}
+console.log(`${path}: three.js agrees with the simulation at ${states.length} times`);

@@ -1,0 +1,69 @@
+//! Finding when a character's motion comes round again, by running it.
+
+use anyhow::Result;
+use glam::Vec3;
+
+use crate::output::Progress;
+use crate::world::World;
+use crate::world::settings::Character;
+
+/// The search goes this many ticks past the length that was asked for, which is longer than any gait or hop.
+const OVERRUN: u64 = 200;
+/// A difference in velocity counts as the distance that it would make in this many ticks.
+const VELOCITY_TICKS: f32 = 3.0;
+/// Two poses are alike if their points are this near, in blocks, as a root mean square.
+const ALIKE: f32 = 0.15;
+/// A mismatch that changes by less than this in a tick is that of a character at rest, which can loop at any length.
+const LEVEL: f32 = 1e-4;
+/// A mismatch of this many blocks is as bad as a loop that is e times too long or too short.
+const MISMATCH_UNIT: f32 = 0.02;
+
+/// The length near `asked` after which the character is best back in its present pose and motion, if it ever is.
+pub(super) fn find(world: &World, character: Character, asked: u64, progress: Progress) -> Result<Option<u64>> {
+    let mut world = world.clone();
+    let mut pose = world.pose_of(character);
+    let mut next_state = || {
+        world.step();
+        let earlier = std::mem::replace(&mut pose, world.pose_of(character));
+        let velocity = pose.iter().zip(&earlier).map(|(&now, &then)| (now - then) * VELOCITY_TICKS).collect();
+        [earlier, velocity]
+    };
+    let (start, mut mismatches) = (next_state(), vec![0.0]);
+    for _ in 0..asked + OVERRUN {
+        progress(0.0)?;
+        let [pose, velocity] = next_state();
+        mismatches.push(distance(&pose, &start[0]).hypot(distance(&velocity, &start[1])));
+    }
+    // Any slow motion is nearly unchanged a tick later, so only a dip in the mismatch is a return.
+    let returns = mismatches
+        .windows(3)
+        .zip(1..)
+        .skip(1)
+        .filter(|(three, _)| three[1] <= (three[0].min(three[2]) + LEVEL).min(ALIKE));
+    let cost =
+        |(three, ticks): (&[f32], u64)| (three[1] / MISMATCH_UNIT + (ticks as f32 / asked as f32).ln().abs(), ticks);
+    Ok(returns.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, ticks)| ticks))
+}
+
+/// Whether the character keeps to the same poses in two worlds for this many ticks.
+pub(super) fn keeps_step(worlds: [&World; 2], character: Character, ticks: u64, progress: Progress) -> Result<bool> {
+    let [mut one, mut other] = worlds.map(World::clone);
+    for _ in 0..ticks {
+        progress(0.0)?;
+        one.step();
+        other.step();
+        if distance(&one.pose_of(character), &other.pose_of(character)) > ALIKE {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// As a root mean square.
+fn distance(one: &[Vec3], other: &[Vec3]) -> f32 {
+    if one.len() != other.len() {
+        return f32::INFINITY;
+    }
+    (one.iter().zip(other).map(|(one, &other)| one.distance_squared(other)).sum::<f32>() / one.len().max(1) as f32)
+        .sqrt()
+}

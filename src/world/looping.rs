@@ -1,0 +1,55 @@
+//! What an animation that loops, or that stays in place, asks of the world.
+
+use glam::Vec3;
+
+use super::World;
+use super::settings::{Character, Settings};
+use crate::scene::frame::Part;
+
+impl Character {
+    /// What is drawn of it, with what it wears.
+    pub(crate) fn parts(self) -> &'static [Part] {
+        match self {
+            Self::Slime => &[Part::Slime],
+            Self::Player => &[Part::Player, Part::Cape, Part::Double],
+        }
+    }
+}
+
+impl Settings {
+    /// What is drawn of the character that the camera follows, if there is one.
+    pub(crate) fn followed_parts(&self) -> &'static [Part] {
+        self.driven().filter(|_| self.camera.follow).map_or(&[], Character::parts)
+    }
+}
+
+impl World {
+    /// The point of the floor that is under a character, or the origin if it is not in the scene.
+    pub(crate) fn ground_under(&self, character: Character) -> Vec3 {
+        let position = match character {
+            Character::Slime => self.slime().map(|slime| slime.centre()),
+            Character::Player => self.player().map(|player| player.position()),
+        };
+        position.unwrap_or_default().with_y(0.0)
+    }
+
+    /// Points all over a character, from the ground under it.
+    pub(crate) fn pose_of(&self, character: Character) -> Vec<Vec3> {
+        let points = match character {
+            Character::Slime => self.slime().map(|slime| slime.body().positions().to_vec()),
+            Character::Player => self.player().map(|player| player.parts(false).map(|(_, part)| part.centre).to_vec()),
+        };
+        let ground = self.ground_under(character);
+        points.into_iter().flatten().map(|point| point - ground).collect()
+    }
+
+    /// Steers the blobs of the tanks and the lamp, so that they are back where they are now after every `ticks`.
+    pub(crate) fn loop_blobs(&mut self, ticks: u64) {
+        for tank in self.parts.tank.iter_mut().flat_map(|part| &mut part.tanks) {
+            tank.close_loop(&self.settings.tank, ticks);
+        }
+        if let Some(part) = &mut self.parts.lamp {
+            part.lamp.close_loop(&self.settings.lamp, ticks);
+        }
+    }
+}

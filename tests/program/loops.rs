@@ -1,0 +1,58 @@
+//! Pictures that loop.
+
+use crate::pictures::distance;
+use crate::{Folder, text};
+
+const LOOP: &str = "--size 96x96 --fps 20 --set view.quality=low --set capture.seamless=true";
+
+/// Checks that something moves, that the step across the seam is no larger than the others, and that nothing is said.
+fn assert_loops(arguments: &str) {
+    let folder = Folder::new();
+    assert_eq!(text(&folder.run(&format!("render {arguments} {LOOP} -o loop.png")).stderr), "", "{arguments}");
+    let frames = Vec::from_iter(
+        folder.names_in("").iter().map(|name| image::open(folder.path(name)).expect("a PNG").into_rgba8()),
+    );
+    let largest_step = frames.windows(2).map(|pair| distance(&pair[0], &pair[1])).fold(0.0, f32::max);
+    let seam = distance(&frames[frames.len() - 1], &frames[0]);
+    assert!(
+        0.0 < largest_step && seam <= 1.05 * largest_step,
+        "{arguments}: the seam is {seam} and the largest step {largest_step}"
+    );
+}
+
+fn holding(controls: &str) -> String {
+    format!("--ticks 120 --set 'script=[{{ tick = 0, hold = [{controls}] }}]'")
+}
+
+#[test]
+fn a_gait_loops_without_a_jump() {
+    for gait in ["", r#""forward""#, r#""forward", "sprint""#, r#""forward", "sneak""#] {
+        assert_loops(&format!("cape --seconds 0.9 {}", holding(gait)));
+    }
+}
+
+#[test]
+fn the_tank_and_the_lamp_loop() {
+    assert_loops("tank --seconds 2 --ticks 33");
+    assert_loops("lamp --seconds 1");
+}
+
+#[test]
+fn a_hopping_slime_loops() {
+    assert_loops(&format!("slime --seconds 1 {}", holding(r#""jump""#)));
+    assert_loops(&format!("slime --seconds 1 --set stage.ground=meadow {}", holding(r#""forward", "jump""#)));
+}
+
+#[test]
+fn what_cannot_loop_is_named() {
+    let (folder, looped) = (Folder::new(), "--seconds 1 --fps 1 --set capture.seamless=true");
+    let walking = r#"--set 'script=[{ tick = 0, hold = ["forward"] }]' --ticks 30"#;
+    for (command, cause) in [
+        ("export playground --ticks 10 -o a.glb".to_owned(), "do not end as they began: cape, player"),
+        ("export slime --set slime.start.position=[0,9,0] -o a.glb".to_owned(), "the slime never comes back"),
+        (format!("render cape --set stage.tanks=1 {walking} --size 8x8 -o a.gif"), "the scenery cannot loop"),
+    ] {
+        let warnings = text(&folder.run(&format!("{command} {looped}")).stderr);
+        assert!(warnings.contains(cause), "{command}: {warnings}");
+    }
+}

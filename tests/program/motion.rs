@@ -1,0 +1,183 @@
+//! Animated GLB files, played by the rules of glTF.
+
+use glam::{Affine3A, Quat, Vec3};
+use gltf::animation::{Interpolation, Property, util::ReadOutputs};
+
+use crate::{Folder, refusal};
+
+struct Glb(gltf::Gltf);
+
+impl Glb {
+    fn export(arguments: &str) -> Self {
+        let folder = Folder::new();
+        folder.run(&format!("export {arguments} -o out.glb"));
+        Self(gltf::Gltf::from_slice(&folder.read("out.glb")).expect("a GLB"))
+    }
+
+    fn node(&self, name: &str) -> gltf::Node<'_> {
+        self.0.nodes().find(|node| node.name() == Some(name)).unwrap_or_else(|| panic!("there is no {name}"))
+    }
+
+    fn channels(&self) -> impl Iterator<Item = gltf::animation::Channel<'_>> {
+        self.0.animations().flat_map(|animation| animation.channels())
+    }
+
+    fn duration(&self) -> f32 {
+        let times = self.channels().filter_map(|channel| channel.reader(|_| self.0.blob.as_deref()).read_inputs());
+        times.flatten().fold(0.0, f32::max)
+    }
+
+    /// The value of a node's property, if that is animated.
+    fn sample(&self, node: &gltf::Node, property: Property, time: f32) -> Option<Vec<f32>> {
+        let is_it = |channel: &gltf::animation::Channel| {
+            channel.target().node().index() == node.index() && channel.target().property() == property
+        };
+        let channel = self.channels().find(is_it)?;
+        let reader = channel.reader(|_| self.0.blob.as_deref());
+        let times = Vec::from_iter(reader.read_inputs()?);
+        let values: Vec<f32> = match reader.read_outputs()? {
+            ReadOutputs::Translations(values) | ReadOutputs::Scales(values) => values.flatten().collect(),
+            ReadOutputs::Rotations(values) => values.into_f32().flatten().collect(),
+            ReadOutputs::MorphTargetWeights(values) => values.into_f32().collect(),
+        };
+        let keys = Vec::from_iter(values.chunks(values.len() / times.len()));
+        let from = times.partition_point(|&key| key <= time).max(1) - 1;
+        let share = match times.get(from + 1).filter(|_| channel.sampler().interpolation() == Interpolation::Linear) {
+            Some(next) => ((time - times[from]) / (next - times[from])).max(0.0),
+            None => return Some(keys[from].to_vec()),
+        };
+        Some(keys[from].iter().zip(keys[from + 1]).map(|(from, to)| from + (to - from) * share).collect())
+    }
+
+    /// The corners of every triangle that is seen under the node of this name.
+    fn corners(&self, name: &str, time: f32) -> Vec<Vec3> {
+        self.corners_under(&self.node(name), Affine3A::IDENTITY, time)
+    }
+
+    fn corners_under(&self, node: &gltf::Node, parent: Affine3A, time: f32) -> Vec<Vec3> {
+        let (translation, rotation, scale) = node.transform().decomposed();
+        let value = |property, still: &[f32]| self.sample(node, property, time).unwrap_or(still.to_vec());
+        let scale = Vec3::from_slice(&value(Property::Scale, &scale));
+        if scale == Vec3::ZERO {
+            return Vec::new();
+        }
+        let rotation = Quat::from_slice(&value(Property::Rotation, &rotation)).normalize();
+        let translation = Vec3::from_slice(&value(Property::Translation, &translation));
+        let transform = parent * Affine3A::from_scale_rotation_translation(scale, rotation, translation);
+        let (weights, mut corners) = (value(Property::MorphTargetWeights, &[]), Vec::new());
+        assert!(weights.iter().filter(|&&weight| weight != 0.0).count() <= 2);
+        for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
+            let reader = primitive.reader(|_| self.0.blob.as_deref());
+            let mut positions = Vec::from_iter(reader.read_positions().expect("positions").map(Vec3::from));
+            for ((offsets, normals, _), weight) in
+                reader.read_morph_targets().zip(&weights).filter(|(_, weight)| **weight != 0.0)
+            {
+                assert!(normals.is_some());
+                positions
+                    .iter_mut()
+                    .zip(offsets.expect("positions"))
+                    .for_each(|(own, offset)| *own += Vec3::from(offset) * weight);
+            }
+            let indices = reader.read_indices().expect("indices").into_u32();
+            corners.extend(indices.map(|index| transform.transform_point3(positions[index as usize])));
+        }
+        corners.extend(node.children().flat_map(|child| self.corners_under(&child, transform, time)));
+        corners
+    }
+}
+
+/// How far the farthest pair of corners is apart.
+fn gap(one: &[Vec3], other: &[Vec3]) -> f32 {
+    assert!(one.len() == other.len() && !one.is_empty(), "{} corners and {}", one.len(), other.len());
+    one.iter().zip(other).map(|(one, &other)| one.distance(other)).fold(0.0, f32::max)
+}
+
+fn middle(corners: &[Vec3]) -> Vec3 {
+    corners.iter().sum::<Vec3>() / corners.len() as f32
+}
+
+#[test]
+fn each_frame_is_the_still_export_of_its_tick() {
+    let moving = Glb::export("playground --ticks 10 --seconds 1 --fps 4");
+    assert_eq!((moving.0.animations().len(), moving.duration()), (1, 1.0));
+    for (time, ticks) in [(0.0, 10), (0.5, 40), (1.0, 70)] {
+        let still = Glb::export(&format!("playground --ticks {ticks}"));
+        for name in ["slime_shell", "slime_core", "cape", "liquid", "liquid_3", "lamp", "walls", "glass"] {
+            assert!(gap(&moving.corners(name, time), &still.corners(name, 0.0)) < 1e-4, "{name} at {time} s");
+        }
+        // The limbs come in another order.
+        let limbs = moving.corners("player", time);
+        assert!(still.corners("player", 0.0).iter().all(|corner| limbs.iter().any(|own| own.distance(*corner) < 1e-4)));
+    }
+    assert!(moving.node("body").children().filter_map(|limb| limb.name()).eq(["head", "right_arm", "left_arm"]));
+    assert!(moving.channels().all(|channel| channel.target().node().name() != Some("walls")));
+}
+
+#[test]
+fn a_long_take_goes_on_unbroken_from_one_mesh_to_the_next() {
+    let (long, short) = (
+        Glb::export("cape --part cape --seconds 4.4 --fps 60"),
+        Glb::export("cape --part cape --ticks 250 --seconds 0.2 --fps 60"),
+    );
+    assert!(long.node("cape").children().filter_map(|run| run.name()).eq(["cape_0000", "cape_0256"]));
+    for ticks in [5.0, 5.5, 6.0, 6.5, 7.0] {
+        assert!(
+            gap(&long.corners("cape", (250.0 + ticks) / 60.0), &short.corners("cape", ticks / 60.0)) < 1e-3,
+            "{ticks}"
+        );
+    }
+}
+
+#[test]
+fn a_slime_can_change_its_mesh_and_go_in_the_middle_of_a_take() {
+    let script = r#"--set 'script=[{ tick = 20, set = { "slime.lattice" = 5 } }, { tick = 50, set = { "stage.slime" = false } }]'"#;
+    let (moving, still) = (
+        Glb::export(&format!("slime {script} --seconds 1 --fps 4")),
+        Glb::export(&format!("slime {script} --ticks 45")),
+    );
+    assert!(gap(&moving.corners("slime_shell", 0.75), &still.corners("slime_shell", 0.0)) < 1e-4);
+    assert!(moving.corners("slime_shell", 0.25).len() > still.corners("slime_shell", 0.0).len());
+    assert!(moving.corners("slime_shell", 1.0).is_empty());
+}
+
+#[test]
+fn a_loop_in_place_stays_over_the_origin_and_ends_as_it_began() {
+    for (scene, controls, names) in [
+        ("cape", r#""forward", "sprint""#, ["player", "cape"]),
+        ("cape --set player.speed=1.7", r#""forward""#, ["player", "cape"]),
+        ("slime", r#""forward", "jump""#, ["slime_shell", "slime_core"]),
+    ] {
+        let script =
+            format!("--set stage.ground=meadow --set 'script=[{{ tick = 0, hold = [{controls}] }}]' --ticks 120");
+        let glb = Glb::export(&format!("{scene} {script} --seconds 1.2 --in-place --set capture.seamless=true"));
+        for name in names {
+            let at = |step: u8| glb.corners(name, glb.duration() * f32::from(step) / 11.0);
+            assert!(
+                gap(&at(0), &at(11)) < 1e-4 && (1..11).any(|step| gap(&at(0), &at(step)) > 0.1),
+                "{name} of {scene}"
+            );
+            assert!(
+                name == "cape" || (0..11).all(|step| middle(&at(step)).with_y(0.0).length() < 0.12),
+                "{name} of {scene}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_single_hop_keeps_its_height_when_it_is_made_to_loop() {
+    let [plain, looped] = [false, true]
+        .map(|seamless| Glb::export(&format!("slime --part slime --seconds 3 --set capture.seamless={seamless}")));
+    let peak =
+        |glb: &Glb| (0..30).map(|step| middle(&glb.corners("slime_shell", step as f32 * 0.04)).y).fold(0.0, f32::max);
+    assert!(peak(&plain) > 1.0 && (peak(&looped) - peak(&plain)).abs() < 0.1, "{} and {}", peak(&looped), peak(&plain));
+    assert!(gap(&looped.corners("slime_shell", 0.0), &looped.corners("slime_shell", looped.duration())) < 1e-4);
+}
+
+#[test]
+fn flags_that_would_do_nothing_are_refused() {
+    let folder = Folder::new();
+    assert!(refusal(&mut folder.command("export tank --seconds 1 --in-place -o a.glb")).contains("--in-place"));
+    assert!(refusal(&mut folder.command("export tank --fps 10 -o a.glb")).contains("needs --seconds"));
+    assert!(refusal(&mut folder.command("export tank --seconds -1 -o a.glb")).contains("--seconds"));
+}
