@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use glam::Vec3;
 
 use super::autosave::{Autosave, AutosaveSetup, FinishOnDrop};
 use super::files::{Files, News};
@@ -21,7 +22,7 @@ use crate::formats::{is_same_file, unused_name};
 use crate::settings::Edits;
 use crate::textures::{Report, candidates};
 use crate::ui::{FileAction, Health, Interface, Pace, Request};
-use crate::world::script::{Control, Entry};
+use crate::world::script::{Action, Control, Entry};
 use crate::world::settings::{Character, Settings};
 use scenes::{Origin, Scenes};
 
@@ -257,6 +258,10 @@ impl Session {
             Request::SwapControl => {
                 let other = if self.shown.control == Character::Slime { "player" } else { "slime" };
                 self.try_to(Request::set("control", other))?;
+            }
+            Request::Spawn => {
+                let above = self.snapshot.frame.focus + Vec3::Y * (1.0 + self.shown.slime.size);
+                self.try_to(Request::Act(Entry::action_at(Action::Spawn, above)))?;
             }
             Request::ToggleInterface => self.interface.is_hidden ^= true,
             Request::ToggleInspector => self.try_to(Request::set("inspector.show", !self.shown.inspector.show))?,

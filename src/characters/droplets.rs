@@ -67,12 +67,13 @@ impl Droplets {
         &self.droplets
     }
 
-    /// Adds one where a surface was hit at `speed`. It splashes off along `normal` and `outward`.
-    pub(super) fn shed(&mut self, at: Vec3, normal: Vec3, outward: Vec3, speed: f32, random: &mut Pcg32) {
+    /// Adds one where a surface was hit at `speed`. It splashes off along `normal` and `outward`, and is
+    /// `scale` times the usual size.
+    pub(super) fn shed(&mut self, at: Vec3, normal: Vec3, outward: Vec3, speed: f32, scale: f32, random: &mut Pcg32) {
         if self.droplets.len() == MOST_DROPLETS {
             self.droplets.remove(0);
         }
-        let size = random.random_range(SMALLEST..LARGEST);
+        let size = scale * random.random_range(SMALLEST..LARGEST);
         let scatter = Vec3::from([(); 3].map(|()| random.random_range(-0.25..0.25)));
         let direction = normal * random.random_range(0.5..1.0) + outward * random.random_range(0.6..1.0) + scatter;
         self.droplets.push(Droplet {

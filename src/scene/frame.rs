@@ -27,6 +27,10 @@ pub(crate) struct Frame {
     /// The share of the first tank that its liquid takes.
     pub(crate) fill_share: Option<f32>,
     pub(crate) labels: Vec<Label>,
+    /// What the colours of an explanatory view mean.
+    pub(crate) legend: Vec<([u8; 4], &'static str)>,
+    /// What the user should be told about the scene just now, such as a limit that was reached.
+    pub(crate) remark: Option<&'static str>,
     pub(crate) volume: Option<VolumeView>,
     /// What the user should know about the volume: how its file was read, and why it is not shown if it is not.
     pub(crate) volume_warnings: Vec<String>,

@@ -1,16 +1,17 @@
-//! The key hint that stays on screen, and the help overlay.
+//! The key hint that stays on screen, the legend, and the help overlay.
 
 use egui::{Align2, RichText, Ui, vec2};
 
 use super::{Status, theme};
 use crate::world::settings::Character;
 
-const HELP: [(&str, &str); 21] = [
+const HELP: [(&str, &str); 22] = [
     ("W A S D, arrows", "Move, relative to the camera"),
     ("Space", "Jump"),
     ("Ctrl, Shift", "Sprint, sneak (the player)"),
     ("C", "Swap between the slime and the player"),
     ("F", "Fix the slime"),
+    ("N, X, M", "Add a slime; split the driven one; merge the others into it"),
     ("Drag", "Grab the slime, the cape or a blob; elsewhere, orbit"),
     ("Drag on the volume", "Sculpt; with Cmd the opposite, with Shift smooth"),
     ("Cmd+Z, Cmd+Y", "Undo and redo a stroke"),
@@ -56,7 +57,7 @@ pub(super) fn overlay(ui: &Ui) -> bool {
 pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
     let (stage, health) = (&status.settings.stage, &status.health);
     let mut hints = match status.settings.driven() {
-        Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw"],
+        Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw", "N add", "X split", "M merge"],
         Some(Character::Player) => vec!["WASD move", "Space jump", "Ctrl sprint", "Shift sneak"],
         None if status.frame.inspection.is_some() => vec!["click a cell", "drag to orbit", "wheel zoom"],
         None if stage.volume => vec!["drag on it to sculpt", "Cmd carve", "Shift smooth", "drag elsewhere to orbit"],
@@ -72,7 +73,8 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
 
     let painter = ui.painter();
     let mut bottom = free.center_bottom() - vec2(0.0, 14.0);
-    let lines = [(Some(key_names(&hints.join("  ·  "))), egui::Color32::WHITE), (pace, theme::WARNING)];
+    let (hints, remark) = (Some(key_names(&hints.join("  ·  "))), status.frame.remark.map(str::to_owned));
+    let lines = [(hints, egui::Color32::WHITE), (pace, theme::WARNING), (remark, theme::WARNING)];
     for (text, colour) in lines.into_iter().filter_map(|(text, colour)| Some((text?, colour))) {
         let text = painter.layout(text, egui::FontId::proportional(13.0), colour, (free.width() - 32.0).max(1.0));
         let rect = Align2::CENTER_BOTTOM.anchor_size(bottom, text.size());
@@ -80,4 +82,23 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
         painter.galley(rect.min, text, colour);
         bottom.y = rect.top() - 14.0;
     }
+}
+
+/// What the colours in the scene mean, in its top right corner.
+pub(super) fn legend(ui: &Ui, free: egui::Rect, status: &Status) {
+    if status.frame.legend.is_empty() {
+        return;
+    }
+    let area = egui::Area::new(egui::Id::unique("legend")).pivot(Align2::RIGHT_TOP).interactable(false).fade_in(false);
+    area.fixed_pos(free.right_top() + vec2(-10.0, 10.0)).show(ui, |ui| {
+        theme::card().show(ui, |ui| {
+            for &([red, green, blue, _], meaning) in &status.frame.legend {
+                ui.horizontal(|ui| {
+                    let (swatch, _) = ui.allocate_exact_size(vec2(22.0, 4.0), egui::Sense::hover());
+                    ui.painter().rect_filled(swatch, 2.0, egui::Color32::from_rgb(red, green, blue));
+                    ui.add(egui::Label::new(RichText::new(meaning).color(egui::Color32::WHITE)).extend());
+                });
+            }
+        });
+    });
 }

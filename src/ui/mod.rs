@@ -12,6 +12,7 @@ mod panel;
 mod parts;
 mod readout;
 mod sculpt;
+mod slime;
 #[cfg(test)]
 mod tests;
 mod texture_section;
@@ -99,6 +100,8 @@ pub(crate) enum Request {
     ToggleSlowMotion,
     Step,
     SwapControl,
+    /// Drops in a slime over what the camera looks at.
+    Spawn,
     ToggleInterface,
     ToggleHelp,
     ToggleInspector,
@@ -179,6 +182,7 @@ impl Interface {
         }
         if !self.is_hidden {
             help::key_hint(ui, free, status);
+            help::legend(ui, free, status);
         }
         self.notices.show(ui, free, requests);
         volume::progress(ui, free, status, requests);

@@ -11,7 +11,7 @@ const WIDTH: f32 = 330.0;
 
 #[derive(Default)]
 pub(super) struct Panel {
-    slime_history: parts::SlimeHistory,
+    slime_history: super::slime::SlimeHistory,
     textures: texture_section::Previews,
     pub(super) output: output_section::OutputSection,
 }
@@ -100,7 +100,8 @@ fn leading_keys(settings: &Settings) -> Vec<&'static str> {
 fn is_useful_view(key: &str, settings: &Settings) -> bool {
     let stage = &settings.stage;
     match key {
-        "view.springs" | "view.particles" => stage.slime || stage.player,
+        "view.springs" | "view.spring_kind" | "view.particles" => stage.slime || stage.player,
+        "view.spring_layer" => stage.slime,
         "view.colliders" | "view.compare_capes" => stage.player,
         "view.lamp_samples" => stage.lamp,
         _ => true,

@@ -1,20 +1,17 @@
 //! The buttons and readings that each part has beside its parameters.
 
-use std::collections::VecDeque;
-
 use egui::Ui;
 
 use super::controls::Controls;
-use super::{Request, Status, theme};
-use crate::characters::DT;
+use super::slime::{self, SlimeHistory};
+use super::{Request, Status};
 use crate::settings::schema::Kind;
 use crate::world::PartKind;
-use crate::world::script::{Action, Control};
+use crate::world::script::Control;
 use crate::world::settings::{Character, SCHEMA};
 
 /// A tank is two blocks a side, so it holds eight buckets.
 const BUCKETS: f32 = 8.0;
-const PLOTTED_SECONDS: f64 = 5.0;
 
 const GAITS: [(&str, &[Control]); 5] = [
     ("Idle", &[]),
@@ -50,15 +47,7 @@ pub(super) fn buttons(ui: &mut Ui, kind: PartKind, status: &Status, history: &Sl
         PartKind::Lamp => {
             drop(ui.horizontal(|ui| blob_buttons(ui, "lamp.blob_count", settings.lamp.blob_count as i64, controls)))
         }
-        PartKind::Slime => {
-            ui.horizontal(|ui| {
-                controls.action(ui, "Flatten", "Press it to a third of its height, and let go", Action::Flatten);
-                controls.action(ui, "Scramble", "Throw its particles into disorder", Action::Scramble);
-                controls.action(ui, "Mirror", "Turn it inside out", Action::Mirror);
-                controls.action(ui, "Fix", "Ease it back to an upright cube (F)", Action::Fix);
-            });
-            history.plot(ui, status);
-        }
+        PartKind::Slime => slime::buttons(ui, status, history, controls),
         PartKind::Cape => {
             drop(ui.weak(format!("The most stretched spring is {:.1}% over its length", 100.0 * readings.cape_stretch)))
         }
@@ -98,34 +87,5 @@ fn blob_buttons(ui: &mut Ui, key: &str, count: i64, controls: &mut Controls) {
         if ui.add_enabled((min..=max).contains(&(new_count as f64)), egui::Button::new(label)).clicked() {
             controls.set(key, new_count);
         }
-    }
-}
-
-/// The slime's last few seconds: the time, its volume in percent of rest, and its energy.
-#[derive(Default)]
-pub(super) struct SlimeHistory(VecDeque<[f64; 3]>);
-
-impl SlimeHistory {
-    pub(super) fn note(&mut self, status: &Status) {
-        let now = status.frame.tick as f64 * f64::from(DT);
-        self.0.retain(|[time, ..]| (now - PLOTTED_SECONDS..now).contains(time));
-        self.0.push_back([now, 100.0 * f64::from(status.readings.slime_volume), status.readings.slime_energy.into()]);
-    }
-
-    pub(super) fn plot(&self, ui: &mut Ui, status: &Status) {
-        let Some(&latest) = self.0.back() else { return };
-        let plots =
-            [(1, "Volume", "%", theme::ACCENT, [95.0, 102.0]), (2, "Energy", "J/kg", theme::WARNING, [0.0, 10.0])];
-        ui.columns_const(|columns: &mut [Ui; 2]| {
-            for (ui, (index, name, unit, colour, [low, high])) in columns.iter_mut().zip(plots) {
-                ui.colored_label(colour, format!("{name} {:.1} {unit}", latest[index]));
-                let points: Vec<[f64; 2]> = self.0.iter().map(|point| [point[0] - latest[0], point[index]]).collect();
-                let plot = egui_plot::Plot::new(name).height(56.0).show_axes(false).show_x(false).show_y(false);
-                let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
-                let plot = plot.include_x(-PLOTTED_SECONDS).include_y(low).include_y(high);
-                plot.show(ui, |plot| plot.line(egui_plot::Line::new(name, points).color(colour)));
-            }
-        });
-        ui.weak(format!("Ticks in which the guard stepped in: {}", status.readings.slime_rescues));
     }
 }

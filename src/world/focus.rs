@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::World;
 use crate::characters::DT;
 use crate::characters::player::Player;
-use crate::characters::slime::Slime;
+use crate::characters::slime::Slimes;
 use crate::world::settings::Character;
 
 /// How fast the focus closes on its subject, per second.
@@ -45,7 +45,7 @@ impl World {
     /// The middle of whoever is driven, or else of the exhibits.
     pub(super) fn subject(&self) -> Vec3 {
         let settings = &self.settings;
-        match (settings.driven(), &self.parts.slime, self.player()) {
+        match (settings.driven(), self.slime(), self.player()) {
             (Some(Character::Slime), Some(slime), _) => {
                 slime.centre() + Vec3::Y * ABOVE_SLIME * settings.camera.distance.min(FARTHEST_LOOK_OVER)
             }
@@ -60,7 +60,7 @@ impl World {
     pub(super) fn follow_subject(&mut self) {
         let old = self.focus.position;
         // Following what the mouse pulls would move the mouse's ray, and the two would run off together.
-        if !self.settings.camera.follow || self.slime().is_some_and(Slime::is_held) {
+        if !self.settings.camera.follow || self.parts.slime.as_ref().is_some_and(Slimes::is_held) {
             self.focus = Focus::at(old);
             return;
         }

@@ -26,7 +26,7 @@ use crate::characters::Surroundings;
 use crate::characters::cape::Cape;
 use crate::characters::controls::Controls;
 use crate::characters::player::Player;
-use crate::characters::slime::Slime;
+use crate::characters::slime::{Slime, Slimes};
 use crate::physics::colliders::Colliders;
 use crate::physics::hash::StateHash;
 use crate::world::settings::{Character, Settings};
@@ -118,8 +118,13 @@ impl World {
         Surroundings { colliders: &self.colliders, physics: &self.settings.physics }
     }
 
+    /// The slime that is driven, when any is.
     pub(crate) fn slime(&self) -> Option<&Slime> {
-        self.parts.slime.as_ref()
+        self.slimes().first()
+    }
+
+    pub(crate) fn slimes(&self) -> &[Slime] {
+        self.parts.slime.as_ref().map_or(&[], Slimes::all)
     }
 
     pub(crate) fn player(&self) -> Option<&Player> {

@@ -4,13 +4,14 @@ use serde::Serializer;
 use serde::ser::SerializeMap;
 
 use super::World;
+use crate::characters::slime::Energy;
 use crate::scene::frame::Frame;
 
 /// What the panel shows beside the sliders. A part that is not in the scene reads zero.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Readings {
     pub(crate) slime_volume: f32,
-    pub(crate) slime_energy: f32,
+    pub(crate) slime_energy: Energy,
     pub(crate) slime_rescues: u64,
     pub(crate) cape_stretch: f32,
     /// As [`World::sculpting`] gives it.
@@ -31,6 +32,9 @@ impl World {
         map.serialize_entry("tick", &self.tick)?;
         map.serialize_entry("hash", &format!("{:016x}", self.hash()))?;
         self.report_parts(frame, state, &mut map)?;
+        if let Some(slimes) = self.report_slimes(state) {
+            map.serialize_entry("slimes", &slimes)?;
+        }
         map.end()
     }
 
@@ -38,7 +42,7 @@ impl World {
         let slime = self.slime();
         Readings {
             slime_volume: slime.map_or(0.0, |slime| slime.body().volume_ratio()),
-            slime_energy: slime.map_or(0.0, |slime| slime.energy(&self.settings.physics)),
+            slime_energy: slime.map(|slime| slime.energy(&self.settings.physics)).unwrap_or_default(),
             slime_rescues: slime.map_or(0, |slime| slime.body().rescues()),
             sculpting: self.sculpting(),
             cape_stretch: self.cape().map_or(0.0, |cape| cape.cloth().stretch()),

@@ -29,6 +29,9 @@ choices! {
         Scramble,
         Mirror,
         Teleport,
+        Spawn,
+        Split,
+        Merge,
         Grab,
         Pull,
         Release,
@@ -72,7 +75,7 @@ impl Entry {
 
     /// Checks that the fields make sense together.
     pub(crate) fn check(&self) -> Result<(), String> {
-        let needs_point = matches!(self.action, Some(Action::Teleport | Action::Grab | Action::Pull))
+        let needs_point = matches!(self.action, Some(Action::Teleport | Action::Spawn | Action::Grab | Action::Pull))
             || self.action.and_then(Action::tool).is_some();
         let grabs = self.action == Some(Action::Grab);
         let fault = match self {

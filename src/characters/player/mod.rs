@@ -10,7 +10,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{BVec3, Quat, Vec3};
 
 use self::pose::{Gait, Pose};
-use self::solids::{BODY, Solids};
+use self::solids::{BODY, Solids, Trampoline};
 use super::controls::{Controls, heading_of};
 use super::{DT, PLAYERS, SLIMES, Surroundings};
 use crate::physics::colliders::{Block, Collider, Impulses, Motion, OrientedBox, Shape, View};
@@ -35,6 +35,17 @@ const AIR_GRIP: f32 = 0.06;
 const STOP_SPEED: f32 = 0.01;
 /// A jump still works for this many ticks after the ground is lost, since the top of a slime wobbles.
 const FOOTING_TICKS: u8 = 4;
+
+/// In tonnes, like a slime's. It is far more than a person weighs, so that a slime of one block is a fair match.
+const MASS: f32 = 0.8;
+/// No shove changes the velocity by more than this in a tick.
+const HARDEST_SHOVE: f32 = 2.0;
+/// A trampoline pushes with this acceleration when it has given way by all that it can, or by the second figure.
+const TRAMPOLINE_PUSH: f32 = 270.0;
+const LEAST_GIVE: f32 = 0.4;
+/// Its damping, per second, and that of someone who sneaks, and so bends their knees.
+const TRAMPOLINE_DAMPING: f32 = 3.0;
+const SNEAKING_DAMPING: f32 = 30.0;
 
 /// The share of the angle still to turn that is aimed for in a tick, and the most, in radians.
 const TURN_SHARE: f32 = 0.2;
@@ -143,6 +154,7 @@ impl Player {
         if solids.supports(self.feet) && self.velocity.y <= 0.0 {
             self.footing = FOOTING_TICKS;
         }
+        solids.trampoline.into_iter().for_each(|trampoline| self.bounce(trampoline, controls.sneak));
         self.drive(direction * speed, controls.jump);
         self.advance(&solids, environment.gravity.y);
         self.face(direction);
@@ -161,13 +173,27 @@ impl Player {
         }
     }
 
+    /// Takes the level part of an impulse from a slime.
+    pub(crate) fn take_shove(&mut self, impulse: Vec3) {
+        self.velocity += (impulse.with_y(0.0) / MASS).clamp_length_max(HARDEST_SHOVE);
+    }
+
+    /// A jump works from the bottom of a bounce on, so it adds to the bounce.
+    fn bounce(&mut self, Trampoline { depth, give }: Trampoline, is_sneaking: bool) {
+        let damping = if is_sneaking { SNEAKING_DAMPING } else { TRAMPOLINE_DAMPING };
+        self.velocity.y += (TRAMPOLINE_PUSH * depth / give.max(LEAST_GIVE) - damping * self.velocity.y).max(0.0) * DT;
+        if self.velocity.y >= 0.0 {
+            self.footing = FOOTING_TICKS;
+        }
+    }
+
     fn drive(&mut self, wanted: Vec3, jump: bool) {
         let grip = if self.footing > 0 { GROUND_GRIP } else { AIR_GRIP };
         let level = self.velocity.with_y(0.0).lerp(wanted, grip);
         let stops = wanted == Vec3::ZERO && level.length() < STOP_SPEED;
         self.velocity = if stops { Vec3::ZERO } else { level }.with_y(self.velocity.y);
         if jump && self.footing > 0 {
-            (self.velocity.y, self.footing) = (JUMP_SPEED, 0);
+            (self.velocity.y, self.footing) = (JUMP_SPEED.max(self.velocity.y), 0);
         }
     }
 

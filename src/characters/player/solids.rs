@@ -29,7 +29,18 @@ const YIELD_SPEED: f32 = 5.0;
 pub(super) type Move = (Vec3, Option<Contact>);
 
 /// What the player can run into during one tick.
-pub(super) struct Solids<'a>(Obstacles<'a>);
+pub(super) struct Solids<'a> {
+    obstacles: Obstacles<'a>,
+    pub(super) trampoline: Option<Trampoline>,
+}
+
+/// The springy top of a collider that the feet have sunk into.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Trampoline {
+    pub(super) depth: f32,
+    /// The depth at which it is hard.
+    pub(super) give: f32,
+}
 
 impl<'a> Solids<'a> {
     /// Also moves the feet as far as this tick's share of the way out of any moving collider that they are in.
@@ -38,7 +49,16 @@ impl<'a> Solids<'a> {
         let mut obstacles = Obstacles::for_box(colliders, &region, BODY, WORLD_EDGE);
         let near = colliders.near(&BODY.moved(*feet).grown(LONGEST_MOVE), 0.0);
         let moving = near.filter(|(_, collider)| collider.motion.is_some());
-        for (index, mut solid) in moving.map(|(index, collider)| (index, collider.shape.bounds().widened_for(&BODY))) {
+        let mut trampoline: Option<Trampoline> = None;
+        for (index, collider) in moving {
+            let mut solid = collider.shape.bounds().widened_for(&BODY);
+            let depth = solid.max.y - feet.y;
+            if depth <= collider.give + SKIN {
+                if solid.depth(*feet) > 0.0 && trampoline.is_none_or(|other| other.depth < depth) {
+                    trampoline = Some(Trampoline { depth, give: collider.give });
+                }
+                solid.max.y -= collider.give;
+            }
             if let Some((axis, distance)) = way_out(&solid, *feet) {
                 (*feet, _) = obstacles.sweep_box(*feet, axis, distance.clamp(-YIELD_SPEED * DT, YIELD_SPEED * DT));
             }
@@ -50,7 +70,7 @@ impl<'a> Solids<'a> {
             }
             obstacles.add_block(index, solid);
         }
-        Self(obstacles)
+        Self { obstacles, trampoline }
     }
 
     pub(super) fn supports(&self, feet: Vec3) -> bool {
@@ -59,7 +79,7 @@ impl<'a> Solids<'a> {
 
     /// Moves by `distance` along an axis, or as far as there is room.
     pub(super) fn sweep(&self, from: Vec3, axis: usize, distance: f32) -> Move {
-        self.0.sweep_box(from, axis, distance)
+        self.obstacles.sweep_box(from, axis, distance)
     }
 
     /// Where the same level move ends if it is made over a low ledge or up a slope, if that lets it through.

@@ -21,11 +21,22 @@ const BRAKING: f32 = 10.0;
 const SPRINT: f32 = 1.5;
 const SNEAK: f32 = 0.4;
 /// How much more of a sideways push the foot gets than the top, and the top more of a jump than the foot.
-const LEAN: f32 = 1.8;
+const LEAN: f32 = 2.4;
 const JUMP_STRETCH: f32 = 0.8;
-/// While it glides, its top and foot are pushed apart and together this hard, and this many times a second.
-const BOB: f32 = 28.0;
-const BOB_FREQUENCY: f32 = 3.0;
+/// Before a jump its top is pressed down this hard, until it has sunk to this share of its height or for this many ticks.
+const CROUCH: f32 = 75.0;
+const CROUCHED_HEIGHT: f32 = 0.86;
+const CROUCH_TICKS: usize = 4;
+/// While it glides, a wave runs from its face to its back that pushes its top and foot apart and together this hard. A
+/// slime of one block makes this many waves a second, and this much of a wave fits on it.
+const RIPPLE: f32 = 40.0;
+const RIPPLE_FREQUENCY: f32 = 3.0;
+const WAVES_ON_BODY: f32 = 0.45;
+/// How much more of a turn the foot gets than the top, so that the top follows late.
+const TWIST_LAG: f32 = 1.2;
+/// The others hop at this share of the driven slime's speed and height.
+const FOLLOWING_SPEED: f32 = 1.1;
+const FOLLOWING_HEIGHT: f32 = 0.45;
 /// It brakes and steadies itself for this many ticks after the last control.
 const STEADYING_TICKS: u32 = 30;
 /// It counts as grounded for this many ticks after a touch, since a wobble lifts it clear for a moment.
@@ -36,7 +47,7 @@ const FASTEST_SINKING: f32 = 0.5;
 const JUMP_MEMORY_TICKS: u32 = 7;
 /// After a landing it bounces clear for up to this many ticks at a time, and a tap then waits for the next touch.
 const REBOUND_TICKS: u32 = 32;
-const JUMP_PAUSE_TICKS: u32 = 12;
+const JUMP_PAUSE_TICKS: u32 = 16;
 
 /// The spin that it aims for, per radian that it has yet to turn, and how quickly it takes that spin up.
 const TURN_RATE: f32 = 9.0;
@@ -50,30 +61,60 @@ const LYING_TICKS: u32 = 30;
 /// It gives up after this many ticks of trying, so that it comes to rest where it is wedged.
 const RIGHTING_TICKS: u32 = 150;
 
+/// How a slime answers its controls.
+pub(super) struct Gait {
+    steering: Steering,
+    speed: f32,
+    jump_height: f32,
+}
+
+impl Gait {
+    pub(super) fn driven(settings: &SlimeSettings) -> Self {
+        Self { steering: settings.steering, speed: settings.speed, jump_height: settings.jump_height }
+    }
+
+    pub(super) fn following(settings: &SlimeSettings, size: f32) -> Self {
+        let jump_height = FOLLOWING_HEIGHT * settings.jump_height * size.sqrt();
+        Self { steering: Steering::Camera, speed: FOLLOWING_SPEED * settings.speed, jump_height }
+    }
+}
+
 /// What the drive does to the slime during one tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Push {
     walk: Vec3,
     lean: f32,
-    bob: f32,
+    /// The strength of the ripple, and how far it is through a wave.
+    ripple: f32,
+    stride: f32,
+    crouch: Vec3,
     jump: Vec3,
     twist: Vec3,
     /// Whether the foot glides, so that friction does not trip it.
-    pub(super) gliding: bool,
+    pub(super) is_gliding: bool,
+    /// Whether it is pushing off, so that its foot must not stick.
+    pub(super) is_leaping: bool,
 }
 
 impl Push {
-    /// The acceleration of a particle `arm` from the centre, and `height` above it in the undeformed cube.
-    pub(super) fn at(&self, arm: Vec3, height: f32) -> Vec3 {
-        let uneven = self.jump * JUMP_STRETCH - self.walk * self.lean + Vec3::Y * self.bob;
-        self.walk + self.jump + uneven * height + self.twist.cross(arm)
+    /// The acceleration of a particle that is `arm` from the centre, and at `place` in an undeformed cube of edge 1.
+    pub(super) fn at(&self, arm: Vec3, place: Vec3) -> Vec3 {
+        let wave = if self.ripple > 0.0 { ((self.stride + WAVES_ON_BODY * place.z) * TAU).sin() } else { 0.0 };
+        let turn = Vec3::Y * (self.twist.y * TWIST_LAG);
+        let uneven = self.jump * JUMP_STRETCH + self.crouch
+            - self.walk * self.lean
+            - Vec3::Y * (self.ripple * wave)
+            - turn.cross(arm);
+        self.walk + self.jump + self.crouch / 2.0 + uneven * place.y + self.twist.cross(arm)
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Jump {
     direction: Vec3,
+    /// Where its centre would be if it stood upright where it jumps from.
     from: Vec3,
+    /// It crouches until `PUSH_TICKS` are left, and then pushes off.
     ticks_left: usize,
 }
 
@@ -82,7 +123,7 @@ pub(super) struct Drive {
     /// The changes of velocity that are due in this tick and the next few.
     due: [Vec3; PUSH_TICKS],
     jump: Option<Jump>,
-    /// How far it is through a bob, from 0 to 1.
+    /// How far it is through a ripple, from 0 to 1.
     stride: f32,
     /// Where it last wanted to face.
     facing: Option<Quat>,
@@ -125,7 +166,7 @@ impl Drive {
         }
     }
 
-    pub(super) fn steer(&mut self, settings: &SlimeSettings, controls: &Controls, body: &SoftBody) -> Push {
+    pub(super) fn steer(&mut self, gait: &Gait, controls: &Controls, body: &SoftBody) -> Push {
         let (fit, touched_ground) = (body.fit(), body.touches().ground);
         self.grace = if touched_ground { GRACE_TICKS } else { self.grace.saturating_sub(1) };
         self.lain += u32::from(touched_ground && self.lain < LYING_TICKS);
@@ -143,11 +184,11 @@ impl Drive {
             (self.steadying, self.struggled) = (STEADYING_TICKS, 0);
         }
 
-        let (direction, up) = match settings.steering {
+        let (direction, up) = match gait.steering {
             Steering::Camera => (controls.direction(), Vec3::Y),
             Steering::Faces => face_directions(controls, body),
         };
-        if settings.steering == Steering::Faces || self.steadying == 0 {
+        if gait.steering == Steering::Faces || self.steadying == 0 {
             self.facing = None;
         } else if direction != Vec3::ZERO {
             self.facing = Some(Quat::from_rotation_y(heading_of(direction)));
@@ -159,19 +200,22 @@ impl Drive {
         } else {
             1.0
         };
+        let (size, is_walking) =
+            (body.lattice().scale, direction != Vec3::ZERO && self.grace > 0 && self.jump_pause == 0);
+        self.stride =
+            if is_walking { (self.stride + RIPPLE_FREQUENCY * (pace / size).sqrt() * DT).fract() } else { 0.0 };
+        let (crouch, jump) = self.jump(up, gait.jump_height, body);
         Push {
-            walk: self.walk(direction * (settings.speed * pace), fit),
+            walk: self.walk(direction * (gait.speed * pace), fit),
             lean: if self.grace > 0 { LEAN } else { 0.0 },
-            bob: self.bob(direction != Vec3::ZERO && self.grace > 0, pace),
-            jump: self.jump(up, settings.jump_height, fit),
-            twist: self.twist(fit),
-            gliding: direction != Vec3::ZERO,
+            ripple: if is_walking { RIPPLE * pace.min(1.0) } else { 0.0 },
+            stride: self.stride,
+            crouch,
+            jump,
+            twist: self.twist(fit, size),
+            is_gliding: direction != Vec3::ZERO || self.jump.is_some(),
+            is_leaping: self.jump_pause > 0,
         }
-    }
-
-    fn bob(&mut self, is_walking: bool, pace: f32) -> f32 {
-        self.stride = if is_walking { (self.stride + BOB_FREQUENCY * pace.sqrt() * DT).fract() } else { 0.0 };
-        -BOB * pace.min(1.0) * (self.stride * TAU).sin()
     }
 
     fn walk(&mut self, wanted: Vec3, fit: &Fit) -> Vec3 {
@@ -191,20 +235,30 @@ impl Drive {
         std::mem::take(&mut self.due[PUSH_TICKS - 1]) / DT
     }
 
-    fn jump(&mut self, direction: Vec3, height: f32, fit: &Fit) -> Vec3 {
+    /// The accelerations of the crouch and of the push-off.
+    fn jump(&mut self, direction: Vec3, height: f32, body: &SoftBody) -> (Vec3, Vec3) {
+        let (fit, size) = (body.fit(), body.lattice().scale);
+        let stature = body.best_fit().half_extents.y * 2.0 / size;
         if self.jump_memory > 0 && self.grace > 0 && self.jump_pause == 0 && fit.velocity.y > -FASTEST_SINKING {
-            self.jump = Some(Jump { direction, from: fit.centre, ticks_left: PUSH_TICKS });
+            let from = fit.centre + direction * ((1.0 - stature) * size / 2.0);
+            self.jump = Some(Jump { direction, from, ticks_left: CROUCH_TICKS + PUSH_TICKS });
             self.jump_pause = JUMP_PAUSE_TICKS;
         }
-        let Some(jump) = self.jump else { return Vec3::ZERO };
+        let Some(mut jump) = self.jump else { return (Vec3::ZERO, Vec3::ZERO) };
+        if stature < CROUCHED_HEIGHT {
+            jump.ticks_left = jump.ticks_left.min(PUSH_TICKS);
+        }
         self.jump = (jump.ticks_left > 1).then_some(Jump { ticks_left: jump.ticks_left - 1, ..jump });
+        if jump.ticks_left > PUSH_TICKS {
+            return (jump.direction * -CROUCH, Vec3::ZERO);
+        }
         // Aiming afresh in each tick allows for what the lattice's own rebound adds.
         let left = (height - (fit.centre - jump.from).dot(jump.direction)).max(0.0);
         let lacking = ((2.0 * GRAVITY * left).sqrt() - fit.velocity.dot(jump.direction)).max(0.0);
-        jump.direction * (lacking / (jump.ticks_left as f32 * DT))
+        (Vec3::ZERO, jump.direction * (lacking / (jump.ticks_left as f32 * DT)))
     }
 
-    fn twist(&mut self, fit: &Fit) -> Vec3 {
+    fn twist(&mut self, fit: &Fit, size: f32) -> Vec3 {
         let tilt = (fit.rotation * Vec3::Y).angle_between(Vec3::Y);
         if tilt > TOPPLED && self.grace > 0 && self.lain == LYING_TICKS && self.struggled < RIGHTING_TICKS {
             self.steadying = STEADYING_TICKS;
@@ -215,8 +269,9 @@ impl Drive {
         }
         let turn = self.facing.unwrap_or_else(|| fit.upright()) * fit.rotation.inverse();
         let shortest = if turn.w < 0.0 { -turn } else { turn };
-        let spin = (shortest.as_dquat().to_scaled_axis().as_vec3() * TURN_RATE).clamp_length_max(FASTEST_TURN);
-        ((spin - fit.spin) * SPIN_RATE).clamp_length_max(STRONGEST_TWIST)
+        let spin = (shortest.as_dquat().to_scaled_axis().as_vec3() * TURN_RATE)
+            .clamp_length_max(FASTEST_TURN / size.max(1.0).sqrt());
+        ((spin - fit.spin) * SPIN_RATE).clamp_length_max(STRONGEST_TWIST / size)
     }
 }
 

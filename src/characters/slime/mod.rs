@@ -1,24 +1,32 @@
-//! The slime: a soft cube that is driven, thrown and played tricks on. docs/slime.md gives the methods and their limits.
+//! Slimes: soft cubes that are driven, thrown, split, merged and played tricks on. docs/slime.md gives the methods and
+//! their limits.
 
 mod drive;
+mod family;
 mod grab;
+mod merging;
 mod readings;
+mod recovery;
 mod settings;
 #[cfg(test)]
 mod tests;
 mod tick;
 mod tricks;
+mod whim;
 
-use glam::{UVec3, Vec3};
-use rand::SeedableRng;
+use glam::{Quat, UVec3, Vec3};
 use rand_pcg::Pcg32;
 
 use self::drive::Drive;
+pub(crate) use self::family::Slimes;
 use self::grab::Grab;
-pub(crate) use self::settings::{SlimeSettings, Start, Steering};
-use self::tricks::{Easing, Trick};
+use self::merging::Joining;
+pub(crate) use self::readings::Energy;
+use self::recovery::Recovery;
+pub(crate) use self::settings::{Feel, SlimeSettings, Steering};
+use self::tricks::Trick;
+use self::whim::Whim;
 use super::droplets::Droplets;
-use super::{SLIMES, Surroundings};
 use crate::physics::colliders::{Motion, View};
 use crate::physics::soft_body::{Grip, Lattice, SoftBody};
 
@@ -28,18 +36,24 @@ const FURTHEST_POINT: f32 = 1000.0;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Slime {
+    id: u32,
     body: SoftBody,
+    /// The size that it is growing or shrinking to.
+    goal_size: f32,
     /// How its best-fit box moved in the last tick.
     motion: Motion,
     drive: Drive,
+    whim: Whim,
     grab: Option<Grab>,
     trick: Option<Trick>,
-    /// For how many more ticks its rebound from a trick is limited.
+    recovery: Option<Recovery>,
+    joining: Option<Joining>,
+    /// For how many more ticks its rebound from a trick is limited, and for how many more it is tacky.
     rebound_ticks: u32,
+    tacky_ticks: u32,
     snagged_ticks: u32,
     /// For how many ticks none of its particles has moved quickly.
     calm_ticks: u32,
-    easing: Easing,
     droplets: Droplets,
     random: Pcg32,
 }
@@ -49,42 +63,57 @@ fn within_reach(point: Vec3) -> Vec3 {
 }
 
 impl Slime {
-    pub(crate) fn new(settings: &SlimeSettings, around: Surroundings, seed: u64) -> Self {
-        let lattice = Lattice::new(Vec3::ONE, UVec3::splat(settings.lattice));
-        let mut slime = Self {
-            body: SoftBody::new(lattice, 1.0, settings.material(), Grip::default()),
+    /// A cube at the origin. Its `id` also picks its stream of random numbers.
+    fn new(settings: &SlimeSettings, id: u32, seed: u64) -> Self {
+        let lattice = Lattice::new(Vec3::splat(settings.size), UVec3::splat(settings.lattice));
+        let body =
+            SoftBody::new(lattice, settings.mass(settings.size), settings.material(settings.size), Grip::default());
+        Self::around(body, id, seed)
+    }
+
+    fn around(body: SoftBody, id: u32, seed: u64) -> Self {
+        Self {
+            id,
+            goal_size: body.lattice().size.x,
+            body,
             motion: Motion::default(),
             drive: Drive::default(),
+            whim: Whim::default(),
             grab: None,
             trick: None,
+            recovery: None,
+            joining: None,
             rebound_ticks: 0,
+            tacky_ticks: 0,
             snagged_ticks: 0,
             calm_ticks: 0,
-            easing: Easing::default(),
             droplets: Droplets::default(),
-            random: Pcg32::seed_from_u64(seed),
-        };
-        slime.restart(&settings.start, around.colliders.view(SLIMES));
-        slime
-    }
-
-    /// Takes up changed settings. A new lattice keeps the shape and the motion; a new start puts the slime there.
-    pub(crate) fn apply(&mut self, old: &SlimeSettings, new: &SlimeSettings, around: Surroundings) {
-        let colliders = around.colliders.view(SLIMES);
-        if old.lattice != new.lattice {
-            self.body.resample(UVec3::splat(new.lattice), colliders);
-            self.easing.stop();
-        }
-        if old != new {
-            self.body.set_material(new.material(), colliders);
-        }
-        if old.start != new.start {
-            self.restart(&new.start, colliders);
+            random: Pcg32::new(seed, id.into()),
         }
     }
 
-    fn restart(&mut self, start: &Start, colliders: View) {
-        self.body.restart(within_reach(start.position.into()), start.orientation(), start.velocity.into(), colliders);
+    /// Gives the body the lattice, the material and the mass that go with its size and its state.
+    fn conform(&mut self, settings: &SlimeSettings, colliders: View) {
+        let side = settings.side(self.goal_size.max(self.size()));
+        if side as usize != self.side() && self.joining.is_none() {
+            self.body.resample(UVec3::splat(side), colliders);
+        }
+        let material = settings.material(self.size());
+        let material = if self.recovery.is_some() { recovery::slackened(material) } else { material };
+        if material != *self.body.material() {
+            self.body.set_material(material, colliders);
+        }
+        self.body.set_mass(settings.mass(self.size()));
+        self.body.stepping = settings.stepping();
+    }
+
+    /// Changes its size at once, about the middle of its foot.
+    fn resize(&mut self, size: f32, colliders: View) {
+        self.body.resize(Vec3::splat(size), self.centre().with_y(self.body.bounds().min.y), colliders);
+    }
+
+    fn restart(&mut self, wish: Vec3, rotation: Quat, velocity: Vec3, colliders: View) {
+        self.body.restart(within_reach(wish), rotation, velocity, colliders);
         self.interrupt();
         self.rebound_ticks = 0;
     }
@@ -99,28 +128,26 @@ impl Slime {
     fn interrupt(&mut self) {
         self.disturb();
         (self.grab, self.trick, self.motion) = (None, None, Motion::default());
-        self.easing.stop();
     }
 
     /// Takes hold of the particles nearest to a point.
-    pub(crate) fn grab(&mut self, at: Vec3) {
+    fn grab(&mut self, at: Vec3) {
         self.disturb();
         self.grab = Some(Grab::new(&self.body, within_reach(at)));
     }
 
     /// Moves the hand that holds it, if one does.
-    pub(crate) fn pull(&mut self, to: Vec3) {
-        if let Some(grab) = &mut self.grab {
+    fn pull(&mut self, to: Vec3) {
+        if let Some(grab) = self.grab.as_mut().filter(|grab| grab.hand != within_reach(to)) {
             grab.hand = within_reach(to);
+            self.body.wake();
         }
     }
 
-    pub(crate) fn is_held(&self) -> bool {
-        self.grab.is_some()
-    }
-
     /// Lets go. It keeps its speed, so it can be thrown.
-    pub(crate) fn release(&mut self) {
-        self.grab = None;
+    fn release(&mut self) {
+        if self.grab.take().is_some() {
+            self.body.wake();
+        }
     }
 }

@@ -2,7 +2,39 @@
 
 use glam::{EulerRot, Quat};
 
-use crate::physics::soft_body::Material;
+use crate::characters::TICK_RATE;
+use crate::physics::soft_body::{self, Material, Stepping};
+
+pub(crate) const MOST_SLIMES: usize = 64;
+/// The edges of the smallest and the largest slime, in blocks.
+pub(super) const SMALLEST: f32 = 0.25;
+pub(super) const LARGEST: f32 = 3.0;
+const COARSEST_LATTICE: u32 = 5;
+
+choices! {
+    /// What the slimes do that are not driven.
+    enum Others {
+        /// They hop after the driven one for as long as it moves, and then settle down.
+        Follow,
+        /// They hop about by themselves.
+        Wander,
+        /// They stay where they are put.
+        Rest,
+    }
+}
+
+choices! {
+    /// How a substep turns the forces into motion.
+    enum Integrator {
+        /// Backward Euler uses the forces at the end of the substep. It never blows up, but it damps the wobble.
+        Implicit,
+        /// Symplectic Euler uses the forces at the start, and moves by the new velocities. It keeps the energy until
+        /// the springs are too stiff for the substep.
+        Symplectic,
+        /// Forward Euler uses the forces at the start, and moves by the old velocities. It always gains energy.
+        Explicit,
+    }
+}
 
 choices! {
     /// How the movement keys push the slime.
@@ -40,27 +72,41 @@ parameters! {
     /// A cube of jelly: a lattice of point masses joined by springs.
     struct SlimeSettings {
         /// Stiffness over density, for all the springs. A softer slime squashes more and wobbles more slowly.
-        #[schemars(title = "Spring stiffness", range(min = 25.0, max = 2000.0), extend("unit" = "m²/s²", "log" = true))]
-        stiffness: f32 = 40.0,
-        /// Particles along each edge. More give finer dents and cost more time.
-        #[schemars(title = "Lattice", range(min = 5, max = 16), extend("unit" = "particles"))]
+        #[schemars(title = "Spring stiffness", range(min = 15.0, max = 2000.0), extend("unit" = "m²/s²", "log" = true))]
+        stiffness: f32 = 32.0,
+        /// How many slimes there are at the start. The first is driven. Changing this adds slimes or takes them away.
+        #[schemars(title = "Slimes", range(min = 1, max = MOST_SLIMES), extend("unit" = ""))]
+        count: u32 = 1,
+        /// The length of each slime's edge.
+        #[schemars(title = "Size", range(min = SMALLEST, max = LARGEST), extend("unit" = "blocks"))]
+        size: f32 = 1.0,
+        /// What the slimes do that are not driven.
+        #[schemars(title = "The others")]
+        others: Others = Others::Follow,
+        /// How heavy it is beside water. A slime floats when this is under 1.
+        #[schemars(title = "Density", range(min = 0.2, max = 4.0), extend("unit" = "×"))]
+        density: f32 = 0.6,
+        /// Particles along each edge. More give finer dents and cost more time. The pieces of a split have fewer.
+        #[schemars(title = "Lattice", range(min = COARSEST_LATTICE, max = 16), extend("unit" = "particles"))]
         lattice: u32 = 8,
         /// Keeps the slime's volume and stops its cells from turning inside out. Without it, plain springs are left,
         /// and a hard landing collapses them.
         #[schemars(title = "Protection")]
         protection: bool = true,
-        /// Multiplies the springs along the edges of each cell, which resist stretching.
-        #[schemars(title = "Structural", range(min = 1.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
+        /// Multiplies the springs along the edges of each cell, which resist stretching. It goes under 1
+        /// only while protection is off.
+        #[schemars(title = "Structural", range(min = 0.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
         structural: f32 = 1.0,
-        /// Multiplies the springs across the faces of each cell, which resist leaning and twisting.
-        #[schemars(title = "Shear", range(min = 1.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
+        /// Multiplies the springs across the faces of each cell, which resist leaning and twisting. It goes
+        /// under 1 only while protection is off.
+        #[schemars(title = "Shear", range(min = 0.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
         shear: f32 = 1.0,
         /// Multiplies the springs that skip one particle, which resist creases.
         #[schemars(title = "Bending", range(min = 0.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
-        bending: f32 = 1.0,
+        bending: f32 = 0.3,
         /// How many times stiffer the inner cube is than the shell around it.
         #[schemars(title = "Core", range(min = 1.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
-        core: f32 = 3.0,
+        core: f32 = 2.0,
         /// Long springs between the eight outer corners. They resist collapse, but stick out like tent poles on
         /// landing.
         #[schemars(title = "Corner springs", range(min = 0.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
@@ -68,6 +114,12 @@ parameters! {
         /// How quickly a wobble dies away. It does not slow a flight or a spin.
         #[schemars(title = "Damping", range(min = 0.5, max = 20.0), extend("unit" = "1/s", "group" = "Springs"))]
         damping: f32 = 1.5,
+        /// How a substep turns the forces into motion. A slime that blows up is labelled, and then made whole again.
+        #[schemars(title = "Integrator", extend("group" = "Time steps"))]
+        integrator: Integrator = Integrator::Implicit,
+        /// How many substeps make one tick of 1/60 s. More are truer and cost more time.
+        #[schemars(title = "Substeps", range(min = 1, max = 64), extend("unit" = "", "log" = true, "group" = "Time steps"))]
+        substeps: u32 = 4,
         /// Whether the keys push relative to the camera, or along the normals of the slime's own faces.
         #[schemars(title = "Steering", extend("group" = "Moving"))]
         steering: Steering = Steering::Camera,
@@ -80,6 +132,9 @@ parameters! {
         /// How well it grips whatever it lies on. Walls are slippery.
         #[schemars(title = "Friction", range(min = 0.3, max = 1.0), extend("unit" = "", "group" = "Moving"))]
         friction: f32 = 0.6,
+        /// How firmly it sticks where it lands. At 0 it bounces like rubber.
+        #[schemars(title = "Tack", range(min = 0.0, max = 1.0), extend("unit" = "", "group" = "Moving"))]
+        tack: f32 = 0.6,
         /// The chance that a particle sheds a droplet when it hits something hard enough.
         #[schemars(title = "Chance", range(min = 0.0, max = 1.0), extend("unit" = "", "group" = "Droplets"))]
         droplet_chance: f32 = 0.2,
@@ -93,8 +148,91 @@ parameters! {
 }
 
 impl SlimeSettings {
-    pub(super) fn material(&self) -> Material {
-        let &Self { stiffness, structural, shear, bending, corner_springs, core, damping, .. } = self;
-        Material { stiffness, structural, shear, bending, corner_springs, core, damping, is_protected: self.protection }
+    /// A large slime is stiffer in proportion to its size, so that it sags by the same share. A small one is softened
+    /// by less than that, since it jumps just as high and may have to carry a large one.
+    pub(super) fn material(&self, size: f32) -> Material {
+        let &Self { structural, shear, bending, corner_springs, core, damping, protection, .. } = self;
+        let stiffness = self.stiffness * size.max(size.sqrt());
+        Material { stiffness, structural, shear, bending, corner_springs, core, damping, is_protected: protection }
     }
+
+    pub(super) fn mass(&self, size: f32) -> f32 {
+        self.density * size.powi(3)
+    }
+
+    /// The particles along the edge of a slime of some size. One that is under the usual size keeps the usual spacing,
+    /// so that a split costs little.
+    pub(super) fn side(&self, size: f32) -> u32 {
+        let cells = (self.lattice - 1) as f32 * size / self.size;
+        (cells.round() as u32 + 1).clamp(COARSEST_LATTICE, self.lattice)
+    }
+
+    pub(super) fn stepping(&self) -> Stepping {
+        let integrator = match self.integrator {
+            Integrator::Implicit => soft_body::Integrator::Implicit,
+            Integrator::Symplectic => soft_body::Integrator::Symplectic,
+            Integrator::Explicit => soft_body::Integrator::Explicit,
+        };
+        Stepping { integrator, rate: (self.substeps * TICK_RATE) as f32 }
+    }
+
+    /// The guarantees need these springs at their full strength.
+    pub(crate) fn keep_protected_springs(&mut self) {
+        if self.protection {
+            (self.structural, self.shear) = (self.structural.max(1.0), self.shear.max(1.0));
+        }
+    }
+
+    /// The same settings with the sliders moved that make a feel.
+    pub(crate) fn with_feel(&self, feel: Feel) -> Self {
+        let usual = Self::default();
+        let felt = match feel {
+            Feel::Jelly => usual,
+            // Each substep damps a little less when there are more of them, which lets it bounce.
+            Feel::Rubber => Self {
+                stiffness: 70.0,
+                core: 3.0,
+                damping: 0.5,
+                substeps: 12,
+                friction: 0.9,
+                tack: 0.0,
+                droplet_chance: 0.0,
+                ..usual
+            },
+            Feel::Goo => Self {
+                stiffness: 15.0,
+                core: 1.0,
+                bending: 0.0,
+                damping: 12.0,
+                friction: 1.0,
+                tack: 1.0,
+                droplet_chance: 0.6,
+                ..usual
+            },
+        };
+        let Self { stiffness, structural, shear, bending, core, corner_springs, damping, substeps, .. } = felt;
+        let Self { friction, tack, droplet_chance, .. } = felt;
+        Self {
+            stiffness,
+            structural,
+            shear,
+            bending,
+            core,
+            corner_springs,
+            damping,
+            substeps,
+            friction,
+            tack,
+            droplet_chance,
+            ..self.clone()
+        }
+    }
+}
+
+/// What a slime seems to be made of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Feel {
+    Jelly,
+    Rubber,
+    Goo,
 }

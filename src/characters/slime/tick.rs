@@ -1,15 +1,26 @@
-//! The order of the slime's tick: what pushes it, the soft body's step, and what follows from that.
+//! The order of the slimes' tick: what pushes each, the step of all their soft bodies, and what follows from that.
 
 use glam::Vec3;
 use rand::RngExt;
+use rayon::prelude::*;
 
-use super::drive::Drive;
+use super::drive::{Drive, Gait};
+use super::merging::Joining;
+use super::settings::Integrator;
+use super::whim::Company;
 use super::{GRAVITY, Slime, SlimeSettings};
 use crate::characters::controls::Controls;
 use crate::characters::{DT, SLIMES, Surroundings};
-use crate::physics::colliders::Motion;
+use crate::physics::Environment;
+use crate::physics::colliders::{Motion, OrientedBox, View};
 use crate::physics::soft_body::{self, Grip};
 
+/// A slime grows or shrinks by no more than this factor in a tick.
+const FASTEST_GROWTH: f32 = 1.04;
+/// The pull that its foot bears at full tack, per unit mass. It sticks for this many ticks after it lands, and then
+/// lets go, so that nothing holds a slime down that would float.
+const FULL_TACK: f32 = 80.0;
+const TACKY_TICKS: u32 = 90;
 /// The share of its friction that is left while it glides, is shoved, or spreads its foot.
 const GLIDING_GRIP: f32 = 0.1;
 /// It spreads its foot for this many ticks after it has calmed down, if it is more distorted than its weight explains.
@@ -18,79 +29,163 @@ const SAGGING_DISTORTION: f32 = 0.025;
 /// While it lies on the ground, these rates damp its spin and all its motion, per second. The last is added as its
 /// fastest particle slows from the calm speed to none, which cuts a wobble's long, faint tail.
 const ROCKING_DAMPING: f32 = 10.0;
-const GROUND_DAMPING: f32 = 2.0;
-const CALM_DAMPING: f32 = 7.0;
-const CALM_SPEED: f32 = 0.6;
+const GROUND_DAMPING: f32 = 0.7;
+const CALM_DAMPING: f32 = 8.5;
+const CALM_SPEED: f32 = 0.4;
+
+/// How a slime was before the step.
+struct Before {
+    shape: OrientedBox,
+    velocity: Vec3,
+    is_driven: bool,
+}
+
+/// Advances by one tick. The controls are those of the first slime.
+pub(super) fn step(
+    slimes: &mut [Slime],
+    settings: &SlimeSettings,
+    controls: &Controls,
+    company: &Company,
+    around: Surroundings,
+) {
+    let environment = around.environment(SLIMES, GRAVITY);
+    let prepare = |(index, slime): (usize, &mut Slime)| {
+        let (controls, gait) = match index {
+            0 => (*controls, Gait::driven(settings)),
+            _ => (slime.own_controls(company), Gait::following(settings, slime.size())),
+        };
+        slime.prepare(settings, &controls, &gait, company, &environment)
+    };
+    let before: Vec<Before> = slimes.par_iter_mut().enumerate().map(prepare).collect();
+    soft_body::step(slimes.iter_mut().map(|slime| &mut slime.body), &environment);
+    slimes
+        .par_iter_mut()
+        .zip(before)
+        .for_each(|(slime, before)| slime.conclude(settings, before, environment.colliders));
+}
 
 impl Slime {
-    /// Advances by one tick.
-    pub(crate) fn step(&mut self, settings: &SlimeSettings, controls: &Controls, around: Surroundings) {
-        let environment = around.environment(SLIMES, GRAVITY);
-        self.droplets.step(&environment);
-        if Drive::is_asked(controls) || self.is_busy() {
+    fn own_controls(&mut self, company: &Company) -> Controls {
+        if self.grab.is_some() || self.joining.is_some() {
+            return Controls::default();
+        }
+        self.whim.controls(&self.body, company, &mut self.random)
+    }
+
+    fn prepare(
+        &mut self,
+        settings: &SlimeSettings,
+        controls: &Controls,
+        gait: &Gait,
+        company: &Company,
+        environment: &Environment,
+    ) -> Before {
+        let (colliders, is_driven) = (environment.colliders, Drive::is_asked(controls));
+        self.droplets.step(environment);
+        if self.goal_size != self.size() {
+            self.resize(self.goal_size.clamp(self.size() / FASTEST_GROWTH, self.size() * FASTEST_GROWTH), colliders);
+        }
+        self.conform(settings, colliders);
+        if is_driven || self.is_busy() {
             self.body.wake();
         }
-        let shape_before = self.body.best_fit();
+        let shape = self.body.best_fit();
         match self.trick {
-            Some(trick) => self.trick = self.perform(trick, environment.colliders),
+            Some(trick) => self.trick = self.perform(trick, colliders),
             None if self.body.is_asleep() => {}
-            None => self.push(settings, controls),
+            None => self.push(settings, controls, gait, company, environment),
         }
-        let velocity_before = self.body.fit().velocity;
-        soft_body::step([&mut self.body], &environment);
-        self.motion = Motion::between(&shape_before, &self.body.best_fit(), DT);
-        if !self.body.is_asleep() {
-            self.calm_ticks = if self.body.top_speed() < CALM_SPEED { self.calm_ticks.saturating_add(1) } else { 0 };
-            self.limit_rebound(velocity_before);
-            self.settle_on_ground();
-            self.free_if_snagged(Drive::is_asked(controls), environment.colliders);
-            self.shed_droplets(settings);
-            self.easing.advance(self.body.positions());
+        Before { shape, velocity: self.body.fit().velocity, is_driven }
+    }
+
+    fn conclude(&mut self, settings: &SlimeSettings, before: Before, colliders: View) {
+        self.motion = Motion::between(&before.shape, &self.body.best_fit(), DT);
+        if self.body.is_asleep() {
+            return;
+        }
+        let top_speed = self.body.top_speed();
+        self.calm_ticks = if top_speed < CALM_SPEED { self.calm_ticks.saturating_add(1) } else { 0 };
+        self.tacky_ticks = if self.body.touches().ground { self.tacky_ticks.saturating_sub(1) } else { TACKY_TICKS };
+        self.recovery = self.recovery.and_then(|recovery| recovery.advanced(&self.body));
+        self.conform(settings, colliders);
+        self.limit_rebound(before.velocity);
+        self.settle_on_ground(top_speed);
+        self.free_if_snagged(before.is_driven, colliders);
+        self.shed_droplets(settings);
+        if settings.integrator != Integrator::Implicit {
+            self.catch_blow_up();
         }
     }
 
     fn is_busy(&self) -> bool {
-        self.trick.is_some() || self.grab.is_some() || self.easing.positions().is_some() || !self.drive.is_idle()
+        self.trick.is_some() || self.recovery.is_some() || self.joining.is_some() || !self.drive.is_idle()
     }
 
-    /// Gives the body what the keys and the mouse ask of it in this tick.
-    fn push(&mut self, settings: &SlimeSettings, controls: &Controls) {
-        if let Some(grab) = &self.grab {
-            self.drive = Drive::default();
-            grab.accelerate(&mut self.body);
+    /// Gives the body what the keys, the mouse, a recovery and a merge ask of it in this tick.
+    fn push(
+        &mut self,
+        settings: &SlimeSettings,
+        controls: &Controls,
+        gait: &Gait,
+        company: &Company,
+        environment: &Environment,
+    ) {
+        let is_homing = matches!(self.joining, Some(Joining::Homing { .. }));
+        if is_homing {
+            let pull = self.homing_pull(company, environment.gravity);
+            self.body.accelerate(|_, _| pull);
         }
-        let push = self.drive.steer(settings, controls, &self.body);
-        self.body.accelerate(|body, particle| {
-            push.at(body.positions()[particle] - body.fit().centre, body.lattice().rest[particle].y)
-        });
-        let is_gliding = push.gliding || self.body.touches().shoved || self.is_spreading_foot();
-        self.body.grip = Grip { floors: settings.friction * if is_gliding { GLIDING_GRIP } else { 1.0 }, walls: 0.0 };
+        self.grab.iter().for_each(|grab| grab.accelerate(&mut self.body, environment.colliders));
+        self.recovery.iter().for_each(|recovery| recovery.accelerate(&mut self.body, environment.colliders));
+        let is_carried = is_homing || self.grab.is_some() || self.recovery.is_some();
+        if is_carried {
+            self.drive = Drive::default();
+        }
+        let push = self.drive.steer(gait, controls, &self.body);
+        if !self.drive.is_idle() && self.recovery.is_none() {
+            let size = self.size();
+            self.body.accelerate(|body, particle| {
+                push.at(body.positions()[particle] - body.fit().centre, body.lattice().rest[particle] / size)
+            });
+        }
+        let is_gliding =
+            push.is_gliding || self.body.touches().shoved || self.is_spreading_foot() || self.recovery.is_some();
+        let is_tacky = self.tacky_ticks > 0 && self.rebound_ticks == 0 && !(is_carried || push.is_leaping);
+        self.body.grip = Grip {
+            floors: settings.friction * if is_gliding { GLIDING_GRIP } else { 1.0 },
+            walls: 0.0,
+            tack: if is_tacky { settings.tack * FULL_TACK } else { 0.0 },
+        };
     }
 
     /// A hard landing can fold the foot under a soft slime, where friction would keep it for good.
     fn is_spreading_foot(&self) -> bool {
-        (1..SPREADING_TICKS).contains(&self.calm_ticks) && self.body.distortion() > SAGGING_DISTORTION
+        let is_free = !self.body.touches().pressed && self.grab.is_none();
+        is_free && (1..SPREADING_TICKS).contains(&self.calm_ticks) && self.body.distortion() > SAGGING_DISTORTION
     }
 
     /// Damps the rigid motion while the slime is left to itself on the ground, where rocking and bobbing are mostly
     /// rigid and would go on for many seconds.
-    fn settle_on_ground(&mut self) {
-        if self.body.touches().ground && !self.body.touches().pressed && self.drive.is_idle() {
+    fn settle_on_ground(&mut self, top_speed: f32) {
+        if self.body.touches().ground && !self.body.touches().shoved && !self.is_busy() {
             let kept = |rate: f32| (-rate * DT).exp();
-            let calm = (1.0 - self.body.top_speed() / CALM_SPEED).max(0.0);
+            // In a pile, some particle is always trembling.
+            let speed = if self.body.touches().pressed { self.body.kinetic_energy().sqrt() } else { top_speed };
+            let calm = (1.0 - speed / CALM_SPEED).max(0.0);
             self.body.add_motion(Vec3::ZERO, self.body.fit().spin * (kept(ROCKING_DAMPING) - 1.0));
             self.body.slow_down(kept(GROUND_DAMPING + CALM_DAMPING * calm));
         }
     }
 
     fn shed_droplets(&mut self, settings: &SlimeSettings) {
+        let scale = self.size().sqrt();
         for impact in &self.body.touches().impacts {
             let speed = -impact.velocity.dot(impact.normal);
             let is_hard = speed > settings.droplet_threshold && self.body.lattice().is_on_surface(impact.particle);
             if is_hard && self.random.random::<f32>() < settings.droplet_chance {
                 let outward =
                     (impact.position - self.centre()).reject_from_normalized(impact.normal).normalize_or_zero();
-                self.droplets.shed(impact.position, impact.normal, outward, speed, &mut self.random);
+                self.droplets.shed(impact.position, impact.normal, outward, speed, scale, &mut self.random);
             }
         }
     }

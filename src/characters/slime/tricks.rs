@@ -1,19 +1,23 @@
-//! What buttons do to the slime: flatten, fix, scramble, mirror and teleport. None of it is physics.
+//! What buttons do to the slime: flatten, fix, scramble, mirror and teleport. A blow-up ends in a fix too.
 
 use std::f32::consts::FRAC_1_SQRT_2;
 
 use glam::{Affine3A, Quat, Vec3};
 use rand::RngExt;
 
+use super::recovery::{self, Recovery};
 use super::{Slime, within_reach};
 use crate::characters::{DT, SLIMES, Surroundings};
 use crate::physics::colliders::{Block, Impulse, Obstacles, Shape, View};
 use crate::physics::hash::StateHash;
-use crate::physics::soft_body::{Fit, HORIZON};
+use crate::physics::soft_body::HORIZON;
 
 const FLATTEN_TICKS: u32 = 10;
+/// As a share of its size.
 const FLATTENED_HEIGHT: f32 = 0.35;
+/// A fix takes at least this many ticks, and more if it would carry the slime further than this in one.
 const FIX_TICKS: u32 = 24;
+const LONGEST_FIX_STEP: f32 = 0.15;
 /// For this many ticks after it was flattened, the slime as a whole gains no more than this speed.
 const REBOUND_TICKS: u32 = 40;
 const FASTEST_REBOUND: f32 = 4.0;
@@ -22,64 +26,28 @@ const FASTEST_REBOUND: f32 = 4.0;
 const SNAGGED_TICKS: u32 = 75;
 const SNAGGED_SPEED: f32 = 0.6;
 const SNAGGED_SQUEEZE: f32 = 12.0;
-/// The drawn skin comes back from a wreck in this many ticks, swinging at this many radians a second.
-const EASING_TICKS: u32 = 54;
-const EASING_FREQUENCY: f32 = 9.0;
-/// A scramble scatters the particles over a cube of this half-edge.
+/// It has blown up when its neighbouring particles' velocities differ by this much. It is then shown as it is for this
+/// many ticks.
+const BLOWN_UP_JITTER: f32 = 12.0;
+const WRECK_TICKS: u32 = 60;
+/// A scramble scatters the particles over a cube of this half-edge, as a share of its size.
 const SCATTER: f32 = 0.6;
 
 /// Something that moves the particles for a number of ticks, in place of physics.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Trick {
     Flatten { ticks_left: u32 },
+    BlownUp { ticks_left: u32 },
     Fix { ticks_left: u32, wish: Vec3, rotation: Quat },
 }
 
 impl Trick {
     pub(super) fn hash(&self, hash: &mut StateHash) {
-        let (Self::Flatten { ticks_left } | Self::Fix { ticks_left, .. }) = *self;
+        let (Self::Flatten { ticks_left } | Self::BlownUp { ticks_left } | Self::Fix { ticks_left, .. }) = *self;
         hash.add(&[ticks_left]);
         if let Self::Fix { wish, rotation, .. } = *self {
             hash.add(&[wish]);
             hash.add(&[rotation]);
-        }
-    }
-}
-
-/// The drawn skin's way back from a wrecked shape.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Easing {
-    /// From each particle to where it was in the wreck.
-    offsets: Vec<Vec3>,
-    positions: Vec<Vec3>,
-    pub(super) ticks_left: u32,
-}
-
-impl Easing {
-    pub(super) fn positions(&self) -> Option<&[Vec3]> {
-        (self.ticks_left > 0).then_some(&self.positions)
-    }
-
-    fn start(&mut self, wreck: Vec<Vec3>, positions: &[Vec3]) {
-        let offsets = wreck.iter().zip(positions).map(|(&wrecked, &position)| wrecked - position).collect();
-        *self = Self { offsets, positions: wreck, ticks_left: EASING_TICKS };
-    }
-
-    pub(super) fn stop(&mut self) {
-        self.ticks_left = 0;
-    }
-
-    pub(super) fn advance(&mut self, positions: &[Vec3]) {
-        self.ticks_left = self.ticks_left.saturating_sub(1);
-        if self.ticks_left > 0 {
-            let swing = ((EASING_TICKS - self.ticks_left) as f32 * DT * EASING_FREQUENCY).cos();
-            let envelope = (self.ticks_left as f32 / EASING_TICKS as f32).powi(2);
-            // It overshoots only a little, or it would look wrecked a second time.
-            let share = envelope * if swing < 0.0 { swing / 3.0 } else { swing };
-            for ((drawn, &position), &offset) in self.positions.iter_mut().zip(positions).zip(&self.offsets) {
-                *drawn = position + offset * share;
-                drawn.y = drawn.y.max(0.0);
-            }
         }
     }
 }
@@ -101,13 +69,32 @@ impl Slime {
     }
 
     fn ease_to_cube(&mut self, wish: Vec3) {
-        self.trick = Some(Trick::Fix { ticks_left: FIX_TICKS, wish, rotation: self.body.fit().upright() });
+        self.trick = Some(self.fix_at(wish));
+    }
+
+    fn fix_at(&self, wish: Vec3) -> Trick {
+        // The first step is the longest, at twice the mean.
+        let ticks_left = FIX_TICKS.max((2.0 * wish.distance(self.centre()) / LONGEST_FIX_STEP) as u32);
+        Trick::Fix { ticks_left, wish, rotation: self.body.fit().upright() }
+    }
+
+    /// Stops a slime whose integrator has gone unstable.
+    pub(super) fn catch_blow_up(&mut self) {
+        if self.trick.is_none() && self.body.jitter() > BLOWN_UP_JITTER {
+            self.interrupt();
+            self.body.slow_down(0.0);
+            self.trick = Some(Trick::BlownUp { ticks_left: WRECK_TICKS });
+        }
+    }
+
+    pub(crate) fn is_blown_up(&self) -> bool {
+        matches!(self.trick, Some(Trick::BlownUp { .. }))
     }
 
     /// Throws every particle to a random place nearby.
     pub(crate) fn scramble(&mut self, around: Surroundings) {
-        let centre = self.centre();
-        let scatter = |_| centre + Vec3::from([(); 3].map(|()| self.random.random_range(-SCATTER..SCATTER)));
+        let (centre, reach) = (self.centre(), SCATTER * self.size());
+        let scatter = |_| centre + Vec3::from([(); 3].map(|()| self.random.random_range(-reach..reach)));
         let goals = self.body.positions().iter().map(scatter).collect();
         self.wreck(goals, around.colliders.view(SLIMES));
     }
@@ -125,20 +112,17 @@ impl Slime {
         self.interrupt();
     }
 
+    /// A protected slime recovers by itself. Plain springs are left to do what they can.
     fn wreck(&mut self, goals: Vec<Vec3>, colliders: View) {
-        let Fit { centre, rotation, velocity, .. } = *self.body.fit();
-        self.disturb();
-        if self.body.material().is_protected {
-            // A blend that stopped as soon as the cells were sound would leave enough energy to throw it out of view.
-            let wreck = self.body.reachable(goals, colliders);
-            self.body.restart(centre, rotation, velocity, colliders);
-            self.body.count_rescue();
-            self.easing.start(wreck, self.body.positions());
+        self.interrupt();
+        if self.body.material().is_protected || self.recovery.is_some() {
+            let rotation = self.recovery.map_or(self.body.fit().upright(), |recovery| recovery.rotation());
+            self.recovery = Some(Recovery::new(rotation));
+            self.body.set_material(recovery::slackened(*self.body.material()), colliders);
         } else {
-            self.body.reshape(goals, velocity, colliders);
-            self.easing.stop();
             self.rebound_ticks = REBOUND_TICKS;
         }
+        self.body.reshape(goals, self.body.fit().velocity, colliders);
     }
 
     /// Does one tick of a trick, in place of the body's next step, and returns what is left of it.
@@ -150,6 +134,8 @@ impl Slime {
                 self.rebound_ticks = REBOUND_TICKS;
                 (ticks_left > 1).then_some(Trick::Flatten { ticks_left: ticks_left - 1 })
             }
+            Trick::BlownUp { ticks_left: 1 } => Some(self.fix_at(self.centre())),
+            Trick::BlownUp { ticks_left } => Some(Trick::BlownUp { ticks_left: ticks_left - 1 }),
             Trick::Fix { ticks_left: 1, wish, rotation } => {
                 self.body.restart(wish, rotation, Vec3::ZERO, colliders);
                 None
@@ -165,7 +151,8 @@ impl Slime {
     pub(super) fn limit_rebound(&mut self, velocity_before: Vec3) {
         if self.rebound_ticks > 0 {
             self.rebound_ticks -= 1;
-            let (velocity, limit) = (self.body.fit().velocity, FASTEST_REBOUND.max(velocity_before.length()));
+            let (velocity, limit) =
+                (self.body.fit().velocity, (FASTEST_REBOUND * self.size().sqrt()).max(velocity_before.length()));
             // Falling is not its doing.
             let own = velocity.with_y(velocity.y.max(0.0));
             self.body.add_motion(own.clamp_length_max(limit) - own, Vec3::ZERO);
@@ -177,7 +164,7 @@ impl Slime {
     pub(super) fn free_if_snagged(&mut self, is_driven: bool, colliders: View) {
         let touches = self.body.touches();
         // What carries its weight may rub it sideways, but does not squeeze it.
-        let forces = touches.impulses.as_slice().iter().map(|impulse| impulse.linear / DT);
+        let forces = touches.impulses.as_slice().iter().map(|impulse| impulse.linear / (self.body.mass() * DT));
         let sideways = forces.filter(|force| force.abs().max_position() != 1).map(|force| force.with_y(0.0));
         let squeeze = sideways.clone().map(Vec3::length).sum::<f32>() - sideways.sum::<Vec3>().length();
         let is_caught = touches.barrier || squeeze > SNAGGED_SQUEEZE;
@@ -192,7 +179,7 @@ impl Slime {
         }
         if self.snagged_ticks == SNAGGED_TICKS {
             // There must be room for the cube however it is turned about the vertical.
-            let cube = Block::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5));
+            let cube = Block::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * self.size());
             self.ease_to_cube(Obstacles::everywhere(colliders, cube, HORIZON).open_ground(self.centre()));
             self.snagged_ticks = 0;
             self.body.count_rescue();
@@ -201,7 +188,7 @@ impl Slime {
 
     fn press(&mut self, ticks_left: u32, colliders: View) {
         let bounds = self.body.bounds();
-        let height = bounds.max.y - bounds.min.y;
+        let height = (bounds.max.y - bounds.min.y) / self.size();
         let squash = 1.0 - (1.0 - FLATTENED_HEIGHT / height.max(FLATTENED_HEIGHT)) / ticks_left as f32;
         // It spreads to keep its volume, as far as there is room beside it.
         let spread = Vec3::new(squash.sqrt().recip(), squash, squash.sqrt().recip());

@@ -63,12 +63,14 @@ pub(crate) struct Collider {
     pub(crate) motion: Option<Motion>,
     /// Multiplies the friction of whatever touches it.
     pub(crate) friction: f32,
+    /// How far its top gives way under someone who lands on it, like a trampoline. Soft bodies and cloth ignore this.
+    pub(crate) give: f32,
     pub(crate) filter: Filter,
 }
 
 impl Collider {
     pub(crate) fn fixed(shape: Shape) -> Self {
-        Self { shape, motion: None, friction: 1.0, filter: Filter::ALL }
+        Self { shape, motion: None, friction: 1.0, give: 0.0, filter: Filter::ALL }
     }
 
     pub(crate) fn moving(shape: Shape, motion: Motion) -> Self {

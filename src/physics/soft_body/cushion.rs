@@ -11,8 +11,9 @@ use crate::physics::colliders::{Block, OrientedBox, Plane, SKIN, View};
 
 /// The padding fades to nothing at this distance from the box, as a share of the body's size.
 const THICKNESS: f32 = 0.3;
-/// Per unit mass. The force is explicit, so this must stay well under one over the square of a substep.
+/// Per unit mass. The force is explicit, so in a long substep it is limited to the second figure over the square of that.
 const STIFFNESS: f32 = 30_000.0;
+const STABLE_STIFFNESS: f32 = 0.53;
 /// A particle that is further behind the plane than this share of the body's size is pushed no harder.
 const DEEPEST: f32 = 0.15;
 /// A particle that lies on a face is no further behind the plane than this, by rounding.
@@ -46,15 +47,16 @@ impl Cushion {
         all.iter().filter(|cushion| !is_seam(cushion)).copied().collect()
     }
 
-    /// The acceleration of a particle at `position`, if there is any.
+    /// The acceleration of a particle at `position` in a substep of `dt`, if there is any.
     #[inline]
-    pub(super) fn push(&self, position: Vec3) -> Option<Vec3> {
+    pub(super) fn push(&self, position: Vec3, dt: f32) -> Option<Vec3> {
         let behind = -self.plane.height(position);
         if behind <= TOUCHING {
             return None;
         }
         let nearness = 1.0 - position.distance(self.shape.nearest(position)) / (THICKNESS * self.scale);
+        let stiffness = STIFFNESS.min(STABLE_STIFFNESS / (dt * dt));
         (nearness > 0.0)
-            .then(|| self.plane.normal * (STIFFNESS * behind.min(DEEPEST * self.scale) * nearness * nearness))
+            .then(|| self.plane.normal * (stiffness * behind.min(DEEPEST * self.scale) * nearness * nearness))
     }
 }

@@ -18,16 +18,38 @@ impl SoftBody {
 
     /// Changes the number of particles, keeping the shape and the motion.
     pub(crate) fn resample(&mut self, counts: UVec3, colliders: View) {
+        self.cut_down(Lattice::new(self.lattice().size, counts), Vec3::ZERO, colliders);
+    }
+
+    /// Keeps only the part that `lattice` covers when its centre is at `centre` in the undeformed box. That part keeps
+    /// its shape, its motion and its share of the mass.
+    pub(crate) fn cut_down(&mut self, lattice: Lattice, centre: Vec3, colliders: View) {
         let (old, obstacles) = (&self.particles, self.obstacles(colliders));
-        let mut particles = old.resampled(Arc::new(Lattice::new(old.lattice.size, counts)));
+        self.mass *= (lattice.size / old.lattice.size).element_product();
+        let mut particles = old.resampled(Arc::new(lattice), centre);
         // A new particle may lie in a collider whose edge pokes between the old ones, so it sets out from the nearest.
         for (position, &rest) in particles.positions.iter_mut().zip(&particles.lattice.rest) {
-            let (cell, within) = old.lattice.locate(rest);
+            let (cell, within) = old.lattice.locate(centre + rest);
             *position = obstacles.sweep(old.positions[old.lattice.index(cell + within.round().as_uvec3())], *position);
         }
         (self.particles, *self.workspace) = (particles, None);
         self.forget_contacts();
         self.set_material(self.material, colliders);
+    }
+
+    /// Gives it another size at the same density. Its shape is scaled about `pivot`, as far as the colliders allow.
+    pub(crate) fn resize(&mut self, size: Vec3, pivot: Vec3, colliders: View) {
+        let lattice = Arc::new(Lattice::new(size, self.lattice().counts));
+        let factor = lattice.scale / self.lattice().scale;
+        let goals = self.positions().iter().map(|&position| pivot + (position - pivot) * factor).collect();
+        self.mass *= (size / self.lattice().size).element_product();
+        self.particles.positions = self.reachable(goals, colliders);
+        (self.particles.lattice, *self.workspace) = (lattice, None);
+        self.set_material(self.material, colliders);
+    }
+
+    pub(crate) fn set_mass(&mut self, mass: f32) {
+        self.mass = mass;
     }
 
     /// Where the undeformed box would lie in the free place nearest to `wish`.
@@ -79,7 +101,6 @@ impl SoftBody {
 
     fn forget_contacts(&mut self) {
         self.supports.clear();
-        self.drift.clear();
         self.pushes.clear();
     }
 
@@ -118,14 +139,28 @@ impl SoftBody {
         true
     }
 
-    /// Runs the guard, if the body is protected, and brings the fit and the bounds up to date.
+    /// Makes it sound after an edit, if it is protected, and brings the fit and the bounds up to date.
     pub(super) fn protect(&mut self, colliders: View) {
+        self.guard(colliders, |guard, rotation, _| guard.mend_anywhere(rotation));
+    }
+
+    /// Does the same at the end of a step.
+    pub(super) fn guard_step(&mut self, colliders: View) {
+        let shift = self.guard(colliders, |guard, rotation, start| guard.mend_in_place(rotation, start));
+        self.touches.guard_shift = shift.unwrap_or_default();
+    }
+
+    /// Calls `mend` if the barrier is not enough, with the last known rotation and the step's first positions.
+    fn guard<T>(&mut self, colliders: View, mend: impl FnOnce(&mut Guard, Quat, &[Vec3]) -> T) -> Option<T> {
+        let mut mended = None;
         if self.material.is_protected {
-            let workspace =
+            let Workspace { barrier, start, .. } =
                 self.workspace.get_or_insert_with(|| Workspace::new(&self.particles.lattice, &self.springs));
-            self.was_rescued |=
-                Guard::new(&mut self.particles, &mut workspace.barrier, colliders).mend(self.fit.rotation);
+            let mut guard = Guard::new(&mut self.particles, barrier, colliders);
+            mended = (!guard.open_cells()).then(|| mend(&mut guard, self.fit.rotation, start));
         }
+        self.was_rescued |= mended.is_some();
         (self.fit, self.bounds) = (self.particles.fit(self.fit.rotation), self.particles.bounds());
+        mended
     }
 }

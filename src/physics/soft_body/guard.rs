@@ -1,14 +1,15 @@
 //! The last resort, which turns the barrier's best effort into a guarantee. It is not physics, so its use is counted.
 //!
 //! A body that is still unsound after more barrier passes is blended, in small steps, towards its own best-fit
-//! squashed box, which keeps the look of the impact. If that does not do, the goal is an undeformed box in a free
-//! place. That box is sound, so the guard always succeeds.
+//! squashed box, which keeps the look of the impact, and then towards an undeformed one. Both stay close to where the
+//! body is. If neither does, a step is taken back, since it began with a sound shape, and an edit ends in an undeformed
+//! box in a free place. So the guard always succeeds.
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::barrier::Barrier;
 use super::particles::Particles;
-use super::{HORIZON, Lattice};
+use super::{Fit, HORIZON, Lattice};
 use crate::physics::colliders::{Block, Obstacles, View};
 
 const LEAST_JACOBIAN: f32 = 0.05;
@@ -18,8 +19,32 @@ const PASSES_PER_ROUND: usize = 6;
 const BLEND_STEPS: usize = 20;
 /// The squashed box is a goal only while it has this much of the body's volume.
 const LEAST_FIT_VOLUME: f32 = 0.4;
+/// The guard may hold a body back along its way, but moves its centre no further than this from that way, in metres.
+const LONGEST_SHIFT: f32 = 0.19;
+/// A goal is moved towards a free place by up to this, which leaves some room for what the colliders add.
+const LONGEST_GOAL_SHIFT: f32 = 0.12;
+/// The share of its speed that a body keeps when a step is taken back, so that the next one can succeed.
+const KEPT_SPEED: f32 = 0.5;
 /// A collider may reach this many spacings past the middle of a cell. Any further, and the lattice is impaled on it.
 const DEEPEST_COLLIDER: f32 = 0.6;
+
+/// The line along which a body's centre went in a step. After an edit, it is a point.
+#[derive(Clone, Copy)]
+struct Way {
+    from: Vec3,
+    to: Vec3,
+}
+
+impl Way {
+    fn nearest(self, point: Vec3) -> Vec3 {
+        let (direction, length) = (self.to - self.from).normalize_and_length();
+        self.from + direction * (point - self.from).dot(direction).clamp(0.0, length)
+    }
+
+    fn distance(self, point: Vec3) -> f32 {
+        self.nearest(point).distance(point)
+    }
+}
 
 pub(super) struct Guard<'a> {
     particles: &'a mut Particles,
@@ -34,28 +59,47 @@ impl<'a> Guard<'a> {
         Self { particles, barrier, colliders, obstacles }
     }
 
-    /// Makes the body sound, and returns whether it had to blend the shape. `rotation` is the last known one.
-    pub(super) fn mend(&mut self, rotation: Quat) -> bool {
-        if self.is_sound() {
-            return false;
+    /// Gives the barrier more passes if they are needed, and returns whether the body is then sound.
+    pub(super) fn open_cells(&mut self) -> bool {
+        self.is_sound()
+            || (0..EXTRA_ROUNDS).any(|_| {
+                self.barrier.enforce(self.particles, &self.obstacles, PASSES_PER_ROUND);
+                self.is_sound()
+            })
+    }
+
+    /// Ends a step that began with the sound shape `start`, and returns how far that took the centre from its way.
+    /// `rotation` is the last known one.
+    pub(super) fn mend_in_place(&mut self, rotation: Quat, start: &[Vec3]) -> f32 {
+        let (way, velocity) =
+            (Way { from: self.particles.mean(start), to: self.particles.centre() }, self.particles.mean_velocity());
+        if !(self.blend_to_box(rotation, way) || self.blend_towards(start, way)) {
+            self.particles.positions.copy_from_slice(start);
+            self.particles.velocities.fill(velocity * KEPT_SPEED);
         }
-        for _ in 0..EXTRA_ROUNDS {
-            self.barrier.enforce(self.particles, &self.obstacles, PASSES_PER_ROUND);
-            if self.is_sound() {
-                return false;
-            }
+        way.distance(self.particles.centre())
+    }
+
+    /// Ends an edit, which may have left the body where there is no room for it.
+    pub(super) fn mend_anywhere(&mut self, rotation: Quat) {
+        let Fit { centre, rotation, .. } = self.particles.fit(rotation);
+        if !self.blend_to_box(rotation, Way { from: centre, to: centre }) {
+            let lattice = &self.particles.lattice;
+            self.particles.place(free_placement(lattice, self.colliders, centre, Mat3::from_quat(rotation)));
+            // Rounding may leave a freshly placed box a hair outside.
+            self.particles.positions.iter_mut().for_each(|position| *position = self.obstacles.confine(*position));
         }
-        let fit = self.particles.fit(rotation);
-        let [squashed, undeformed] = [fit.deformation, Mat3::from_quat(fit.rotation)]
-            .map(|shape| free_placement(&self.particles.lattice, self.colliders, fit.centre, shape));
-        let is_blended = (fit.deformation.determinant() > LEAST_FIT_VOLUME && self.blend_towards(squashed))
-            || self.blend_towards(undeformed);
-        if !is_blended {
-            self.particles.place(undeformed);
-        }
-        // Rounding may leave a freshly placed box a hair outside.
-        self.particles.positions.iter_mut().for_each(|position| *position = self.obstacles.confine(*position));
-        true
+    }
+
+    fn blend_to_box(&mut self, rotation: Quat, way: Way) -> bool {
+        let Fit { centre, deformation, rotation, .. } = self.particles.fit(rotation);
+        let squashed = (deformation.determinant() > LEAST_FIT_VOLUME).then_some(deformation);
+        squashed.into_iter().chain([Mat3::from_quat(rotation)]).any(|shape| {
+            let free = free_placement(&self.particles.lattice, self.colliders, centre, shape).translation;
+            let place = way.nearest(free.into()).move_towards(free.into(), LONGEST_GOAL_SHIFT);
+            let goals: Vec<Vec3> = self.particles.lattice.rest.iter().map(|&rest| place + shape * rest).collect();
+            self.blend_towards(&goals, way)
+        })
     }
 
     fn is_sound(&mut self) -> bool {
@@ -72,18 +116,19 @@ impl<'a> Guard<'a> {
         self.obstacles.has_solids() && lattice.cells().any(|cell| self.obstacles.buries(middle(cell), depth))
     }
 
-    /// Moves the particles towards `goal`, and slows them by as much, until the body is sound. Returns whether it is.
-    fn blend_towards(&mut self, goal: Affine3A) -> bool {
-        let goal_bounds = bounds_of(&self.particles.lattice, goal.matrix3.into()).moved(goal.translation.into());
-        let region = self.particles.bounds().union(&goal_bounds).grown(self.particles.lattice.scale);
-        self.obstacles = Obstacles::for_points(self.colliders, &region, HORIZON);
+    /// Moves the particles towards their goals until the body is sound and near its way, and returns whether it is. Their velocities
+    /// are blended towards their mean by as much, which keeps the body's momentum.
+    fn blend_towards(&mut self, goals: &[Vec3], way: Way) -> bool {
+        let region = self.particles.bounds().union(&Block::around(goals.iter().copied()));
+        self.obstacles = Obstacles::for_points(self.colliders, &region.grown(self.particles.lattice.scale), HORIZON);
+        let mean_velocity = self.particles.mean_velocity();
         (1..=BLEND_STEPS).rev().any(|steps_left| {
-            let (share, Particles { lattice, positions, velocities }) = (1.0 / steps_left as f32, &mut *self.particles);
-            for (position, &rest) in positions.iter_mut().zip(&lattice.rest) {
-                *position = self.obstacles.sweep(*position, position.lerp(goal.transform_point3(rest), share));
+            let share = 1.0 / steps_left as f32;
+            for (position, &goal) in self.particles.positions.iter_mut().zip(goals) {
+                *position = self.obstacles.sweep(*position, position.lerp(goal, share));
             }
-            velocities.iter_mut().for_each(|velocity| *velocity *= 1.0 - share);
-            self.is_sound()
+            self.particles.velocities.iter_mut().for_each(|velocity| *velocity = velocity.lerp(mean_velocity, share));
+            self.is_sound() && way.distance(self.particles.centre()) <= LONGEST_SHIFT
         })
     }
 }

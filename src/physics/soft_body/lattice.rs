@@ -12,8 +12,10 @@ pub(crate) struct Lattice {
     pub(crate) rest: Vec<Vec3>,
     /// Each particle's share of the mass. The solver works with a whole mass of 1.
     pub(crate) masses: Vec<f32>,
-    /// The particles on the outside.
-    pub(super) surface: Vec<usize>,
+    /// The particles on the outside, with their normals.
+    pub(super) surface: Vec<(usize, Vec3)>,
+    /// For each particle, the next one straight or diagonally inward. One on the inside is its own.
+    pub(super) backers: Vec<usize>,
     /// The edge of a cube of the same volume. Distances that should follow a body's size are shares of this.
     pub(crate) scale: f32,
 }
@@ -21,7 +23,15 @@ pub(crate) struct Lattice {
 impl Lattice {
     pub(crate) fn new(size: Vec3, counts: UVec3) -> Self {
         let scale = size.element_product().cbrt();
-        let mut lattice = Self { counts, size, rest: Vec::new(), masses: Vec::new(), surface: Vec::new(), scale };
+        let mut lattice = Self {
+            counts,
+            size,
+            rest: Vec::new(),
+            masses: Vec::new(),
+            surface: Vec::new(),
+            backers: Vec::new(),
+            scale,
+        };
         let cells = (counts - 1).as_vec3();
         for particle in 0..counts.element_product() as usize {
             let place = lattice.coordinates(particle);
@@ -29,7 +39,9 @@ impl Lattice {
             lattice.rest.push((place.as_vec3() / cells - 0.5) * size);
             // Each cell gives an eighth of its mass to each of its corners.
             lattice.masses.push((Vec3::select(is_outer, Vec3::splat(0.5), Vec3::ONE) / cells).element_product());
-            lattice.surface.extend(is_outer.any().then_some(particle));
+            let outward = Vec3::select(is_outer, lattice.rest[particle].signum(), Vec3::ZERO);
+            lattice.surface.extend(outward.try_normalize().map(|normal| (particle, normal)));
+            lattice.backers.push(lattice.index((place.as_vec3() - outward).as_uvec3()));
         }
         lattice
     }
@@ -45,7 +57,7 @@ impl Lattice {
     }
 
     pub(crate) fn is_on_surface(&self, particle: usize) -> bool {
-        self.surface.binary_search(&particle).is_ok()
+        self.surface.binary_search_by_key(&particle, |&(own, _)| own).is_ok()
     }
 
     /// The corners of a box `reach` cells long, from its first. Bits 0, 1 and 2 of a corner's number are X, Y and Z.

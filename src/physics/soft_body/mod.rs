@@ -28,9 +28,10 @@ use self::barrier::Barrier;
 pub(crate) use self::lattice::Lattice;
 pub(crate) use self::particles::Fit;
 use self::particles::Particles;
+pub(crate) use self::solver::Integrator;
 use self::solver::Solver;
 use self::springs::Springs;
-pub(crate) use self::step::step;
+pub(crate) use self::step::{Stepping, step};
 use self::substep::{Held, Support};
 use super::colliders::{Block, Impulses, OrientedBox};
 use super::hash::StateHash;
@@ -60,11 +61,14 @@ pub(crate) struct Material {
     pub(crate) is_protected: bool,
 }
 
-/// A body's coefficients of friction.
+/// How a body holds on to what it touches.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Grip {
+    /// Coefficients of friction.
     pub(crate) floors: f32,
     pub(crate) walls: f32,
+    /// The strongest pull, per unit mass, that a whole face bears before it comes off fixed ground.
+    pub(crate) tack: f32,
 }
 
 impl Grip {
@@ -87,11 +91,15 @@ pub(crate) struct Impact {
 pub(crate) struct Touches {
     /// Whether anything held it up.
     pub(crate) ground: bool,
-    /// Whether a moving collider or another body touched it, and whether one pushed it from the side.
+    /// Whether anything did in the step before.
+    earlier_ground: bool,
+    /// Whether a moving collider or another body touched it, and whether a moving collider pushed it from the side.
     pub(crate) pressed: bool,
     pub(crate) shoved: bool,
     /// Whether the barrier had to hold a cell open.
     pub(crate) barrier: bool,
+    /// How far the guard moved its centre from the way that it was going.
+    pub(crate) guard_shift: f32,
     pub(crate) impulses: Impulses,
     pub(crate) impacts: Vec<Impact>,
     /// The length of the step.
@@ -99,8 +107,14 @@ pub(crate) struct Touches {
 }
 
 impl Touches {
+    fn is_supported(&self) -> bool {
+        self.ground || self.earlier_ground
+    }
+
     fn clear(&mut self, dt: f32) {
+        self.earlier_ground = self.ground;
         (self.ground, self.pressed, self.shoved, self.barrier, self.dt) = (false, false, false, false, dt);
+        self.guard_shift = 0.0;
         self.impulses.clear();
         self.impacts.clear();
     }
@@ -117,11 +131,18 @@ struct Workspace {
     solver: Solver,
     barrier: Barrier,
     held: Vec<Held>,
+    /// Where the particles were when the step began.
+    start: Vec<Vec3>,
 }
 
 impl Workspace {
     fn new(lattice: &Lattice, springs: &Springs) -> Self {
-        Self { solver: Solver::new(lattice, springs), barrier: Barrier::new(lattice), held: Vec::new() }
+        Self {
+            solver: Solver::new(lattice, springs),
+            barrier: Barrier::new(lattice),
+            held: Vec::new(),
+            start: Vec::new(),
+        }
     }
 }
 
@@ -131,6 +152,7 @@ pub(crate) struct SoftBody {
     material: Material,
     springs: Arc<Springs>,
     pub(crate) grip: Grip,
+    pub(crate) stepping: Stepping,
     particles: Particles,
     /// Always those of the particles as they are between steps.
     fit: Fit,
@@ -139,9 +161,10 @@ pub(crate) struct SoftBody {
     pushes: Vec<Vec3>,
     /// The particles that the fixed colliders acted on in the last substep, in order.
     supports: Vec<Support>,
-    /// What the last substep's solve added to each velocity. It is kept only while there are soft contacts.
-    drift: Vec<Vec3>,
-    is_pressed: bool,
+    /// Where the particles were before the soft contacts moved them. It is empty between substeps.
+    unnudged: Scratch<Vec<Vec3>>,
+    /// The speed of its fastest particle about its centre, when the step began.
+    wobble_speed: f32,
     is_posed: bool,
     /// A fingerprint of the gravity and of all that was near it in the last step.
     surroundings: StateHash,
@@ -164,13 +187,14 @@ impl SoftBody {
             material,
             springs,
             grip,
+            stepping: Stepping::default(),
             fit: Fit::default(),
             bounds: particles.bounds(),
             particles,
             pushes: Vec::new(),
             supports: Vec::new(),
-            drift: Vec::new(),
-            is_pressed: false,
+            unnudged: Scratch::default(),
+            wobble_speed: 0.0,
             is_posed: false,
             surroundings: StateHash::default(),
             still_shape: Vec::new(),
@@ -210,12 +234,6 @@ impl SoftBody {
     pub(crate) fn slow_down(&mut self, kept: f32) {
         self.particles.velocities.iter_mut().for_each(|velocity| *velocity *= kept);
         (self.fit.velocity, self.fit.spin) = (self.fit.velocity * kept, self.fit.spin * kept);
-    }
-
-    fn note_soft_contact(&mut self, normal: Vec3, up: Vec3) {
-        (self.is_pressed, self.touches.pressed) = (true, true);
-        self.touches.ground |= normal.dot(up) > GROUND_SLOPE;
-        self.touches.shoved |= normal.dot(up).abs() < GROUND_SLOPE;
     }
 
     /// Keeps it awake for at least another second.
@@ -296,11 +314,24 @@ impl SoftBody {
         (squares.sum::<f32>() / lattice.rest.len() as f32).sqrt() / lattice.scale
     }
 
-    /// Its kinetic and elastic energy, per unit mass.
-    pub(crate) fn energy(&self) -> f32 {
+    /// Per unit mass.
+    pub(crate) fn kinetic_energy(&self) -> f32 {
         let particles = self.velocities().iter().zip(&self.lattice().masses);
-        let kinetic: f32 = particles.map(|(velocity, mass)| mass * velocity.length_squared() / 2.0).sum();
-        kinetic + self.springs.energy(&self.particles)
+        particles.map(|(velocity, mass)| mass * velocity.length_squared() / 2.0).sum()
+    }
+
+    /// Per unit mass.
+    pub(crate) fn elastic_energy(&self) -> f32 {
+        self.springs.energy(&self.particles)
+    }
+
+    /// The RMS difference between the velocities of neighbours. An unstable integrator makes them swing against each
+    /// other, which no real motion does for long.
+    pub(crate) fn jitter(&self) -> f32 {
+        let (corners, velocities) = (self.lattice().cell_corners(), self.velocities());
+        let edges = self.lattice().cells().flat_map(|cell| [1, 2, 4].map(|axis| [cell, cell + corners[axis]]));
+        let squares: f32 = edges.map(|[from, to]| velocities[from].distance_squared(velocities[to])).sum();
+        (squares / (3 * self.lattice().cell_count()) as f32).sqrt()
     }
 
     pub(crate) fn springs(&self) -> impl Iterator<Item = Spring> {
@@ -310,7 +341,7 @@ impl SoftBody {
     /// Adds all that decides its later steps, apart from its description.
     pub(crate) fn hash(&self, hash: &mut StateHash) {
         let Particles { positions, velocities, .. } = &self.particles;
-        for vectors in [positions, velocities, &self.pushes, &self.drift, &self.still_shape] {
+        for vectors in [positions, velocities, &self.pushes, &self.still_shape] {
             hash.add(vectors);
         }
         for support in &self.supports {

@@ -44,9 +44,10 @@ impl Particles {
         Self { positions: lattice.rest.clone(), velocities: vec![Vec3::ZERO; lattice.rest.len()], lattice }
     }
 
-    /// The same shape and motion on another lattice of the same size.
-    pub(super) fn resampled(&self, lattice: Arc<Lattice>) -> Self {
-        let sample = |values| lattice.rest.iter().map(|&rest| self.lattice.interpolate(values, rest)).collect();
+    /// The shape and motion of the part of the undeformed box that `lattice` covers when its centre is at `centre`.
+    pub(super) fn resampled(&self, lattice: Arc<Lattice>, centre: Vec3) -> Self {
+        let sample =
+            |values| lattice.rest.iter().map(|&rest| self.lattice.interpolate(values, centre + rest)).collect();
         Self { positions: sample(&self.positions), velocities: sample(&self.velocities), lattice }
     }
 
@@ -65,12 +66,16 @@ impl Particles {
         self.velocities.iter().map(|velocity| velocity.length_squared()).fold(0.0, f32::max).sqrt()
     }
 
+    pub(super) fn centre(&self) -> Vec3 {
+        self.mean(&self.positions)
+    }
+
     pub(super) fn mean_velocity(&self) -> Vec3 {
         self.mean(&self.velocities)
     }
 
     /// The mean by mass. Summing differences keeps it precise far from the origin.
-    fn mean(&self, values: &[Vec3]) -> Vec3 {
+    pub(super) fn mean(&self, values: &[Vec3]) -> Vec3 {
         values[0]
             + values.iter().zip(&self.lattice.masses).map(|(&value, &mass)| (value - values[0]) * mass).sum::<Vec3>()
     }

@@ -1,28 +1,26 @@
 //! Contact with what moves: moving colliders here, and other soft bodies in `pairs`.
 //!
-//! These contacts are impulses that are applied before each substep's solve, so both sides get exactly opposite ones.
-//! They stop an approach, and push an overlap apart at a limited speed. The fixed colliders act within the solve, so
-//! they win wherever a body is pinched.
+//! These contacts are resolved after each substep, as in position-based dynamics: what has gone in is moved back out and
+//! loses its speed of approach, and both sides get exactly opposite impulses. The moves then give way to the fixed
+//! colliders, which therefore win wherever a body is pinched.
+
+use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::SoftBody;
+use super::particles::Particles;
+use super::{GROUND_SLOPE, SoftBody};
 use crate::physics::Environment;
-use crate::physics::colliders::{Collider, Plane};
+use crate::physics::colliders::{Collider, Obstacles, Plane};
 
-/// How fast an overlap is pushed apart, per unit of depth, and at most.
-const EXPULSION_RATE: f32 = 40.0;
+/// A moving collider pushes an overlap apart no faster than this.
 const FASTEST_EXPULSION: f32 = 3.0;
 /// A particle that is deeper in a moving collider than this share of the body's size is left alone.
 const REACH: f32 = 0.35;
-/// The springs push a particle back into a contact as soon as the impulse has moved it. A contact allows for this
-/// share of what they did in the last substep, which makes it five times as firm. At 1 it would ring.
-const DRIFT_SHARE: f32 = 0.8;
 
 /// One point of contact, as the particle that touches sees it.
 pub(super) struct SoftContact {
     pub(super) normal: Vec3,
-    /// It is negative while there is still a gap.
     pub(super) depth: f32,
     /// The particle's velocity, less that of the surface.
     pub(super) velocity: Vec3,
@@ -30,12 +28,11 @@ pub(super) struct SoftContact {
 }
 
 impl SoftContact {
-    /// The change of relative velocity that the contact calls for, if any.
+    /// The change of relative velocity that the contact calls for, as if it had been made before the substep of `dt`.
+    /// It parts the two no faster than `expulsion`.
     #[inline]
-    pub(super) fn response(&self, dt: f32) -> Option<Vec3> {
-        let wanted =
-            if self.depth > 0.0 { (self.depth * EXPULSION_RATE).min(FASTEST_EXPULSION) } else { self.depth / dt };
-        let lacking = wanted - self.velocity.dot(self.normal);
+    pub(super) fn response(&self, expulsion: f32, dt: f32) -> Option<Vec3> {
+        let lacking = (expulsion - self.velocity.dot(self.normal)).min(self.depth / dt);
         let sliding = self.velocity.reject_from_normalized(self.normal);
         (lacking > 0.0).then(|| self.normal * lacking - sliding.clamp_length_max(self.friction * lacking))
     }
@@ -43,7 +40,7 @@ impl SoftContact {
 
 /// The faces of a box that are turned to a body. Its particles leave the box only through these, so that the box
 /// cannot split it.
-pub(super) struct ExitFaces {
+struct ExitFaces {
     half_extents: Vec3,
     /// Along each axis, the sign of the face, or 0 for none.
     signs: Vec3,
@@ -52,7 +49,7 @@ pub(super) struct ExitFaces {
 impl ExitFaces {
     /// The body's centre is at `centre` in the box's own axes. A body whose centre is level with the box is never sent
     /// out along `down`, where there may be a floor.
-    pub(super) fn new(half_extents: Vec3, centre: Vec3, down: Vec3) -> Self {
+    fn new(half_extents: Vec3, centre: Vec3, down: Vec3) -> Self {
         let gaps = centre.abs() - half_extents;
         let leads_down = (centre.signum() * down).cmpgt(Vec3::splat(std::f32::consts::FRAC_1_SQRT_2));
         let mut is_exit = gaps.cmpgt(Vec3::ZERO);
@@ -63,25 +60,62 @@ impl ExitFaces {
     }
 
     /// The axis and sign of the face that a point is nearest to leaving by, and how deep behind that face it is. A
-    /// point that lies more than `slack` beside the box has none.
+    /// point that lies beside the box has none.
     #[inline]
-    pub(super) fn nearest(&self, point: Vec3, slack: f32) -> Option<(usize, f32, f32)> {
+    fn nearest(&self, point: Vec3) -> Option<(usize, f32, f32)> {
         let depths = Vec3::select(self.signs.cmpne(Vec3::ZERO), self.half_extents - point * self.signs, Vec3::INFINITY);
         let axis = depths.min_position();
         let mut beside = point.abs() - self.half_extents;
         beside[axis] = beside[axis].min(-self.signs[axis] * point[axis] - self.half_extents[axis]);
-        (beside.max_element() <= slack).then_some((axis, self.signs[axis], depths[axis]))
+        (beside.max_element() <= 0.0).then_some((axis, self.signs[axis], depths[axis]))
     }
 }
 
 impl SoftBody {
-    /// The velocity that a particle is expected to have after the solve.
+    /// A particle on an edge or a corner is so light that a contact would crush its cell before the springs felt it. So
+    /// contacts move each particle together with its backer. These are the two, with their shares of the body's mass.
     #[inline]
-    pub(super) fn expected_velocity(&self, particle: usize) -> Vec3 {
-        self.particles.velocities[particle] + self.drift.get(particle).map_or(Vec3::ZERO, |&drift| drift * DRIFT_SHARE)
+    fn contact_pair(&self, particle: usize) -> [(usize, f32); 2] {
+        [particle, self.lattice().backers[particle]].map(|own| (own, self.lattice().masses[own]))
     }
 
-    /// Meets a moving collider in a substep of `dt` that starts `time_left` before the end of the step.
+    /// The mass and the velocity that a contact meets at a particle.
+    #[inline]
+    pub(super) fn contact_motion(&self, particle: usize) -> (f32, Vec3) {
+        let [(first, first_mass), (second, second_mass)] = self.contact_pair(particle);
+        let (velocities, mass) = (&self.particles.velocities, first_mass + second_mass);
+        (self.mass * mass, velocities[first].lerp(velocities[second], second_mass / mass))
+    }
+
+    /// Changes that velocity, and moves the two as if they had had it throughout a substep of `dt`.
+    #[inline]
+    pub(super) fn nudge(&mut self, particle: usize, change: Vec3, dt: f32) {
+        if self.unnudged.is_empty() {
+            self.unnudged.extend_from_slice(&self.particles.positions);
+        }
+        for (own, _) in self.contact_pair(particle) {
+            self.particles.positions[own] += change * dt;
+            self.particles.velocities[own] += change;
+        }
+    }
+
+    /// Takes back as much of each nudge as the fixed colliders leave no room for.
+    pub(super) fn confine_nudges(&mut self, obstacles: &Obstacles, dt: f32) {
+        let Particles { positions, velocities, .. } = &mut self.particles;
+        for (from, (position, velocity)) in self.unnudged.drain(..).zip(positions.iter_mut().zip(velocities)) {
+            if let Some(slide) = obstacles.slide(from, *position) {
+                (*position, *velocity) = (slide.end, *velocity + (slide.end - *position) / dt);
+            }
+        }
+    }
+
+    /// Notes a contact whose normal points upward by the cosine `slope`. Only what stands firm can hold it up.
+    pub(super) fn note_soft_contact(&mut self, slope: f32, is_firm: bool) {
+        self.touches.pressed = true;
+        self.touches.ground |= is_firm && slope > GROUND_SLOPE;
+    }
+
+    /// Meets a moving collider after a substep of `dt` that ends `time_left` before the end of the step.
     pub(super) fn meet(
         &mut self,
         (index, collider): (usize, &Collider),
@@ -95,25 +129,26 @@ impl SoftBody {
             (shape, ExitFaces::new(shape.half_extents, shape.local(self.fit.centre), shape.rotation.inverse() * -up))
         });
         let surface = |position: Vec3| match &faces {
-            Some((shape, faces)) => faces.nearest(shape.local(position), 0.0).map(|(axis, sign, depth)| {
+            Some((shape, faces)) => faces.nearest(shape.local(position)).map(|(axis, sign, depth)| {
                 Plane { point: position, normal: shape.rotation * (Vec3::AXES[axis] * sign) }.raised(depth)
             }),
             None => shape.tangent(position),
         };
-        for particle in 0..self.particles.positions.len() {
+        for &(particle, _) in &Arc::clone(&self.particles.lattice).surface {
             let position = self.particles.positions[particle];
             let Some(plane) = surface(position) else { continue };
-            let contact = SoftContact {
-                normal: plane.normal,
-                depth: -plane.height(position),
-                velocity: self.expected_velocity(particle) - motion.velocity_at(position - centre),
-                friction: collider.friction * self.grip.on(plane.normal, up),
-            };
-            if let Some(change) = contact.response(dt).filter(|_| contact.depth < REACH * self.lattice().scale) {
-                self.particles.velocities[particle] += change;
-                let mass = self.mass * self.particles.lattice.masses[particle];
+            let depth = -plane.height(position);
+            if depth > 0.0 && depth < REACH * self.lattice().scale {
+                let (mass, velocity) = self.contact_motion(particle);
+                let velocity = velocity - motion.velocity_at(position - centre);
+                let friction = collider.friction * self.grip.on(plane.normal, up);
+                let change = SoftContact { normal: plane.normal, depth, velocity, friction }
+                    .response(FASTEST_EXPULSION, dt)
+                    .unwrap_or_default();
+                self.nudge(particle, change, dt);
                 self.touches.impulses.add_at(index, position, -change * mass);
-                self.note_soft_contact(plane.normal, up);
+                self.note_soft_contact(plane.normal.dot(up), true);
+                self.touches.shoved |= plane.normal.dot(up).abs() < GROUND_SLOPE;
             }
         }
     }

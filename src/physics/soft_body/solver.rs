@@ -23,6 +23,17 @@ const TOLERANCE: f32 = 0.01;
 /// or to this speed, which is rounding error.
 const NEGLIGIBLE_SPEED: f32 = 1e-6;
 
+/// How a substep gets from forces to velocities, and from those to positions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Integrator {
+    /// The forces at the end of the substep give the new velocities, and those move the particles.
+    Implicit,
+    /// The forces at its start give the new velocities, and those move the particles.
+    Symplectic,
+    /// The forces at its start give the new velocities, but the old ones move the particles.
+    Explicit,
+}
+
 #[derive(Debug)]
 pub(super) struct Solver {
     layout: Layout,
@@ -103,17 +114,39 @@ impl Solver {
     }
 
     /// Solves for the rows that were set since the last call, which must be all of them.
-    pub(super) fn solve(&mut self, springs: &Springs, pinches: impl Iterator<Item = Pinch>, dt: f32) {
+    pub(super) fn solve(
+        &mut self,
+        springs: &Springs,
+        pinches: impl Iterator<Item = Pinch>,
+        integrator: Integrator,
+        dt: f32,
+    ) {
         self.elasticity.pinches.clear();
         self.elasticity.pinches.extend(pinches);
-        dispatch!(simd::level(), simd => self.iterate(simd, springs, dt));
+        dispatch!(simd::level(), simd => {
+            self.elasticity.linearise(simd, springs, &self.positions, dt, &mut self.residual);
+            match integrator {
+                Integrator::Implicit => self.iterate(simd, springs, dt),
+                Integrator::Symplectic | Integrator::Explicit => self.divide_by_inertia(simd),
+            }
+        });
+    }
+
+    /// Without the stiffness, each particle's row stands alone.
+    #[inline(always)]
+    fn divide_by_inertia<S: Simd>(&mut self, simd: S) {
+        for slot in self.layout.runs() {
+            let residual = self.residual.load(simd, slot);
+            let free = self.free_part(simd, slot, residual);
+            self.change.store(slot, free * self.mobility.load(simd, slot));
+            self.residual.store(slot, residual - free);
+        }
     }
 
     #[inline(always)]
     fn iterate<S: Simd>(&mut self, simd: S, springs: &Springs, dt: f32) {
         let root_condition = dt * springs.top_frequency_squared.sqrt();
         let iterations = LEAST_ITERATIONS.max((ITERATIONS_PER_ROOT_CONDITION * root_condition) as usize);
-        self.elasticity.linearise(simd, springs, &self.positions, dt, &mut self.residual);
         let (mut error, mut goal) = (0.0, 0.0);
         // The first round only accounts for the guess. Sharing the loop keeps one copy of the inlined kernels.
         for round in 0..=iterations {

@@ -49,18 +49,19 @@ pub(super) struct Springs {
 impl Springs {
     pub(super) fn new(material: &Material, lattice: &Lattice) -> Self {
         let layout = Layout::new(lattice);
-        let family = |kind, starts: &[usize], axes| cell_family(material, lattice, kind, starts, axes);
-        let edges = [1, 2, 4].map(|axis| family(SpringKind::Structural, &[0, 1, 2, 3, 4, 5, 6, 7], axis));
-        let bends = edges.each_ref().map(|edge| bending_family(edge, material.bending / material.structural, layout));
+        let family = |kind, ratio, starts: &[usize], axes| cell_family(material, lattice, kind, ratio, starts, axes);
+        let edges =
+            |ratio| [1, 2, 4].map(|axis| family(SpringKind::Structural, ratio, &[0, 1, 2, 3, 4, 5, 6, 7], axis));
+        let bends = edges(BENDING_SHARE * material.bending).map(|edges| bending_family(&edges, layout));
         let diagonals = [(1, 2), (1, 4), (2, 4)].into_iter().flat_map(|(low, high)| {
             let beside = 7 - low - high;
-            [0, low].map(|from| family(SpringKind::Shear, &[from, from + beside], low + high))
+            [0, low].map(|from| family(SpringKind::Shear, 2.0 * material.shear, &[from, from + beside], low + high))
         });
         let modulus = f32::from(material.is_protected) * (BASE_MODULUS + MODULUS_PER_STIFFNESS * material.stiffness);
         let firmest = material.stiffness * material.core * (material.structural + material.shear);
         Self {
             layout,
-            families: edges.into_iter().chain(diagonals).chain(bends).collect(),
+            families: edges(material.structural).into_iter().chain(diagonals).chain(bends).collect(),
             corner_springs: if material.corner_springs > 0.0 { corner_springs(lattice) } else { Vec::new() },
             corner_stiffness: CORNER_SHARE * material.stiffness * material.corner_springs / lattice.scale.powi(2),
             cell_stiffness: modulus / lattice.cell_count() as f32,
@@ -92,11 +93,17 @@ impl Springs {
 }
 
 /// The springs that leave each of a cell's corners `starts` for the later corner that differs from it along `axes`.
-fn cell_family(material: &Material, lattice: &Lattice, kind: SpringKind, starts: &[usize], axes: usize) -> Family {
+fn cell_family(
+    material: &Material,
+    lattice: &Lattice,
+    kind: SpringKind,
+    ratio: f32,
+    starts: &[usize],
+    axes: usize,
+) -> Family {
     let (layout, corners) = (Layout::new(lattice), lattice.cell_corners());
     let is_spanned = BVec3::new(axes & 1 != 0, axes & 2 != 0, axes & 4 != 0);
     let length = Vec3::select(is_spanned, lattice.spacing(), Vec3::ZERO).length();
-    let ratio = if kind == SpringKind::Shear { 2.0 * material.shear } else { material.structural };
     let share = CELL_SHARE * material.stiffness * ratio / (lattice.cell_count() as f32 * length * length);
     let mut stiffness = layout.scalars();
     for cell in lattice.cells() {
@@ -113,11 +120,11 @@ fn share_in_core(lattice: &Lattice, cell: usize) -> f32 {
     (place.min(lattice.counts - 2 - place).as_vec3() + 1.0 - shell).clamp(Vec3::ZERO, Vec3::ONE).element_product()
 }
 
-fn bending_family(edges: &Family, ratio: f32, layout: Layout) -> Family {
+fn bending_family(edges: &Family, layout: Layout) -> Family {
     let mut stiffness = layout.scalars();
     let pairs = edges.stiffness.iter().zip(&edges.stiffness[edges.offset..]);
     for (bend, (first, second)) in stiffness.iter_mut().zip(pairs) {
-        *bend = BENDING_SHARE * ratio * first.min(*second);
+        *bend = first.min(*second);
     }
     Family { kind: SpringKind::Bending, offset: 2 * edges.offset, length: 2.0 * edges.length, stiffness }
 }

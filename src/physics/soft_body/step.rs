@@ -6,9 +6,10 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::cushion::Cushion;
+use super::pairs::Encounter;
 use super::particles::Particles;
 use super::substep::Surroundings;
-use super::{HORIZON, SPEED_CAP, SoftBody, pairs};
+use super::{HORIZON, Integrator, SPEED_CAP, SoftBody, Workspace};
 use crate::physics::Environment;
 use crate::physics::colliders::{Block, BoundsTree, Collider, Obstacles};
 
@@ -17,9 +18,25 @@ const SUBSTEP_RATE: f32 = 240.0;
 /// A body sleeps once it has stayed within this RMS distance of one shape for this many seconds. Speeds would be a worse
 /// test, since a wedged body can tremble on the spot. The distance grows with a body's size past a metre.
 const SLEEPING_DISTANCE: f32 = 5e-4;
+/// The contacts between bodies keep a few particles trembling, so a body in a pile is allowed more.
+const PRESSED_SLEEPING_DISTANCE: f32 = 6e-3;
 pub(super) const SLEEPING_TIME: f32 = 0.999;
 /// Whatever changes within this share of a body's size from it wakes it.
 const WAKING_DISTANCE: f32 = 0.1;
+
+/// How a body is advanced in time. The guarantees are those of the default.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stepping {
+    pub(crate) integrator: Integrator,
+    /// Substeps in a second. Bodies that are stepped together all take the highest rate among them.
+    pub(crate) rate: f32,
+}
+
+impl Default for Stepping {
+    fn default() -> Self {
+        Self { integrator: Integrator::Implicit, rate: SUBSTEP_RATE }
+    }
+}
 
 /// A body that is simulated in this step, and what it can reach.
 struct Active<'a> {
@@ -34,23 +51,45 @@ pub(crate) fn step<'a>(bodies: impl IntoIterator<Item = &'a mut SoftBody>, envir
     let neighbours = neighbouring_pairs(&bodies, environment.dt);
     wake_up(&mut bodies, &neighbours, environment);
 
-    let mut active: Vec<Option<Active>> = bodies.iter_mut().map(|body| body.begin_step(environment)).collect();
-    let substep_count = environment.substep_count(SUBSTEP_RATE);
+    let substep_count = environment.substep_count(bodies.iter().map(|body| body.stepping.rate).fold(0.0, f32::max));
+    let mut active: Vec<Option<Active>> = bodies.par_iter_mut().map(|body| body.begin_step(environment)).collect();
     let dt = environment.dt / substep_count as f32;
-    for substeps_left in (1..=substep_count).rev() {
-        for &pair in &neighbours {
-            if let Ok([Some(first), Some(second)]) = active.get_disjoint_mut(pair) {
-                pairs::collide(first.body, second.body, environment.up(), dt);
-            }
-        }
+    let mut encounters = find_encounters(&active, &neighbours, environment);
+    for substeps_left in (0..substep_count).rev() {
         active.par_iter_mut().flatten_iter().for_each(|Active { body, surroundings, moving_colliders }| {
+            body.confine_nudges(&surroundings.obstacles, dt);
+            body.substep(surroundings, dt);
             for &collider in moving_colliders.iter() {
                 body.meet(collider, environment, substeps_left as f32 * dt, dt);
             }
-            body.substep(surroundings, dt);
         });
+        for (pair, encounter) in &mut encounters {
+            if let Ok([Some(guest), Some(host)]) = active.get_disjoint_mut(*pair) {
+                encounter.resolve(guest.body, host.body, environment.up(), dt);
+            }
+        }
     }
-    active.into_par_iter().flatten_iter().for_each(|active| active.body.end_step(environment));
+    active.into_par_iter().flatten_iter().for_each(|Active { body, surroundings, .. }| {
+        body.confine_nudges(&surroundings.obstacles, dt);
+        body.end_step(environment);
+    });
+}
+
+/// Each of two neighbours is a guest of the other.
+fn find_encounters(
+    active: &[Option<Active>],
+    neighbours: &[[usize; 2]],
+    environment: &Environment,
+) -> Vec<([usize; 2], Encounter)> {
+    /// Far too short to matter, unless two centres are in the very same place.
+    const TIE: Vec3 = Vec3::splat(1e-6);
+    let both_ways =
+        neighbours.par_iter().flat_map_iter(|&[first, second]| [([first, second], TIE), ([second, first], -TIE)]);
+    let encounter = |([guest, host], tie): ([usize; 2], Vec3)| {
+        let encounter = Encounter::find(active[guest].as_ref()?.body, active[host].as_ref()?.body, tie, environment.dt);
+        Some(([guest, host], encounter))
+    };
+    both_ways.filter_map(encounter).collect()
 }
 
 /// The pairs of bodies that may touch during a step, in order.
@@ -112,6 +151,10 @@ impl SoftBody {
             self.pushes.clear();
             return None;
         }
+        let wobbles = self.velocities().iter().map(|velocity| velocity.distance_squared(self.fit.velocity));
+        self.wobble_speed = wobbles.fold(0.0, f32::max).sqrt();
+        let workspace = self.workspace.get_or_insert_with(|| Workspace::new(&self.particles.lattice, &self.springs));
+        workspace.start.clone_from(&self.particles.positions);
         let (colliders, region) = (environment.colliders, self.bounds.grown(2.0 * SPEED_CAP * environment.dt));
         let surroundings = Surroundings {
             environment: *environment,
@@ -125,7 +168,7 @@ impl SoftBody {
 
     fn end_step(&mut self, environment: &Environment) {
         self.pushes.clear();
-        self.protect(environment.colliders);
+        self.guard_step(environment.colliders);
         self.rescues += u64::from(std::mem::take(&mut self.was_rescued));
         self.damp_wobble(environment.dt);
         self.note_stillness(environment.dt);
@@ -138,7 +181,8 @@ impl SoftBody {
         let Particles { lattice, positions, .. } = &self.particles;
         let strayed = zip(positions, &self.still_shape).map(|(position, still)| position.distance_squared(*still));
         let mean_square: f32 = zip(strayed, &lattice.masses).map(|(square, mass)| square * mass).sum();
-        let reach = SLEEPING_DISTANCE * lattice.scale.max(1.0);
+        let reach =
+            if self.touches.pressed { PRESSED_SLEEPING_DISTANCE } else { SLEEPING_DISTANCE } * lattice.scale.max(1.0);
         if positions.len() == self.still_shape.len() && mean_square < reach * reach {
             self.still_time += dt;
         } else {

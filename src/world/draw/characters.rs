@@ -1,15 +1,16 @@
 //! Drawing the slime, its droplets and the player.
 
 use glam::{Affine3A, Vec2, Vec3};
+use rayon::prelude::*;
 
 use super::cache::{Pool, Track, fingerprint};
 use crate::characters::DT;
 use crate::characters::player::Player;
-use crate::characters::slime::Slime;
+use crate::characters::slime::{Slime, Slimes};
 use crate::mesh::cuboid::{Unwrap, push_cuboid};
 use crate::mesh::{body, lattice};
 use crate::physics::colliders::OrientedBox;
-use crate::scene::frame::{Frame, Geometry, Item, Material, MovingMesh, Part};
+use crate::scene::frame::{Frame, Geometry, Item, Label, Material, MovingMesh, Part};
 use crate::scene::texture_id::TextureId;
 use crate::world::World;
 use crate::world::settings::view::SpringView;
@@ -24,33 +25,60 @@ pub(super) fn shows_insides(world: &World) -> bool {
 
 #[derive(Default)]
 pub(in crate::world) struct SlimeDrawing {
-    shell: Track,
-    core: Track,
+    /// One for each slime, in their order.
+    skins: Vec<Skin>,
     droplets: Pool<MovingMesh>,
 }
 
-impl SlimeDrawing {
-    pub(in crate::world) fn draw(&mut self, world: &World, slime: &Slime, frame: &mut Frame) {
-        let (positions, side) = (slime.drawn_positions(), slime.side());
+#[derive(Default)]
+struct Skin {
+    slime: u32,
+    shell: Track,
+    core: Track,
+}
+
+impl Skin {
+    fn items(&mut self, world: &World, slime: &Slime) -> [Item; 2] {
+        let (positions, side) = (slime.body().positions(), slime.side());
         let source = fingerprint(|hash| hash.add(positions));
         let shell = self.shell.at(world.tick, source, |mesh| lattice::shell(positions, side, mesh));
         let shell =
             Item::new("slime_shell", Part::Slime, Geometry::Unwrapped(shell), Material::Shell(TextureId::Slime));
         let core = self.core.at(world.tick, source, |mesh| lattice::core(positions, side, mesh));
         let core = Item::new("slime_core", Part::Slime, Geometry::Unwrapped(core), Material::Cutout(TextureId::Slime));
-        frame.items.push(Item { anchor: slime.centre(), ..shell });
-        frame.items.push(Item { hidden: shows_insides(world), ..core });
-        self.draw_droplets(slime, frame);
+        // The shell would cover a single layer of springs.
+        let is_cut = shows_insides(world) && world.settings.view.spring_layer > 0;
+        [Item { anchor: slime.centre(), hidden: is_cut, ..shell }, Item { hidden: shows_insides(world), ..core }]
+            .map(|item| Item { serial: slime.id(), ..item })
+    }
+}
+
+impl SlimeDrawing {
+    pub(in crate::world) fn draw(&mut self, world: &World, slimes: &Slimes, frame: &mut Frame) {
+        let mut old_skins = std::mem::take(&mut self.skins);
+        self.skins.extend(slimes.all().iter().map(|slime| {
+            let old = old_skins.iter().position(|skin| skin.slime == slime.id());
+            old.map_or_else(|| Skin { slime: slime.id(), ..Skin::default() }, |index| old_skins.swap_remove(index))
+        }));
+        let skins = self.skins.par_iter_mut().zip(slimes.all());
+        frame.items.par_extend(skins.flat_map_iter(|(skin, slime)| skin.items(world, slime)));
+        frame.labels.extend(slimes.all().iter().filter(|slime| slime.is_blown_up()).map(|slime| Label {
+            position: slime.centre().with_y(slime.body().bounds().max.y),
+            text: "blown up".to_owned(),
+            room: 2.0,
+        }));
+        frame.remark = slimes.latest_remark();
+        self.draw_droplets(slimes, frame);
     }
 
-    fn draw_droplets(&mut self, slime: &Slime, frame: &mut Frame) {
-        if slime.droplets().is_empty() {
+    fn draw_droplets(&mut self, slimes: &Slimes, frame: &mut Frame) {
+        if slimes.all().iter().all(|slime| slime.droplets().is_empty()) {
             return;
         }
         let droplets = self.droplets.fill(|MovingMesh { mesh, motion }| {
             mesh.clear();
             motion.clear();
-            for droplet in slime.droplets() {
+            for droplet in slimes.all().iter().flat_map(Slime::droplets) {
                 let corner = Affine3A::from_translation(droplet.position - droplet.size / 2.0);
                 push_cuboid(mesh, corner * Affine3A::from_scale(Vec3::splat(droplet.size)), |side, at| {
                     DROPLET_UNWRAP.uv(side, at)
@@ -60,7 +88,7 @@ impl SlimeDrawing {
         });
         let item =
             Item::new("droplets", Part::Effect, Geometry::Unwrapped(droplets), Material::Shell(TextureId::Slime));
-        frame.items.push(Item { anchor: slime.centre(), ..item });
+        frame.items.push(Item { anchor: slimes.driven().centre(), ..item });
     }
 }
 

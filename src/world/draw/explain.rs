@@ -3,18 +3,14 @@
 use glam::{Quat, Vec2, Vec3};
 
 use super::cache::Pool;
+use super::springs;
 use crate::physics::colliders::OrientedBox;
-use crate::physics::{Spring, SpringKind};
 use crate::scene::frame::{Frame, Geometry, Item, Label, Line, Material, Part};
 use crate::world::World;
 use crate::world::settings::view::SpringView;
 
-type Colour = [u8; 4];
+pub(super) type Colour = [u8; 4];
 
-const STRUCTURAL: Colour = [255, 255, 255, 255];
-const SHEAR: Colour = [255, 150, 40, 255];
-const BENDING: Colour = [70, 130, 255, 255];
-const CORNER: Colour = [255, 60, 220, 255];
 const PARTICLE: Colour = [255, 225, 60, 255];
 const COLLIDER: Colour = [60, 255, 230, 255];
 const GRID: Colour = [255, 255, 255, 70];
@@ -25,13 +21,12 @@ const AXES: [(Vec3, Colour); 3] =
 
 /// No part of the cape gets further than this from the wearer's shoulders.
 const CAPE_REACH: f32 = 1.8;
-/// The strain that is drawn in full red or blue.
-const FULL_STRAIN: f32 = 0.08;
 /// On finer grids the lamp's marks would merge into a wash, and its numbers could not be read at any distance.
 const FINEST_MARKED_GRID: usize = 128;
 
 pub(super) fn draw(world: &World, pool: &mut Pool<Vec<Line>>, frame: &mut Frame) {
     let view = &world.settings.view;
+    frame.legend = springs::legend(view);
     let mut add = |material, draw: &mut dyn FnMut(&mut Vec<Line>)| {
         let lines = pool.fill(|lines| {
             lines.clear();
@@ -40,13 +35,13 @@ pub(super) fn draw(world: &World, pool: &mut Pool<Vec<Line>>, frame: &mut Frame)
         frame.items.push(Item::new("lines", Part::Effect, Geometry::Lines(lines), material));
     };
     if view.springs != SpringView::Off {
-        add(Material::Lines, &mut |lines| draw_springs(world, lines));
+        add(Material::Lines, &mut |lines| springs::draw(world, lines));
     }
     if view.particles {
         add(Material::Lines, &mut |lines| draw_particles(world, lines));
     }
     if let Some(cape) = world.cape().filter(|_| view.colliders) {
-        let slime = world.parts.slime.iter().map(|slime| slime.body().best_fit());
+        let slime = world.slimes().iter().map(|slime| slime.body().best_fit());
         let solids = world.layout.solids.iter().map(|&block| block.into());
         let is_near =
             |shape: &OrientedBox| shape.nearest(cape.cloth().origin()).distance(cape.cloth().origin()) < CAPE_REACH;
@@ -65,36 +60,11 @@ fn dot(at: Vec3, colour: Colour, width: f32) -> Line {
     Line { ends: [at; 2], colour, width }
 }
 
-fn draw_springs(world: &World, lines: &mut Vec<Line>) {
-    let by_kind = world.settings.view.springs == SpringView::Kind;
-    let line = |spring: Spring, positions: &[Vec3]| {
-        let colour = if by_kind { kind_colour(spring.kind) } else { strain_colour(spring.strain(positions)) };
-        Line { ends: spring.ends.map(|end| positions[end]), colour, width: 1.2 }
-    };
-    if let Some(slime) = &world.parts.slime {
-        lines.extend(slime.body().springs().map(|spring| line(spring, slime.drawn_positions())));
-    }
-    if let Some(cape) = world.cape() {
-        lines.extend(cape.cloth().springs().map(|spring| line(spring, cape.cloth().positions())));
-    }
-}
-
-fn kind_colour(kind: SpringKind) -> Colour {
-    match kind {
-        SpringKind::Structural => STRUCTURAL,
-        SpringKind::Shear => SHEAR,
-        SpringKind::Bending => BENDING,
-        SpringKind::Corner => CORNER,
-    }
-}
-
-fn strain_colour(strain: f32) -> Colour {
-    let fade = (255.0 * (1.0 - (strain.abs() / FULL_STRAIN).min(1.0))) as u8;
-    if strain > 0.0 { [255, fade, fade, 255] } else { [fade, fade, 255, 255] }
-}
-
 fn draw_particles(world: &World, lines: &mut Vec<Line>) {
-    let slime = world.parts.slime.iter().flat_map(|slime| slime.body().positions());
+    let slime = world.slimes().iter().flat_map(|slime| {
+        let shown = springs::shown_particles(slime, &world.settings.view);
+        &slime.body().positions()[shown]
+    });
     let cape = world.cape().into_iter().flat_map(|cape| cape.cloth().positions());
     lines.extend(slime.map(|&at| dot(at, PARTICLE, 5.0)).chain(cape.map(|&at| dot(at, PARTICLE, 3.0))));
 }

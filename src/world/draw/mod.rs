@@ -8,6 +8,7 @@ mod explain;
 mod inspector;
 mod masonry;
 mod scenery;
+mod springs;
 mod volume;
 
 use super::World;

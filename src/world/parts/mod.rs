@@ -21,7 +21,7 @@ use super::script::Action;
 use super::settings::Settings;
 use super::stage::StageSettings;
 use super::timings::{Timings, timed};
-use crate::characters::slime::Slime;
+use crate::characters::slime::Slimes;
 use crate::physics::colliders::Collider;
 use crate::physics::hash::StateHash;
 use crate::scene::frame::{Frame, Grabbable};
@@ -188,6 +188,6 @@ parts! {
     lamp: Lamp(LampPart),
     volume: Volume(Sculpture),
     player: Player(PlayerPart),
-    slime: Slime(Slime),
+    slime: Slime(Slimes),
     cape: Cape(CapePart),
 }

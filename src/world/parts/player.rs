@@ -66,6 +66,7 @@ impl ScenePart for PlayerPart {
             None if world.settings.stage.stroll => self.stroll.steer(self.player.position()),
             None => Controls::default(),
         };
+        world.parts.slime.iter().for_each(|slimes| self.player.take_shove(slimes.shove()));
         self.player.step(&world.settings.player, &controls, world.surroundings());
     }
 

@@ -1,10 +1,10 @@
-//! The slime, as a part of the world.
+//! The slimes, as a part of the world.
 
 use glam::Vec3;
 use serde::Serialize;
 
 use super::{Command, ScenePart};
-use crate::characters::slime::Slime;
+use crate::characters::slime::{Slime, Slimes};
 use crate::physics::colliders::Collider;
 use crate::physics::hash::StateHash;
 use crate::scene::frame::{Frame, Grabbable};
@@ -17,13 +17,30 @@ use crate::world::stage::StageSettings;
 #[derive(Serialize)]
 struct Report<'a> {
     centre: Vec3,
+    size: f32,
     volume_ratio: f32,
     rescues: u64,
     #[serde(skip_serializing_if = "Option::is_none")]
     positions: Option<&'a [Vec3]>,
 }
 
-impl ScenePart for Slime {
+impl<'a> Report<'a> {
+    fn new(slime: &'a Slime, state: bool) -> Self {
+        let (body, centre, size) = (slime.body(), slime.centre(), slime.size());
+        let positions = state.then(|| body.positions());
+        Self { centre, size, volume_ratio: body.volume_ratio(), rescues: body.rescues(), positions }
+    }
+}
+
+impl World {
+    /// The `slimes` of the report, beside which `slime` is the driven one.
+    pub(in crate::world) fn report_slimes(&self, state: bool) -> Option<impl Serialize> {
+        let slimes = self.parts.slime.as_ref()?.all().iter();
+        Some(slimes.map(|slime| Report::new(slime, state)).collect::<Vec<_>>())
+    }
+}
+
+impl ScenePart for Slimes {
     const TIMERS: [Option<&str>; 2] = [Some("step_slime"), Some("mesh_characters")];
 
     type Drawing = SlimeDrawing;
@@ -41,14 +58,18 @@ impl ScenePart for Slime {
     }
 
     fn act(&mut self, Command { action, part, to }: Command, world: &World) {
+        let (settings, around) = (&world.settings.slime, world.surroundings());
         match action {
-            Action::Fix => self.fix(),
-            Action::Flatten => self.flatten(),
-            Action::Scramble => self.scramble(world.surroundings()),
-            Action::Mirror => self.mirror(world.surroundings()),
+            Action::Fix => self.driven_mut().fix(),
+            Action::Flatten => self.driven_mut().flatten(),
+            Action::Scramble => self.driven_mut().scramble(around),
+            Action::Mirror => self.driven_mut().mirror(around),
             Action::Teleport if world.settings.driven() == Some(Character::Slime) => {
-                self.teleport(to, world.surroundings())
+                self.driven_mut().teleport(to, around)
             }
+            Action::Spawn => self.spawn(settings, to, around),
+            Action::Split => self.split(settings, around),
+            Action::Merge => self.merge(),
             Action::Grab if part == Some(Grabbable::Slime) => self.grab(to),
             Action::Pull => self.pull(to),
             Action::Grab | Action::Release => self.release(),
@@ -62,7 +83,7 @@ impl ScenePart for Slime {
     }
 
     fn colliders(&self, _: &World) -> impl IntoIterator<Item = Collider> {
-        self.colliders()
+        self.all().iter().flat_map(Slime::colliders)
     }
 
     fn hash(&self, _: &World, hash: &mut StateHash) {
@@ -74,8 +95,6 @@ impl ScenePart for Slime {
     }
 
     fn report(&self, _: &World, _: &Frame, state: bool) -> Option<impl Serialize> {
-        let body = self.body();
-        let positions = state.then(|| body.positions());
-        Some(Report { centre: self.centre(), volume_ratio: body.volume_ratio(), rescues: body.rescues(), positions })
+        Some(Report::new(self.driven(), state))
     }
 }

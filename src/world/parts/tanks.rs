@@ -40,9 +40,10 @@ pub(super) fn nearest<Key>(handles: impl Iterator<Item = (Key, Handle)>, to: Vec
 
 /// The velocity that the characters lost against a collider in the last tick.
 fn bump(world: &World, collider: usize) -> Vec3 {
-    let slime = world.parts.slime.iter().map(|slime| slime.body()).filter(|body| !body.is_asleep());
-    let bumps = slime.map(|body| &body.touches().impulses).chain(world.player().map(|player| player.bumps()));
-    bumps.map(|bumps| bumps.on(collider)).sum()
+    let slimes = world.slimes().iter().map(|slime| slime.body()).filter(|body| !body.is_asleep());
+    // A slime that is smaller than a block bumps more gently, and a larger one no harder.
+    let bumps = slimes.map(|body| body.touches().impulses.on(collider) / body.mass() * body.lattice().scale.min(1.0));
+    bumps.chain(world.player().map(|player| player.bumps().on(collider))).sum()
 }
 
 impl Tanks {

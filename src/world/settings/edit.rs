@@ -30,7 +30,7 @@ impl Settings {
         edits.iter().try_for_each(|(key, value)| edited.assign(key, value.clone()))?;
         edited.check()?;
         edited.keep_sliders_alive(edits, self);
-        edited.count_listed_blobs();
+        edited.make_consistent();
         Ok(edited)
     }
 

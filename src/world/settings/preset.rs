@@ -73,7 +73,7 @@ impl Settings {
         overlay(&mut values, preset);
         switches.into_iter().for_each(|switch| assign(&mut values, switch, false.into()));
         let mut settings = Self::from_values(values)?;
-        settings.count_listed_blobs();
+        settings.make_consistent();
         Ok(settings)
     }
 

@@ -1,6 +1,7 @@
 //! Every rule that ties one parameter to another. A slider, `--set` and a script all go through these.
 
 use super::Settings;
+use super::view::SpringView;
 use crate::settings::Edits;
 
 /// Parameters that are chosen automatically until they are given, each with the switch for that. These hold in a preset
@@ -26,6 +27,11 @@ impl Settings {
         if only("tank.fill", "tank.hold_fill") {
             self.tank.hold_fill = true;
         }
+        let picks_springs =
+            (self.view.spring_kind, self.view.spring_layer) != (old.view.spring_kind, old.view.spring_layer);
+        if picks_springs && self.view.springs == SpringView::Off && !edits.contains_key("view.springs") {
+            self.view.springs = SpringView::Kind;
+        }
         if only("tank.blob_size", "tank.blobs") {
             self.tank.rescale_blob_list(old.tank.blob_size);
         }
@@ -40,8 +46,9 @@ impl Settings {
         }
     }
 
-    /// Makes each count agree with an explicit list of blobs.
-    pub(super) fn count_listed_blobs(&mut self) {
+    /// Makes each count agree with an explicit list of blobs, and the slime's springs with its protection.
+    pub(super) fn make_consistent(&mut self) {
+        self.slime.keep_protected_springs();
         if let Some(blobs) = &self.tank.blobs {
             self.tank.blob_count = blobs.len() as _;
         }

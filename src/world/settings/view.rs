@@ -33,6 +33,21 @@ choices! {
     }
 }
 
+choices! {
+    enum SpringFilter {
+        /// Every spring.
+        All,
+        /// Those between neighbours.
+        Structural,
+        /// Those across the faces of the cells.
+        Shear,
+        /// Those that skip one particle.
+        Bending,
+        /// Those between the slime's outer corners.
+        Corner,
+    }
+}
+
 parameters! {
     struct ViewSettings {
         /// What stands behind the scene.
@@ -63,6 +78,13 @@ parameters! {
         /// Draws the springs of the slime and the cape, in place of their insides.
         #[schemars(title = "Springs", extend("group" = "How it works"))]
         springs: SpringView = SpringView::Off,
+        /// Which springs are drawn. Choosing a kind shows the springs.
+        #[schemars(title = "Kind of spring", extend("group" = "How it works"))]
+        spring_kind: SpringFilter = SpringFilter::All,
+        /// Draws only one layer of the slime's springs and particles, counted from its face. 0 draws them all, and a
+        /// number past its last layer draws the last. Choosing a layer shows the springs.
+        #[schemars(title = "Layer", range(min = 0, max = 16), extend("unit" = "", "group" = "How it works"))]
+        spring_layer: u32 = 0,
         /// Draws the point masses of the slime and the cape.
         #[schemars(title = "Particles", extend("group" = "How it works"))]
         particles: bool = false,

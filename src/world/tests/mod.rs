@@ -28,7 +28,7 @@ fn set(edits: &str) -> Entry {
 }
 
 fn slime(world: &World) -> &Slime {
-    world.parts.slime.as_ref().unwrap()
+    world.slime().unwrap()
 }
 
 fn blob(world: &World, index: usize) -> Vec3 {

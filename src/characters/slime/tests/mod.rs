@@ -1,17 +1,20 @@
 //! A rig that checks the guarantees after every tick, with measures that share no code with the solver's.
 
 mod collisions;
+mod family;
 mod feel;
+mod integrators;
 mod physics;
 mod torture;
 mod tricks;
 
 use glam::{DVec3, Vec3};
 
-use super::{Slime, SlimeSettings, Start};
-use crate::characters::TICK_RATE;
+use super::settings::Start;
+use super::{Slime, SlimeSettings, Slimes};
 use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
+use crate::characters::{Surroundings, TICK_RATE};
 use crate::physics::colliders::{Block, Collider, Motion, Shape};
 
 const WALLS: f32 = 5.0;
@@ -53,7 +56,7 @@ fn player_at(foot: Vec3, velocity: Vec3) -> Option<Collider> {
 
 #[derive(Clone)]
 struct Rig {
-    slime: Slime,
+    slimes: Slimes,
     settings: SlimeSettings,
     arena: Arena,
 }
@@ -61,7 +64,7 @@ struct Rig {
 impl Rig {
     fn new(settings: SlimeSettings, blocks: &[Block]) -> Self {
         let arena = Arena::new(Some(WALLS), blocks);
-        Self { slime: arena.with(|around| Slime::new(&settings, around, 7)), settings, arena }
+        Self { slimes: arena.with(|around| Slimes::new(&settings, around, 7)), settings, arena }
     }
 
     fn settled(settings: SlimeSettings, blocks: &[Block]) -> Self {
@@ -70,18 +73,26 @@ impl Rig {
         rig
     }
 
+    fn slime(&self) -> &Slime {
+        self.slimes.driven()
+    }
+
+    fn act(&mut self, action: impl FnOnce(&mut Slime, Surroundings)) {
+        self.arena.with(|around| action(self.slimes.driven_mut(), around));
+    }
+
     fn set(&mut self, settings: SlimeSettings) {
-        self.arena.with(|around| self.slime.apply(&self.settings, &settings, around));
+        self.arena.with(|around| self.slimes.apply(&self.settings, &settings, around));
         self.settings = settings;
     }
 
     fn step(&mut self, controls: Controls) {
-        self.arena.with(|around| self.slime.step(&self.settings, &controls, around));
+        self.arena.with(|around| self.slimes.step(&self.settings, &controls, around));
     }
 
     /// One tick, wide awake, so that sleep cannot stand in for rest.
     fn tick(&mut self, controls: Controls) -> Verdict {
-        self.slime.body.wake();
+        self.slimes.driven_mut().body.wake();
         self.step(controls);
         self.check()
     }
@@ -101,99 +112,115 @@ impl Rig {
 
     /// What must hold after every tick.
     fn check(&self) -> Verdict {
-        for (&at, velocity) in self.slime.body.positions().iter().zip(self.slime.body.velocities()) {
+        self.slimes.all().iter().try_for_each(|slime| self.check_slime(slime))
+    }
+
+    fn check_slime(&self, slime: &Slime) -> Verdict {
+        for (&at, velocity) in slime.body.positions().iter().zip(slime.body.velocities()) {
             require(at.is_finite() && velocity.is_finite(), || "not finite".into())?;
             require(at.y >= 0.0 && at.x.abs().max(at.z.abs()) <= WALLS, || format!("outside the arena at {at}"))?;
             let is_inside = |block: &Block| at.cmpgt(block.min).all() && at.cmplt(block.max).all();
             require(!self.arena.blocks.iter().any(is_inside), || format!("inside a block at {at}"))?;
         }
-        require(self.least_jacobian() > 0.0, || "inverted".into())
+        let shift = slime.body.touches().guard_shift;
+        require(shift <= 0.2, || format!("the guard moved it by {shift}"))?;
+        require(slime.recovery.is_some() || least_jacobian(slime) > 0.0, || "inverted".into())
     }
 
     /// Leaves it alone for up to ten seconds, in which it must come to rest.
     fn rest(&mut self) -> Verdict {
         let mut still_ticks = 0;
         for _ in 0..10 * TICK_RATE {
-            let before = self.slime.body.positions().to_vec();
+            let before = self.slime().body.positions().to_vec();
             self.tick(STILL)?;
             // The barrier and the guard move particles without giving them a velocity.
             let speed = self.furthest_from(&before) * TICK_RATE as f32;
-            still_ticks = if speed.max(self.slime.body.top_speed()) < SETTLED_SPEED { still_ticks + 1 } else { 0 };
+            still_ticks = if speed.max(self.slime().body.top_speed()) < SETTLED_SPEED { still_ticks + 1 } else { 0 };
             if still_ticks == SETTLED_TICKS {
                 return Ok(());
             }
         }
-        Err(format!("still moving at {} at {}", self.slime.body.top_speed(), self.slime.centre()))
+        Err(format!("still moving at {} at {}", self.slime().body.top_speed(), self.slime().centre()))
     }
 
     /// It must come to rest, as a cube.
     fn settle(&mut self) -> Verdict {
         self.rest()?;
         require((self.volume() - 1.0).abs() < 0.02, || format!("volume {}", self.volume()))?;
-        require(self.misshape() < 0.05, || format!("{} from a cube at {}", self.misshape(), self.slime.centre()))
+        // Under a stiffness of 25, its weight alone takes it further from a cube.
+        let limit = 0.05 * (25.0 / self.settings.stiffness).max(1.0);
+        require(self.misshape() < limit, || format!("{} from a cube at {}", self.misshape(), self.slime().centre()))
     }
 
     fn furthest_from(&self, positions: &[Vec3]) -> f32 {
-        greatest(self.slime.body.positions().iter().zip(positions).map(|(a, &b)| a.distance(b)))
+        greatest(self.slime().body.positions().iter().zip(positions).map(|(a, &b)| a.distance(b)))
     }
 
     fn at(&self, [x, y, z]: [usize; 3]) -> Vec3 {
-        self.slime.body.positions()[x + (y + z * self.slime.side()) * self.slime.side()]
-    }
-
-    fn least_jacobian(&self) -> f32 {
-        let (side, positions) = (self.slime.side(), self.slime.body.positions());
-        let mut least = f32::INFINITY;
-        for (particle, &at) in positions.iter().enumerate() {
-            // The edges before and after the particle along one axis. At the surface there is only one.
-            let edges = |stride: usize| {
-                let (i, edge) = (particle / stride % side, |from: usize| positions[from + stride] - positions[from]);
-                let before = if i > 0 { at - positions[particle - stride] } else { edge(particle) };
-                [before, if i + 1 < side { edge(particle) } else { before }]
-            };
-            let (xs, ys, zs) = (edges(1), edges(side), edges(side * side));
-            for area in [ys[0].cross(zs[0]), ys[0].cross(zs[1]), ys[1].cross(zs[0]), ys[1].cross(zs[1])] {
-                least = least.min(xs[0].dot(area)).min(xs[1].dot(area));
-            }
-        }
-        least * (side - 1).pow(3) as f32
+        self.slime().body.positions()[x + (y + z * self.slime().side()) * self.slime().side()]
     }
 
     /// The volume that the surface encloses.
     fn volume(&self) -> f64 {
-        let last = self.slime.side() - 1;
-        let mut volume = 0.0;
-        for (axis, layer, sign) in (0..3).flat_map(|axis| [(axis, 0, -1.0), (axis, last, 1.0)]) {
-            for (u, v) in (0..last).flat_map(|u| (0..last).map(move |v| (u, v))) {
-                let [a, b, c, d] =
-                    [[layer, u, v], [layer, u + 1, v], [layer, u + 1, v + 1], [layer, u, v + 1]].map(|mut place| {
-                        place.rotate_right(axis);
-                        DVec3::from(self.at(place) - self.slime.centre())
-                    });
-                volume += sign * (a + b + c + d).dot((c - a).cross(d - b)) / 24.0;
-            }
-        }
-        volume
+        let cone = |quad: [Vec3; 4]| {
+            let [a, b, c, d] = quad.map(|corner| DVec3::from(corner - self.slime().centre()));
+            (a + b + c + d).dot((c - a).cross(d - b)) / 24.0
+        };
+        surface_quads(self.slime()).map(cone).sum::<f64>() / f64::from(self.slime().size().powi(3))
     }
 
     /// The RMS distance from the best-fit cube. An error in the fit could only make it greater.
     fn misshape(&self) -> f32 {
-        let (fit, positions) = (self.slime.body.best_fit(), self.slime.body.positions());
+        let (fit, positions) = (self.slime().body.best_fit(), self.slime().body.positions());
         let errors = positions
             .iter()
-            .zip(&self.slime.body.lattice().rest)
+            .zip(&self.slime().body.lattice().rest)
             .map(|(at, &rest)| at.distance_squared(fit.centre + fit.rotation * rest));
-        (errors.sum::<f32>() / positions.len() as f32).sqrt()
+        (errors.sum::<f32>() / positions.len() as f32).sqrt() / self.slime().size()
     }
 
     fn height(&self) -> f32 {
-        let heights = || self.slime.body.positions().iter().map(|at| at.y);
+        let heights = || self.slime().body.positions().iter().map(|at| at.y);
         greatest(heights()) - least(heights())
     }
 
     fn axis(&self, axis: Vec3) -> Vec3 {
-        self.slime.body.best_fit().rotation * axis
+        self.slime().body.best_fit().rotation * axis
     }
+}
+
+fn least_jacobian(slime: &Slime) -> f32 {
+    let (side, positions) = (slime.side(), slime.body.positions());
+    let mut least = f32::INFINITY;
+    for (particle, &at) in positions.iter().enumerate() {
+        // The edges before and after the particle along one axis. At the surface there is only one.
+        let edges = |stride: usize| {
+            let (i, edge) = (particle / stride % side, |from: usize| positions[from + stride] - positions[from]);
+            let before = if i > 0 { at - positions[particle - stride] } else { edge(particle) };
+            [before, if i + 1 < side { edge(particle) } else { before }]
+        };
+        let (xs, ys, zs) = (edges(1), edges(side), edges(side * side));
+        for area in [ys[0].cross(zs[0]), ys[0].cross(zs[1]), ys[1].cross(zs[0]), ys[1].cross(zs[1])] {
+            least = least.min(xs[0].dot(area)).min(xs[1].dot(area));
+        }
+    }
+    least * (side - 1).pow(3) as f32
+}
+
+/// Their corners run counter-clockwise from outside.
+fn surface_quads(slime: &Slime) -> impl Iterator<Item = [Vec3; 4]> {
+    let (side, last) = (slime.side(), slime.side() - 1);
+    let faces = (0..3).flat_map(move |axis| [(axis, 0), (axis, last)]);
+    faces.flat_map(move |(axis, layer)| {
+        (0..last * last).map(move |quad| {
+            let corners = if layer == 0 { [[0, 0], [0, 1], [1, 1], [1, 0]] } else { [[0, 0], [1, 0], [1, 1], [0, 1]] };
+            corners.map(|[u, v]| {
+                let mut place = [layer, quad % last + u, quad / last + v];
+                place.rotate_right(axis);
+                slime.body.positions()[place[0] + (place[1] + place[2] * side) * side]
+            })
+        })
+    })
 }
 
 fn least(values: impl IntoIterator<Item = f32>) -> f32 {

@@ -25,13 +25,14 @@ fn slider(random: &mut Pcg32, min: f32, max: f32) -> f32 {
 
 fn random_sliders(random: &mut Pcg32, base: &SlimeSettings) -> SlimeSettings {
     SlimeSettings {
-        stiffness: 25.0 * 80.0_f32.powf(slider(random, 0.0, 1.0)),
+        stiffness: 15.0 * (2000.0_f32 / 15.0).powf(slider(random, 0.0, 1.0)),
         structural: slider(random, 1.0, 4.0),
         shear: slider(random, 1.0, 4.0),
         bending: slider(random, 0.0, 4.0),
         core: slider(random, 1.0, 4.0),
         damping: slider(random, 0.5, 3.0),
         friction: slider(random, 0.3, 1.0),
+        tack: slider(random, 0.0, 1.0),
         ..base.clone()
     }
 }
@@ -63,9 +64,9 @@ fn trial(seed: u64, lattice: u32, protection: bool) -> Verdict {
             rig.set(random_sliders(random, &rig.settings));
         }
         match ordeal {
-            Ordeal::Flatten => rig.slime.flatten(),
-            Ordeal::Scramble => rig.arena.with(|around| rig.slime.scramble(around)),
-            Ordeal::Mirror => rig.arena.with(|around| rig.slime.mirror(around)),
+            Ordeal::Flatten => rig.slimes.driven_mut().flatten(),
+            Ordeal::Scramble => rig.act(Slime::scramble),
+            Ordeal::Mirror => rig.act(Slime::mirror),
             Ordeal::Drop | Ordeal::Slam => {}
         }
         rig.check()?;
@@ -126,15 +127,17 @@ fn nothing_breaks_it_whatever_is_done_between_ticks() {
         let point =
             Vec3::from([(); 3].map(|()| random.random_range(-1.0..1.0))) * if tick % 7 == 0 { f32::MAX } else { 6.0 };
         match random.random_range(0..100) {
-            0 => rig.slime.flatten(),
-            1 => rig.slime.fix(),
-            2 => rig.arena.with(|around| rig.slime.scramble(around)),
-            3 => rig.arena.with(|around| rig.slime.mirror(around)),
-            4..6 => rig.arena.with(|around| rig.slime.teleport(point, around)),
-            6 => rig.slime.grab(point),
-            7..12 => rig.slime.pull(point),
-            12 => rig.slime.release(),
-            13 => rig.arena.blocks[0] = Block { min: rig.slime.centre().with_y(0.0), max: rig.slime.centre() + 1.0 },
+            0 => rig.slimes.driven_mut().flatten(),
+            1 => rig.slimes.driven_mut().fix(),
+            2 => rig.act(Slime::scramble),
+            3 => rig.act(Slime::mirror),
+            4..6 => rig.act(|slime, around| slime.teleport(point, around)),
+            6 => rig.slimes.grab(point),
+            7..12 => rig.slimes.pull(point),
+            12 => rig.slimes.release(),
+            13 => {
+                rig.arena.blocks[0] = Block { min: rig.slime().centre().with_y(0.0), max: rig.slime().centre() + 1.0 }
+            }
             14..17 => {
                 let [forward, left, jump, sprint] = [(); 4].map(|()| random.random());
                 controls = Controls { forward, left, jump, sprint, heading: tick as f32, ..STILL };
@@ -164,9 +167,9 @@ fn nothing_breaks_it_whatever_is_done_between_ticks() {
             "{verdict:?} in tick {tick}"
         );
         assert!(
-            rig.slime.energy(&rig.arena.physics).is_finite() && rig.slime.body.best_fit().rotation.is_normalized(),
+            rig.slime().energy(&rig.arena.physics).total().is_finite()
+                && rig.slime().body.best_fit().rotation.is_normalized(),
             "in tick {tick}"
         );
-        assert!(rig.slime.drawn_positions().iter().all(|at| at.is_finite()));
     }
 }

@@ -1,0 +1,183 @@
+//! Splitting the driven slime into eight, and drawing the others into it. Both keep the total volume.
+
+use glam::{UVec3, Vec3};
+use rand::RngExt;
+
+use super::settings::{LARGEST, MOST_SLIMES, SMALLEST};
+use super::whim::Company;
+use super::{Slime, SlimeSettings, Slimes};
+use crate::characters::{DT, SLIMES, Surroundings, TICK_RATE};
+use crate::physics::colliders::View;
+use crate::physics::hash::StateHash;
+use crate::physics::soft_body::Lattice;
+
+const PIECES: usize = 8;
+/// The pieces of a slime of one block fly apart and upward at about these speeds. The upper ones rise twice as fast.
+const BURST_SPEED: f32 = 2.0;
+const BURST_LIFT: f32 = 1.8;
+/// Each piece's speed is changed by up to this share, and it spins at up to this many radians a second.
+const BURST_SPREAD: f32 = 0.25;
+const BURST_SPIN: f32 = 2.5;
+
+/// A slime that is drawn in flies at this many blocks a second for each block that is left, within these limits.
+const HOMING_RATE: f32 = 3.0;
+const HOMING_SPEEDS: [f32; 2] = [3.0, 12.0];
+/// How quickly it takes that speed up, per second, and the most that it accelerates.
+const HOMING_GRIP: f32 = 8.0;
+const STRONGEST_HOMING: f32 = 45.0;
+/// It aims above the driven slime by this share of the distance, so that it arcs over what stands between them.
+const HOMING_ARC: f32 = 0.45;
+const HOMING_TICKS: u32 = 5 * TICK_RATE;
+/// It starts to melt in when the centres are this share of the sum of the two sizes apart, and takes this many ticks.
+const MELTING_DISTANCE: f32 = 0.8;
+const MELTING_TICKS: u32 = 20;
+/// What is left of it when it vanishes, as a share of its size.
+const LAST_SHARE: f32 = 0.2;
+/// Sums of volumes may pass a limit by this share, through rounding.
+const ROUNDING: f32 = 1e-3;
+
+/// How far a slime has got on its way into the driven one.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Joining {
+    Homing {
+        ticks_left: u32,
+    },
+    /// It shrinks by `step` in each tick, and the driven one grows by the volume that this frees.
+    Melting {
+        ticks_left: u32,
+        step: f32,
+    },
+}
+
+impl Joining {
+    pub(super) fn hash(&self, hash: &mut StateHash) {
+        match *self {
+            Self::Homing { ticks_left } => hash.add(&[ticks_left]),
+            Self::Melting { ticks_left, step } => hash.add(&[ticks_left, step.to_bits()]),
+        }
+    }
+}
+
+impl Slimes {
+    /// Cuts the driven slime in half along each axis. A piece from the top of its face is driven from then on.
+    pub(crate) fn split(&mut self, settings: &SlimeSettings, around: Surroundings) {
+        if self.driven().size() / 2.0 < SMALLEST * (1.0 - ROUNDING) {
+            return self.remark("This slime is too small to split: none is under a quarter of a block.");
+        }
+        if self.all.len() + PIECES - 1 > MOST_SLIMES {
+            return self.remark("A split makes 8 slimes, and there can be no more than 64.");
+        }
+        let whole = self.all.remove(0);
+        for corner in 0..PIECES as u32 {
+            let side = (UVec3::splat(corner) >> UVec3::new(0, 1, 2) & 1).as_vec3() * 2.0 - 1.0;
+            let piece = whole.piece(side, self.take_id(), self.seed, settings, around.colliders.view(SLIMES));
+            self.all.insert(0, piece);
+        }
+        self.all[0].droplets = whole.droplets;
+        for slime in &mut self.all {
+            slime.joining.take_if(|joining| matches!(joining, Joining::Homing { .. }));
+        }
+    }
+
+    /// Draws the others into the driven slime, the nearest first, for as long as there is room in it.
+    pub(crate) fn merge(&mut self) {
+        let Some((driven, others)) = self.all.split_first_mut().filter(|(_, others)| !others.is_empty()) else {
+            return self.remark("There is no other slime to merge with.");
+        };
+        let mut room = LARGEST.powi(3) * (1.0 + ROUNDING) - driven.size().powi(3);
+        let distance = |slime: &Slime| slime.centre().distance(driven.centre());
+        let mut nearest_first: Vec<&mut Slime> = others.iter_mut().collect();
+        nearest_first
+            .sort_by(|a, b| b.joining.is_some().cmp(&a.joining.is_some()).then(distance(a).total_cmp(&distance(b))));
+        for slime in nearest_first {
+            if slime.size().powi(3) <= room {
+                room -= slime.size().powi(3);
+                slime.interrupt();
+                slime.goal_size = slime.size();
+                slime.joining.get_or_insert(Joining::Homing { ticks_left: HOMING_TICKS });
+            }
+        }
+        if others.iter().any(|slime| slime.joining.is_none()) {
+            self.remark("Some slimes are left over, since none grows past three blocks.");
+        }
+    }
+
+    /// Does one tick of a merge.
+    pub(super) fn go_on_merging(&mut self, colliders: View) {
+        let (centre, size) = (self.driven().centre(), self.driven().size());
+        let (mut freed, mut has_given_up) = (0.0, false);
+        self.all.retain_mut(|slime| match slime.joining {
+            None => true,
+            Some(Joining::Homing { ticks_left }) => {
+                slime.joining = slime.home_in(ticks_left, centre, size);
+                has_given_up |= slime.joining.is_none();
+                true
+            }
+            Some(Joining::Melting { ticks_left: 0, .. }) => {
+                freed += slime.size().powi(3);
+                false
+            }
+            Some(Joining::Melting { ticks_left, step }) => {
+                freed += slime.size().powi(3) - (slime.size() - step).powi(3);
+                slime.melt(ticks_left, step, centre, colliders);
+                true
+            }
+        });
+        if freed > 0.0 {
+            let driven = self.driven_mut();
+            driven.goal_size = (size.powi(3) + freed).cbrt().min(LARGEST);
+            driven.resize(driven.goal_size, colliders);
+        }
+        if has_given_up {
+            self.remark("A slime could not get to the driven one, so it was not merged.");
+        }
+    }
+}
+
+impl Slime {
+    /// The eighth of it that lies on `side`, which is 1 or -1 along each of its axes, as that bursts away.
+    fn piece(&self, side: Vec3, id: u32, seed: u64, settings: &SlimeSettings, colliders: View) -> Self {
+        let (mut body, size) = (self.body.clone(), (self.size() / 2.0).max(SMALLEST));
+        let (lattice, centre) =
+            (Lattice::new(Vec3::splat(size), UVec3::splat(settings.side(size))), side * (size / 2.0));
+        body.cut_down(lattice, centre, colliders);
+        let mut piece = Self { recovery: self.recovery, ..Self::around(body, id, seed) };
+        let mut stray = |reach: f32| Vec3::from([(); 3].map(|()| piece.random.random_range(-reach..reach)));
+        let outward = (self.body.fit().rotation * side).normalize();
+        let burst = outward.with_y(0.0) * BURST_SPEED + Vec3::Y * (BURST_LIFT * (1.5 + outward.y));
+        let (velocity, spin) = (burst * (1.0 + stray(BURST_SPREAD)), stray(BURST_SPIN));
+        // Speeds go with the root of the size, so that a burst of any size has the same shape.
+        piece.body.add_motion(velocity * self.size().sqrt(), spin / self.size().sqrt());
+        piece
+    }
+
+    /// What becomes of its flight to a slime of `size` at `centre` in this tick.
+    fn home_in(&self, ticks_left: u32, centre: Vec3, size: f32) -> Option<Joining> {
+        let reach = MELTING_DISTANCE * (size + self.size()) + self.body.fit().velocity.length() * DT;
+        if self.centre().distance(centre) < reach {
+            let step = self.size() * (1.0 - LAST_SHARE) / MELTING_TICKS as f32;
+            return Some(Joining::Melting { ticks_left: MELTING_TICKS, step });
+        }
+        Some(Joining::Homing { ticks_left: ticks_left.checked_sub(1)? })
+    }
+
+    /// The acceleration that draws it to the driven slime, against `gravity`.
+    pub(super) fn homing_pull(&self, company: &Company, gravity: Vec3) -> Vec3 {
+        let way = company.centre - self.centre();
+        let gap = (way.with_y(0.0).length() - (company.size + self.size()) / 2.0).max(0.0);
+        let aim = way + Vec3::Y * (HOMING_ARC * gap);
+        let velocity = aim.normalize_or_zero() * (HOMING_RATE * aim.length()).clamp(HOMING_SPEEDS[0], HOMING_SPEEDS[1]);
+        ((velocity - self.body.fit().velocity) * HOMING_GRIP).clamp_length_max(STRONGEST_HOMING) - gravity
+    }
+
+    /// Shrinks, and sinks towards `centre`. It takes no part in the physics meanwhile.
+    fn melt(&mut self, ticks_left: u32, step: f32, centre: Vec3, colliders: View) {
+        self.goal_size = self.size() - step;
+        // Scaling about this point takes it the right share of the way.
+        let shrinkage = step / self.size();
+        let pivot = self.centre() + (centre - self.centre()) * (1.5 / (ticks_left as f32 + 0.5) / shrinkage);
+        self.body.resize(Vec3::splat(self.goal_size), pivot, colliders);
+        self.body.hold_pose();
+        self.joining = Some(Joining::Melting { ticks_left: ticks_left - 1, step });
+    }
+}

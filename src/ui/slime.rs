@@ -1,0 +1,92 @@
+//! The slime's buttons, and the plots of its volume and its energy.
+
+use std::collections::VecDeque;
+
+use egui::{Color32, Ui};
+use egui_plot::{Line, Plot};
+
+use super::controls::Controls;
+use super::{Request, Status, theme};
+use crate::characters::DT;
+use crate::characters::slime::{Energy, Feel};
+use crate::world::script::Action;
+
+const PLOTTED_SECONDS: f64 = 5.0;
+
+const FEELS: [(Feel, &str, &str); 3] = [
+    (Feel::Jelly, "Jelly", "It is soft and tacky, and wobbles where it lands"),
+    (Feel::Rubber, "Rubber", "It is firm and dry, and bounces"),
+    (Feel::Goo, "Goo", "It is slack and sticky, and lands with a splat"),
+];
+
+/// The name of a line of the energy plot, its colour, and what it shows.
+type Trace = (&'static str, Color32, fn(&Energy) -> f32);
+
+const ENERGIES: [Trace; 4] = [
+    ("Kinetic", theme::WARNING, |energy| energy.kinetic),
+    ("Elastic", theme::ACCENT, |energy| energy.elastic),
+    ("Potential", Color32::from_rgb(110, 170, 255), |energy| energy.potential),
+    ("Total", Color32::WHITE, Energy::total),
+];
+
+pub(super) fn buttons(ui: &mut Ui, status: &Status, history: &SlimeHistory, controls: &mut Controls) {
+    ui.horizontal(|ui| feels(ui, status, controls));
+    ui.horizontal(|ui| {
+        controls.button(ui, "Add a slime", "Drop in another slime (N)", Request::Spawn);
+        controls.action(ui, "Split", "Burst it into eight smaller slimes (X)", Action::Split);
+        controls.action(ui, "Merge", "Draw the others into it (M)", Action::Merge);
+    });
+    ui.horizontal(|ui| {
+        controls.action(ui, "Flatten", "Press it to a third of its height, and let go", Action::Flatten);
+        controls.action(ui, "Scramble", "Throw its particles into disorder", Action::Scramble);
+        controls.action(ui, "Mirror", "Turn it inside out", Action::Mirror);
+        controls.action(ui, "Fix", "Ease it back to an upright cube (F)", Action::Fix);
+    });
+    history.plot(ui);
+    let readings = &status.readings;
+    ui.weak(format!("It has {:.1}% of its volume.", 100.0 * readings.slime_volume));
+    ui.weak(format!("Ticks in which the guard stepped in: {}", readings.slime_rescues));
+}
+
+fn feels(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    let now = &status.settings.slime;
+    for (feel, label, help) in FEELS {
+        let felt = now.with_feel(feel);
+        if ui.add(egui::Button::new(label).selected(felt == *now)).on_hover_text(help).clicked() {
+            let mut new = (**status.settings).clone();
+            new.slime = felt;
+            controls.requests.push(Request::Edit(new.differences_from(status.settings)));
+        }
+    }
+}
+
+/// The driven slime's energy over the last few seconds, with the time of each reading.
+#[derive(Default)]
+pub(super) struct SlimeHistory(VecDeque<(f64, Energy)>);
+
+impl SlimeHistory {
+    pub(super) fn note(&mut self, status: &Status) {
+        let now = status.frame.tick as f64 * f64::from(DT);
+        self.0.retain(|(time, _)| (now - PLOTTED_SECONDS..now).contains(time));
+        self.0.push_back((now, status.readings.slime_energy));
+    }
+
+    fn plot(&self, ui: &mut Ui) {
+        let Some(&(now, latest)) = self.0.back() else { return };
+        ui.horizontal_wrapped(|ui| {
+            for (name, colour, read) in ENERGIES {
+                ui.label(egui::RichText::new(format!("{name} {:.1}", read(&latest))).small().color(colour));
+            }
+        });
+        let plot = Plot::new("energy").height(130.0).x_axis_label("Seconds").y_axis_label("Energy, J/kg");
+        let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
+        let plot = plot.show_x(false).show_y(false).grid_spacing(24.0..=160.0).y_axis_min_width(22.0);
+        plot.include_x(-PLOTTED_SECONDS).include_y(0.0).include_y(10.0).show(ui, |plot| {
+            for (name, colour, read) in ENERGIES {
+                let points: Vec<[f64; 2]> =
+                    self.0.iter().map(|(time, energy)| [time - now, read(energy).into()]).collect();
+                plot.line(Line::new(name, points).color(colour));
+            }
+        });
+    }
+}
