@@ -23,7 +23,9 @@ fn quad_depth_vertex(vertex: QuadVertex) -> @builtin(position) vec4f {
 
 @fragment
 fn cutout_fragment(point: DepthPoint) {
-    if textureSampleLevel(top_texture, top_sampler, point.local.xy, 0.0).a * point.local.z < least_alpha {
+    // The weight of a vertex of cloth is its relief, and no opacity.
+    let opacity = select(point.local.z, 1.0, paint == CLOTH);
+    if textureSampleLevel(top_texture, top_sampler, point.local.xy, 0.0).a * opacity < least_alpha {
         discard;
     }
 }

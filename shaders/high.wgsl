@@ -12,8 +12,6 @@ const CLOTH_THICKNESS = 0.085;
 // The share of the key light that comes through cloth.
 const CLOTH_TRANSLUCENCY = 1.2;
 const CLOTH_SHEEN = 0.4;
-// A fold of this curvature, per block, has half of the deepest relief.
-const FOLD_CURVATURE = 3.0;
 // How much brighter than white the darkest and the brightest texels of lava are.
 const EMBER = vec2f(0.7, 5.5);
 
@@ -150,22 +148,13 @@ fn fogged(colour: vec4f, position: vec3f) -> vec4f {
     return vec4f(mix(colour.rgb, fog.rgb * colour.a, fog.a * (0.3 + 0.7 * fog.a)), colour.a);
 }
 
-// Over 1 on the crest of a fold and under 1 in its hollow, by how fast the normal turns across the picture.
-fn fold_relief(position: vec3f, normal: vec3f) -> f32 {
-    let dx = dpdx(position);
-    let dy = dpdy(position);
-    let curvature = dot(dpdx(normal), dx) / (dot(dx, dx) + 1e-12) + dot(dpdy(normal), dy) / (dot(dy, dy) + 1e-12);
-    let bend = curvature / (abs(curvature) + FOLD_CURVATURE);
-    return 1.0 + bend * select(0.5, 0.2, bend > 0.0);
-}
-
 fn openness(point: HighPoint, normal: vec3f) -> f32 {
     var kept = 1.0;
     if is_voxel {
         kept = voxel_openness(point.local, normal);
     }
     if paint == CLOTH {
-        kept = fold_relief(point.position, normal);
+        kept = point.local.z;
     }
     if paint == MASONRY {
         kept = 1.0 - OCCLUSION * (1.0 - point.local.z);
@@ -177,7 +166,6 @@ fn openness(point: HighPoint, normal: vec3f) -> f32 {
 fn surface_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
     let normal = normalize(point.normal) * select(-1.0, 1.0, is_front || paint == PLANT);
     let texel = texel(point, normal);
-    // Before any pixel is discarded, since it takes derivatives.
     let openness = openness(point, normal);
     if least_alpha > 0.0 && texel.a < least_alpha {
         discard;

@@ -42,6 +42,9 @@ fn low_point(corner: Corner) -> LowPoint {
     if paint == MASONRY {
         kept *= 1.0 - OCCLUSION * (1.0 - corner.local.z);
     }
+    if paint == CLOTH {
+        kept *= corner.local.z;
+    }
     if paint == JELLY || paint == LIQUID {
         added += shine(corner) * kept;
     }

@@ -350,7 +350,7 @@ impl Session {
             FileAction::OpenPreset => self.open_preset(path)?,
             FileAction::OpenTexture(slot) => {
                 self.try_to(Request::set(slot.key(), path.to_string_lossy().as_ref()))?;
-                if let Some(scene) = slot.missing_scene(&self.shown.stage) {
+                if let Some(scene) = slot.missing_scene(&self.shown) {
                     self.switch_to(Origin::Scene(scene.to_owned()))?;
                 }
             }

@@ -1,8 +1,9 @@
-//! The slime, the player, the cape and the blobs. Each advances by one tick at a time, as a client of `physics`, and
+//! The slime, the player, the cape, the banners and the blobs. Each advances by one tick at a time, as a client of `physics`, and
 //! knows nothing of meshes, files or the clock.
 
 #[cfg(test)]
 mod arena;
+pub(crate) mod banner;
 pub(crate) mod blobs;
 pub(crate) mod cape;
 pub(crate) mod controls;
@@ -26,11 +27,14 @@ pub(crate) const DT: f32 = 1.0 / TICK_RATE as f32;
 const SLIMES: Filter = Filter(1);
 const PLAYERS: Filter = Filter(2);
 const CAPES: Filter = Filter(4);
+/// Cloth that the player does not wear meets all that a cape does, and the player's limbs as well.
+const LIMBS: Filter = Filter(128);
+const OTHER_CLOTH: Filter = Filter(CAPES.0 | LIMBS.0);
 
 parameters! {
     /// What holds for everything in the scene.
     struct PhysicsSettings {
-        /// A multiplier on the gravity of the slime, its droplets, the player and the cape. Jumps leave the ground just
+        /// A multiplier on the gravity of the slime, its droplets, the player and all cloth. Jumps leave the ground just
         /// as fast, so they go higher when it is low. At 0, whatever leaves the ground floats away.
         #[schemars(title = "Gravity", range(min = 0.0, max = 2.0), extend("unit" = "×"))]
         gravity: f32 = 1.0,

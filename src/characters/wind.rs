@@ -13,7 +13,7 @@ const VEERS: [(f64, f32); 2] = [(7.1, 0.6), (1.9, 0.4)];
 const MAX_VEER: f32 = 35.0;
 
 parameters! {
-    /// The wind that blows on the cape.
+    /// The wind that blows on the capes and the banners.
     struct WindSettings {
         /// How fast the air moves, on average. 0 is still air.
         #[schemars(title = "Wind speed", range(min = 0.0, max = 20.0), extend("unit" = "blocks/s"))]

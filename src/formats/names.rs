@@ -97,6 +97,7 @@ impl MeshExport {
         match self.part {
             None => settings.driven(),
             Some(PartName::Slime) => Some(Character::Slime),
+            Some(PartName::Cape) if !settings.stage.player => Some(Character::Slime),
             Some(PartName::Cape | PartName::Player) => Some(Character::Player),
             Some(_) => None,
         }
@@ -125,6 +126,7 @@ pub(crate) enum PartName {
     Slime,
     Cape,
     Player,
+    Banners,
 }
 
 impl PartName {
@@ -140,12 +142,14 @@ impl PartName {
             Self::Slime => PartKind::Slime,
             Self::Cape => PartKind::Cape,
             Self::Player => PartKind::Player,
+            Self::Banners => PartKind::Banners,
         }
     }
 
     /// Those that a scene has.
     pub(crate) fn present(settings: &Settings) -> impl Iterator<Item = Self> {
-        let is_present = |part: &Self| part.kind().is_staged(&settings.stage);
+        let is_present =
+            |part: &Self| part.kind().is_staged(&settings.stage) && (*part != Self::Cape || settings.has_cape());
         <Self as clap::ValueEnum>::value_variants().iter().copied().filter(is_present)
     }
 }

@@ -4,7 +4,7 @@ use glam::{DVec3, UVec2, Vec3};
 
 use super::error::{self, Error, ErrorKind, within};
 use super::{Colliders, Impulse, Mesh};
-use crate::physics::cloth::{self, Carrier, Fabric, Placement};
+use crate::physics::cloth::{self, Carrier, Fabric, Folds, Placement};
 
 /// Pins that move faster than this, in m/s, have been set down elsewhere, and take the cloth along undisturbed.
 const TELEPORT_SPEED: f32 = 200.0;
@@ -66,8 +66,10 @@ impl Cloth {
             structural: 1.0,
             shear: 1.0,
             bending: 1.0,
+            folds: Folds::default(),
             max_stretch: 0.1,
             drag: 1.0,
+            flutter: 1.0,
             eddy_length: EDDY_LENGTHS * size[1],
             friction: 0.7,
             self_collision: true,

@@ -199,9 +199,10 @@ impl World {
         self.world.slime().map_or(&[], |slime| bytemuck::cast_slice(slime.body().positions()))
     }
 
-    /// The cape's particles, row by row from the shoulders. There are none in a scene without the player.
+    /// The cape's particles, row by row from the shoulders. It is the player's cape, or else the slime's, and there are
+    /// none where nobody wears one.
     pub fn cape_positions(&self) -> &[[f32; 3]] {
-        self.world.cape().map_or(&[], |cape| bytemuck::cast_slice(cape.cloth().positions()))
+        self.world.capes().next().map_or(&[], |cape| bytemuck::cast_slice(cape.positions()))
     }
 
     /// Where the player's feet are, if the scene has the player.

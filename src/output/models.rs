@@ -28,6 +28,7 @@ impl PartName {
             Self::Slime => Part::Slime,
             Self::Cape => Part::Cape,
             Self::Player => Part::Player,
+            Self::Banners => Part::Banner,
         }
     }
 

@@ -61,6 +61,7 @@ pub(crate) enum Part {
     Volume,
     Slime,
     Cape,
+    Banner,
     Player,
     /// The second player and cape, while capes are compared.
     Double,
@@ -191,7 +192,8 @@ pub(crate) enum Material {
     Liquid(TextureId),
     /// Opaque.
     Solid(TextureId),
-    /// Each texel is there or not. Both sides show, and unless it is the slime's core, it is lit as cloth.
+    /// Each texel is there or not. Both sides show, and unless it is the slime's core, it is lit as cloth. A
+    /// vertex's weight is then the relief of the fold that it lies in.
     Cutout(TextureId),
     /// A cut-out that is lit like the ground that it grows from.
     Plant(TextureId),
@@ -237,6 +239,7 @@ choices! {
     enum Grabbable {
         Slime,
         Cape,
+        Banner,
         Tank,
         Lamp,
     }

@@ -12,7 +12,7 @@ const HELP: [(&str, &str); 22] = [
     ("C", "Swap between the slime and the player"),
     ("F", "Fix the slime"),
     ("N, X, M", "Add a slime; split the driven one; merge the others into it"),
-    ("Drag", "Grab the slime, the cape or a blob; elsewhere, orbit"),
+    ("Drag", "Grab the slime, the cape, a banner or a blob; elsewhere, orbit"),
     ("Drag on the volume", "Sculpt; with Cmd the opposite, with Shift smooth"),
     ("Cmd+Z, Cmd+Y", "Undo and redo a stroke"),
     ("Right-drag", "Orbit"),

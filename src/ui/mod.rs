@@ -2,6 +2,7 @@
 
 mod blocks;
 mod capture_frame;
+mod cloth;
 mod controls;
 mod dialogs;
 mod help;

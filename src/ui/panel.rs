@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::controls::Controls;
-use super::{Request, Status, blocks, output_section, parts, readout, texture_section, theme, volume};
+use super::{Request, Status, blocks, cloth, output_section, parts, readout, texture_section, theme, volume};
 use crate::world::PartKind;
 use crate::world::settings::{Character, Settings, scenes};
 
@@ -54,7 +54,11 @@ impl Panel {
                 rest(ui, controls, section);
             });
         }
-        if PartKind::Cape.is_staged(stage) {
+        if status.settings.has_cloth() {
+            fold(ui, cloth::title(status.settings), |ui| {
+                cloth::buttons(ui, status, controls);
+                rest(ui, controls, "cape");
+            });
             fold(ui, "Wind", |ui| rest(ui, controls, "wind"));
         }
         fold(ui, "Your textures", |ui| self.textures.show(ui, status, controls));
@@ -100,7 +104,7 @@ fn leading_keys(settings: &Settings) -> Vec<&'static str> {
 fn is_useful_view(key: &str, settings: &Settings) -> bool {
     let stage = &settings.stage;
     match key {
-        "view.springs" | "view.spring_kind" | "view.particles" => stage.slime || stage.player,
+        "view.springs" | "view.spring_kind" | "view.particles" => stage.slime || settings.has_cloth(),
         "view.spring_layer" => stage.slime,
         "view.colliders" | "view.compare_capes" => stage.player,
         "view.lamp_samples" => stage.lamp,

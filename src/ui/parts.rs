@@ -21,20 +21,20 @@ const GAITS: [(&str, &[Control]); 5] = [
     ("Hop", &[Control::Forward, Control::Sprint, Control::Jump]),
 ];
 
-/// The title of a part's fold, and its section of the settings. The volume's controls stand above the folds.
+/// The title of a part's fold, and its section of the settings. The volume's controls stand above the folds, and
+/// the capes and the banners share one.
 pub(super) fn heading(kind: PartKind) -> Option<(&'static str, &'static str)> {
     match kind {
         PartKind::Tank => Some(("Tank", "tank")),
         PartKind::Lamp => Some(("Lava lamp", "lamp")),
-        PartKind::Volume => None,
+        PartKind::Volume | PartKind::Cape | PartKind::Banners => None,
         PartKind::Player => Some(("Player", "player")),
         PartKind::Slime => Some(("Slime", "slime")),
-        PartKind::Cape => Some(("Cape", "cape")),
     }
 }
 
 pub(super) fn buttons(ui: &mut Ui, kind: PartKind, status: &Status, history: &SlimeHistory, controls: &mut Controls) {
-    let (settings, readings) = (status.settings, &status.readings);
+    let settings = status.settings;
     match kind {
         PartKind::Tank => {
             ui.horizontal(|ui| {
@@ -48,11 +48,8 @@ pub(super) fn buttons(ui: &mut Ui, kind: PartKind, status: &Status, history: &Sl
             drop(ui.horizontal(|ui| blob_buttons(ui, "lamp.blob_count", settings.lamp.blob_count as i64, controls)))
         }
         PartKind::Slime => slime::buttons(ui, status, history, controls),
-        PartKind::Cape => {
-            drop(ui.weak(format!("The most stretched spring is {:.1}% over its length", 100.0 * readings.cape_stretch)))
-        }
         PartKind::Player => gaits(ui, controls),
-        PartKind::Volume => {}
+        PartKind::Volume | PartKind::Cape | PartKind::Banners => {}
     }
 }
 

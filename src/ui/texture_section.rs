@@ -28,6 +28,8 @@ impl Previews {
         if stage.player {
             self.slot(ui, Slot::Skin, Some(TextureId::Skin), status, controls);
             controls.parameter(ui, "textures.arms");
+        }
+        if status.settings.has_cloth() {
             self.slot(ui, Slot::Cape, Some(TextureId::Cape), status, controls);
             controls.parameter(ui, "textures.cape_layout");
         }

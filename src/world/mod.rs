@@ -23,10 +23,12 @@ pub(crate) mod volume;
 use std::sync::Arc;
 
 use crate::characters::Surroundings;
+use crate::characters::banner::Banner;
 use crate::characters::cape::Cape;
 use crate::characters::controls::Controls;
 use crate::characters::player::Player;
 use crate::characters::slime::{Slime, Slimes};
+use crate::physics::cloth::Cloth;
 use crate::physics::colliders::Colliders;
 use crate::physics::hash::StateHash;
 use crate::world::settings::{Character, Settings};
@@ -131,8 +133,20 @@ impl World {
         self.parts.player.as_ref().map(|part| &part.player)
     }
 
+    /// The player's cape.
     pub(crate) fn cape(&self) -> Option<&Cape> {
-        self.parts.cape.as_ref().map(|part| &part.cape)
+        self.parts.cape.as_ref()?.on_player.as_ref()
+    }
+
+    /// The cloth of every cape that is worn. The player's comes first.
+    pub(crate) fn capes(&self) -> impl Iterator<Item = &Cloth> {
+        self.parts.cape.iter().flat_map(|part| part.cloths())
+    }
+
+    /// Every cape and every banner.
+    pub(crate) fn cloths(&self) -> impl Iterator<Item = &Cloth> {
+        let banners = self.parts.banners.iter().flat_map(|banners| &banners.0);
+        self.capes().chain(banners.map(Banner::cloth))
     }
 
     /// A fingerprint of the simulated state.

@@ -45,7 +45,7 @@ impl World {
             slime_energy: slime.map(|slime| slime.energy(&self.settings.physics)).unwrap_or_default(),
             slime_rescues: slime.map_or(0, |slime| slime.body().rescues()),
             sculpting: self.sculpting(),
-            cape_stretch: self.cape().map_or(0.0, |cape| cape.cloth().stretch()),
+            cape_stretch: self.cloths().map(|cloth| cloth.stretch()).fold(0.0, f32::max),
         }
     }
 }

@@ -81,7 +81,7 @@ impl Entry {
         let fault = match self {
             Self { to: None, .. } if needs_point => "this action needs `to = [x, y, z]`",
             Self { to: Some(_), .. } if !needs_point => "`to` needs an action that takes a point, such as `teleport`",
-            Self { part: None, .. } if grabs => "`grab` needs a `part`: `slime`, `cape`, `tank` or `lamp`",
+            Self { part: None, .. } if grabs => "`grab` needs a `part`: `slime`, `cape`, `banner`, `tank` or `lamp`",
             Self { part: Some(_), .. } if !grabs => "`part` goes with the action `grab`",
             Self { tick: 0, action: Some(Action::Repeat), .. } => "`repeat` needs a tick of 1 or more",
             _ => return Ok(()),

@@ -37,6 +37,9 @@ parameters! {
         /// Whether the caped player is there.
         #[schemars(title = "Player")]
         player: bool = false,
+        /// How many banners stand in the scene. They are of the cape's cloth and design, and can be walked through.
+        #[schemars(title = "Banners", range(min = 0, max = 8), extend("unit" = ""))]
+        banners: u32 = 0,
         /// The player walks about while the slime is driven.
         #[schemars(title = "Player strolls")]
         stroll: bool = true,

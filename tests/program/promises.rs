@@ -95,6 +95,12 @@ fn the_json_has_its_keys() {
         "/player/boxes/5/name /player/boxes/5/centre/2 /player/boxes/5/half_extents/2 /player/boxes/5/rotation/3",
     );
 
+    let cloth = &folder.json_lines("simulate playground --state --set stage.banners=2 --set slime.caped=true")[0];
+    assert_has(
+        cloth,
+        "/banners/1/stretch /banners/1/columns /banners/1/positions/692/2 /cape/on_slime/positions/692/2",
+    );
+
     let alone = &folder.json_lines("simulate tank")[0];
     assert_eq!(alone.as_object().unwrap().keys().collect::<Vec<_>>(), ["tick", "hash", "tank"]);
 

@@ -175,7 +175,7 @@ impl Session {
         match request {
             Request::Scene(_) | Request::Example(_) | Request::RestoreScene | Request::Reset => true,
             Request::Restart(_) | Request::ShowVolume(_) | Request::Run(FileAction::OpenPreset, _) => true,
-            Request::Run(FileAction::OpenTexture(slot), _) => slot.missing_scene(&self.shown.stage).is_some(),
+            Request::Run(FileAction::OpenTexture(slot), _) => slot.missing_scene(&self.shown).is_some(),
             // A recording holds every stroke.
             Request::Quit => self.record.is_none(),
             Request::Edit(edits) => {

@@ -1,12 +1,19 @@
 //! The cape's parameters.
 
-use crate::characters::player::{PIXEL, SPRINT_SPEED};
-use crate::physics::cloth::Fabric;
+use glam::FloatExt;
+
+use super::pattern::THICKNESS;
+use crate::characters::player::SPRINT_SPEED;
+use crate::physics::cloth::{Fabric, Folds};
 
 /// The eddies repeat this often a second in a sprint, in step with the legs, so that the motion can loop.
 const SPRINT_EDDY_RATE: f32 = 2.0;
 /// The coefficient of friction on the ground, on blocks and on the slime.
 const FRICTION: f32 = 0.7;
+/// The folds at a stiffness of 0.1, 1 and 10.
+const SILK: Folds = Folds { count: 4.4, slope: 0.72, curl: 0.15 };
+const WOOL: Folds = Folds { count: 2.4, slope: 0.72, curl: 0.15 };
+const LEATHER: Folds = Folds { count: 1.0, slope: 0.15, curl: 0.55 };
 
 choices! {
     /// What moves the cape.
@@ -29,12 +36,16 @@ choices! {
 }
 
 parameters! {
-    /// The player's cape.
+    /// The cloth of the capes and of the banners.
     struct CapeSettings {
-        /// A multiplier on all the cape's springs: low is silk, and high is leather.
+        /// A multiplier on all the cape's springs: low is silk, which hangs in fine folds, and high is leather, which
+        /// hangs in one broad curve.
         #[schemars(title = "Spring stiffness", range(min = 0.1, max = 10.0), extend("unit" = "×", "log" = true))]
         stiffness: f32 = 1.0,
-        /// Simulated cloth, or the game's stiff plate.
+        /// How deep the folds are that the cloth hangs in. At 0 it hangs flat.
+        #[schemars(title = "Folds", range(min = 0.0, max = 1.0), extend("unit" = ""))]
+        folds: f32 = 1.0,
+        /// Whether the player's cape is simulated cloth, or the game's stiff plate.
         #[schemars(title = "Mode")]
         mode: CapeMode = CapeMode::Physics,
         /// One smooth slab, or a little box for each cell.
@@ -65,18 +76,37 @@ parameters! {
 }
 
 impl CapeSettings {
-    pub(super) fn fabric(&self) -> Fabric {
+    /// The cloth in the open air, when it is cut `scale` times as large as the player's cape.
+    pub(in crate::characters) fn fabric(&self, scale: f32) -> Fabric {
+        // The springs keep their share of the cloth's weight, so that it drapes alike at any size.
+        let stiffness = self.stiffness * scale;
         Fabric {
             mass: 1.0,
-            thickness: PIXEL,
-            structural: self.stiffness * self.structural,
-            shear: self.stiffness * self.shear,
-            bending: self.stiffness * self.bending,
+            thickness: THICKNESS * scale,
+            structural: stiffness * self.structural,
+            shear: stiffness * self.shear,
+            bending: stiffness * self.bending * scale * scale,
+            folds: self.folds(),
             max_stretch: self.max_stretch,
             drag: self.drag,
-            eddy_length: SPRINT_SPEED / SPRINT_EDDY_RATE,
+            flutter: 1.0,
+            eddy_length: scale * SPRINT_SPEED / SPRINT_EDDY_RATE,
             friction: FRICTION,
             self_collision: self.self_collision,
+        }
+    }
+
+    /// Stiffer cloth hangs in fewer and broader folds, and without bending springs nothing holds any.
+    pub(super) fn folds(&self) -> Folds {
+        let (depth, stiffness) = (if self.bending > 0.0 { self.folds } else { 0.0 }, self.stiffness * self.bending);
+        // From -1 for silk to 1 for leather.
+        let firmness = stiffness.log10().clamp(-1.0, 1.0);
+        let other = if firmness < 0.0 { SILK } else { LEATHER };
+        let blend = |of: fn(Folds) -> f32| of(WOOL).lerp(of(other), firmness.abs());
+        Folds {
+            count: blend(|folds| folds.count),
+            slope: depth * blend(|folds| folds.slope),
+            curl: depth * blend(|folds| folds.curl),
         }
     }
 }

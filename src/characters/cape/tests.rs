@@ -1,11 +1,10 @@
 //! How the cape moves, and what its interface promises. `torture` has the guarantees.
 
-use glam::Mat3;
-
+use super::faults::{asymmetry, farthest};
 use super::*;
 use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
-use crate::characters::player::PlayerSettings;
+use crate::characters::player::{PIXEL, PlayerSettings};
 use crate::physics::SpringKind;
 
 /// A player in a cape, and all that acts on them.
@@ -69,32 +68,63 @@ pub(super) fn sprint() -> Controls {
     Controls { sprint: true, ..walk() }
 }
 
-pub(super) fn farthest(a: &[Vec3], b: &[Vec3]) -> f32 {
-    assert_eq!(a.len(), b.len());
-    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f32::max)
+/// The greatest distance of a point from the line through the first and the last.
+fn ripple(points: &[Vec3]) -> f32 {
+    let chord = points[points.len() - 1] - points[0];
+    points.iter().map(|&point| (point - points[0]).reject_from(chord).length()).fold(0.0, f32::max)
 }
 
-/// The greatest distance of a point from the plane that fits them all best.
-fn ripple(points: &[Vec3]) -> f32 {
-    let mean = points.iter().sum::<Vec3>() / points.len() as f32;
-    let offsets = points.iter().map(|&point| point - mean);
-    let scatter: Mat3 = offsets.clone().map(|d| Mat3::from_cols(d * d.x, d * d.y, d * d.z)).sum();
-    let normal = (0..30).fold(Vec3::ONE, |guess, _| (scatter.inverse() * guess).normalize());
-    offsets.map(|offset| offset.dot(normal).abs()).fold(0.0, f32::max)
+/// The lift in each tick of seven seconds at a steady gait, and the ripple of the middle column.
+fn lifts(settings: CapeSettings, wind: WindSettings, controls: Controls) -> (Vec<f32>, Vec<f32>) {
+    let mut rig = Rig { wind, ..Rig::new(settings) };
+    rig.run(controls, 60);
+    let tick = |_| {
+        rig.run(controls, 1);
+        let columns = rig.cape.cloth.columns();
+        (rig.lift(), ripple(&rig.local()[columns / 2..].iter().copied().step_by(columns).collect::<Vec<_>>()))
+    };
+    (0..420).map(tick).unzip()
+}
+
+fn mean(values: &[f32]) -> f32 {
+    values.iter().sum::<f32>() / values.len() as f32
 }
 
 #[test]
-fn a_sprint_lifts_and_ripples_it() {
-    for wind in [0.0, WindSettings::default().speed] {
-        let mut rig = Rig::new(CapeSettings::default());
-        rig.wind.speed = wind;
-        rig.run(sprint(), 60);
-        for _ in 0..120 {
-            rig.run(sprint(), 1);
-            assert!((40.0..85.0).contains(&rig.lift()), "lifted {}", rig.lift());
-            assert!(ripple(&rig.local()) > 0.02, "rippled {}", ripple(&rig.local()));
-        }
+fn it_ripples_at_thirty_degrees_in_a_walk_and_fifty_in_a_sprint() {
+    for (controls, expected) in [(walk(), 27.0..33.0), (sprint(), 47.0..53.0)] {
+        let (lifts, ripples) = lifts(CapeSettings::default(), WindSettings::default(), controls);
+        assert!(expected.contains(&mean(&lifts)), "lifted {}", mean(&lifts));
+        assert!(lifts.iter().all(|lift| (lift - mean(&lifts)).abs() < 15.0), "{lifts:?}");
+        assert!(mean(&ripples) > PIXEL / 2.0, "rippled {}", mean(&ripples));
     }
+}
+
+/// How many crests the hem has at rest, and how far it is from the deepest hollow to the highest of them.
+fn hem_at_rest(settings: CapeSettings) -> (usize, f32) {
+    let mut rig = Rig::new(settings);
+    rig.run(Controls::default(), 120);
+    let heights = rig.local().last_chunk::<21>().unwrap().map(|point| -point.z);
+    let crests = heights.windows(3).filter(|three| three[1] > three[0].max(three[2]) + 1e-4).count();
+    (crests, heights.into_iter().fold(f32::MIN, f32::max) - heights.into_iter().fold(f32::MAX, f32::min))
+}
+
+#[test]
+fn it_hangs_in_folds_that_are_fewer_in_stiffer_cloth() {
+    let hems = [0.1, 1.0, 10.0].map(|stiffness| hem_at_rest(CapeSettings { stiffness, ..Default::default() }));
+    assert_eq!(hems.map(|(crests, _)| crests), [5, 3, 1]);
+    assert!(hems.iter().all(|&(_, depth)| depth > 0.4 * PIXEL), "{hems:?}");
+    let (crests, depth) = hem_at_rest(CapeSettings { folds: 0.0, ..Default::default() });
+    assert!(crests == 0 && depth < 0.001, "{depth}");
+}
+
+#[test]
+fn it_starts_in_the_folds_that_it_rests_in() {
+    let mut rig = Rig::new(CapeSettings { max_stretch: 0.01, ..Default::default() });
+    let start = rig.local();
+    assert!(rig.cape.cloth.stretch() < 0.01, "{}", rig.cape.cloth.stretch());
+    rig.run(Controls::default(), 120);
+    assert!(farthest(&start, &rig.local()) < PIXEL / 2.0, "{}", farthest(&start, &rig.local()));
 }
 
 #[test]
@@ -107,7 +137,8 @@ fn it_swings_out_in_a_turn_and_comes_round() {
         sideways.push(rig.local().last_chunk::<21>().unwrap()[10].x);
     }
     assert!(sideways.iter().any(|x| x.abs() > 0.25), "{sideways:?}");
-    assert!(sideways[60..].iter().all(|x| x.abs() < 0.12), "{sideways:?}");
+    // What is left is its sway with each stride.
+    assert!(mean(&sideways[60..]).abs() < 0.04 && sideways[60..].iter().all(|x| x.abs() < 0.15), "{sideways:?}");
 }
 
 #[test]
@@ -120,23 +151,21 @@ fn a_sprint_in_still_air_loops_with_the_gait() {
 }
 
 #[test]
-fn it_comes_to_rest_as_a_symmetric_rectangle() {
+fn it_comes_to_rest_and_is_symmetric() {
     let soft = CapeSettings { stiffness: 0.1, structural: 0.25, shear: 4.0, bending: 0.0, ..Default::default() };
     let stiff = CapeSettings { stiffness: 10.0, structural: 4.0, shear: 4.0, bending: 4.0, ..Default::default() };
     let tight = CapeSettings { max_stretch: 0.01, drag: 0.0, ..Default::default() };
+    let [silk, leather] = [0.1, 10.0].map(|stiffness| CapeSettings { stiffness, ..Default::default() });
     let subdivided = (1..=4).map(|subdivision| CapeSettings { subdivision, ..Default::default() });
-    for settings in subdivided.chain([soft, stiff, tight]) {
+    for settings in subdivided.chain([soft, stiff, tight, silk, leather]) {
         let mut rig = Rig::new(settings.clone());
         rig.run(sprint(), 40);
         rig.run(Controls { heading: 120.0, jump: true, ..sprint() }, 30);
         rig.run(Controls::default(), 480);
         let (rest, columns) = (rig.local(), rig.cape.cloth.columns());
-        for row in rest.chunks(columns) {
-            let mirrored: Vec<Vec3> = row.iter().rev().map(|point| point.with_x(-point.x)).collect();
-            let level: Vec<Vec3> = rest[..columns].iter().map(|pin| pin.with_y(row[0].y)).collect();
-            assert!(farthest(row, &mirrored) < 0.001, "askew by {} at {settings:?}", farthest(row, &mirrored));
-            assert!(farthest(row, &level) < 0.002, "{} from a rectangle at {settings:?}", farthest(row, &level));
-        }
+        assert!(asymmetry(&rest, columns) < 0.001, "askew by {} at {settings:?}", asymmetry(&rest, columns));
+        let moved = farthest(&rest, &Rig::new(settings.clone()).local());
+        assert!(moved < PIXEL, "{moved} from where it started at {settings:?}");
         for _ in 0..90 {
             let before = rig.local();
             rig.run(Controls::default(), 1);
@@ -150,11 +179,10 @@ fn it_comes_to_rest_as_a_symmetric_rectangle() {
 fn it_falls_with_the_player_at_the_games_gravity() {
     // With no air, a level cape on a falling player is weightless, while one on a standing player drops.
     let level = |height: f32| {
-        let mut rig = Rig::new(CapeSettings { drag: 0.0, ..Default::default() });
+        let mut rig = Rig::new(CapeSettings { drag: 0.0, folds: 0.0, ..Default::default() });
         rig.teleport(height * Vec3::Y);
         rig.run(Controls::default(), 20);
-        let level = OrientedBox { rotation: Quat::from_rotation_x(90f32.to_radians()), ..rig.cape.collar };
-        rig.cape.cloth.lay_flat(hanging_from(level));
+        rig.cape.cloth.lay_flat(hanging_from(rig.cape.collar.centre, Quat::from_rotation_x(90f32.to_radians())));
         let before = rig.local().last().unwrap().y;
         rig.run(Controls::default(), 3);
         before - rig.local().last().unwrap().y
@@ -167,13 +195,13 @@ fn it_falls_with_the_player_at_the_games_gravity() {
 #[test]
 fn it_swings_with_the_period_of_a_hanging_chain() {
     let settings = CapeSettings { drag: 0.0, bending: 0.0, ..Default::default() };
-    let collar = OrientedBox { centre: Vec3::ZERO, half_extents: Vec3::ZERO, rotation: Quat::from_rotation_x(0.1) };
-    let mut cloth = cut_cloth(&settings, collar);
+    let mut cloth = pattern::cut(&settings, 1.0, hanging_from(Vec3::ZERO, Quat::from_rotation_x(0.1)));
     let pins = cloth.points()[..cloth.columns()].to_vec();
     let carrier = Carrier { origin: Vec3::Y * 5.0, travel: Vec3::ZERO, pins: &pins, colliders: &[] };
     let mut swing = |_| {
-        Arena::default()
-            .with(|around| cloth.step(&settings.fabric(), &around.environment(CAPES, GRAVITY), Vec3::ZERO, &carrier));
+        Arena::default().with(|around| {
+            cloth.step(&settings.fabric(1.0), &around.environment(CAPES, GRAVITY), Vec3::ZERO, &carrier)
+        });
         cloth.points().iter().map(|point| point.z).sum::<f32>()
     };
     let swings: Vec<f32> = (0..180).map(&mut swing).collect();
@@ -236,14 +264,14 @@ fn a_new_subdivision_keeps_the_shape() {
 fn the_mouse_grabs_pulls_and_lets_go() {
     for subdivision in [1, 2, 4] {
         let mut rig = Rig::new(CapeSettings { subdivision, ..Default::default() });
-        rig.cape.grab(Vec3::new(0.3, 0.45, -0.2));
+        pattern::grab(&mut rig.cape.cloth, Vec3::new(0.3, 0.45, -0.2));
         let hand = Vec3::new(0.3, 1.3, -0.9);
         let gap =
             |rig: &Rig| rig.cape.cloth.positions().iter().map(|point| point.distance(hand)).fold(f32::MAX, f32::min);
-        rig.cape.pull(hand);
+        rig.cape.cloth.pull(hand);
         rig.run(Controls::default(), 45);
         assert!(gap(&rig) < PIXEL, "{}", gap(&rig));
-        rig.cape.release();
+        rig.cape.cloth.release();
         rig.run(Controls::default(), 90);
         assert!(gap(&rig) > 0.5);
     }

@@ -3,110 +3,25 @@
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
-use super::tests::{Rig, farthest, sprint, walk};
+use super::faults::{Faults, depth, farthest, random_settings, random_wind};
+use super::tests::{Rig, sprint, walk};
 use super::*;
 use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
-use crate::physics::colliders::Block;
-
-/// The worst that a run has seen.
-#[derive(Clone, Copy, Debug, Default)]
-struct Faults {
-    /// Ticks in which a spring was beyond the limit, or a particle was not finite.
-    overstretched: u32,
-    /// Ticks in which a particle was in the player or under the floor.
-    inside: u32,
-    /// Ticks in which a part of the player, with its overlay, reached through the cloth.
-    showing: u32,
-    /// Ticks in which the cloth passed through itself.
-    crossed: u32,
-    /// The greatest share of its length that a column has lost.
-    shrinkage: f32,
-}
+use crate::characters::player::PIXEL;
+use crate::physics::colliders::{Block, Collider, Motion, Shape};
 
 impl Faults {
     fn check(&mut self, rig: &Rig) {
-        let (points, columns) = (rig.cape.cloth.positions(), rig.cape.cloth.columns());
-        let longest = (1.0 + rig.settings.max_stretch) * PIXEL / rig.settings.subdivision as f32;
-        let is_held = |index: usize| {
-            let reaches = |other: usize| points[index].distance(points[other]) <= longest;
-            reaches(index - columns) && (index.is_multiple_of(columns) || reaches(index - 1))
-        };
-        let parts = rig.player.parts(false);
-        let is_inside = |point: Vec3| point.y < 0.0 || parts.iter().any(|(_, part)| depth(part, point) > 0.0);
-        self.overstretched += u32::from(!(columns..points.len()).all(is_held));
-        self.inside += u32::from(points[columns..].iter().copied().any(is_inside));
-        if rig.settings.subdivision == 2 {
-            self.showing += u32::from(shows_through(rig));
-        }
-        self.crossed += u32::from(crosses_itself(rig.cape.cloth.points(), columns));
-        for column in 0..columns {
-            let down = rig.cape.cloth.points()[column..].iter().step_by(columns);
-            let length: f32 = down.clone().zip(down.skip(1)).map(|(a, b)| a.distance(*b)).sum();
-            self.shrinkage = self.shrinkage.max(1.0 - length);
-        }
+        self.check_on(&rig.player, &rig.cape.cloth, &rig.settings);
     }
-}
-
-/// How far inside a box a point is; negative outside.
-fn depth(shape: &OrientedBox, point: Vec3) -> f32 {
-    (shape.half_extents - (shape.rotation.inverse() * (point - shape.centre)).abs()).min_element()
-}
-
-fn triangles(count: usize, columns: usize) -> impl Iterator<Item = [usize; 3]> {
-    let cells = (0..count - columns).filter(move |index| (index + 1) % columns != 0);
-    cells.flat_map(move |a| [[a, a + columns, a + columns + 1], [a, a + columns + 1, a + 1]])
-}
-
-/// Whether an overlay reaches the middle of the cloth's thickness, half a pixel short of being seen.
-fn shows_through(rig: &Rig) -> bool {
-    let (points, parts) = (rig.cape.cloth.positions(), rig.player.parts(false));
-    triangles(points.len(), rig.cape.cloth.columns()).any(|triangle| {
-        let [a, b, c] = triangle.map(|index| points[index]);
-        parts.iter().any(|(name, part)| {
-            let overlay = PIXEL * if *name == "head" { 0.5 } else { 0.25 };
-            let samples = [a, a.midpoint(b), b.midpoint(c), c.midpoint(a)];
-            depth(part, a) > -2.0 * PIXEL && samples.iter().any(|&sample| depth(part, sample) > -overlay)
-        })
-    })
-}
-
-/// Whether any edge pierces a triangle that it has no corner in common with.
-fn crosses_itself(points: &[Vec3], columns: usize) -> bool {
-    let bound = |triangle: [usize; 3]| {
-        let [a, b, c] = triangle.map(|index| points[index]);
-        (a.min(b).min(c), a.max(b).max(c), triangle)
-    };
-    let mut all: Vec<_> = triangles(points.len(), columns).map(bound).collect();
-    let extent =
-        all.iter().fold(Vec3::MIN, |most, t| most.max(t.1)) - all.iter().fold(Vec3::MAX, |least, t| least.min(t.0));
-    let axis = extent.max_position();
-    all.sort_unstable_by(|a, b| a.0[axis].total_cmp(&b.0[axis]));
-    let pierces = |edges: [usize; 3], face: [usize; 3]| {
-        let [a, b, c] = face.map(|index| points[index]);
-        (0..3).any(|edge| {
-            let (from, to) = (points[edges[edge]], points[edges[(edge + 1) % 3]]);
-            let height = |point: Vec3| (b - a).cross(c - a).normalize_or_zero().dot(point - a);
-            let turns = [(a, b), (b, c), (c, a)].map(|(p, q)| (p - from).cross(q - from).dot(to - from));
-            let straddles = height(from).min(height(to)) < -1e-6 && height(from).max(height(to)) > 1e-6;
-            straddles && (turns.iter().all(|&turn| turn > 0.0) || turns.iter().all(|&turn| turn < 0.0))
-        })
-    };
-    all.iter().enumerate().any(|(index, &(min, max, first))| {
-        all[index + 1..].iter().take_while(|other| other.0[axis] <= max[axis]).any(|&(low, high, second)| {
-            (low.cmple(max) & min.cmple(high)).all()
-                && first.iter().all(|corner| !second.contains(corner))
-                && (pierces(first, second) || pierces(second, first))
-        })
-    })
 }
 
 /// Plays every kind of move once, in random directions, and half of them in the strongest wind.
 fn play(rig: &mut Rig, random: &mut Pcg32, faults: &mut Faults, mut between: impl FnMut(&mut Rig, &mut Pcg32)) {
     for kind in 0..8 {
         between(rig, random);
-        let speed = if random.random_bool(0.5) { 20.0 } else { random.random_range(0.0..8.0) };
-        rig.wind = WindSettings { speed, direction: random.random_range(0.0..360.0), gusts: 1.0 };
+        rig.wind = random_wind(random);
         let heading = random.random_range(0.0..360.0);
         match kind {
             5 => rig.teleport(rig.player.position() + 20.0 * Vec3::Y),
@@ -128,22 +43,6 @@ fn play(rig: &mut Rig, random: &mut Pcg32, faults: &mut Faults, mut between: imp
     }
 }
 
-/// Each slider is at one of its ends, or anywhere between.
-fn random_settings(random: &mut Pcg32) -> CapeSettings {
-    let mut slider = |min: f32, max: f32| [min, max, random.random_range(min..max)][random.random_range(0..3)];
-    CapeSettings {
-        stiffness: slider(0.1, 10.0),
-        drag: slider(0.0, 2.0),
-        max_stretch: slider(0.01, 0.1),
-        structural: slider(0.25, 4.0),
-        shear: slider(0.0, 4.0),
-        bending: slider(0.0, 4.0),
-        subdivision: random.random_range(1..=4),
-        self_collision: random.random_bool(0.5),
-        ..Default::default()
-    }
-}
-
 fn faults_at(settings: &CapeSettings, seeds: std::ops::Range<u64>) -> Faults {
     let mut faults = Faults::default();
     for seed in seeds {
@@ -162,9 +61,7 @@ fn check_default_stiffness(subdivision: u32, max_stretch: f32, seeds: std::ops::
 }
 
 fn check_whole(settings: &CapeSettings, seeds: std::ops::Range<u64>) {
-    let faults = faults_at(settings, seeds);
-    assert_eq!([faults.overstretched, faults.inside, faults.showing, faults.crossed], [0; 4], "{settings:?}");
-    assert!(faults.shrinkage <= 0.015, "{faults:?}");
+    faults_at(settings, seeds).assert_none(settings);
 }
 
 fn check_any_sliders(seeds: std::ops::Range<u64>) {
@@ -176,8 +73,7 @@ fn check_any_sliders(seeds: std::ops::Range<u64>) {
         };
         play(&mut Rig::new(CapeSettings::default()), &mut Pcg32::seed_from_u64(seed), &mut faults, slide);
     }
-    assert_eq!([faults.overstretched, faults.inside, faults.showing], [0; 3], "{faults:?}");
-    assert!(faults.shrinkage <= 0.015, "{faults:?}");
+    faults.assert_whole_and_clear("any sliders");
 }
 
 #[test]
@@ -258,8 +154,8 @@ fn a_grab_yields_to_the_limits() {
     let yank = |rig: &mut Rig, random: &mut Pcg32| {
         let held = rig.cape.cloth.positions()[random.random_range(0..rig.cape.cloth.positions().len())];
         let away = Vec3::from_array(std::array::from_fn(|_| random.random_range(-1.0..1.0)));
-        rig.cape.grab(held);
-        rig.cape.pull(held + away * [0.5, 3.0, 1e30][random.random_range(0..3)]);
+        pattern::grab(&mut rig.cape.cloth, held);
+        rig.cape.cloth.pull(held + away * [0.5, 3.0, 1e30][random.random_range(0..3)]);
     };
     for max_stretch in [0.1, 0.01] {
         play(&mut Rig::new(CapeSettings { max_stretch, ..Default::default() }), &mut random, &mut faults, yank);

@@ -12,7 +12,7 @@ use glam::{BVec3, Quat, Vec3};
 use self::pose::{Gait, Pose};
 use self::solids::{BODY, Solids, Trampoline};
 use super::controls::{Controls, heading_of};
-use super::{DT, PLAYERS, SLIMES, Surroundings};
+use super::{DT, LIMBS, PLAYERS, SLIMES, Surroundings};
 use crate::physics::colliders::{Block, Collider, Impulses, Motion, OrientedBox, Shape, View};
 use crate::physics::hash::StateHash;
 
@@ -22,7 +22,7 @@ pub(crate) const PIXEL: f32 = 1.0 / 16.0;
 pub(crate) const GRAVITY: f32 = 32.0;
 /// The game's speeds, in blocks/s.
 pub(crate) const SPRINT_SPEED: f32 = 5.612;
-const WALK_SPEED: f32 = 4.317;
+pub(super) const WALK_SPEED: f32 = 4.317;
 const SNEAK_SPEED: f32 = 1.295;
 const TERMINAL_SPEED: f32 = 78.4;
 /// Reaches the game's peak of 1.252 blocks.
@@ -102,6 +102,8 @@ pub(crate) struct Player {
     /// A fingerprint of the colliders that reached into its box at the start of the last tick.
     surroundings: StateHash,
     pose: Pose,
+    /// How the boxes that cloth meets moved about the feet in the last tick.
+    limb_motions: [Motion; 7],
 }
 
 impl Player {
@@ -122,6 +124,7 @@ impl Player {
             bumps: Impulses::default(),
             surroundings: StateHash::default(),
             pose: Pose::default(),
+            limb_motions: Default::default(),
         }
     }
 
@@ -142,7 +145,7 @@ impl Player {
     pub(crate) fn step(&mut self, settings: &PlayerSettings, controls: &Controls, around: Surroundings) {
         let environment = around.environment(PLAYERS, GRAVITY);
         self.leave_new_colliders(environment.colliders);
-        let before = self.position();
+        let (before, limbs_before) = (self.position(), self.cape_colliders(Vec3::ZERO));
         let (gait, speed) = match (controls.sneak, controls.sprint) {
             (true, _) => (Gait::Sneak, SNEAK_SPEED),
             (false, true) => (Gait::Sprint, SPRINT_SPEED),
@@ -163,6 +166,8 @@ impl Player {
 
         let effort = (self.velocity.with_y(0.0).length() / speed).min(1.0);
         self.pose.step(gait, effort, settings.speed, self.footing == 0);
+        let limbs = self.cape_colliders(Vec3::ZERO);
+        self.limb_motions = std::array::from_fn(|limb| Motion::between(&limbs_before[limb], &limbs[limb], DT));
     }
 
     /// Lifts the player out of a block that has appeared, or a surface that has been sculpted, where they stand.
@@ -275,8 +280,23 @@ impl Player {
         std::array::from_fn(|part| (pose::PART_NAMES[part], boxes[part]))
     }
 
-    /// What a cape must keep out of, with the feet at `feet`.
-    pub(super) fn cape_colliders(&self, feet: Vec3) -> [OrientedBox; 7] {
+    /// What cloth that the player does not wear runs into.
+    pub(crate) fn limbs(&self) -> [Collider; 7] {
+        self.limbs_in_frame(self.position(), self.travel / DT)
+    }
+
+    /// The same in a frame in which the feet are at `feet`, and move at `velocity`. They have no friction, so that cloth
+    /// always slides off them, or straight.
+    pub(super) fn limbs_in_frame(&self, feet: Vec3, velocity: Vec3) -> [Collider; 7] {
+        let boxes = self.cape_colliders(feet);
+        std::array::from_fn(|limb| {
+            let motion = Motion { velocity: velocity + self.limb_motions[limb].velocity, ..self.limb_motions[limb] };
+            Collider { friction: 0.0, filter: LIMBS, ..Collider::moving(Shape::Box(boxes[limb]), motion) }
+        })
+    }
+
+    /// The boxes that cloth must keep out of, with the feet at `feet`.
+    pub(crate) fn cape_colliders(&self, feet: Vec3) -> [OrientedBox; 7] {
         self.pose.cape_colliders().map(|collider| self.place(collider, feet))
     }
 

@@ -139,7 +139,8 @@ impl Pose {
     pub(super) fn cape_colliders(&self) -> [OrientedBox; 7] {
         let [head, _, right_arm, left_arm, right_leg, left_leg] = self.parts(false);
         let torso = self.waist().cuboid(6.0 * Vec3::Y, Vec3::new(16.0, 12.0, 4.0));
-        let stance = self.hips().cuboid(-6.0 * Vec3::Y, Vec3::new(7.8, 12.0, 4.0));
+        // It covers both of the staggered legs, so that a cape which rests on it hangs evenly.
+        let stance = self.hips().cuboid(-6.0 * Vec3::Y, Vec3::new(7.8, 12.0, 4.0 + 2.0 * STAGGER));
         let mut colliders = [head, right_leg, left_leg, right_arm, left_arm, stance, torso];
         for (index, collider) in colliders.iter_mut().enumerate() {
             collider.half_extents += PIXEL * if index == 0 { HAT_GROWTH } else { JACKET_GROWTH };

@@ -93,6 +93,9 @@ parameters! {
         /// and a hard landing collapses them.
         #[schemars(title = "Protection")]
         protection: bool = true,
+        /// Whether the driven slime wears the cape.
+        #[schemars(title = "Wears the cape")]
+        caped: bool = false,
         /// Multiplies the springs along the edges of each cell, which resist stretching. It goes under 1
         /// only while protection is off.
         #[schemars(title = "Structural", range(min = 0.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]

@@ -13,8 +13,7 @@ use super::Fabric;
 use super::grid::{Grid, Vectors};
 use crate::physics::simd::{LANES, Wide};
 
-/// Drag over density, in 1/m, along the normal and in every direction. Together they lift a cape about as far as the
-/// game does.
+/// Drag over density, in 1/m, along the normal and in every direction.
 const NORMAL_DRAG: f32 = 1.55;
 const SKIN_DRAG: f32 = 0.3;
 /// Quadratic drag fades too fast to bring anything to rest. This does, whatever the drag setting. In 1/s.
@@ -63,7 +62,7 @@ impl Air {
         self.eddies.resize(grid.columns * grid.layers, [0.0; LANES]);
         for eddy in &EDDIES {
             for layer in 0..grid.layers {
-                self.add_eddy(grid, layer, eddy, airspeed, *phase);
+                self.add_eddy(grid, layer, eddy, airspeed * fabric.flutter, *phase);
             }
         }
     }

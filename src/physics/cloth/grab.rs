@@ -31,11 +31,11 @@ impl Grab {
         Self { particle, radius, patch, hand }
     }
 
-    /// The same hold on another grid of the same size.
-    pub(super) fn resampled(&self, from: Grid, to: Grid) -> Self {
+    /// The same hold on another grid, which is `scale` times as large.
+    pub(super) fn resampled(&self, from: Grid, to: Grid, scale: f32) -> Self {
         let column = self.particle % from.columns * (to.columns - 1) / (from.columns - 1);
         let row = (self.particle / from.columns * (to.rows - 1)).div_ceil(from.rows - 1);
-        Self::new(to, row * to.columns + column, self.radius, self.hand)
+        Self::new(to, row * to.columns + column, self.radius * scale, self.hand)
     }
 
     /// Changes the velocities by `dt` of the pull. `origin` is where the cloth's frame is in the world.

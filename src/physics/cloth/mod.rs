@@ -7,6 +7,7 @@
 mod air;
 mod contact;
 mod creases;
+mod folds;
 mod grab;
 mod grid;
 mod limiter;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec3};
 
+pub(crate) use self::folds::Folds;
 use self::grab::Grab;
 use self::grid::{Grid, Vectors};
 use self::pins::Pins;
@@ -49,10 +51,13 @@ pub(crate) struct Fabric {
     pub(crate) structural: f32,
     pub(crate) shear: f32,
     pub(crate) bending: f32,
+    pub(crate) folds: Folds,
     /// The most that a structural spring may stretch: 0.1 is 10%.
     pub(crate) max_stretch: f32,
     /// A multiplier on the air's drag.
     pub(crate) drag: f32,
+    /// A multiplier on the eddies, which ripple it.
+    pub(crate) flutter: f32,
     /// The eddies repeat each time that this length of air has passed.
     pub(crate) eddy_length: f32,
     pub(crate) friction: f32,
@@ -76,7 +81,7 @@ pub(crate) struct Carrier<'a> {
 pub(crate) struct Placement {
     /// The middle of its first row.
     pub(crate) top: Vec3,
-    /// The unit vectors along which its columns and its rows are counted.
+    /// The unit vectors along which its columns and its rows are counted. Seen from its front, they point right and down.
     pub(crate) across: Vec3,
     pub(crate) down: Vec3,
 }
@@ -129,7 +134,16 @@ impl Cloth {
 
     /// Lays it flat in its frame, and stops it there.
     pub(crate) fn lay_flat(&mut self, placement: Placement) {
-        self.points = (0..self.grid.count()).map(|particle| self.flat_point(placement, particle)).collect();
+        self.stop_at((0..self.grid.count()).map(|particle| self.flat_point(placement, particle)).collect());
+    }
+
+    /// Lays it in its folds, and stops it there. Its first row lies where it would if it were flat.
+    pub(crate) fn drape(&mut self, placement: Placement, folds: Folds) {
+        self.stop_at(folds.drape(self.grid, placement));
+    }
+
+    fn stop_at(&mut self, points: Vec<Vec3>) {
+        self.points = points;
         self.velocities.packs.fill(Default::default());
         self.move_frame(self.origin, self.frame_velocity);
     }
@@ -141,13 +155,15 @@ impl Cloth {
         self.positions.extend(self.points.iter().map(|&point| origin + point));
     }
 
-    /// Takes on the shape and the motion of a cloth of the same size, which may have other numbers of particles.
-    pub(crate) fn imitate(&mut self, other: &Self) {
+    /// Takes on the shape and the motion of a cloth that it is `scale` times as large as, and that may have other numbers
+    /// of particles.
+    pub(crate) fn imitate(&mut self, other: &Self, scale: f32) {
         let mut velocities = Vec::new();
         other.velocities.unpack(&mut velocities);
         self.velocities.pack(&self.grid.resample(other.grid, &velocities));
         (self.points, self.eddy_phase) = (self.grid.resample(other.grid, &other.points), other.eddy_phase);
-        self.grab = other.grab.as_ref().map(|grab| grab.resampled(other.grid, self.grid));
+        self.points.iter_mut().for_each(|point| *point *= scale);
+        self.grab = other.grab.as_ref().map(|grab| grab.resampled(other.grid, self.grid, scale));
         self.move_frame(other.origin, other.frame_velocity);
     }
 
@@ -177,6 +193,11 @@ impl Cloth {
         self.grab = None;
     }
 
+    /// The length of a row at rest.
+    pub(crate) fn width(&self) -> f32 {
+        self.grid.spacing.x * (self.grid.columns - 1) as f32
+    }
+
     /// How many particles a row has.
     pub(crate) fn columns(&self) -> usize {
         self.grid.columns
@@ -190,6 +211,11 @@ impl Cloth {
     /// Every particle in the world, row by row.
     pub(crate) fn positions(&self) -> &[Vec3] {
         &self.positions
+    }
+
+    /// How far a point of the world is from the nearest particle.
+    pub(crate) fn distance(&self, point: Vec3) -> f32 {
+        self.positions.iter().map(|position| position.distance(point)).fold(f32::INFINITY, f32::min)
     }
 
     /// Where its frame is in the world.

@@ -7,7 +7,7 @@ use fearless_simd::{Simd, f32x16, prelude::*};
 
 use super::Fabric;
 use super::grid::{Grid, Vectors};
-use crate::physics::simd::{Pack, Wide};
+use crate::physics::simd::{LANES, Pack, Wide};
 
 /// Stiffness over density at a multiplier of 1, so that the feel does not depend on the grid. In m²/s².
 const STRUCTURAL: f32 = 12_000.0;
@@ -141,11 +141,22 @@ impl Springs {
 
     /// The shear and bending springs, all from the same positions. `shifts` is scratch space.
     #[inline(always)]
-    pub(super) fn solve_shape<S: Simd>(&self, simd: S, positions: &mut Vectors, shifts: &mut Vectors) {
+    pub(super) fn solve_shape<S: Simd>(
+        &self,
+        simd: S,
+        rest_kinks: &[[f32; LANES]],
+        positions: &mut Vectors,
+        shifts: &mut Vectors,
+    ) {
         shifts.packs.fill(Pack::default());
         for layer in 0..positions.grid.layers {
             self.shear(simd, positions, layer, shifts);
-            self.bend_rows(simd, positions, layer, shifts);
+            // Flat cloth gets a loop of its own, which needs no normals.
+            if rest_kinks.is_empty() {
+                self.bend_rows::<S, false>(simd, rest_kinks, positions, layer, shifts);
+            } else {
+                self.bend_rows::<S, true>(simd, rest_kinks, positions, layer, shifts);
+            }
             self.bend_columns(simd, positions, layer, shifts);
         }
         for (position, shift) in positions.packs.iter_mut().zip(&shifts.packs) {
@@ -176,11 +187,24 @@ impl Springs {
     }
 
     #[inline(always)]
-    fn bend_rows<S: Simd>(&self, simd: S, positions: &Vectors, layer: usize, shifts: &mut Vectors) {
-        for column in 1..positions.grid.columns - 1 {
+    fn bend_rows<S: Simd, const HAS_FOLDS: bool>(
+        &self,
+        simd: S,
+        rest_kinks: &[[f32; LANES]],
+        positions: &Vectors,
+        layer: usize,
+        shifts: &mut Vectors,
+    ) {
+        let grid = positions.grid;
+        for column in 1..grid.columns - 1 {
             let middle = positions.get(simd, column, layer);
             let (left, right) = (positions.get(simd, column - 1, layer), positions.get(simd, column + 1, layer));
-            let kink = (middle - left) + (middle - right);
+            let mut kink = (middle - left) + (middle - right);
+            if HAS_FOLDS {
+                let front = (middle - positions.above(simd, column, layer)).cross(right - left);
+                let rest = f32x16::simd_from(simd, rest_kinks[column * grid.layers + layer]);
+                kink = kink - front * (rest / (front.length_squared() + 1e-20).sqrt());
+            }
             let pull = kink * self.across.straighten(kink);
             shifts.at(column - 1, layer).add(pull);
             shifts.at(column, layer).add(pull * -2.0);

@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 
 use super::air::Air;
 use super::contact::{Solid, Solids};
+use super::folds::RestKinks;
 use super::grid::{Grid, Vectors};
 use super::limiter::Limits;
 use super::pins::PinPaths;
@@ -32,6 +33,7 @@ pub(super) struct Workspace {
     starts: Vectors,
     shifts: Vectors,
     air: Air,
+    rest_kinks: RestKinks,
     pin_paths: PinPaths,
     balls: Balls,
     solids: Vec<Solid>,
@@ -44,6 +46,7 @@ impl Workspace {
             starts: Vectors::zeroed(grid),
             shifts: Vectors::zeroed(grid),
             air: Air::default(),
+            rest_kinks: RestKinks::default(),
             pin_paths: PinPaths::default(),
             balls: Balls::new(grid),
             solids: Vec::new(),
@@ -100,6 +103,7 @@ impl Cloth {
         };
         let mut workspace = self.workspace.take().unwrap_or_else(|| Workspace::new(self.grid));
         workspace.air.blow(self.grid, fabric, wind - velocity, environment.dt, &mut self.eddy_phase);
+        workspace.rest_kinks.update(self.grid, fabric.folds);
         workspace.pin_paths.plan(&self.pins, &self.points, carrier.pins);
         workspace.positions.pack(&self.points);
         self.impulses.clear();
@@ -126,9 +130,9 @@ impl Cloth {
             workspace.air.push(simd, &workspace.positions, &pins.mobility, step.acceleration, dt, &mut self.velocities);
             workspace.predict(simd, &self.velocities, dt);
 
-            let Workspace { positions, starts, shifts, pin_paths, balls, .. } = workspace;
+            let Workspace { positions, starts, shifts, rest_kinks, pin_paths, balls, .. } = workspace;
             pin_paths.place(pins, left, positions);
-            springs.solve_shape(simd, positions, shifts);
+            springs.solve_shape(simd, &rest_kinks.kinks, positions, shifts);
             pin_paths.restore(pins, left, positions);
             pin_paths.solve_tethers(simd, pins, left, springs.taut_length(), positions);
             for parity in 0..2 {

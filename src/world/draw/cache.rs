@@ -50,6 +50,7 @@ pub(super) fn fingerprint(add: impl FnOnce(&mut StateHash)) -> StateHash {
 pub(super) struct Track {
     pool: Pool<MovingMesh>,
     last: Option<Snapshot>,
+    weights: Vec<f32>,
 }
 
 struct Snapshot {
@@ -62,6 +63,16 @@ struct Snapshot {
 impl Track {
     /// The mesh at `tick`. `source` is a fingerprint of all that `build` reads.
     pub(super) fn at(&mut self, tick: u64, source: StateHash, build: impl FnOnce(&mut Mesh)) -> Arc<MovingMesh> {
+        self.weighted_at(tick, source, |mesh, _| build(mesh))
+    }
+
+    /// The same, where `build` may also list a weight for each vertex.
+    pub(super) fn weighted_at(
+        &mut self,
+        tick: u64,
+        source: StateHash,
+        build: impl FnOnce(&mut Mesh, &mut Vec<f32>),
+    ) -> Arc<MovingMesh> {
         let last = self.last.as_mut();
         if let Some(last) = last.filter(|last| last.source == source && (last.is_still || last.tick == tick)) {
             last.tick = tick;
@@ -70,7 +81,8 @@ impl Track {
         let earlier = self.last.as_ref().filter(|last| last.tick < tick);
         let mesh = self.pool.fill(|MovingMesh { mesh, motion }| {
             mesh.clear();
-            build(mesh);
+            self.weights.clear();
+            build(mesh, &mut self.weights);
             motion.clear();
             match earlier.filter(|earlier| earlier.mesh.mesh.vertices.len() == mesh.vertices.len()) {
                 Some(earlier) => {
@@ -80,6 +92,7 @@ impl Track {
                 }
                 None => motion.resize(mesh.vertices.len(), Vec4::W),
             }
+            motion.iter_mut().zip(&self.weights).for_each(|(motion, &weight)| motion.w = weight);
         });
         let is_still = earlier.is_none_or(|earlier| earlier.source == source);
         self.last = Some(Snapshot { source, tick, is_still, mesh: Arc::clone(&mesh) });

@@ -1,12 +1,14 @@
-//! Drawing the cape.
+//! Drawing the capes and the banners.
 
 use glam::Vec3;
 
 use super::cache::{Track, fingerprint};
 use super::characters::{PlayerDrawing, shows_insides};
-use crate::characters::cape::{Cape, CapeMode, CapeStyle};
+use crate::characters::banner::Banner;
+use crate::characters::cape::{Cape, CapeMode, CapeSettings, CapeStyle, pattern};
 use crate::characters::player::Player;
-use crate::mesh::cloth;
+use crate::mesh::cloth::{Finish, blocks, slab};
+use crate::physics::cloth::Cloth;
 use crate::scene::frame::{Frame, Geometry, Item, Label, Material, Part};
 use crate::scene::texture_id::TextureId;
 use crate::world::World;
@@ -14,23 +16,42 @@ use crate::world::focus::comparison_offset;
 use crate::world::parts::CapePart;
 
 const CAPTION_HEIGHT: f32 = 2.3;
+/// The softest cloth is drawn this share as thick as the rest.
+const SILK_THICKNESS: f32 = 0.4;
 
 #[derive(Default)]
 pub(in crate::world) struct CapeDrawing {
-    cape: Track,
+    /// The player's and the slime's.
+    capes: [Track; 2],
     /// The second player and their cape, while capes are compared.
     double: PlayerDrawing,
     other_cape: Track,
 }
 
 impl CapeDrawing {
-    pub(in crate::world) fn draw(&mut self, world: &World, player: &Player, part: &CapePart, frame: &mut Frame) {
-        let cape = cape_item(world, &part.cape, Vec3::ZERO, &mut self.cape);
-        frame.items.push(Item { hidden: shows_insides(world), ..cape });
-        let Some(other_cape) = &part.other_cape else { return };
+    pub(in crate::world) fn draw(&mut self, world: &World, part: &CapePart, frame: &mut Frame) {
+        let settings = &world.settings.cape;
+        let on_player = part
+            .on_player
+            .as_ref()
+            .map(|cape| (cape.cloth(), drawn_thickness(settings, settings.mode == CapeMode::Vanilla)));
+        let on_slime =
+            part.on_slime.as_ref().map(|cape| (cape.cloth(), cape.scale() * drawn_thickness(settings, false)));
+        for ((cape, track), serial) in [on_player, on_slime].into_iter().zip(&mut self.capes).zip(0..) {
+            let Some((cloth, thickness)) = cape else { continue };
+            let item = cape_item(world, cloth, thickness, Vec3::ZERO, track);
+            frame.items.push(Item { serial, hidden: shows_insides(world), ..item });
+        }
+        if let Some((player, other_cape)) = world.player().zip(part.other_cape.as_ref()) {
+            self.draw_double(world, player, other_cape, frame);
+        }
+    }
+
+    fn draw_double(&mut self, world: &World, player: &Player, other_cape: &Cape, frame: &mut Frame) {
         let (offset, first) = (comparison_offset(player), frame.items.len());
+        let thickness = drawn_thickness(&world.settings.cape, world.settings.cape.mode == CapeMode::Physics);
         self.double.draw(world, player, offset, frame);
-        frame.items.push(cape_item(world, other_cape, offset, &mut self.other_cape));
+        frame.items.push(cape_item(world, other_cape.cloth(), thickness, offset, &mut self.other_cape));
         frame.items[first..].iter_mut().for_each(|item| item.part = Part::Double);
         let sides =
             if world.settings.cape.mode == CapeMode::Physics { [Vec3::ZERO, offset] } else { [offset, Vec3::ZERO] };
@@ -42,20 +63,48 @@ impl CapeDrawing {
     }
 }
 
-fn cape_item(world: &World, cape: &Cape, offset: Vec3, track: &mut Track) -> Item {
-    let (positions, columns, style) = (cape.cloth().positions(), cape.cloth().columns(), world.settings.cape.style);
+#[derive(Default)]
+pub(in crate::world) struct BannerDrawing(Vec<Track>);
+
+impl BannerDrawing {
+    pub(in crate::world) fn draw(&mut self, world: &World, banners: &[Banner], frame: &mut Frame) {
+        let finish = Finish { thickness: drawn_thickness(&world.settings.cape, false), is_lined: false };
+        self.0.resize_with(banners.len(), Track::default);
+        for ((banner, track), serial) in banners.iter().zip(&mut self.0).zip(0..) {
+            let (geometry, place) = (mesh(world, banner.cloth(), finish, Vec3::ZERO, track), banner.place_at_rest());
+            let item = Item::new("banner", Part::Banner, geometry, Material::Cutout(TextureId::Cape));
+            frame.items.push(Item { serial, anchor: place.centre(), hidden: shows_insides(world), ..item });
+            // With nobody to follow, the banners are themselves the subject.
+            frame.obstacles.extend(world.settings.driven().map(|_| place));
+        }
+    }
+}
+
+/// Cloth that is softer than the default is drawn thinner, but the game's plate never is.
+fn drawn_thickness(settings: &CapeSettings, is_plate: bool) -> f32 {
+    let softness = if is_plate { 0.0 } else { (-settings.stiffness.log10()).max(0.0) };
+    pattern::THICKNESS * (1.0 - (1.0 - SILK_THICKNESS) * softness)
+}
+
+fn cape_item(world: &World, cloth: &Cloth, thickness: f32, offset: Vec3, track: &mut Track) -> Item {
+    let geometry = mesh(world, cloth, Finish { thickness, is_lined: true }, offset, track);
+    let item = Item::new("cape", Part::Cape, geometry, Material::Cutout(TextureId::Cape));
+    Item { anchor: cloth.origin() + offset, ..item }
+}
+
+fn mesh(world: &World, cloth: &Cloth, finish: Finish, offset: Vec3, track: &mut Track) -> Geometry {
+    let (positions, columns, style) = (cloth.positions(), cloth.columns(), world.settings.cape.style);
     let source = fingerprint(|hash| {
         hash.add(positions);
         hash.add(&[style as u8]);
         hash.add(&[offset]);
+        hash.add(&[finish.thickness]);
     });
-    let mesh = track.at(world.tick, source, |mesh| {
+    Geometry::Unwrapped(track.weighted_at(world.tick, source, |mesh, relief| {
         match style {
-            CapeStyle::Smooth => cloth::slab(positions, columns, mesh),
-            CapeStyle::Blocky => cloth::blocks(positions, columns, mesh),
+            CapeStyle::Smooth => slab(positions, columns, finish, mesh, relief),
+            CapeStyle::Blocky => blocks(positions, columns, finish, mesh, relief),
         }
         mesh.vertices.iter_mut().for_each(|vertex| vertex.position += offset);
-    });
-    let item = Item::new("cape", Part::Cape, Geometry::Unwrapped(mesh), Material::Cutout(TextureId::Cape));
-    Item { anchor: cape.cloth().origin() + offset, ..item }
+    }))
 }

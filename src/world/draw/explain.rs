@@ -40,12 +40,12 @@ pub(super) fn draw(world: &World, pool: &mut Pool<Vec<Line>>, frame: &mut Frame)
     if view.particles {
         add(Material::Lines, &mut |lines| draw_particles(world, lines));
     }
-    if let Some(cape) = world.cape().filter(|_| view.colliders) {
+    if let Some((player, cape)) = world.player().zip(world.cape()).filter(|_| view.colliders) {
         let slime = world.slimes().iter().map(|slime| slime.body().best_fit());
         let solids = world.layout.solids.iter().map(|&block| block.into());
         let is_near =
             |shape: &OrientedBox| shape.nearest(cape.cloth().origin()).distance(cape.cloth().origin()) < CAPE_REACH;
-        let shapes = cape.wearer().into_iter().chain(slime.chain(solids).filter(is_near));
+        let shapes = player.cape_colliders(player.position()).into_iter().chain(slime.chain(solids).filter(is_near));
         add(Material::LinesOnTop, &mut |lines| shapes.clone().for_each(|shape| outline(&shape, COLLIDER, lines)));
     }
     if view.axes {
@@ -65,7 +65,7 @@ fn draw_particles(world: &World, lines: &mut Vec<Line>) {
         let shown = springs::shown_particles(slime, &world.settings.view);
         &slime.body().positions()[shown]
     });
-    let cape = world.cape().into_iter().flat_map(|cape| cape.cloth().positions());
+    let cape = world.cloths().flat_map(|cloth| cloth.positions());
     lines.extend(slime.map(|&at| dot(at, PARTICLE, 5.0)).chain(cape.map(|&at| dot(at, PARTICLE, 3.0))));
 }
 

@@ -16,7 +16,7 @@ use super::parts::Drawings;
 use super::timings::Timings;
 use crate::scene::frame::{Frame, Line};
 pub(super) use characters::{PlayerDrawing, SlimeDrawing};
-pub(super) use cloth::CapeDrawing;
+pub(super) use cloth::{BannerDrawing, CapeDrawing};
 pub(super) use exhibits::{LampDrawing, TankDrawing};
 use scenery::Scenery;
 pub(super) use volume::VolumeDrawing;

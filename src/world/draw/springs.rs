@@ -59,8 +59,8 @@ pub(super) fn draw(world: &World, lines: &mut Vec<Line>) {
         let mut springs = slime.body().springs().filter(|spring| spring.ends.iter().all(|end| shown.contains(end)));
         add(&mut springs, slime.body().positions(), if view.spring_layer == 0 { WIDTH } else { LAYER_WIDTH });
     }
-    if let Some(cape) = world.cape() {
-        add(&mut cape.cloth().springs(), cape.cloth().positions(), WIDTH);
+    for cloth in world.cloths() {
+        add(&mut cloth.springs(), cloth.positions(), WIDTH);
     }
 }
 

@@ -1,6 +1,8 @@
 //! The kinds of part that a scene can have. The list at the end of this file is the only one.
 
+mod banners;
 mod cape;
+mod cloth;
 mod lamp;
 mod player;
 mod slime;
@@ -11,6 +13,7 @@ use glam::Vec3;
 use serde::Serialize;
 use serde::ser::SerializeMap;
 
+use self::banners::Banners;
 pub(super) use self::cape::CapePart;
 pub(super) use self::lamp::LampPart;
 pub(super) use self::player::PlayerPart;
@@ -190,4 +193,5 @@ parts! {
     player: Player(PlayerPart),
     slime: Slime(Slimes),
     cape: Cape(CapePart),
+    banners: Banners(Banners),
 }

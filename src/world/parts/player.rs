@@ -71,7 +71,7 @@ impl ScenePart for PlayerPart {
     }
 
     fn colliders(&self, _: &World) -> impl IntoIterator<Item = Collider> {
-        [self.player.collider()]
+        self.player.limbs().into_iter().chain([self.player.collider()])
     }
 
     fn hash(&self, _: &World, hash: &mut StateHash) {

@@ -99,6 +99,16 @@ impl Settings {
         }
     }
 
+    /// Whether anybody wears a cape.
+    pub(crate) fn has_cape(&self) -> bool {
+        self.stage.player || (self.stage.slime && self.slime.caped)
+    }
+
+    /// Whether anything is made of the cape's cloth.
+    pub(crate) fn has_cloth(&self) -> bool {
+        self.has_cape() || self.stage.banners > 0
+    }
+
     /// Takes over whatever changes only the picture, and never the simulated state.
     pub(crate) fn adopt_looks(&mut self, other: &Self) {
         self.textures.clone_from(&other.textures);

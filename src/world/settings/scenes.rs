@@ -12,7 +12,7 @@ const SCENES: [(&str, &str); 6] = [
 ];
 
 /// Presets worth showing, by title.
-pub(crate) const EXAMPLES: [(&str, &str); 13] = [
+pub(crate) const EXAMPLES: [(&str, &str); 15] = [
     ("Molten metaballs", include_str!("../../../assets/presets/molten.toml")),
     ("Half a tank", include_str!("../../../assets/presets/half_tank.toml")),
     ("Marching squares, by numbers", include_str!("../../../assets/presets/squares_lesson.toml")),
@@ -26,6 +26,8 @@ pub(crate) const EXAMPLES: [(&str, &str); 13] = [
     ("Why corner springs are no cure", include_str!("../../../assets/presets/tent_poles.toml")),
     ("Cloth against the game's cape", include_str!("../../../assets/presets/compare_capes.toml")),
     ("A blocky cape in a gale", include_str!("../../../assets/presets/gale.toml")),
+    ("Through the banners", include_str!("../../../assets/presets/banners.toml")),
+    ("A slime in a cape", include_str!("../../../assets/presets/caped_slime.toml")),
 ];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {

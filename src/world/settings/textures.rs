@@ -4,7 +4,6 @@ use super::Settings;
 use crate::limits::excerpt;
 use crate::scene::texture_id::TextureId;
 use crate::world::PartKind;
-use crate::world::stage::StageSettings;
 use crate::world::volume::Look;
 
 choices! {
@@ -100,15 +99,16 @@ pub(crate) enum Slot {
 }
 
 impl Slot {
-    /// The scene to switch to, if `stage` lacks the part that wears it. A pack shows anywhere.
-    pub(crate) fn missing_scene(self, stage: &StageSettings) -> Option<&'static str> {
+    /// The scene to switch to, if this one lacks the part that wears it. A pack shows anywhere.
+    pub(crate) fn missing_scene(self, settings: &Settings) -> Option<&'static str> {
         let (wearer, scene) = match self {
             Self::Pack => return None,
-            Self::Skin | Self::Cape => (PartKind::Cape, "cape"),
+            Self::Cape if settings.has_cloth() => return None,
+            Self::Skin | Self::Cape => (PartKind::Player, "cape"),
             Self::Slime => (PartKind::Slime, "slime"),
             Self::Fluid => (PartKind::Tank, "tank"),
         };
-        (!wearer.is_staged(stage)).then_some(scene)
+        (!wearer.is_staged(&settings.stage)).then_some(scene)
     }
 
     /// The parameter that names its file.
@@ -176,7 +176,12 @@ impl Settings {
         let has_fluid_volume = (self.stage.volume || is_scripted("stage.volume"))
             && (self.volume.look == Look::Fluid || is_scripted("volume.look"));
         match id {
-            TextureId::Skin | TextureId::Cape => self.stage.player || is_scripted("stage.player"),
+            TextureId::Skin => self.stage.player || is_scripted("stage.player"),
+            TextureId::Cape => {
+                self.has_cloth()
+                    || self.slime.caped
+                    || ["stage.player", "stage.banners", "slime.caped"].into_iter().any(is_scripted)
+            }
             TextureId::Slime => self.stage.slime || is_scripted("stage.slime"),
             TextureId::Fluid => has_tanks(1) || has_fluid_volume,
             // Water is drawn only as the chosen fluid.

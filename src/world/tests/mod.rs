@@ -1,3 +1,4 @@
+mod cloth;
 mod repeatability;
 mod stage;
 

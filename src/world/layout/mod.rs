@@ -1,6 +1,6 @@
 //! Where everything stands: the exhibits, what can be bumped into, and the blocks that are drawn for it.
-//!
-//! Every built-in prop lies on a grid of half blocks, which is what ambient occlusion is worked out on.
+
+mod banners;
 
 use glam::{Affine3A, Vec3};
 
@@ -65,6 +65,8 @@ pub(super) struct Layout {
     pub(super) lamp: Option<Affine3A>,
     /// The middle of the volume.
     pub(super) volume: Option<Vec3>,
+    /// The point on the ground between the poles of each banner.
+    pub(super) banners: Vec<Vec3>,
     /// What the camera looks at when there is nobody to follow.
     pub(super) centre: Vec3,
 }
@@ -111,6 +113,7 @@ impl Layout {
                 layout.add_things_to_hop_on();
             }
         }
+        layout.add_banners(stage);
         for &block in &stage.blocks {
             layout.add_fixture(block.into(), [Stone, StoneBricks]);
             layout.solids.push(block.into());
