@@ -18,6 +18,11 @@ use crate::world::settings::Settings;
 /// Is told the share of the work that is done. An error from it abandons the work.
 pub(crate) type Progress<'a> = &'a dyn Fn(f32) -> Result<()>;
 
+/// The progress of two pieces of work in turn, of which the first is this share of the whole.
+fn split(progress: Progress<'_>, share: f32) -> [impl Fn(f32) -> Result<()>; 2] {
+    [(0.0, share), (share, 1.0 - share)].map(|(start, length)| move |done: f32| progress(start + done * length))
+}
+
 pub(crate) fn save_preset(settings: &Settings, path: &Path) -> Result<()> {
     crate::formats::write_atomically(path, |file| Ok(file.write_all(settings.preset_for(path).as_bytes())?))
 }

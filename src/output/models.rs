@@ -19,6 +19,9 @@ use crate::textures::Textures;
 use crate::world::World;
 use crate::world::settings::Settings;
 
+/// About how much of the work of a loop goes into fitting it.
+const FITTING_SHARE: f32 = 0.5;
+
 impl PartName {
     fn part(self) -> Part {
         match self {
@@ -72,11 +75,13 @@ pub(crate) fn save(
 ) -> Result<Vec<String>> {
     check(export, world.settings(), path)?;
     let character = export.character(world.settings());
+    let is_loop = export.is_animated && world.settings().capture.seamless;
+    let [fitting, writing] = super::split(progress, if is_loop { FITTING_SHARE } else { 0.0 });
     let plan = match export.is_animated {
-        true => Plan::animated(world, character, export.is_in_place, progress)?,
+        true => Plan::animated(world, character, export.is_in_place, &fitting)?,
         false => Plan::plain(world, character.filter(|_| export.is_in_place)),
     };
-    let job = Job { plan: &plan, textures, export, progress };
+    let job = Job { plan: &plan, textures, export, progress: &writing };
     let count = export.is_animated.then(|| plan.frames().0);
     let series = || Series::create(Destination::new(path, count), guard);
     let mut notices = match (MeshFormat::of(path)?, count) {

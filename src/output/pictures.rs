@@ -23,6 +23,8 @@ use crate::world::settings::view::{Quality, ViewSettings};
 const PALETTE_SAMPLES: u32 = 6;
 /// They are thinned to this many pixels a side, since they are all held at once.
 const LARGEST_SAMPLE: u32 = 1024;
+/// About how much of the work of a loop goes into fitting it.
+const FITTING_SHARE: f32 = 0.1;
 /// egui sizes and places some things by the pass before, so its first passes are thrown away.
 const SETTLING_PASSES: usize = 3;
 
@@ -56,7 +58,9 @@ impl Shoot {
             return studio.film(shots, progress, |image| write_png(path, &image)).map(|()| Vec::new());
         }
         let driven = world.settings().driven();
-        let plan = Plan::animated(world, driven, false, progress)?;
+        let [fitting, drawing] =
+            super::split(progress, if world.settings().capture.seamless { FITTING_SHARE } else { 0.0 });
+        let (plan, progress) = (Plan::animated(world, driven, false, &fitting)?, &drawing);
         let mut notices = match format {
             PictureFormat::Png => self.save_numbered(&plan, path, guard, progress)?,
             PictureFormat::Gif => {
@@ -84,15 +88,15 @@ impl Shoot {
         let (shots, sample_count) =
             (spread(kind.frame_count(seconds, fps)), if kind == AnimationKind::Gif { PALETTE_SAMPLES } else { 0 });
         let (mut studio, mut samples) = (Studio::new(self, plan, shots, progress)?, Vec::new());
-        let sampling = sample_count as f32 / (sample_count + shots.count) as f32;
-        studio.film(spread(sample_count), &|share| progress(share * sampling), |image| {
+        let [sampling, drawing] = super::split(progress, sample_count as f32 / (sample_count + shots.count) as f32);
+        studio.film(spread(sample_count), &sampling, |image| {
             let side = |length: u32| length.min(LARGEST_SAMPLE);
             samples.push(imageops::resize(&image, side(image.width()), side(image.height()), imageops::Nearest));
             Ok(())
         })?;
         let mut writer = AnimationWriter::create(path, kind, [capture.width, capture.height], seconds, fps, &samples)?;
         drop(samples);
-        studio.film(shots, &|share| progress(sampling + share * (1.0 - sampling)), |image| writer.push(&image))?;
+        studio.film(shots, &drawing, |image| writer.push(&image))?;
         writer.finish()
     }
 

@@ -59,15 +59,17 @@ impl Loop {
         in_place: Option<Character>,
         progress: Progress,
     ) -> Result<Self> {
-        let period = subject.map_or(Ok(Some(asked)), |character| period::find(world, character, asked, progress))?;
+        let [searching, rest] = super::split(progress, 1.0 / 3.0);
+        let [running, comparing] = super::split(&rest, 0.5);
+        let period = subject.map_or(Ok(Some(asked)), |character| period::find(world, character, asked, &searching))?;
         let ticks = period.unwrap_or(asked);
         world.loop_blobs(ticks);
         let mut ahead = world.clone();
-        (0..ticks).try_for_each(|_| progress(0.0).map(|()| ahead.step()))?;
+        (0..ticks).try_for_each(|tick| running(tick as f32 / ticks as f32).map(|()| ahead.step()))?;
         let easing_ticks = (EASING_SHARE * ticks as f32) as u64;
         let rhythm = match (period, subject) {
             (None, _) => Rhythm::None,
-            (_, Some(character)) if !period::keeps_step([world, &ahead], character, easing_ticks, progress)? => {
+            (_, Some(character)) if !period::keeps_step([world, &ahead], character, easing_ticks, &comparing)? => {
                 Rhythm::Once
             }
             _ => Rhythm::Steady,

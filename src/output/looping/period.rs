@@ -29,8 +29,8 @@ pub(super) fn find(world: &World, character: Character, asked: u64, progress: Pr
         [earlier, velocity]
     };
     let (start, mut mismatches) = (next_state(), vec![0.0]);
-    for _ in 0..asked + OVERRUN {
-        progress(0.0)?;
+    for tick in 0..asked + OVERRUN {
+        progress(tick as f32 / (asked + OVERRUN) as f32)?;
         let [pose, velocity] = next_state();
         mismatches.push(distance(&pose, &start[0]).hypot(distance(&velocity, &start[1])));
     }
@@ -48,8 +48,8 @@ pub(super) fn find(world: &World, character: Character, asked: u64, progress: Pr
 /// Whether the character keeps to the same poses in two worlds for this many ticks.
 pub(super) fn keeps_step(worlds: [&World; 2], character: Character, ticks: u64, progress: Progress) -> Result<bool> {
     let [mut one, mut other] = worlds.map(World::clone);
-    for _ in 0..ticks {
-        progress(0.0)?;
+    for tick in 0..ticks {
+        progress(tick as f32 / ticks as f32)?;
         one.step();
         other.step();
         if distance(&one.pose_of(character), &other.pose_of(character)) > ALIKE {
