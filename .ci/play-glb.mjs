@@ -1,4 +1,5 @@
 // Plays an exported animation of the playground in three.js, and compares it with `simulate --state` at several times.
+// A slime splits and merges in it.
 //
 //     npm install --prefix target/npm three
 //     NODE_PATH=target/npm/node_modules node .ci/play-glb.mjs WOBBLEBOX FOLDER
@@ -15,31 +16,32 @@ const { GLTFLoader } = await import(loaderUrl);
 const { AnimationMixer, LoopOnce, Quaternion, Vector3 } = await import(new URL("../../../build/three.module.js", loaderUrl));
 
 const [TICK_RATE, START, SECONDS, FPS, CHECK_EVERY] = [60, 15, 2, 20, 15];
-const SCENE = ["playground", "--set", 'script=[{ tick = 0, heading = 150, hold = ["forward", "jump"] }]'];
+const SCRIPT = `script=[
+  { tick = 0, heading = 150, hold = ["forward", "jump"] },
+  { tick = 50, action = "split" },
+  { tick = 80, action = "merge" },
+]`;
+const SCENE = ["playground", ...["slime.count=2", "stage.banners=2", SCRIPT].flatMap((value) => ["--set", value])];
 // In blocks. It allows only for rounding.
 const TOLERANCE = 1e-4;
-// A cape's particles lie in the middle of its thickness.
+// A cloth's particles lie in the middle of its thickness.
 const HALF_THICKNESS = 1 / 32;
 
-/** @type {(node: import("three").Object3D) => import("three").Mesh[]} The meshes under a node that are not scaled away. */
-function shownMeshes(node) {
-  const meshes = [];
-  node.traverse((child) => child.isMesh && child.matrixWorld.determinant() !== 0 && meshes.push(child));
-  return meshes;
-}
-
-/** @type {(node: import("three").Object3D) => Vector3[]} */
-function worldVertices(node) {
-  return shownMeshes(node).flatMap((mesh) =>
-    Array.from({ length: mesh.geometry.attributes.position.count }, (_, index) =>
-      mesh.localToWorld(mesh.getVertexPosition(index, new Vector3())),
-    ),
-  );
+/** @type {(name: string) => import("three").Mesh[]} What is not scaled away of all the things of a name. */
+function shownMeshes(name) {
+  const [pattern, meshes] = [new RegExp(`^${name}(_\\d\\d?)?$`), []];
+  const add = (child) => child.isMesh && child.matrixWorld.determinant() !== 0 && meshes.push(child);
+  scene.traverse((node) => pattern.test(node.name) && node.traverse(add));
+  return [...new Set(meshes)];
 }
 
 /** @type {(name: string, points: Vector3[], distance: number) => void} Each point is that far from its nearest vertex. */
 function checkPoints(name, points, distance) {
-  const vertices = worldVertices(scene.getObjectByName(name));
+  const vertices = shownMeshes(name).flatMap((mesh) =>
+    Array.from({ length: mesh.geometry.attributes.position.count }, (_, index) =>
+      mesh.localToWorld(mesh.getVertexPosition(index, new Vector3())),
+    ),
+  );
   assert(points.length > 0, `nothing to compare ${name} with`);
   for (const point of points) {
     const nearest = vertices.reduce((least, vertex) => Math.min(least, vertex.distanceTo(point)), Infinity);
@@ -77,15 +79,20 @@ assert.deepEqual(animations.map(({ duration }) => duration), [SECONDS]);
 const mixer = new AnimationMixer(scene);
 Object.assign(mixer.clipAction(animations[0]).setLoop(LoopOnce).play(), { clampWhenFinished: true });
 
-for (const { tick, slime, cape, player, tank, lamp } of states) {
+const particles = (cloth) => cloth.positions.map((position) => new Vector3(...position));
+for (const { tick, slimes, cape, banners, player, tank, lamp } of states) {
   mixer.setTime((tick - START) / TICK_RATE);
   scene.updateMatrixWorld(true);
-  checkPoints("slime_shell", outerParticles(slime.positions), 0);
-  checkPoints("cape", cape.positions.map((position) => new Vector3(...position)), HALF_THICKNESS);
+  assert.equal(shownMeshes("slime_shell").length, slimes.length, `the slimes at tick ${tick}`);
+  checkPoints("slime_shell", slimes.flatMap(({ positions }) => outerParticles(positions)), 0);
+  checkPoints("cape", particles(cape), HALF_THICKNESS);
+  checkPoints("banner", banners.flatMap(particles), HALF_THICKNESS);
   player.boxes.forEach((box) => checkPoints(box.name, corners(box), 0));
   for (const [name, { triangles }] of Object.entries({ liquid: tank, lamp })) {
-    const shown = shownMeshes(scene.getObjectByName(name)).map((mesh) => mesh.geometry.index.count / 3);
+    const turns = scene.getObjectByName(name).children.filter((child) => child.scale.x !== 0);
+    const shown = turns.map((mesh) => mesh.geometry.index.count / 3);
     assert.deepEqual(shown, [triangles], `the triangles of ${name} at tick ${tick}`);
   }
 }
+assert(new Set(states.map(({ slimes }) => slimes.length)).size > 2, "the slimes neither split nor merged");
 console.log(`${path}: three.js agrees with the simulation at ${states.length} times`);

@@ -12,8 +12,8 @@ use crate::scene::frame::{Frame, Geometry, Identity, Item, Material, Part, place
 use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 
-/// One part by itself, and the way from its geometry to its own coordinates, if it has any but the world's.
-pub(super) type Selection = (Part, Option<Affine3A>);
+/// Some parts by themselves, and the way from their geometry to their own coordinates, if they have any but the world's.
+pub(super) type Selection = (&'static [Part], Option<Affine3A>);
 
 /// Turns the frames of one export into models, which keep their names and materials from frame to frame.
 pub(super) struct Modeller<'a> {
@@ -35,7 +35,7 @@ impl<'a> Modeller<'a> {
 
     /// A model for each thing of the selected part, or of the whole scene, as it was `lag` ticks before the frame's own.
     pub(super) fn models(&mut self, frame: &Frame, lag: f32, selection: Option<Selection>) -> Result<Vec<Arc<Model>>> {
-        let is_wanted = |part: Part| selection.map_or(part != Part::Effect, |(wanted, _)| part == wanted);
+        let is_wanted = |part: Part| selection.map_or(part != Part::Effect, |(wanted, _)| wanted.contains(&part));
         if let Some(volume) = frame.volume.as_ref().filter(|_| is_wanted(Part::Volume)) {
             volume.refusal.map_or(Ok(()), Err)?;
         }

@@ -23,15 +23,15 @@ use crate::world::settings::Settings;
 const FITTING_SHARE: f32 = 0.5;
 
 impl PartName {
-    fn part(self) -> Part {
+    fn parts(self) -> &'static [Part] {
         match self {
-            Self::Liquid => Part::Liquid(0),
-            Self::Lamp => Part::Lamp,
-            Self::Volume => Part::Volume,
-            Self::Slime => Part::Slime,
-            Self::Cape => Part::Cape,
-            Self::Player => Part::Player,
-            Self::Banners => Part::Banner,
+            Self::Liquid => &[Part::Liquid(0)],
+            Self::Lamp => &[Part::Lamp],
+            Self::Volume => &[Part::Volume],
+            Self::Slime => &[Part::Slime],
+            Self::Cape => &[Part::Cape, Part::SlimeCape],
+            Self::Player => &[Part::Player],
+            Self::Banners => &[Part::Banner],
         }
     }
 
@@ -42,7 +42,7 @@ impl PartName {
             Self::Volume => Some(super::volumes::own_coordinates(frame)),
             _ => None,
         };
-        (self.part(), own_coordinates)
+        (self.parts(), own_coordinates)
     }
 }
 
@@ -76,23 +76,32 @@ pub(crate) fn save(
     check(export, world.settings(), path)?;
     let character = export.character(world.settings());
     let is_loop = export.is_animated && world.settings().capture.seamless;
+    if is_loop {
+        try_first_frame(&Plan::plain(world.clone(), None), textures, export, path, guard)?;
+    }
     let [fitting, writing] = super::split(progress, if is_loop { FITTING_SHARE } else { 0.0 });
     let plan = match export.is_animated {
         true => Plan::animated(world, character, export.is_in_place, &fitting)?,
         false => Plan::plain(world, character.filter(|_| export.is_in_place)),
     };
-    let job = Job { plan: &plan, textures, export, progress: &writing };
-    let count = export.is_animated.then(|| plan.frames().0);
-    let series = || Series::create(Destination::new(path, count), guard);
-    let mut notices = match (MeshFormat::of(path)?, count) {
-        (MeshFormat::Obj, _) => job.save_obj(series()?, count.unwrap_or(1))?,
-        (MeshFormat::BlockModel, _) => job.save_block_models(series()?, count.unwrap_or(1))?,
-        (MeshFormat::Glb, Some(count)) => job.save_animation(path, count).map(|()| Vec::new())?,
-        (MeshFormat::Glb, None) => job.for_models(1, |models| write_glb(path, models)).map(|()| Vec::new())?,
-    };
-    let is_saved = |part| export.part.map_or(part != Part::Effect, |chosen| chosen.part() == part);
+    let mut notices = Job { plan: &plan, textures, export, progress: &writing }.save(path, guard)?;
+    let is_saved = |part| export.part.map_or(part != Part::Effect, |chosen| chosen.parts().contains(&part));
     notices.extend(plan.looping.iter().flat_map(|looping| looping.faults(is_saved)));
     Ok(notices)
+}
+
+/// Begins an export and abandons it after one frame, by when too large a file has been refused. So the refusal of a loop
+/// comes before the work of fitting it.
+fn try_first_frame(plan: &Plan, textures: &Textures, export: MeshExport, path: &Path, guard: &Guard) -> Result<()> {
+    #[derive(Debug, thiserror::Error)]
+    #[error("the first frame is done")]
+    struct Done;
+
+    let progress = &|share: f32| if share > 0.0 { Err(Done.into()) } else { Ok(()) };
+    match (Job { plan, textures, export, progress }).save(path, guard) {
+        Err(error) if !error.is::<Done>() => Err(error),
+        _ => Ok(()),
+    }
 }
 
 struct Job<'a> {
@@ -103,6 +112,17 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
+    fn save(&self, path: &Path, guard: &Guard) -> Result<Vec<String>> {
+        let count = self.export.is_animated.then(|| self.plan.frames().0);
+        let series = || Series::create(Destination::new(path, count), guard);
+        match (MeshFormat::of(path)?, count) {
+            (MeshFormat::Obj, _) => self.save_obj(series()?, count.unwrap_or(1)),
+            (MeshFormat::BlockModel, _) => self.save_block_models(series()?, count.unwrap_or(1)),
+            (MeshFormat::Glb, Some(count)) => self.save_animation(path, count).map(|()| Vec::new()),
+            (MeshFormat::Glb, None) => self.for_models(1, |models| write_glb(path, models)).map(|()| Vec::new()),
+        }
+    }
+
     /// Hands on each of the first `count` frames, with its lag and its settings.
     fn for_frames(&self, count: u32, mut keep: impl FnMut(&Frame, f32, &Settings) -> Result<()>) -> Result<()> {
         let (mut take, (_, step)) = (self.plan.take(), self.plan.frames());

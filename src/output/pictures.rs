@@ -23,8 +23,9 @@ use crate::world::settings::view::{Quality, ViewSettings};
 const PALETTE_SAMPLES: u32 = 6;
 /// They are thinned to this many pixels a side, since they are all held at once.
 const LARGEST_SAMPLE: u32 = 1024;
-/// About how much of the work of a loop goes into fitting it.
+/// About how much of the work of a loop goes into fitting it, and of a cropped animation into finding its frame.
 const FITTING_SHARE: f32 = 0.1;
+const CROPPING_SHARE: f32 = 0.05;
 /// egui sizes and places some things by the pass before, so its first passes are thrown away.
 const SETTLING_PASSES: usize = 3;
 
@@ -57,37 +58,46 @@ impl Shoot {
             let mut studio = Studio::new(self, &plan, shots, progress)?;
             return studio.film(shots, progress, |image| write_png(path, &image)).map(|()| Vec::new());
         }
-        let driven = world.settings().driven();
-        let [fitting, drawing] =
-            super::split(progress, if world.settings().capture.seamless { FITTING_SHARE } else { 0.0 });
-        let (plan, progress) = (Plan::animated(world, driven, false, &fitting)?, &drawing);
+        let (driven, capture) = (world.settings().driven(), &world.settings().capture);
+        let [fitting, rest] = super::split(progress, if capture.seamless { FITTING_SHARE } else { 0.0 });
+        let [cropping, drawing] = super::split(&rest, if capture.crop { CROPPING_SHARE } else { 0.0 });
+        let plan = Plan::animated(world, driven, false, &fitting)?;
+        let animate = |kind| self.save_animation(&plan, path, kind, [&cropping, &drawing]).map(|()| Vec::new());
         let mut notices = match format {
-            PictureFormat::Png => self.save_numbered(&plan, path, guard, progress)?,
-            PictureFormat::Gif => {
-                self.save_animation(&plan, path, AnimationKind::Gif, progress).map(|()| Vec::new())?
-            }
-            PictureFormat::Apng => {
-                self.save_animation(&plan, path, AnimationKind::Apng, progress).map(|()| Vec::new())?
-            }
+            PictureFormat::Png => self.save_numbered(&plan, path, guard, [&cropping, &drawing])?,
+            PictureFormat::Gif => animate(AnimationKind::Gif)?,
+            PictureFormat::Apng => animate(AnimationKind::Apng)?,
         };
         notices.extend(plan.looping.iter().flat_map(|looping| looping.faults_of_pictures()));
         Ok(notices)
     }
 
-    fn save_numbered(&self, plan: &Plan, path: &Path, guard: &Guard, progress: Progress) -> Result<Vec<String>> {
+    fn save_numbered(
+        &self,
+        plan: &Plan,
+        path: &Path,
+        guard: &Guard,
+        [cropping, drawing]: [Progress; 2],
+    ) -> Result<Vec<String>> {
         let (count, step) = plan.frames();
         let (mut series, shots) = (Series::create(Destination::new(path, Some(count)), guard)?, Shots { count, step });
-        Studio::new(self, plan, shots, progress)?.film(shots, progress, |image| series.push_png(&image))?;
+        Studio::new(self, plan, shots, cropping)?.film(shots, drawing, |image| series.push_png(&image))?;
         series.finish()
     }
 
-    fn save_animation(&self, plan: &Plan, path: &Path, kind: AnimationKind, progress: Progress) -> Result<()> {
+    fn save_animation(
+        &self,
+        plan: &Plan,
+        path: &Path,
+        kind: AnimationKind,
+        [cropping, progress]: [Progress; 2],
+    ) -> Result<()> {
         let (capture, seconds) = (&plan.world().settings().capture, plan.seconds);
         let fps = f64::from(capture.fps).min(kind.max_fps());
         let spread = |count: u32| Shots { count, step: seconds / f64::from(count) };
         let (shots, sample_count) =
             (spread(kind.frame_count(seconds, fps)), if kind == AnimationKind::Gif { PALETTE_SAMPLES } else { 0 });
-        let (mut studio, mut samples) = (Studio::new(self, plan, shots, progress)?, Vec::new());
+        let (mut studio, mut samples) = (Studio::new(self, plan, shots, cropping)?, Vec::new());
         let [sampling, drawing] = super::split(progress, sample_count as f32 / (sample_count + shots.count) as f32);
         studio.film(spread(sample_count), &sampling, |image| {
             let side = |length: u32| length.min(LARGEST_SAMPLE);
@@ -145,15 +155,11 @@ fn picture_size(settings: &Settings) -> Vec2 {
 /// The lens that just holds the subject in every one of the shots. They are played through once, without being drawn.
 fn cropping_lens(plan: &Plan, shots: Shots, progress: Progress) -> Result<Lens> {
     let (mut take, mut extent) = (plan.take(), Extent::EMPTY);
-    for (_, moment, turn) in shots.each(plan.world().settings()) {
-        progress(0.0)?;
+    for (share, moment, turn) in shots.each(plan.world().settings()) {
+        progress(share)?;
         let ((frame, lag), settings) = (take.at(moment), take.world().settings());
-        extent = extent.union(Extent::of_subject(
-            &frame,
-            settings.followed_parts(),
-            camera(settings, &frame, lag, turn),
-            lag,
-        ));
+        let camera = camera(settings, &frame, lag, turn);
+        extent = extent.union(Extent::of_subject(&frame, camera, picture_size(settings), lag));
     }
     Ok(extent.lens(picture_size(plan.world().settings())))
 }

@@ -20,6 +20,8 @@ pub(crate) struct Frame {
     /// What the camera looks at, and how far that moved in the last tick.
     pub(crate) focus: Vec3,
     pub(crate) focus_motion: Vec3,
+    /// What is drawn of the character that the camera follows, if it follows one.
+    pub(crate) followed: &'static [Part],
     /// What fades when it hides the camera's subject, with all the items whose anchors it holds.
     pub(crate) obstacles: Vec<Block>,
     pub(crate) glows: Vec<Glow>,
@@ -50,6 +52,11 @@ impl Frame {
     pub(crate) fn items_of(&self, part: Part) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(move |item| item.part == part)
     }
+
+    /// Whether an item is of any slime but the driven one, which is drawn first.
+    pub(crate) fn is_other_slime(&self, item: &Item) -> bool {
+        item.part == Part::Slime && self.items_of(Part::Slime).next().is_some_and(|first| first.serial != item.serial)
+    }
 }
 
 /// What an item belongs to.
@@ -60,7 +67,9 @@ pub(crate) enum Part {
     Lamp,
     Volume,
     Slime,
+    /// The player's.
     Cape,
+    SlimeCape,
     Banner,
     Player,
     /// The second player and cape, while capes are compared.

@@ -5,8 +5,6 @@ use glam::{Vec2, Vec3, Vec4Swizzles};
 use super::camera::{Camera, Lens};
 use super::frame::{Frame, Geometry, Item, Part};
 
-/// Others of a followed character's kind belong to the subject while they are within this many blocks of it.
-const COMPANY: f32 = 2.5;
 /// The room that is left on each side of the subject, as a share of the picture.
 const MARGIN: f32 = 0.03;
 /// A crop magnifies by at most this, and takes in at most this far from the focus in the units of a [`Lens`].
@@ -27,24 +25,27 @@ pub(crate) struct Extent {
 impl Extent {
     pub(crate) const EMPTY: Self = Self { min: Vec2::MAX, max: Vec2::MIN };
 
-    /// That of the subject, `lag` ticks before the frame's own. The subject is the character that is drawn as the
-    /// `followed` parts or, if there are none, all that a plain background leaves in the picture.
-    pub(crate) fn of_subject(frame: &Frame, followed: &[Part], camera: Camera, lag: f32) -> Self {
-        let leader = frame.items.iter().find(|item| followed.contains(&item.part));
-        let is_subject = |item: &&Item| match leader {
-            Some(leader) => followed.contains(&item.part) && item.anchor.distance(leader.anchor) < COMPANY,
-            None => !matches!(item.part, Part::Effect | Part::Landscape),
+    /// That of the subject, `lag` ticks before the frame's own, for a picture of this size. The subject is the
+    /// character that the camera follows or, if there is none, all that a plain background leaves in the picture.
+    pub(crate) fn of_subject(frame: &Frame, camera: Camera, size: Vec2, lag: f32) -> Self {
+        let is_subject = |item: &&Item| match frame.followed {
+            [] => !matches!(item.part, Part::Effect | Part::Landscape),
+            followed => followed.contains(&item.part),
         };
-        let (mut extent, project) = (Self::EMPTY, camera.projector());
-        let mut add = |point: Vec3| {
-            if let Some(at) = project(point).map(|at| at.clamp(Vec2::splat(-WIDEST_REACH), Vec2::splat(WIDEST_REACH))) {
-                extent = extent.union(Self { min: at, max: at });
-            }
+        let (mut extent, project, uncropped) = (Self::EMPTY, camera.projector(), Lens::default().half_size(size));
+        let mut add = |at: Vec2| {
+            let at = at.clamp(Vec2::splat(-WIDEST_REACH), Vec2::splat(WIDEST_REACH));
+            extent = extent.union(Self { min: at, max: at });
         };
         for item in frame.items.iter().filter(is_subject) {
-            for_points(&item.geometry, lag, |point| add(item.placement.transform_point3(point)));
+            // The other slimes count as far as an uncropped picture shows them, so that a stray one does not widen it.
+            let reach = if frame.is_other_slime(item) { uncropped } else { Vec2::INFINITY };
+            for_points(&item.geometry, lag, |point| {
+                let at = project(item.placement.transform_point3(point));
+                at.filter(|at| at.abs().cmple(reach).all()).into_iter().for_each(&mut add);
+            });
         }
-        frame.labels.iter().for_each(|label| add(label.position + Vec3::Y * LABEL_HEIGHT));
+        frame.labels.iter().filter_map(|label| project(label.position + Vec3::Y * LABEL_HEIGHT)).for_each(add);
         extent
     }
 

@@ -41,12 +41,12 @@ impl Sight {
 }
 
 fn is_character(item: &Item) -> bool {
-    matches!(item.part, Part::Slime | Part::Player | Part::Cape | Part::Double)
+    matches!(item.part, Part::Slime | Part::SlimeCape | Part::Player | Part::Cape | Part::Double)
 }
 
 /// The camera looks a little over a character, and trails it.
 fn subject(frame: &Frame, Camera { eye, focus }: Camera) -> Vec3 {
-    let characters = frame.items.iter().filter(|item| is_character(item) && item.anchor != Vec3::ZERO);
+    let characters = frame.items.iter().filter(|item| is_character(item));
     let near = characters.map(|item| item.anchor).filter(|at| at.distance(focus) < SUBJECT_REACH * eye.distance(focus));
     near.min_by(|a, b| a.distance(focus).total_cmp(&b.distance(focus))).unwrap_or(focus)
 }

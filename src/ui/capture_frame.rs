@@ -27,31 +27,41 @@ fn capture_size(status: &Status) -> Vec2 {
     Vec2::new(status.settings.capture.width as f32, status.settings.capture.height as f32)
 }
 
-/// The lens with which a whole uncropped picture can be seen in a space of this size.
-pub(super) fn lens_to_fit(status: &Status, free: Vec2) -> Lens {
-    let [picture, free] = [capture_size(status), free.max(Vec2::ONE)].map(|size| Lens::default().half_size(size));
-    Lens { reach: ROOM * (picture / free).max_element(), ..Lens::default() }
+/// The lens with which a space of this size shows all of a `picture`, and all that an uncropped one would hold.
+pub(super) fn lens_to_fit(picture: Lens, status: &Status, free: Vec2) -> Lens {
+    let [uncropped, free] = [capture_size(status), free.max(Vec2::ONE)].map(|size| Lens::default().half_size(size));
+    let needed = uncropped.max(picture.centre.abs() + picture.half_size(capture_size(status)));
+    Lens { reach: ROOM * (needed / free).max_element(), ..Lens::default() }
+}
+
+/// Outlines the picture that is taken through `lens`, and shades the rest.
+pub(super) fn show(ui: &Ui, free: Rect, lens: Lens, status: &Status, view: &View) {
+    let size = capture_size(status);
+    let corner = |sign: f32| on_screen(ui, view, view.camera.point_at(lens.centre + sign * lens.half_size(size)));
+    let Some((one, other)) = corner(-1.0).zip(corner(1.0)) else { return };
+    let (frame, painter) = (Rect::from_two_pos(one, other), ui.painter_at(free));
+    let beside = [
+        frame.with_min_x(free.left()).with_max_x(frame.left()),
+        frame.with_min_x(frame.right()).with_max_x(free.right()),
+    ];
+    for outside in [free.with_max_y(frame.top()), free.with_min_y(frame.bottom())].into_iter().chain(beside) {
+        if outside.is_positive() {
+            painter.rect_filled(outside, 0.0, SHADE);
+        }
+    }
+    painter.rect_stroke(frame, 0.0, (1.5, theme::ACCENT), egui::StrokeKind::Outside);
+    let (text, font) = (format!("{} × {}", size.x, size.y), egui::FontId::proportional(12.0));
+    painter.text(frame.left_top() - egui::vec2(0.0, 4.0), egui::Align2::LEFT_BOTTOM, text, font, Color32::WHITE);
 }
 
 impl CaptureFrame {
-    pub(super) fn show(&mut self, ui: &Ui, free: Rect, status: &Status, view: &View) {
-        let size = capture_size(status);
-        let lens = if status.settings.capture.crop { self.recent_extent(status).lens(size) } else { Lens::default() };
-        let corner = |sign: f32| on_screen(ui, view, view.camera.point_at(lens.centre + sign * lens.half_size(size)));
-        let Some((one, other)) = corner(-1.0).zip(corner(1.0)) else { return };
-        let (frame, painter) = (Rect::from_two_pos(one, other), ui.painter_at(free));
-        let beside = [
-            frame.with_min_x(free.left()).with_max_x(frame.left()),
-            frame.with_min_x(frame.right()).with_max_x(free.right()),
-        ];
-        for outside in [free.with_max_y(frame.top()), free.with_min_y(frame.bottom())].into_iter().chain(beside) {
-            if outside.is_positive() {
-                painter.rect_filled(outside, 0.0, SHADE);
-            }
+    /// The lens through which a picture would be taken now.
+    pub(super) fn lens(&mut self, status: &Status) -> Lens {
+        if status.settings.capture.crop {
+            self.recent_extent(status).lens(capture_size(status))
+        } else {
+            Lens::default()
         }
-        painter.rect_stroke(frame, 0.0, (1.5, theme::ACCENT), egui::StrokeKind::Outside);
-        let (text, font) = (format!("{} × {}", size.x, size.y), egui::FontId::proportional(12.0));
-        painter.text(frame.left_top() - egui::vec2(0.0, 4.0), egui::Align2::LEFT_BOTTOM, text, font, Color32::WHITE);
     }
 
     fn recent_extent(&mut self, status: &Status) -> Extent {
@@ -63,7 +73,7 @@ impl CaptureFrame {
             self.history.clear();
         }
         self.history.retain(|&(then, _)| then < tick && tick - then < memory);
-        self.history.push_back((tick, Extent::of_subject(status.frame, settings.followed_parts(), status.camera, 0.0)));
+        self.history.push_back((tick, Extent::of_subject(status.frame, status.camera, capture_size(status), 0.0)));
         self.history.iter().map(|&(_, extent)| extent).fold(Extent::EMPTY, Extent::union)
     }
 }

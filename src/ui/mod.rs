@@ -173,13 +173,13 @@ impl Interface {
             self.inspector.show(ui, status, &mut controls);
         }
         let free = ui.available_rect_before_wrap();
-        let (covered, is_framing) = (free.left() * ui.pixels_per_point(), self.panel.output.take_was_shown());
-        let lens =
-            if is_framing { capture_frame::lens_to_fit(status, status.size - Vec2::X * covered) } else { self.lens };
-        let view = View::through(lens, status.camera, status.size, covered);
+        let covered = free.left() * ui.pixels_per_point();
+        let picture = self.panel.output.take_was_shown().then(|| self.capture_frame.lens(status));
+        let fit = |picture| capture_frame::lens_to_fit(picture, status, status.size - Vec2::X * covered);
+        let view = View::through(picture.map_or(self.lens, fit), status.camera, status.size, covered);
         self.viewport.show(ui, status, &view, requests);
-        if is_framing {
-            self.capture_frame.show(ui, free, status, &view);
+        if let Some(picture) = picture {
+            capture_frame::show(ui, free, picture, status, &view);
         }
         if !self.is_hidden {
             help::key_hint(ui, free, status);

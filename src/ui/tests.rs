@@ -12,6 +12,7 @@ use crate::formats::{MeshExport, PartName};
 use crate::scene::camera::Camera;
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::Part;
+use crate::scene::framing::Extent;
 use crate::settings::schema::Kind;
 use crate::world::World;
 use crate::world::draw::FrameBuilder;
@@ -185,6 +186,16 @@ fn each_export_is_in_the_panel_and_the_scene_draws_back_to_show_the_frame() {
         Request::Run(FileAction::SaveFrames, "playground.png".into()),
     ];
     assert_eq!(harness.state().requests, expected);
+}
+
+#[test]
+fn the_scene_draws_back_further_for_a_crop_that_takes_in_more() {
+    let mut harness = open("scene = 'tank'\ncamera.distance = 2.5\ncapture.crop = true", 1200.0);
+    click(&mut harness, "Save and export");
+    let (view, size) = (harness.state().view.unwrap(), Vec2::new(1280.0, 720.0));
+    let crop = Extent::of_subject(&harness.state().frame, view.camera, size, 0.0).lens(size);
+    let corner = view.pixel(view.camera.point_at(crop.centre + crop.half_size(size))).unwrap();
+    assert!(crop.reach > 1.5 && corner.x < 1000.0 && corner.y > 0.0, "{crop:?} reaches {corner}");
 }
 
 #[test]

@@ -90,12 +90,17 @@ fn pick(frame: &Frame, ray: Ray) -> Option<Grip> {
         let touch = ray.at(ray.hits_sphere(handle.centre, handle.radius)?);
         Some(Grip { part: handle.part, touch, point: handle.centre })
     });
-    let bodies = [(Part::Slime, Grabbable::Slime), (Part::Cape, Grabbable::Cape), (Part::Banner, Grabbable::Banner)]
-        .into_iter()
-        .filter_map(|(drawn, part)| {
-            let touch = ray.at(frame.items_of(drawn).filter_map(|item| distance_to(item, ray)).reduce(f32::min)?);
-            Some(Grip { part, touch, point: touch })
-        });
+    let bodies = [
+        (Part::Slime, Grabbable::Slime),
+        (Part::Cape, Grabbable::Cape),
+        (Part::SlimeCape, Grabbable::Cape),
+        (Part::Banner, Grabbable::Banner),
+    ]
+    .into_iter()
+    .filter_map(|(drawn, part)| {
+        let touch = ray.at(frame.items_of(drawn).filter_map(|item| distance_to(item, ray)).reduce(f32::min)?);
+        Some(Grip { part, touch, point: touch })
+    });
     blobs.chain(bodies).min_by(|a, b| a.touch.distance(ray.origin).total_cmp(&b.touch.distance(ray.origin)))
 }
 

@@ -6,6 +6,7 @@ use super::World;
 use crate::characters::DT;
 use crate::characters::player::Player;
 use crate::characters::slime::Slimes;
+use crate::scene::frame::Part;
 use crate::world::settings::Character;
 
 /// How fast the focus closes on its subject, per second.
@@ -55,6 +56,11 @@ impl World {
             }
             _ => self.layout.centre,
         }
+    }
+
+    /// What is drawn of the character that the camera follows, if there is one.
+    pub(super) fn followed_parts(&self) -> &'static [Part] {
+        self.settings.driven().filter(|_| self.settings.camera.follow).map_or(&[], Character::parts)
     }
 
     pub(super) fn follow_subject(&mut self) {

@@ -3,23 +3,16 @@
 use glam::Vec3;
 
 use super::World;
-use super::settings::{Character, Settings};
+use super::settings::Character;
 use crate::scene::frame::Part;
 
 impl Character {
-    /// What is drawn of it, with what it wears.
+    /// What is drawn of it, with what it wears. The slimes go together, since they touch, split and merge.
     pub(crate) fn parts(self) -> &'static [Part] {
         match self {
-            Self::Slime => &[Part::Slime],
+            Self::Slime => &[Part::Slime, Part::SlimeCape],
             Self::Player => &[Part::Player, Part::Cape, Part::Double],
         }
-    }
-}
-
-impl Settings {
-    /// What is drawn of the character that the camera follows, if there is one.
-    pub(crate) fn followed_parts(&self) -> &'static [Part] {
-        self.driven().filter(|_| self.camera.follow).map_or(&[], Character::parts)
     }
 }
 

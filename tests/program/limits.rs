@@ -70,6 +70,10 @@ fn an_animation_that_would_be_too_large_is_refused_and_writes_nothing() {
     let folder = Folder::new();
     for (arguments, cause) in [
         ("export cape --seconds 600 --fps 120 -o a.glb", "the most is 1024 MiB"),
+        (
+            "export slime --set slime.count=64 --seconds 600 --set capture.seamless=true -o a.glb",
+            "the most is 1024 MiB",
+        ),
         ("export cape --seconds 600 --fps 120 -o a.obj --ticks 999999999999", "72000 files, and the most is 10000"),
         ("export tank --set tank.grid=128 --seconds 400 -o a.obj", "the most is 4096 MiB"),
     ] {

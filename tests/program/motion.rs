@@ -141,11 +141,44 @@ fn a_slime_can_change_its_mesh_and_go_in_the_middle_of_a_take() {
 }
 
 #[test]
+fn slimes_come_and_go_as_they_spawn_split_and_merge() {
+    let actions = r#"{ tick = 8, action = "spawn", to = [2, 1, 0] }, { tick = 20, action = "split" }, { tick = 50, action = "merge" }"#;
+    let scene = format!("slime --set slime.lattice=5 --set 'script=[{actions}]'");
+    let moving = Glb::export(&format!("{scene} --part slime --seconds 3 --fps 4"));
+    let seen = |glb: &Glb, time: f32| {
+        let roots = glb.0.scenes().flat_map(|scene| scene.nodes());
+        let mut meshes = Vec::from_iter(roots.map(|node| glb.corners_under(&node, Affine3A::IDENTITY, time)));
+        meshes.retain(|corners| !corners.is_empty());
+        meshes
+    };
+    for (ticks, slime_count) in [(0, 1), (15, 2), (45, 9), (180, 1)] {
+        let shown = seen(&moving, ticks as f32 / 60.0);
+        let still = seen(&Glb::export(&format!("{scene} --part slime --ticks {ticks}")), 0.0);
+        assert_eq!([shown.len(), still.len()], [2 * slime_count; 2], "at tick {ticks}");
+        let is_shown = |mesh: &Vec<Vec3>| shown.iter().any(|own| own.len() == mesh.len() && gap(own, mesh) < 1e-4);
+        assert!(still.iter().all(is_shown), "at tick {ticks}");
+    }
+}
+
+#[test]
+fn each_cape_stays_with_its_own_wearer() {
+    let scene = r#"playground --set slime.caped=true --set 'script=[{ tick = 0, hold = ["forward"] }]' --ticks 40"#;
+    for driven in ["slime", "player"] {
+        let glb = Glb::export(&format!("{scene} --set control={driven} --in-place"));
+        for [wearer, cape] in [["slime_shell", "slime_cape"], ["player", "cape"]] {
+            let apart = middle(&glb.corners(wearer, 0.0)).distance(middle(&glb.corners(cape, 0.0)));
+            assert!(apart < 1.0, "{cape} is {apart} from {wearer} while the {driven} is driven");
+        }
+    }
+}
+
+#[test]
 fn a_loop_in_place_stays_over_the_origin_and_ends_as_it_began() {
     for (scene, controls, names) in [
         ("cape", r#""forward", "sprint""#, ["player", "cape"]),
         ("cape --set player.speed=1.7", r#""forward""#, ["player", "cape"]),
         ("slime", r#""forward", "jump""#, ["slime_shell", "slime_core"]),
+        ("slime --set slime.caped=true", r#""forward", "jump""#, ["slime_shell", "slime_cape"]),
     ] {
         let script =
             format!("--set stage.ground=meadow --set 'script=[{{ tick = 0, hold = [{controls}] }}]' --ticks 120");
@@ -156,10 +189,8 @@ fn a_loop_in_place_stays_over_the_origin_and_ends_as_it_began() {
                 gap(&at(0), &at(11)) < 1e-4 && (1..11).any(|step| gap(&at(0), &at(step)) > 0.1),
                 "{name} of {scene}"
             );
-            assert!(
-                name == "cape" || (0..11).all(|step| middle(&at(step)).with_y(0.0).length() < 0.12),
-                "{name} of {scene}"
-            );
+            let reach = if name.ends_with("cape") { 1.0 } else { 0.12 };
+            assert!((0..11).all(|step| middle(&at(step)).with_y(0.0).length() < reach), "{name} of {scene}");
         }
     }
 }

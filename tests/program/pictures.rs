@@ -71,9 +71,20 @@ fn numbered_pngs_are_the_stills_of_their_moments() {
 
 #[test]
 fn a_crop_holds_the_subject_tightly_through_the_whole_animation() {
-    for scene in ["cape --ticks 160", "slime", "tank --set capture.turntable=true", "tank --set camera.distance=2.5"] {
-        let looks = "--set view.background=clear --set view.quality=low --set capture.crop=true";
-        let frames = animation(&format!("{scene} --size 100x100 --seconds 1 --fps 5 {looks}"));
+    let one_far_off =
+        r#"slime --set stage.ground=meadow --set 'script=[{ tick = 0, action = "spawn", to = [9, 1, -4] }]'"#;
+    for scene in [
+        "cape --ticks 160",
+        "slime",
+        "slime --set slime.caped=true --set wind.speed=12 --ticks 60",
+        "slime --set slime.count=6 --set camera.distance=14",
+        one_far_off,
+        "tank --set capture.turntable=true",
+        "tank --set camera.distance=2.5",
+    ] {
+        // Droplets are no part of the subject, and may fly out of the picture.
+        let looks = "--set view.background=clear --set view.quality=low --set slime.droplet_chance=0";
+        let frames = animation(&format!("{scene} --size 100x100 --seconds 1 --fps 5 {looks} --set capture.crop=true"));
         let drawn = frames.iter().flat_map(|frame| frame.enumerate_pixels().filter(|(.., pixel)| pixel[3] > 0));
         let (min, max) = drawn
             .map(|(x, y, _)| UVec2::new(x, y))

@@ -5,6 +5,7 @@
 //! is then still apart at the seam is named to the user.
 
 mod period;
+mod things;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,16 +13,17 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::{Affine3A, Vec3};
 
+use self::things::{Thing, are_near, are_same, ease, is_living, things};
 use super::Progress;
 use super::reel::{Moment, Reel};
-use crate::scene::frame::{Frame, Geometry, Identity, Item, Material, MovingMesh, Part};
+use crate::scene::frame::{Frame, Geometry, Item, Material, Part};
 use crate::world::World;
 use crate::world::settings::Character;
 
 /// A loop eases from its last pose into its own motion over this share of its length.
 const EASING_SHARE: f32 = 0.5;
-/// A mesh is not eased if its vertices would have to go, on average, more than this share of its diagonal.
-const WIDEST_GAP: f32 = 0.35;
+/// During the easing, things are compared with what follows the loop's end once in this many ticks.
+const COMPARING_TICKS: usize = 4;
 
 pub(super) struct Loop {
     pub(super) ticks: u64,
@@ -33,10 +35,20 @@ pub(super) struct Loop {
     /// How far the subject goes over the ground.
     travel: Vec3,
     rhythm: Rhythm,
-    /// The meshes that are eased, and the things that are too far apart at the seam for that.
-    eased: BTreeSet<Identity>,
-    jumping: BTreeSet<Identity>,
+    /// The things that are eased.
+    eased: BTreeMap<Thing, Easing>,
+    /// Those that are too far apart at the seam for that, and what the user is to call them.
+    jumping: BTreeSet<(Part, &'static str)>,
     changes_settings: bool,
+}
+
+/// How a thing gets from where it is at the loop's end into its own motion.
+#[derive(Clone, Copy, PartialEq)]
+enum Easing {
+    /// From the motion that follows the end, so that its speed is unbroken too.
+    Crossfade,
+    /// Only the gap at the seam fades. A crossfade would flatten a hop that is in just one of the two motions.
+    Gap,
 }
 
 /// How the subject goes on after the loop's end.
@@ -66,45 +78,65 @@ impl Loop {
         world.loop_blobs(ticks);
         let mut ahead = world.clone();
         (0..ticks).try_for_each(|tick| running(tick as f32 / ticks as f32).map(|()| ahead.step()))?;
-        let easing_ticks = (EASING_SHARE * ticks as f32) as u64;
-        let rhythm = match (period, subject) {
-            (None, _) => Rhythm::None,
-            (_, Some(character)) if !period::keeps_step([world, &ahead], character, easing_ticks, &comparing)? => {
-                Rhythm::Once
-            }
-            _ => Rhythm::Steady,
-        };
         let traveller = subject.filter(|_| in_place.is_none());
         let mut looping = Self {
             ticks,
             ends: [&*world, &ahead].map(|world| Reel::new(world.clone(), in_place).frame(Moment::default())),
             subject,
             travel: traveller.map_or(Vec3::ZERO, |who| ahead.ground_under(who) - world.ground_under(who)),
-            rhythm,
-            eased: BTreeSet::new(),
+            rhythm: if period.is_some() { Rhythm::Steady } else { Rhythm::None },
+            eased: BTreeMap::new(),
             jumping: BTreeSet::new(),
             changes_settings: world.settings() != ahead.settings(),
             ahead,
         };
         looping.compare_ends();
+        looping.compare_motions(world, in_place, &comparing)?;
         Ok(looping)
     }
 
     fn compare_ends(&mut self) {
         let [first, last] = self.ends.each_ref().map(things);
-        for &identity in first.keys().chain(last.keys()) {
-            let Some((first, last)) = first.get(&identity).zip(last.get(&identity)).filter(|(a, b)| a.len() == b.len())
-            else {
-                self.jumping.insert(identity);
-                continue;
-            };
-            let (pairs, travel) = (|| first.iter().zip(last), self.travel_of(identity.0));
-            if travel == Vec3::ZERO && pairs().all(|(first, last)| is_same(first, last)) && !is_living(first[0]) {
+        for (&thing, items) in first.iter().chain(&last) {
+            let [first, last] = [&first, &last].map(|things| things.get(&thing).map_or(&[][..], Vec::as_slice));
+            let travel = self.travel_of(thing.0);
+            if travel == Vec3::ZERO && !is_living(items[0]) && are_same(first, last) {
                 continue;
             }
-            let can_ease = pairs().all(|(first, last)| can_ease(first, last, travel));
-            if can_ease { &mut self.eased } else { &mut self.jumping }.insert(identity);
+            if are_near(first, last, travel) {
+                self.eased.insert(thing, Easing::Crossfade);
+            } else {
+                let name = match thing.0 {
+                    Part::Slime if self.ends.iter().all(|end| end.is_other_slime(items[0])) => "other slimes",
+                    Part::Slime => "slime",
+                    _ => items[0].name,
+                };
+                self.jumping.insert((thing.0, name));
+            }
         }
+    }
+
+    /// Plays the loop's start beside what follows its end. Whatever goes two different ways cannot be crossfaded.
+    fn compare_motions(&mut self, world: &World, in_place: Option<Character>, progress: Progress) -> Result<()> {
+        let mut reels = [world, &self.ahead].map(|world| Reel::new(world.clone(), in_place));
+        let length = if self.eased.is_empty() { 0 } else { (EASING_SHARE * self.ticks as f32) as u64 };
+        for ticks in (0..length).step_by(COMPARING_TICKS) {
+            progress(ticks as f32 / length as f32)?;
+            let frames = reels.each_mut().map(|reel| reel.frame(Moment { ticks, lag: 0.0 }));
+            let is_in_step = self.subject.is_none_or(|who| period::is_in_step([&reels[0].world, &reels[1].world], who));
+            if self.rhythm == Rhythm::Steady && !is_in_step {
+                self.rhythm = Rhythm::Once;
+            }
+            let [own, later] = frames.each_ref().map(things);
+            let strays = |thing: &Thing| {
+                let is_near = |(own, later): (&Vec<_>, &Vec<_>)| are_near(own, later, self.travel_of(thing.0));
+                !own.get(thing).zip(later.get(thing)).is_some_and(is_near)
+                    || (self.rhythm == Rhythm::Once && self.is_subject(thing.0))
+            };
+            let strayed = Vec::from_iter(self.eased.keys().copied().filter(strays));
+            self.eased.extend(strayed.into_iter().map(|thing| (thing, Easing::Gap)));
+        }
+        Ok(())
     }
 
     fn is_subject(&self, part: Part) -> bool {
@@ -123,8 +155,8 @@ impl Loop {
     /// What the user should be told will not loop, of the parts that are saved.
     pub(super) fn faults(&self, is_saved: impl Fn(Part) -> bool) -> Vec<String> {
         let mut faults = Vec::new();
-        let jumping = self.jumping.iter().filter(|(part, ..)| is_saved(*part));
-        let names = Vec::from_iter(jumping.map(|(_, name, _)| *name).collect::<BTreeSet<_>>());
+        let jumping = self.jumping.iter().filter(|(part, _)| is_saved(*part));
+        let names = Vec::from_iter(jumping.map(|(_, name)| *name).collect::<BTreeSet<_>>());
         if !names.is_empty() {
             faults.push(format!("the loop will jump, since these do not end as they began: {}", names.join(", ")));
         }
@@ -139,7 +171,7 @@ impl Loop {
         faults
     }
 
-    /// The same for pictures, which also show where things are from the camera.
+    /// What will not loop in pictures, which also show where things are from the camera.
     pub(super) fn faults_of_pictures(&self) -> Vec<String> {
         let (mut faults, settings) = (self.faults(|_| true), self.ahead.settings());
         let is_landmark = |item: &Item| item.part != Part::Effect && !self.is_subject(item.part);
@@ -161,44 +193,6 @@ impl Loop {
     }
 }
 
-/// The items of each thing that must end as it began. The other effects follow the camera or come from these things.
-fn things(frame: &Frame) -> BTreeMap<Identity, Vec<&Item>> {
-    let mut things: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for item in
-        frame.items.iter().filter(|item| item.part != Part::Effect || matches!(item.geometry, Geometry::Lines(_)))
-    {
-        things.entry(item.identity()).or_default().push(item);
-    }
-    things
-}
-
-/// Whether it is a mesh that may move. Such a one can be in the same place at both ends, and yet go on differently.
-fn is_living(item: &Item) -> bool {
-    matches!(item.geometry, Geometry::Unwrapped(_)) && !matches!(item.part, Part::Scenery | Part::Landscape)
-}
-
-fn is_same(one: &Item, other: &Item) -> bool {
-    let bytes = bytemuck::cast_slice::<_, u8>;
-    one.placement == other.placement
-        && match (&one.geometry, &other.geometry) {
-            (Geometry::Unwrapped(one), Geometry::Unwrapped(other)) => one.mesh == other.mesh,
-            (Geometry::Surface(one), Geometry::Surface(other)) => one == other,
-            (Geometry::Flat(one), Geometry::Flat(other)) => one == other,
-            (Geometry::Lines(one), Geometry::Lines(other)) => bytes(one) == bytes(other),
-            _ => false,
-        }
-}
-
-fn can_ease(first: &Item, last: &Item, travel: Vec3) -> bool {
-    let (Geometry::Unwrapped(first), Geometry::Unwrapped(last)) = (&first.geometry, &last.geometry) else {
-        return false;
-    };
-    let positions = || first.mesh.vertices.iter().map(|vertex| vertex.position);
-    let diagonal = positions().fold(Vec3::MIN, Vec3::max).distance(positions().fold(Vec3::MAX, Vec3::min));
-    let gap: f32 = positions().zip(&last.mesh.vertices).map(|(from, to)| from.distance(to.position - travel)).sum();
-    first.mesh.indices == last.mesh.indices && gap <= WIDEST_GAP * diagonal * positions().len() as f32
-}
-
 /// A loop as it is played once.
 pub(super) struct Seam<'a> {
     pub(super) looping: &'a Loop,
@@ -213,17 +207,20 @@ impl Seam<'_> {
         let follows = looping.ahead.settings().camera.follow;
         if progress < EASING_SHARE {
             let left = 1.0 - progress / EASING_SHARE;
-            // Fading from what follows the end would flatten a single hop, so there only the gap at the seam is faded.
-            let [own, later] = match looping.rhythm {
-                Rhythm::Once => looping.ends.clone(),
-                Rhythm::Steady | Rhythm::None => [frame.clone(), self.ahead.frame(moment)],
+            let (weight, own, later) = (left * left * (3.0 - 2.0 * left), frame.clone(), self.ahead.frame(moment));
+            let frames = |easing| match easing {
+                Easing::Crossfade => [&own, &later],
+                Easing::Gap => looping.ends.each_ref(),
             };
-            let weight = left * left * (3.0 - 2.0 * left);
+            for (&thing, &easing) in &looping.eased {
+                ease(frame, thing, frames(easing), looping.travel_of(thing.0), weight);
+            }
+            let is_once = looping.rhythm == Rhythm::Once;
+            let [from, to] = frames(if is_once { Easing::Gap } else { Easing::Crossfade });
             let travel = if follows { looping.travel } else { Vec3::ZERO };
-            frame.focus += (later.focus - travel - own.focus) * weight;
-            frame.focus_motion += (later.focus_motion - own.focus_motion) * weight;
-            looping.ease(frame, [&own, &later], weight);
-            if looping.rhythm != Rhythm::Once {
+            frame.focus += (to.focus - travel - from.focus) * weight;
+            frame.focus_motion += (to.focus_motion - from.focus_motion) * weight;
+            if !is_once {
                 fade_droplets(frame, &later, looping.travel, weight);
             }
         }
@@ -234,38 +231,6 @@ impl Seam<'_> {
         for item in frame.items.iter_mut().filter(|item| looping.is_subject(item.part) || is_droplets(item)) {
             item.placement = Affine3A::from_translation(slide) * item.placement;
         }
-    }
-}
-
-impl Loop {
-    /// Adds `weight` times the difference between two frames to each mesh that is eased.
-    fn ease(&self, frame: &mut Frame, [own, later]: [&Frame; 2], weight: f32) {
-        for &identity in &self.eased {
-            let is_it = |item: &Item| item.identity() == identity;
-            let pairs = own.items.iter().filter(|item| is_it(item)).zip(later.items.iter().filter(|item| is_it(item)));
-            for (item, (own, later)) in frame.items.iter_mut().filter(|item| is_it(item)).zip(pairs) {
-                if let (Geometry::Unwrapped(mesh), Geometry::Unwrapped(own), Geometry::Unwrapped(later)) =
-                    (&mut item.geometry, &own.geometry, &later.geometry)
-                {
-                    add_difference(Arc::make_mut(mesh), [own, later], self.travel_of(identity.0), weight);
-                }
-            }
-        }
-    }
-}
-
-fn add_difference(moving: &mut MovingMesh, [own, later]: [&MovingMesh; 2], travel: Vec3, weight: f32) {
-    if [own, later].iter().any(|other| other.motion.len() != moving.motion.len()) {
-        return;
-    }
-    for (vertex, (own, later)) in
-        moving.mesh.vertices.iter_mut().zip(own.mesh.vertices.iter().zip(&later.mesh.vertices))
-    {
-        vertex.position += (later.position - travel - own.position) * weight;
-        vertex.normal = (vertex.normal + (later.normal - own.normal) * weight).normalize_or(vertex.normal);
-    }
-    for (motion, (&own, &later)) in moving.motion.iter_mut().zip(own.motion.iter().zip(&later.motion)) {
-        *motion += (later - own) * weight;
     }
 }
 

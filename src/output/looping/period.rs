@@ -45,18 +45,9 @@ pub(super) fn find(world: &World, character: Character, asked: u64, progress: Pr
     Ok(returns.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, ticks)| ticks))
 }
 
-/// Whether the character keeps to the same poses in two worlds for this many ticks.
-pub(super) fn keeps_step(worlds: [&World; 2], character: Character, ticks: u64, progress: Progress) -> Result<bool> {
-    let [mut one, mut other] = worlds.map(World::clone);
-    for tick in 0..ticks {
-        progress(tick as f32 / ticks as f32)?;
-        one.step();
-        other.step();
-        if distance(&one.pose_of(character), &other.pose_of(character)) > ALIKE {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+/// Whether the character has the same pose in two worlds.
+pub(super) fn is_in_step([one, other]: [&World; 2], character: Character) -> bool {
+    distance(&one.pose_of(character), &other.pose_of(character)) <= ALIKE
 }
 
 /// As a root mean square.

@@ -48,8 +48,11 @@ impl Skin {
         let core = Item::new("slime_core", Part::Slime, Geometry::Unwrapped(core), Material::Cutout(TextureId::Slime));
         // The shell would cover a single layer of springs.
         let is_cut = shows_insides(world) && world.settings.view.spring_layer > 0;
-        [Item { anchor: slime.centre(), hidden: is_cut, ..shell }, Item { hidden: shows_insides(world), ..core }]
-            .map(|item| Item { serial: slime.id(), ..item })
+        [Item { hidden: is_cut, ..shell }, Item { hidden: shows_insides(world), ..core }].map(|item| Item {
+            serial: slime.id(),
+            anchor: slime.centre(),
+            ..item
+        })
     }
 }
 

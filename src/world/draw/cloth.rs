@@ -37,10 +37,11 @@ impl CapeDrawing {
             .map(|cape| (cape.cloth(), drawn_thickness(settings, settings.mode == CapeMode::Vanilla)));
         let on_slime =
             part.on_slime.as_ref().map(|cape| (cape.cloth(), cape.scale() * drawn_thickness(settings, false)));
-        for ((cape, track), serial) in [on_player, on_slime].into_iter().zip(&mut self.capes).zip(0..) {
+        let worn = [("cape", Part::Cape, on_player), ("slime_cape", Part::SlimeCape, on_slime)];
+        for ((name, part, cape), track) in worn.into_iter().zip(&mut self.capes) {
             let Some((cloth, thickness)) = cape else { continue };
             let item = cape_item(world, cloth, thickness, Vec3::ZERO, track);
-            frame.items.push(Item { serial, hidden: shows_insides(world), ..item });
+            frame.items.push(Item { name, part, hidden: shows_insides(world), ..item });
         }
         if let Some((player, other_cape)) = world.player().zip(part.other_cape.as_ref()) {
             self.draw_double(world, player, other_cape, frame);

@@ -39,6 +39,7 @@ impl FrameBuilder {
             tick: world.tick,
             focus: world.focus.position,
             focus_motion: world.focus.motion,
+            followed: world.followed_parts(),
             ..Frame::default()
         };
         // New parts come with a new layout. They have not moved there from where the old ones were.

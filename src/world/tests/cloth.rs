@@ -77,17 +77,13 @@ fn the_mouse_lifts_the_nearest_banner() {
 
 #[test]
 fn the_slime_puts_the_cape_on_and_takes_it_off_in_mid_run() {
-    for (scene, key, others) in [("slime", "/cape/positions/692", 0), ("playground", "/cape/on_slime/positions/692", 1)]
-    {
+    for (scene, key) in [("slime", "/cape/positions/692"), ("playground", "/cape/on_slime/positions/692")] {
         let mut world = world(&format!("scene = '{scene}'"));
         for is_caped in [false, true, false] {
             world.apply(set(&format!("'slime.caped' = {is_caped}")));
             run(&mut world, 2);
             assert_eq!(report(&world).pointer(key).is_some(), is_caped);
-            assert_eq!(
-                FrameBuilder::default().draw(&world).items_of(Part::Cape).count(),
-                others + usize::from(is_caped)
-            );
+            assert_eq!(FrameBuilder::default().draw(&world).items_of(Part::SlimeCape).count(), usize::from(is_caped));
         }
     }
 }
