@@ -1,8 +1,8 @@
-//! Jelly, cloth and isosurfaces, simulated and meshed on the CPU.
+//! Jelly, cloth, liquid and isosurfaces, simulated and meshed on the CPU.
 //!
 //! | To do this | Use |
 //! |---|---|
-//! | Put jelly or cloth into your own game | [`SoftBody`] or [`Cloth`], among [`Colliders`] |
+//! | Put jelly, cloth or liquid into your own game | [`SoftBody`], [`Cloth`] or [`Liquid`], among [`Colliders`] |
 //! | Mesh a grid of samples | [`isosurface`] once, or a [`FieldMesher`] in every frame |
 //! | Run and drive the scenes of the `wobblebox` program | [`Settings`] and [`World`] |
 //!
@@ -62,6 +62,6 @@ mod ui;
 #[cfg(feature = "app")]
 pub use cli::run_command_line;
 pub use library::{
-    Action, Cloth, Collider, ColliderId, Colliders, Control, Error, ErrorKind, FieldMesher, Impulse, Mesh, Mesher,
-    Settings, SoftBody, World, isosurface,
+    Action, Cloth, Collider, ColliderId, Colliders, Control, Error, ErrorKind, FieldMesher, Impulse, Liquid,
+    LiquidKind, Mesh, Mesher, Settings, SoftBody, World, isosurface,
 };

@@ -42,8 +42,15 @@ fn moves(key: KeyCode) -> bool {
 }
 
 fn request(key: KeyCode) -> Option<Request> {
-    const DIGITS: [KeyCode; 6] =
-        [KeyCode::Digit1, KeyCode::Digit2, KeyCode::Digit3, KeyCode::Digit4, KeyCode::Digit5, KeyCode::Digit6];
+    const DIGITS: [KeyCode; 7] = [
+        KeyCode::Digit1,
+        KeyCode::Digit2,
+        KeyCode::Digit3,
+        KeyCode::Digit4,
+        KeyCode::Digit5,
+        KeyCode::Digit6,
+        KeyCode::Digit7,
+    ];
     Some(match key {
         KeyCode::KeyC => Request::SwapControl,
         KeyCode::KeyF => Request::Act(Entry::action(Action::Fix)),

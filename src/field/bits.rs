@@ -142,20 +142,6 @@ pub(crate) fn low_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shl(count)
 }
 
-/// The places of a word's set bits, lowest first.
-pub(crate) struct SetBits(pub(crate) u64);
-
-impl Iterator for SetBits {
-    type Item = usize;
-
-    #[inline(always)]
-    fn next(&mut self) -> Option<usize> {
-        let place = (self.0 != 0).then_some(self.0.trailing_zeros() as usize);
-        self.0 &= self.0.wrapping_sub(1);
-        place
-    }
-}
-
 /// Sets a bit for each sample of a row that is at or above the threshold, which NaN never is.
 #[inline(always)]
 pub(crate) fn threshold_row<S: Simd>(simd: S, samples: &[f32], threshold: f32, words: &mut [u64]) {

@@ -2,6 +2,7 @@
 
 mod bits;
 mod metaballs;
+mod splat;
 mod stored;
 mod taylor;
 #[cfg(test)]
@@ -11,8 +12,9 @@ pub(crate) mod volume;
 use fearless_simd::{Simd, f32x16, i32x16};
 use glam::UVec3;
 
-pub(crate) use bits::{BitGrid, Brick, SetBits, low_bits, threshold_row};
+pub(crate) use bits::{BitGrid, Brick, low_bits, threshold_row};
 pub(crate) use metaballs::{Ball, Falloff, MAX_BALLS, MetaballGrid, Metaballs};
+pub(crate) use splat::{Footprints, Span, Splat};
 pub(crate) use stored::StoredField;
 
 /// How many samples a kernel takes at once. Narrower processors split each operation.

@@ -13,7 +13,8 @@ use fearless_simd::{f32x16, prelude::*, u32x16};
 use glam::Vec3;
 
 use super::metaballs::{BLOCK, SOFTENING, block_corners, lane_numbers};
-use super::{Ball, LANES, MAX_BALLS, MetaballGrid, SetBits, low_bits};
+use super::{Ball, LANES, MAX_BALLS, MetaballGrid, low_bits};
+use crate::physics::simd::SetBits;
 
 /// The side of the boxes that are sampled. A layer of one fills a word.
 const LEAF: usize = 8;

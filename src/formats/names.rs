@@ -127,6 +127,7 @@ pub(crate) enum PartName {
     Cape,
     Player,
     Banners,
+    Pool,
 }
 
 impl PartName {
@@ -143,6 +144,7 @@ impl PartName {
             Self::Cape => PartKind::Cape,
             Self::Player => PartKind::Player,
             Self::Banners => PartKind::Banners,
+            Self::Pool => PartKind::Pool,
         }
     }
 

@@ -150,7 +150,8 @@ impl Cloth {
 
     /// Shares an impulse, in kg·m/s, evenly among its particles. The pins take their share and do not move.
     pub fn push(&mut self, impulse: [f32; 3]) -> Result<(), Error> {
-        self.cloth.add_velocity(error::vector("the impulse", impulse, 1e12)? / self.fabric.mass);
+        let change = error::vector("the impulse", impulse, 1e12)? / self.fabric.mass;
+        self.cloth.add_velocities(|_, _| change);
         Ok(())
     }
 

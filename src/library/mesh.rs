@@ -18,6 +18,16 @@ pub enum Mesher {
     Smooth,
 }
 
+impl Mesher {
+    pub(super) fn inner(self) -> mesh::Mesher {
+        match self {
+            Self::Voxel => mesh::Mesher::Voxel,
+            Self::Greedy => mesh::Mesher::Greedy,
+            Self::Smooth => mesh::Mesher::Smooth,
+        }
+    }
+}
+
 /// Indexed triangles, counter-clockwise when seen from outside. Refilling a mesh reuses its memory.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -83,12 +93,7 @@ pub struct FieldMesher {
 impl FieldMesher {
     /// A mesher that has no working memory yet.
     pub fn new(mesher: Mesher) -> Self {
-        let mesher = match mesher {
-            Mesher::Voxel => mesh::Mesher::Voxel,
-            Mesher::Greedy => mesh::Mesher::Greedy,
-            Mesher::Smooth => mesh::Mesher::Smooth,
-        };
-        Self { mesher, surface: Isosurface::default(), scratch: MeshScratch::default() }
+        Self { mesher: mesher.inner(), surface: Isosurface::default(), scratch: MeshScratch::default() }
     }
 
     /// Replaces `mesh` with the surface that [`isosurface`] gives for the same arguments.

@@ -4,6 +4,7 @@
 mod cloth;
 mod colliders;
 mod error;
+mod liquid;
 mod mesh;
 mod soft_body;
 mod world;
@@ -11,6 +12,7 @@ mod world;
 pub use cloth::Cloth;
 pub use colliders::{Collider, ColliderId, Colliders, Impulse};
 pub use error::{Error, ErrorKind};
+pub use liquid::{Liquid, LiquidKind};
 pub use mesh::{FieldMesher, Mesh, Mesher, isosurface};
 pub use soft_body::SoftBody;
 pub use world::{Action, Control, Settings, World};

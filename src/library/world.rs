@@ -96,6 +96,12 @@ pub enum Action {
     Undo,
     /// Makes again the stroke that was last taken back.
     Redo,
+    /// Pours `pool.kind` from a point, in any scene. [`Self::Pull`] moves the spout, and [`Self::Release`] stops it.
+    Pour([f32; 3]),
+    /// Dips a ball into the free liquid at a point, to stir it with.
+    GrabPool([f32; 3]),
+    /// Takes all the free liquid away.
+    Drain,
 }
 
 impl Action {
@@ -119,6 +125,9 @@ impl Action {
             Self::Release => Entry::action(script::Action::Release),
             Self::Undo => Entry::action(script::Action::Undo),
             Self::Redo => Entry::action(script::Action::Redo),
+            Self::Pour(to) => at(script::Action::Pour, to),
+            Self::GrabPool(to) => grab(Grabbable::Pool, to),
+            Self::Drain => Entry::action(script::Action::Drain),
         }
     }
 }

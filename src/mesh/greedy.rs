@@ -9,8 +9,8 @@ use glam::UVec3;
 
 use super::masks::MASK_LANES;
 use super::quad::{FACE_COUNT, Part, Quad, collect};
-use crate::field::{BitGrid, Brick, SetBits, low_bits};
-use crate::physics::simd;
+use crate::field::{BitGrid, Brick, low_bits};
+use crate::physics::simd::{self, SetBits};
 
 /// A brick of up to this many cells is one task.
 const CELLS_PER_TASK: usize = 1 << 18;

@@ -11,6 +11,7 @@ pub(crate) mod cloth;
 pub(crate) mod cuboid;
 
 pub(crate) mod lattice;
+pub(crate) mod liquid;
 
 pub(crate) use buffers::{Mesh, SurfaceVertex, Vertex};
 

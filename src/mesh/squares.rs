@@ -9,8 +9,8 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::{UVec2, Vec2};
 
 use super::Mesh;
-use crate::field::{Interpolation, SetBits, low_bits, threshold_row};
-use crate::physics::simd;
+use crate::field::{Interpolation, low_bits, threshold_row};
+use crate::physics::simd::{self, SetBits};
 
 /// The most cells along a side.
 pub(crate) const MAX_CELLS: usize = 1024;

@@ -32,6 +32,7 @@ impl PartName {
             Self::Cape => &[Part::Cape, Part::SlimeCape],
             Self::Player => &[Part::Player],
             Self::Banners => &[Part::Banner],
+            Self::Pool => &[Part::Pool],
         }
     }
 

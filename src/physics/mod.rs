@@ -1,4 +1,4 @@
-//! Soft bodies, cloth, and the colliders that they share.
+//! Soft bodies, cloth, liquid, and the colliders that they share.
 //!
 //! Bodies are built from plain descriptions, and take gravity and the time step as values. Nothing here knows of a
 //! character, a preset, a file or the clock. Lengths are in metres, which the scenes call blocks.
@@ -6,6 +6,7 @@
 pub(crate) mod cloth;
 pub(crate) mod colliders;
 pub(crate) mod hash;
+pub(crate) mod liquid;
 pub(crate) mod simd;
 pub(crate) mod soft_body;
 

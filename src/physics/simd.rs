@@ -34,6 +34,20 @@ pub(crate) fn total<S: Simd>(lanes: f32x16<S>) -> f32 {
     lanes.to_array().iter().sum()
 }
 
+/// The places of a word's set bits, lowest first.
+pub(crate) struct SetBits(pub(crate) u64);
+
+impl Iterator for SetBits {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let place = (self.0 != 0).then_some(self.0.trailing_zeros() as usize);
+        self.0 &= self.0.wrapping_sub(1);
+        place
+    }
+}
+
 /// Sixteen vectors in memory: all the X, then all the Y, then all the Z.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(64))]

@@ -66,6 +66,8 @@ pub(crate) enum Part {
     Liquid(usize),
     Lamp,
     Volume,
+    /// The free liquid.
+    Pool,
     Slime,
     /// The player's.
     Cape,
@@ -251,6 +253,7 @@ choices! {
         Banner,
         Tank,
         Lamp,
+        Pool,
     }
 }
 

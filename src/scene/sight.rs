@@ -35,7 +35,10 @@ impl Sight {
 
     /// An item fades with the obstacle that holds its anchor.
     pub(crate) fn opacity(&self, item: &Item) -> f32 {
-        let holding = self.0.iter().filter(|(block, _)| distance(block, item.anchor) < 0.0 && !is_character(item));
+        let holding = self
+            .0
+            .iter()
+            .filter(|(block, _)| distance(block, item.anchor) < 0.0 && !is_character(item) && item.part != Part::Pool);
         holding.map(|&(_, opacity)| opacity).fold(1.0, f32::min)
     }
 }

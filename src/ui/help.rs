@@ -5,14 +5,15 @@ use egui::{Align2, RichText, Ui, vec2};
 use super::{Status, theme};
 use crate::world::settings::Character;
 
-const HELP: [(&str, &str); 22] = [
+const HELP: [(&str, &str); 23] = [
     ("W A S D, arrows", "Move, relative to the camera"),
     ("Space", "Jump"),
     ("Ctrl, Shift", "Sprint, sneak (the player)"),
     ("C", "Swap between the slime and the player"),
     ("F", "Fix the slime"),
     ("N, X, M", "Add a slime; split the driven one; merge the others into it"),
-    ("Drag", "Grab the slime, the cape, a banner or a blob; elsewhere, orbit"),
+    ("Drag", "Grab the slime, the cape, a banner or a blob, or stir liquid; elsewhere, orbit"),
+    ("L", "Pour liquid where the pointer is, while it is held"),
     ("Drag on the volume", "Sculpt; with Cmd the opposite, with Shift smooth"),
     ("Cmd+Z, Cmd+Y", "Undo and redo a stroke"),
     ("Right-drag", "Orbit"),
@@ -21,7 +22,7 @@ const HELP: [(&str, &str); 22] = [
     ("P", "Pause"),
     (". and ,", "One tick; slow motion"),
     ("R", "Reset"),
-    ("1 to 6", "Open a scene"),
+    ("1 to 7", "Open a scene"),
     ("Drop a file", "A skin, cape, slime, fluid, pack, preset or NRRD volume"),
     ("H", "This help"),
     ("F1", "Hide the panel"),
@@ -64,6 +65,7 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
         None => vec!["drag a blob to move it", "drag elsewhere to orbit", "wheel zoom"],
     };
     hints.extend((stage.slime && stage.player).then_some("C swap"));
+    hints.extend(stage.pool.then_some("L pour"));
     hints.push("H help");
     let pace = match health.overload {
         _ if health.pace.is_paused => Some("Paused".to_owned()),

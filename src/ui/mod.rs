@@ -11,6 +11,7 @@ mod notices;
 mod output_section;
 mod panel;
 mod parts;
+mod pour;
 mod readout;
 mod sculpt;
 mod slime;

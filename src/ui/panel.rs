@@ -6,6 +6,7 @@ use super::controls::Controls;
 use super::{Request, Status, blocks, cloth, output_section, parts, readout, texture_section, theme, volume};
 use crate::world::PartKind;
 use crate::world::settings::{Character, Settings, scenes};
+use crate::world::tank::Contents;
 
 const WIDTH: f32 = 330.0;
 
@@ -88,6 +89,9 @@ fn fold(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
 fn leading_keys(settings: &Settings) -> Vec<&'static str> {
     let stage = &settings.stage;
     let surface: &[&str] = match (stage.tanks > 0, stage.lamp) {
+        (true, _) if settings.tank.contents == Contents::Liquid => {
+            &["tank.contents", "tank.fill", "tank.gravity", "tank.mesher"]
+        }
         (true, _) => &["tank.threshold", "tank.grid", "tank.blob_count", "tank.mesher"],
         (false, true) => &["lamp.threshold", "lamp.grid", "lamp.blob_count"],
         (false, false) => &[],
@@ -98,7 +102,12 @@ fn leading_keys(settings: &Settings) -> Vec<&'static str> {
         None => &[],
     };
     let swap: &[&str] = if stage.slime && stage.player { &["control"] } else { &[] };
-    [surface, swap, driven].concat()
+    let liquid: &[&str] = match (stage.pool, surface.is_empty()) {
+        (true, true) => &["pool.kind", "pool.viscosity", "pool.surface_tension", "pool.mesher"],
+        (true, false) => &["pool.kind"],
+        (false, _) => &[],
+    };
+    [surface, liquid, swap, driven].concat()
 }
 
 fn is_useful_view(key: &str, settings: &Settings) -> bool {
@@ -117,6 +126,7 @@ fn title(ui: &mut Ui, controls: &mut Controls) {
         ui.label(RichText::new("Wobblebox").size(20.0).strong().color(theme::ACCENT));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             controls.button(ui, "Help", "Every key, and what the mouse does (H)", Request::ToggleHelp);
+            super::pour::switch(ui);
             ui.menu_button("Examples", |ui| {
                 for (title, preset) in scenes::EXAMPLES {
                     if ui.button(title).clicked() {

@@ -9,6 +9,7 @@ use crate::settings::schema::Kind;
 use crate::world::PartKind;
 use crate::world::script::Control;
 use crate::world::settings::{Character, SCHEMA};
+use crate::world::tank::Contents;
 
 /// A tank is two blocks a side, so it holds eight buckets.
 const BUCKETS: f32 = 8.0;
@@ -27,6 +28,7 @@ pub(super) fn heading(kind: PartKind) -> Option<(&'static str, &'static str)> {
     match kind {
         PartKind::Tank => Some(("Tank", "tank")),
         PartKind::Lamp => Some(("Lava lamp", "lamp")),
+        PartKind::Pool => Some(("Liquid", "pool")),
         PartKind::Volume | PartKind::Cape | PartKind::Banners => None,
         PartKind::Player => Some(("Player", "player")),
         PartKind::Slime => Some(("Slime", "slime")),
@@ -49,6 +51,7 @@ pub(super) fn buttons(ui: &mut Ui, kind: PartKind, status: &Status, history: &Sl
         }
         PartKind::Slime => slime::buttons(ui, status, history, controls),
         PartKind::Player => gaits(ui, controls),
+        PartKind::Pool => super::pour::buttons(ui, status, controls),
         PartKind::Volume | PartKind::Cape | PartKind::Banners => {}
     }
 }
@@ -68,7 +71,8 @@ pub(super) fn gaits(ui: &mut Ui, controls: &mut Controls) {
 
 fn buckets(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let tank = &status.settings.tank;
-    let level = BUCKETS * if tank.hold_fill { tank.fill } else { status.frame.fill_share.unwrap_or_default() };
+    let is_filled_to_order = tank.hold_fill || tank.contents == Contents::Liquid;
+    let level = BUCKETS * if is_filled_to_order { tank.fill } else { status.frame.fill_share.unwrap_or_default() };
     for (label, help, new_level) in
         [("Fill", "Pour in a bucket", level.floor() + 1.0), ("Drain", "Take out a bucket", level.ceil() - 1.0)]
     {

@@ -3,6 +3,7 @@
 use egui::{Color32, CursorIcon, FontId, PointerButton, Pos2, Response, Ui};
 use glam::Vec3;
 
+use super::pour::Jug;
 use super::sculpt::{Brush, on_screen, ray_through};
 use super::{Request, Status};
 use crate::scene::camera::{FARTHEST, NEAREST, STEEPEST_PITCH, View};
@@ -14,6 +15,9 @@ use crate::world::script::{Action, Entry};
 
 const DEGREES_PER_POINT: f32 = 0.35;
 const ZOOM_PER_POINT: f32 = 0.002;
+/// From higher than this many radians, the mouse stirs over the top of a pool. The ball that stirs is this far in.
+const STIRRING_PITCH: f32 = 0.2;
+const STIRRING_DEPTH: f32 = 0.15;
 /// A label is left out when it has less room than this, in points.
 const LEAST_LABEL_ROOM: f32 = 26.0;
 
@@ -31,6 +35,7 @@ struct Grip {
 pub(super) struct Viewport {
     grip: Option<Grip>,
     brush: Brush,
+    jug: Jug,
 }
 
 impl Viewport {
@@ -41,7 +46,8 @@ impl Viewport {
         let is_free = |ray: Ray, point: Vec3| {
             pick(status.frame, ray).is_none_or(|grip| grip.touch.distance(ray.origin) > point.distance(ray.origin))
         };
-        if self.grip.is_none() && self.brush.show(ui, &response, (status, view), is_free, requests) {
+        let is_pouring = self.grip.is_none() && self.jug.show(ui, &response, (status, view), requests);
+        if is_pouring || self.grip.is_none() && self.brush.show(ui, &response, (status, view), is_free, requests) {
             return draw_labels(ui, response.rect, status.frame, view);
         }
         if response.drag_started_by(PointerButton::Primary) {
@@ -77,9 +83,15 @@ impl Viewport {
 }
 
 impl Grip {
-    /// Where the held point should go. It moves parallel to the screen, or for the lamp, within its sheet.
+    /// Where the held point should go. It moves parallel to the screen, or within the lamp's sheet, or over
+    /// the top of a pool.
     fn target(&self, ray: Ray, view: &View) -> Option<Vec3> {
-        let normal = if self.part == Grabbable::Lamp { Vec3::Z } else { view.camera.eye - view.camera.focus };
+        let to_eye = view.camera.eye - view.camera.focus;
+        let normal = match self.part {
+            Grabbable::Lamp => Vec3::Z,
+            Grabbable::Pool if to_eye.normalize_or_zero().y > STIRRING_PITCH.sin() => Vec3::Y,
+            _ => to_eye,
+        };
         Some(ray.at(ray.hits_plane(self.touch, normal)?) + self.point - self.touch)
     }
 }
@@ -101,7 +113,20 @@ fn pick(frame: &Frame, ray: Ray) -> Option<Grip> {
         let touch = ray.at(frame.items_of(drawn).filter_map(|item| distance_to(item, ray)).reduce(f32::min)?);
         Some(Grip { part, touch, point: touch })
     });
-    blobs.chain(bodies).min_by(|a, b| a.touch.distance(ray.origin).total_cmp(&b.touch.distance(ray.origin)))
+    // Whatever is seen through the liquid is taken before the liquid is.
+    let nearer = |a: &Grip, b: &Grip| a.touch.distance(ray.origin).total_cmp(&b.touch.distance(ray.origin));
+    blobs
+        .chain(bodies)
+        .min_by(nearer)
+        .or_else(|| frame.items_of(Part::Pool).filter_map(|item| dip(item, ray)).min_by(nearer))
+}
+
+fn dip(item: &Item, ray: Ray) -> Option<Grip> {
+    let Geometry::Surface(surface) = &item.geometry else { return None };
+    let local = ray.transformed(item.placement.inverse());
+    let (distance, normal) = local.hits_surface(surface)?;
+    let touch = item.placement.transform_point3(local.at(distance));
+    Some(Grip { part: Grabbable::Pool, touch, point: touch - normal * STIRRING_DEPTH })
 }
 
 fn distance_to(item: &Item, ray: Ray) -> Option<f32> {

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::World;
+use super::pool::Pool;
 use crate::characters::DT;
 use crate::characters::player::Player;
 use crate::characters::slime::Slimes;
@@ -47,6 +48,8 @@ impl World {
     pub(super) fn subject(&self) -> Vec3 {
         let settings = &self.settings;
         match (settings.driven(), self.slime(), self.player()) {
+            // The basin is the subject for as long as the slime is in it.
+            (Some(Character::Slime), Some(slime), _) if self.layout.is_over_basin(slime.centre()) => self.layout.centre,
             (Some(Character::Slime), Some(slime), _) => {
                 slime.centre() + Vec3::Y * ABOVE_SLIME * settings.camera.distance.min(FARTHEST_LOOK_OVER)
             }
@@ -66,7 +69,8 @@ impl World {
     pub(super) fn follow_subject(&mut self) {
         let old = self.focus.position;
         // Following what the mouse pulls would move the mouse's ray, and the two would run off together.
-        if !self.settings.camera.follow || self.parts.slime.as_ref().is_some_and(Slimes::is_held) {
+        let is_stirred = self.parts.pool.as_ref().is_some_and(Pool::is_stirred);
+        if !self.settings.camera.follow || is_stirred || self.parts.slime.as_ref().is_some_and(Slimes::is_held) {
             self.focus = Focus::at(old);
             return;
         }

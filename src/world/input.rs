@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::World;
 use super::parts::Command;
-use super::script::{self, Entry, Playback};
+use super::script::{self, Action, Entry, Playback};
 use crate::settings::Edits;
 use crate::world::settings::Settings;
 
@@ -18,6 +18,9 @@ impl World {
         }
         if let Some(action) = entry.action {
             let to = entry.to.unwrap_or_default().into();
+            if action == Action::Pour && !self.settings.stage.pool {
+                self.edit(&Edits::from_iter([("stage.pool".to_owned(), true.into())]));
+            }
             self.sculpt(action, to);
             self.command_parts(Command { action, part: entry.part, to });
         }

@@ -8,6 +8,7 @@ pub(crate) mod lamp;
 mod layout;
 mod looping;
 mod parts;
+pub(crate) mod pool;
 mod recording;
 mod report;
 pub(crate) mod script;
@@ -31,6 +32,7 @@ use crate::characters::slime::{Slime, Slimes};
 use crate::physics::cloth::Cloth;
 use crate::physics::colliders::Colliders;
 use crate::physics::hash::StateHash;
+use crate::physics::liquid::Liquid;
 use crate::world::settings::{Character, Settings};
 use focus::Focus;
 use layout::Layout;
@@ -147,6 +149,11 @@ impl World {
     pub(crate) fn cloths(&self) -> impl Iterator<Item = &Cloth> {
         let banners = self.parts.banners.iter().flat_map(|banners| &banners.0);
         self.capes().chain(banners.map(Banner::cloth))
+    }
+
+    /// The free liquid.
+    pub(crate) fn liquid(&self) -> Option<&Liquid> {
+        self.parts.pool.as_ref().map(pool::Pool::liquid)
     }
 
     /// A fingerprint of the simulated state.

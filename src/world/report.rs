@@ -14,6 +14,8 @@ pub(crate) struct Readings {
     pub(crate) slime_energy: Energy,
     pub(crate) slime_rescues: u64,
     pub(crate) cape_stretch: f32,
+    pub(crate) pool_count: usize,
+    pub(crate) pool_volume: f32,
     /// As [`World::sculpting`] gives it.
     pub(crate) sculpting: u64,
 }
@@ -44,6 +46,8 @@ impl World {
             slime_volume: slime.map_or(0.0, |slime| slime.body().volume_ratio()),
             slime_energy: slime.map(|slime| slime.energy(&self.settings.physics)).unwrap_or_default(),
             slime_rescues: slime.map_or(0, |slime| slime.body().rescues()),
+            pool_count: self.liquid().map_or(0, |liquid| liquid.count()),
+            pool_volume: self.liquid().map_or(0.0, |liquid| liquid.volume()),
             sculpting: self.sculpting(),
             cape_stretch: self.cloths().map(|cloth| cloth.stretch()).fold(0.0, f32::max),
         }

@@ -41,6 +41,8 @@ choices! {
         Undo,
         Redo,
         Repeat,
+        Pour,
+        Drain,
     }
 }
 
@@ -75,13 +77,16 @@ impl Entry {
 
     /// Checks that the fields make sense together.
     pub(crate) fn check(&self) -> Result<(), String> {
-        let needs_point = matches!(self.action, Some(Action::Teleport | Action::Spawn | Action::Grab | Action::Pull))
-            || self.action.and_then(Action::tool).is_some();
+        let needs_point =
+            matches!(self.action, Some(Action::Teleport | Action::Spawn | Action::Grab | Action::Pull | Action::Pour))
+                || self.action.and_then(Action::tool).is_some();
         let grabs = self.action == Some(Action::Grab);
         let fault = match self {
             Self { to: None, .. } if needs_point => "this action needs `to = [x, y, z]`",
             Self { to: Some(_), .. } if !needs_point => "`to` needs an action that takes a point, such as `teleport`",
-            Self { part: None, .. } if grabs => "`grab` needs a `part`: `slime`, `cape`, `banner`, `tank` or `lamp`",
+            Self { part: None, .. } if grabs => {
+                "`grab` needs a `part`: `slime`, `cape`, `banner`, `tank`, `lamp` or `pool`"
+            }
             Self { part: Some(_), .. } if !grabs => "`part` goes with the action `grab`",
             Self { tick: 0, action: Some(Action::Repeat), .. } => "`repeat` needs a tick of 1 or more",
             _ => return Ok(()),

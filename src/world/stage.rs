@@ -6,6 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::physics::colliders::Block;
 
+/// Where to pour from, so that the stream comes out of the basin's nozzle. The `pool` scene does.
+pub(crate) const BASIN_SPOUT: Vec3 = Vec3::new(-1.8125, 3.125, -0.625);
+
 choices! {
     enum Ground {
         /// An endless lawn.
@@ -14,6 +17,8 @@ choices! {
         Pen,
         /// A walled garden, with steps and blocks to hop on.
         Garden,
+        /// A lawn with a glass basin, and steps in it under a spout.
+        Basin,
     }
 }
 
@@ -40,6 +45,9 @@ parameters! {
         /// How many banners stand in the scene. They are of the cape's cloth and design, and can be walked through.
         #[schemars(title = "Banners", range(min = 0, max = 8), extend("unit" = ""))]
         banners: u32 = 0,
+        /// Whether there is free liquid. Pouring turns this on, and the other parts go on as they are.
+        #[schemars(title = "Liquid")]
+        pool: bool = false,
         /// The player walks about while the slime is driven.
         #[schemars(title = "Player strolls")]
         stroll: bool = true,
@@ -73,16 +81,18 @@ impl From<StageBlock> for Block {
 
 impl StageSettings {
     pub(super) fn has_same_parts(&self, other: &Self) -> bool {
-        *self == Self { stroll: self.stroll, blocks: self.blocks.clone(), ..other.clone() }
+        *self == Self { pool: self.pool, stroll: self.stroll, blocks: self.blocks.clone(), ..other.clone() }
     }
 
-    /// Checks that every block has an inside.
     pub(super) fn check(&self) -> Result<(), String> {
-        let is_empty = |block: &StageBlock| Vec3::from(block.min).cmpge(block.max.into()).any();
-        let Some(index) = self.blocks.iter().position(is_empty) else { return Ok(()) };
-        let StageBlock { min, max } = self.blocks[index];
-        Err(format!(
-            "`stage.blocks[{index}]`: `min` must be less than `max` along every axis, but they are {min:?} and {max:?}"
-        ))
+        check_blocks("stage.blocks", &self.blocks)
     }
+}
+
+/// Checks that every block of the list under `key` has an inside.
+pub(super) fn check_blocks(key: &str, blocks: &[StageBlock]) -> Result<(), String> {
+    let is_empty = |block: &StageBlock| Vec3::from(block.min).cmpge(block.max.into()).any();
+    let Some(index) = blocks.iter().position(is_empty) else { return Ok(()) };
+    let StageBlock { min, max } = blocks[index];
+    Err(format!("`{key}[{index}]`: `min` must be less than `max` along every axis, but they are {min:?} and {max:?}"))
 }

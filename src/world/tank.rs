@@ -1,6 +1,7 @@
 //! The tank: blobs in the unit cube, and the surface of their field.
 
 mod fill;
+mod liquid;
 #[cfg(test)]
 mod tests;
 
@@ -16,19 +17,39 @@ use crate::mesh::{Isosurface, MeshScratch, Mesher};
 use crate::physics::Scratch;
 use crate::physics::hash::StateHash;
 use fill::FillSolver;
+pub(crate) use liquid::TankLiquid;
 
 const SCATTER: Scatter = Scatter { extent: Vec3::ONE, speed: Vec3::splat(0.2) };
 
 /// Large enough for one blob in a corner to fill the tank at the highest threshold.
 pub(super) const GREATEST_RADIUS: f32 = 8.0;
 
+/// A finer grid would show nothing more of a liquid's particles.
+const FINEST_LIQUID_GRID: u32 = 64;
+
+choices! {
+    enum Contents {
+        /// Metaballs, which know nothing of gravity.
+        Blobs,
+        /// Real liquid, as much as the fill says. It pools, and sloshes when the tank is bumped.
+        Liquid,
+    }
+}
+
 parameters! {
     /// A glass tank of liquid blobs that join and part.
     struct TankSettings {
+        /// What the tanks hold.
+        #[schemars(title = "Contents")]
+        contents: Contents = Contents::Blobs,
+        /// For a tank of liquid: at 1 it pools, and toward 0 it lifts and gathers round the first twelve blobs.
+        #[schemars(title = "Gravity", range(min = 0.0, max = 1.0), extend("unit" = ""))]
+        gravity: f32 = 1.0,
         /// The field strength at which the liquid begins. Lower swells the blobs together; higher shrinks them apart.
         #[schemars(title = "Threshold", range(min = 0.1, max = 10.0), extend("unit" = "", "log" = true))]
         threshold: f32 = 1.0,
-        /// Cells along each side of the tank. More cells give a finer surface and take longer.
+        /// Cells along each side of the tank. More cells give a finer surface and take longer. Real liquid has
+        /// at most 64.
         #[schemars(title = "Grid size", range(min = 4, max = 256), extend("unit" = "cells", "log" = true))]
         grid: u32 = 16,
         /// How many blobs there are. They shrink as their number grows, so that they stay apart.
@@ -49,7 +70,7 @@ parameters! {
         /// Scales the blobs all the time, so that the liquid keeps the volume set by the fill.
         #[schemars(title = "Hold fill")]
         hold_fill: bool = false,
-        /// The share of the tank that the liquid takes while the fill is held.
+        /// The share of the tank that the liquid takes while the fill is held, and that real liquid always takes.
         #[schemars(title = "Fill", range(min = 0.0, max = 1.0), extend("unit" = ""))]
         fill: f32 = 0.25,
         /// Shows the tank two blocks wide, on a pillar. Without it the tank is one bare block, with one texture across
@@ -91,6 +112,12 @@ impl TankBlob {
 }
 
 impl TankSettings {
+    pub(crate) fn limit_grid(&mut self) {
+        if self.contents == Contents::Liquid {
+            self.grid = self.grid.min(FINEST_LIQUID_GRID);
+        }
+    }
+
     /// Makes an explicit list of blobs as long as `blob_count`, by dropping its last blobs or adding random ones.
     pub(crate) fn resize_blob_list(&mut self, seed: u64) {
         let (count, radius) = (self.blob_count as usize, self.random_radius());
@@ -191,6 +218,10 @@ impl Tank {
     pub(crate) fn blobs(&self, settings: &TankSettings) -> Vec<TankBlob> {
         let unit = self.effective_radius_unit(settings);
         self.blobs.as_slice().iter().map(|blob| TankBlob::new(blob, unit)).collect()
+    }
+
+    pub(crate) fn blob_positions(&self) -> impl Iterator<Item = Vec3> {
+        self.blobs.as_slice().iter().map(|blob| blob.position)
     }
 
     pub(crate) fn hash(&self, hash: &mut StateHash) {

@@ -3,7 +3,9 @@
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
-use wobblebox::{Action, Cloth, Collider, Colliders, Error, ErrorKind, Mesh, Settings, SoftBody, World};
+use wobblebox::{
+    Action, Cloth, Collider, Colliders, Error, ErrorKind, Liquid, LiquidKind, Mesh, Mesher, Settings, SoftBody, World,
+};
 
 const GRAVITY: [f32; 3] = [0.0, -9.81, 0.0];
 const UPRIGHT: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
@@ -24,7 +26,8 @@ fn kind<T>(result: Result<T, Error>) -> Option<ErrorKind> {
 fn every_number_is_checked_and_a_refusal_changes_nothing() {
     let (mut jelly, mut cloth, mut colliders) = (jelly(), cloth(), Colliders::new());
     let mut world = World::new(&Settings::scene("slime").unwrap()).unwrap();
-    let before = (format!("{jelly:?}{cloth:?}{colliders:?}"), world.report());
+    let mut liquid = Liquid::new(LiquidKind::Water, 0.1).unwrap();
+    let before = (format!("{jelly:?}{cloth:?}{liquid:?}{colliders:?}"), world.report());
     for bad in [f32::NAN, f32::INFINITY, f32::MAX, -1e20] {
         let (vector, ball) = ([0.0, bad, 0.0], || Collider::sphere([0.0; 3], 1.0));
         let shapes = [
@@ -67,6 +70,17 @@ fn every_number_is_checked_and_a_refusal_changes_nothing() {
             cloth.push(vector),
             cloth.step(&colliders, vector, 0.01),
             cloth.step(&colliders, GRAVITY, bad),
+            Liquid::new(LiquidKind::Gel, bad).map(drop),
+            liquid.set_viscosity(bad),
+            liquid.set_surface_tension(bad),
+            liquid.fill(vector, [1.0; 3], [0.0; 3], &colliders).map(drop),
+            liquid.fill([0.0; 3], [1.0, bad, 1.0], [0.0; 3], &colliders).map(drop),
+            liquid.fill([0.0; 3], [1.0; 3], vector, &colliders).map(drop),
+            liquid.fill([0.0; 3], [100.0; 3], [0.0; 3], &colliders).map(drop),
+            liquid.step(&colliders, vector, 0.01),
+            liquid.step(&colliders, GRAVITY, bad),
+            liquid.mesh(Mesher::Smooth, bad, &mut Mesh::default()),
+            world.act(Action::Pour(vector)),
             world.drive(&[], bad),
             world.act(Action::Teleport(vector)),
         ];
@@ -74,7 +88,7 @@ fn every_number_is_checked_and_a_refusal_changes_nothing() {
             assert_eq!(kind(result), Some(ErrorKind::OutOfRange), "call {index} with {bad}");
         }
     }
-    assert!(before == (format!("{jelly:?}{cloth:?}{colliders:?}"), world.report()));
+    assert!(before == (format!("{jelly:?}{cloth:?}{liquid:?}{colliders:?}"), world.report()));
 }
 
 #[test]
@@ -170,6 +184,37 @@ fn no_accepted_values_panic_or_give_nan() {
                 impulses.flat_map(|impulse| [impulse.linear, impulse.angular]).flatten().all(f32::is_finite),
                 "seed {seed}"
             );
+        }
+    }
+}
+
+#[test]
+fn no_accepted_values_lose_liquid_or_give_nan() {
+    for seed in 0..60 {
+        let random = &mut Pcg32::seed_from_u64(seed);
+        let (mut colliders, mut mesh) = (Colliders::new(), Mesh::default());
+        let ids = [(); 3].map(|()| colliders.add(any_collider(random)).unwrap());
+        let kind = [LiquidKind::Water, LiquidKind::Gel, LiquidKind::Lava][seed as usize % 3];
+        let spacing = any(random, [0.02, 0.1, 1.0]);
+        let (mut liquid, mut count) = (Liquid::new(kind, spacing).unwrap(), 0);
+        for step in 0..20 {
+            match if step == 0 { 0 } else { random.random_range(0..6) } {
+                0 => liquid
+                    .fill(vector(random, 1.0, 600.0), [4.0 * spacing; 3], vector(random, 3.0, 1e3), &colliders)
+                    .map(|added| count += added),
+                1 => colliders.set(ids[step % 3], any_collider(random)),
+                2 => liquid.set_viscosity(any(random, [0.0, 1.0, 100.0])),
+                3 => liquid.set_surface_tension(any(random, [0.0, 1.0, 100.0])),
+                _ => Ok(()),
+            }
+            .unwrap();
+            liquid.step(&colliders, vector(random, 10.0, 200.0), any(random, [1e-4, 1.0 / 60.0, 0.1])).unwrap();
+            let mesher = *[Mesher::Voxel, Mesher::Greedy, Mesher::Smooth].choose(random).unwrap();
+            liquid.mesh(mesher, spacing * any(random, [0.25, 1.0, 4.0]), &mut mesh).unwrap();
+            let impulses = liquid.impulses().iter().flat_map(|impulse| [impulse.linear, impulse.angular]);
+            let vertices = mesh.positions.iter().chain(&mesh.normals).copied();
+            let vectors = liquid.positions().chain(liquid.velocities()).chain(impulses).chain(vertices);
+            assert!(vectors.flatten().all(f32::is_finite) && liquid.count() == count, "seed {seed} in step {step}");
         }
     }
 }

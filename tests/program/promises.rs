@@ -209,3 +209,58 @@ fn the_library_has_its_items() {
         assert!(once == again && once.positions.len() == once.normals.len() && !once.indices.is_empty());
     }
 }
+
+#[test]
+fn the_liquid_has_its_names() {
+    use wobblebox::*;
+    type Done = Result<(), Error>;
+    type Vector = [f32; 3];
+    type Fill = fn(&mut Liquid, Vector, Vector, Vector, &Colliders) -> Result<usize, Error>;
+    fn is_shareable<T: Send + Sync + Clone + 'static>() {}
+    is_shareable::<Liquid>();
+    let _: fn(LiquidKind, f32) -> Result<Liquid, Error> = Liquid::new;
+    let _ = [LiquidKind::Water, LiquidKind::Gel, LiquidKind::Lava];
+    let _: [fn(&mut Liquid, f32) -> Done; 2] = [Liquid::set_viscosity, Liquid::set_surface_tension];
+    let _: Fill = Liquid::fill;
+    let _: fn(&mut Liquid, usize) = Liquid::keep_newest;
+    let _: fn(&mut Liquid) = |liquid| liquid.retain(|_: Vector| true);
+    let _: fn(&mut Liquid, &Colliders, Vector, f32) -> Done = Liquid::step;
+    let _: fn(&Liquid) -> usize = Liquid::count;
+    let _: fn(&Liquid) -> Vec<Vector> = |liquid| liquid.positions().chain(liquid.velocities()).collect();
+    let _: fn(&Liquid) -> &[Impulse] = Liquid::impulses;
+    let _: fn(&mut Liquid, Mesher, f32, &mut Mesh) -> Done = Liquid::mesh;
+    let _ = [Action::Pour([0.0; 3]), Action::GrabPool([0.0; 3]), Action::Drain];
+
+    let folder = Folder::new();
+    let preset = r#"
+        scene = "pool"
+        stage = { ground = "basin", pool = true, tanks = 1 }
+        tank = { contents = "liquid", gravity = 0.5, fill = 0.05 }
+        script = [
+            { tick = 0, action = "drain" },
+            { tick = 0, action = "pour", to = [0, 3, 0] },
+            { tick = 5, action = "pull", to = [1, 3, 0] },
+            { tick = 10, action = "release" },
+            { tick = 10, action = "grab", part = "pool", to = [1, 1, 0] },
+        ]
+        [pool]
+        kind = "lava"
+        resolution = 6
+        viscosity = 50
+        surface_tension = 20
+        gravity = 2
+        flow = 3
+        capacity = 300
+        soak = 60
+        mesher = "greedy"
+        grid = 32
+        threshold = 0.1
+        boxes = [{ min = [0, 1, 0], max = [1, 2, 1] }]
+    "#;
+    folder.write("liquid.toml", preset);
+    let state = folder.json_lines("simulate liquid.toml --ticks 12 --state").pop().unwrap();
+    assert_has(&state, "/pool/count /pool/triangles /pool/positions/0/2 /tank/triangles /tank/positions/0/2");
+    assert_has(&folder.json_lines("bench liquid.toml --json --ticks 1")[0], "/ms/step_pool /ms/mesh_pool");
+    folder.run("export liquid.toml --ticks 12 --part pool -o pool.obj");
+    assert!(folder.path("pool.obj").exists());
+}

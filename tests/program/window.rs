@@ -243,6 +243,27 @@ fn a_slider_changes_the_mesh_and_then_w_moves_the_slime_away_from_the_camera() {
 }
 
 #[test]
+fn liquid_is_poured_at_the_pointer_and_stirred_by_a_drag() {
+    let arguments = "slime --set stage.slime=false --set pool.resolution=8 --set pool.flow=3 --set camera.pitch=60";
+    let mut window = Window::open(Folder::new(), arguments, "vulkan");
+    let [x, y] = MIDDLE_OF_SCENE;
+    window.xdotool(&format!("key period mousemove --window ID {x} {y} keydown l"));
+    window.screenshot();
+    window.screenshot();
+    window.step(50);
+    window.screenshot();
+    window.xdotool("keyup l");
+    window.screenshot();
+    window.drag(MIDDLE_OF_SCENE, x + 40);
+    let (last, recording) = window.quit();
+
+    let script = recording["script"].as_array().unwrap().iter();
+    let actions: Vec<&str> = script.filter_map(|entry| entry.get("action")?.as_str()).collect();
+    assert!(actions.starts_with(&["pour", "release", "grab"]) && actions.ends_with(&["release"]), "{actions:?}");
+    assert!(last["pool"]["count"].as_u64().unwrap() > 1000, "{last}");
+}
+
+#[test]
 fn a_missing_library_is_a_message_and_not_a_panic() {
     let window = Window::open(Folder::new(), "lamp", "vulkan");
     let broken = Folder::new();
@@ -279,7 +300,7 @@ fn it_survives_shrinking_to_nothing_and_rapid_scene_changes_on_both_back_ends() 
             window.xdotool(&format!("windowsize ID {size}"));
             window.screenshot();
         }
-        window.xdotool("key --repeat 6 --delay 30 1 2 3 4 5 6 r");
+        window.xdotool("key --repeat 6 --delay 30 1 2 3 4 5 6 7 r");
         window.xdotool("key 3 F11 F1 F11 F1");
         let (last, _) = window.quit();
         assert!(last.get("lamp").is_some() && last.get("tank").is_none(), "{backend}: {last}");

@@ -4,6 +4,7 @@ mod pose;
 mod solids;
 #[cfg(test)]
 mod tests;
+mod wading;
 
 use std::f32::consts::{PI, TAU};
 

@@ -3,6 +3,7 @@
 
 mod drive;
 mod family;
+mod floating;
 mod grab;
 mod merging;
 mod readings;

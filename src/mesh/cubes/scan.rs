@@ -11,9 +11,9 @@ use fearless_simd::{dispatch, i32x16, mask32x16, prelude::*};
 use glam::{IVec3, UVec3};
 
 use super::table;
-use crate::field::{BitGrid, Brick, SetBits, low_bits};
+use crate::field::{BitGrid, Brick, low_bits};
 use crate::mesh::masks::{MASK_LANES, load};
-use crate::physics::simd;
+use crate::physics::simd::{self, SetBits};
 
 /// Cubes between the 64 samples of a word. Words overlap by a sample, so no cube straddles two.
 const CUBES_PER_WORD: u32 = 63;

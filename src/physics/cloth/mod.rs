@@ -167,10 +167,11 @@ impl Cloth {
         self.move_frame(other.origin, other.frame_velocity);
     }
 
-    /// Adds to the velocity of every particle that is not pinned.
-    pub(crate) fn add_velocity(&mut self, change: Vec3) {
+    /// Adds `change(position, velocity)` to the velocity of every particle that is not pinned. All are the world's.
+    pub(crate) fn add_velocities(&mut self, change: impl Fn(Vec3, Vec3) -> Vec3) {
         for particle in (0..self.grid.count()).filter(|&particle| !self.pins.holds(particle)) {
-            let velocity = self.velocities.particle(particle) + change;
+            let velocity = self.velocities.particle(particle);
+            let velocity = velocity + change(self.positions[particle], velocity + self.frame_velocity);
             self.velocities.set_particle(particle, velocity.clamp_length_max(air::MAX_SPEED));
         }
     }

@@ -107,7 +107,7 @@ impl Collider {
         self.motion.is_none() && !matches!(self.shape, Shape::Plane(_) | Shape::Field(_))
     }
 
-    fn hash(&self, hash: &mut StateHash) {
+    pub(crate) fn hash(&self, hash: &mut StateHash) {
         let Motion { velocity, spin } = self.motion.unwrap_or_default();
         self.shape.hash(hash);
         hash.add(&[velocity, spin]);

@@ -152,7 +152,7 @@ impl Plane {
     }
 
     /// The axis that its normal lies along, if it lies along one.
-    pub(super) fn axis(&self) -> Option<usize> {
+    pub(crate) fn axis(&self) -> Option<usize> {
         Vec3::AXES.iter().position(|&axis| self.normal.abs() == axis)
     }
 }

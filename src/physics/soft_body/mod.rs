@@ -236,6 +236,11 @@ impl SoftBody {
         (self.fit.velocity, self.fit.spin) = (self.fit.velocity * kept, self.fit.spin * kept);
     }
 
+    /// Counts something that is no collider, such as a liquid, as having held it up in the last step.
+    pub(crate) fn note_footing(&mut self) {
+        self.touches.ground = true;
+    }
+
     /// Keeps it awake for at least another second.
     pub(crate) fn wake(&mut self) {
         self.still_time = 0.0;

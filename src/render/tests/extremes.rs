@@ -16,6 +16,9 @@ use crate::world::settings::Settings;
 
 /// Small, so that the extremes are all that costs time.
 const BUSY_GARDEN: &str = "stage.tanks = 1\nscript = [{ tick = 0, hold = ['forward', 'left', 'jump', 'sprint'] }]";
+/// Both kinds of real liquid, as coarse as they come.
+const BUSY_POOL: &str =
+    "scene = 'pool'\nstage.tanks = 1\npool.resolution = 6\ntank = { contents = 'liquid', fill = 0.1 }";
 
 fn extremes(kind: &Kind) -> Vec<Value> {
     match kind {
@@ -81,8 +84,13 @@ impl Trial {
 #[test]
 fn each_parameter_at_each_extreme() {
     let (mut garden, mut volume) = (Trial::new(BUSY_GARDEN), Trial::new("scene = 'volume'"));
+    let mut pool = Trial::new(BUSY_POOL);
     for field in SCHEMA.parameters() {
-        let trial = if field.key.starts_with("volume.") { &mut volume } else { &mut garden };
+        let trial = match field.key.split_once('.') {
+            Some(("volume", _)) => &mut volume,
+            Some(("pool", _) | ("tank", "gravity")) => &mut pool,
+            _ => &mut garden,
+        };
         let before = lookup(&trial.world.settings().values(), &field.key).cloned();
         for value in extremes(&field.kind) {
             trial.survive(Edits::from_iter([(field.key.clone(), value)]), 4);

@@ -18,6 +18,7 @@ use crate::settings::Edits;
 use crate::world::PartKind;
 use crate::world::inspector::{Page, SliceAxis};
 use crate::world::settings::{SCHEMA, Settings};
+use crate::world::tank::Contents;
 
 const WIDTH: f32 = 330.0;
 /// In a narrower window, two panels would leave too little of the scene.
@@ -29,7 +30,10 @@ pub(super) fn is_useful(settings: &Settings) -> bool {
 }
 
 fn part_count(settings: &Settings) -> usize {
-    [PartKind::Tank, PartKind::Lamp, PartKind::Volume].iter().filter(|kind| kind.is_staged(&settings.stage)).count()
+    let has_field = |kind: PartKind| kind != PartKind::Tank || settings.tank.contents == Contents::Blobs;
+    let staged =
+        [PartKind::Tank, PartKind::Lamp, PartKind::Volume].into_iter().filter(|kind| kind.is_staged(&settings.stage));
+    staged.filter(|&kind| has_field(kind)).count()
 }
 
 pub(super) fn replaces_panel(ui: &Ui, settings: &Settings) -> bool {

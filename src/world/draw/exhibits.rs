@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec2, Vec3};
 
 use super::cache::{Cached, Pool, fingerprint};
 use crate::field::BitGrid;
+use crate::mesh::liquid::LiquidMesher;
 use crate::mesh::{FlatVertex, Isosurface, Mesh, MeshScratch};
 use crate::physics::hash::StateHash;
 use crate::scene::frame::{Frame, Geometry, Glow, Item, Material, Part};
@@ -13,7 +14,7 @@ use crate::scene::texture_id::TextureId;
 use crate::world::World;
 use crate::world::lamp::LampSettings;
 use crate::world::parts::LampPart;
-use crate::world::tank::{Tank, TankSettings};
+use crate::world::tank::{Tank, TankLiquid, TankSettings};
 
 const LIQUIDS: [TextureId; 3] = [TextureId::Fluid, TextureId::Lava, TextureId::Gel];
 /// The liquid stays this share of the tank clear of the glass and the pillar, so that they do not fight for depth.
@@ -27,6 +28,7 @@ pub(in crate::world) struct TankDrawing {
     surfaces: Pool<Isosurface>,
     cells: Pool<BitGrid>,
     scratch: MeshScratch,
+    liquid_mesher: LiquidMesher,
     last: Cached<(StateHash, TankSettings), Liquid>,
 }
 
@@ -40,10 +42,21 @@ struct Liquid {
 }
 
 impl TankDrawing {
-    pub(in crate::world) fn draw(&mut self, world: &World, tank: &Tank, index: usize, frame: &mut Frame) {
+    pub(in crate::world) fn draw(
+        &mut self,
+        world: &World,
+        tank: &Tank,
+        real: Option<&TankLiquid>,
+        index: usize,
+        frame: &mut Frame,
+    ) {
         let settings = &world.settings.tank;
-        let liquid = self.last.get((fingerprint(|hash| tank.hash(hash)), settings.clone()), || {
-            let surface = self.surfaces.fill(|surface| tank.mesh(settings, &mut self.scratch, surface));
+        let state = real.map_or_else(|| fingerprint(|hash| tank.hash(hash)), TankLiquid::stamp);
+        let liquid = self.last.get((state, settings.clone()), || {
+            let surface = self.surfaces.fill(|surface| match real {
+                Some(liquid) => liquid.mesh(settings, &mut self.liquid_mesher, surface),
+                None => tank.mesh(settings, &mut self.scratch, surface),
+            });
             let cells = (!surface.quads.is_empty()).then(|| self.cells.fill(|cells| cells.clone_from(&surface.inside)));
             Liquid { share: surface.enclosed_share(), surface, cells }
         });

@@ -7,6 +7,7 @@ mod exhibits;
 mod explain;
 mod inspector;
 mod masonry;
+mod pool;
 mod scenery;
 mod springs;
 mod volume;
@@ -18,6 +19,7 @@ use crate::scene::frame::{Frame, Line};
 pub(super) use characters::{PlayerDrawing, SlimeDrawing};
 pub(super) use cloth::{BannerDrawing, CapeDrawing};
 pub(super) use exhibits::{LampDrawing, TankDrawing};
+pub(super) use pool::PoolDrawing;
 use scenery::Scenery;
 pub(super) use volume::VolumeDrawing;
 

@@ -62,6 +62,7 @@ impl Scenery {
         let lamp = layout.lamp.map(|placement| glass_case(placement, -LAMP_DEPTH / 2.0, LAMP_DEPTH / 2.0));
         fixtures.items.extend(tanks.zip(0..).map(|(glass, serial)| Item { serial, ..glass }));
         fixtures.items.extend(lamp.map(|glass| Item { name: "lamp_glass", ..glass }));
+        fixtures.items.extend(layout.basin.map(|basin| Item { name: "basin_glass", ..glass_box(basin, false) }));
         let mut shade = MovingMesh::default();
         layout.props.iter().for_each(|prop| push_ground_shade(&mut shade, prop.block));
         landscape.items.push(Item::new("shade", Part::Effect, Geometry::Unwrapped(Arc::new(shade)), Material::Shade));
@@ -195,13 +196,21 @@ fn mesh_ground() -> Item {
     Item::new("ground", Part::Effect, Geometry::Unwrapped(Arc::new(MovingMesh::still(mesh))), Material::Ground)
 }
 
-/// Panes around and over an exhibit. The texture's border stays one texel wide, and its middle stretches.
-/// The middle has a weight of 0: it casts no shadow, and low quality leaves it out on the far side.
 fn glass_case(exhibit: Affine3A, back: f32, front: f32) -> Item {
-    let min = exhibit.transform_point3(Vec3::Z * back) + GLASS_GAP;
-    let size = exhibit.transform_point3(Vec3::new(1.0, 1.0, front)) - GLASS_GAP - min;
+    let [min, max] = [Vec3::Z * back, Vec3::new(1.0, 1.0, front)].map(|corner| exhibit.transform_point3(corner));
+    Item {
+        anchor: exhibit.transform_point3(Vec3::new(0.5, 0.5, (back + front) / 2.0)),
+        ..glass_box(Block { min, max }, true)
+    }
+}
+
+/// Panes around a box. The texture's border stays one texel wide, and its middle stretches.
+/// The middle has a weight of 0: it casts no shadow, and low quality leaves it out on the far side.
+fn glass_box(outside: Block, has_lid: bool) -> Item {
+    let min = outside.min + GLASS_GAP;
+    let size = outside.max - GLASS_GAP - min;
     let (mut mesh, mut motion) = (Mesh::default(), Vec::new());
-    for side in Side::ALL.into_iter().filter(|&side| side != Side::Bottom) {
+    for side in Side::ALL.into_iter().filter(|&side| side != Side::Bottom && (has_lid || side != Side::Top)) {
         let point = |at: Vec2| min + side.point(at) * size;
         let extent = Vec2::new(point(Vec2::X).distance(point(Vec2::ZERO)), point(Vec2::Y).distance(point(Vec2::ZERO)));
         let cut = |border: Vec2, index: Vec2| {
@@ -218,8 +227,7 @@ fn glass_case(exhibit: Affine3A, back: f32, front: f32) -> Item {
         }
     }
     let geometry = Geometry::Unwrapped(Arc::new(MovingMesh { mesh, motion }));
-    let anchor = exhibit.transform_point3(Vec3::new(0.5, 0.5, (back + front) / 2.0));
-    Item { anchor, ..Item::new("glass", Part::Scenery, geometry, Material::Shell(TextureId::Glass)) }
+    Item { anchor: outside.centre(), ..Item::new("glass", Part::Scenery, geometry, Material::Shell(TextureId::Glass)) }
 }
 
 /// One patch of plants, each a cross of two upright quads.

@@ -8,7 +8,7 @@ use crate::scene::frame::{Frame, Part};
 use crate::scene::inspection::{Cell, Grid, Rule};
 use crate::world::World;
 use crate::world::lamp::LampField;
-use crate::world::tank::TankSettings;
+use crate::world::tank::{Contents, TankSettings};
 use crate::world::volume::Exhibit;
 
 /// A heat map of blobs runs from this many halvings of the threshold to as many doublings.
@@ -41,6 +41,9 @@ impl<'a> Subject<'a> {
 
     fn tank(world: &'a World, frame: &Frame) -> Option<Self> {
         let (tank, settings) = (world.parts.tank.as_ref()?.tanks.first()?, &world.settings.tank);
+        if settings.contents != Contents::Blobs {
+            return None;
+        }
         let samples = [IVec3::ZERO, IVec3::splat(settings.grid as i32 - 1)];
         let field = tank.field(settings);
         let interpolation = Some(settings.sampled(&field).interpolation());

@@ -1,6 +1,7 @@
 //! Where everything stands: the exhibits, what can be bumped into, and the blocks that are drawn for it.
 
 mod banners;
+mod basin;
 
 use glam::{Affine3A, Vec3};
 
@@ -67,6 +68,8 @@ pub(super) struct Layout {
     pub(super) volume: Option<Vec3>,
     /// The point on the ground between the poles of each banner.
     pub(super) banners: Vec<Vec3>,
+    /// The outside of the glass basin.
+    pub(super) basin: Option<Block>,
     /// What the camera looks at when there is nobody to follow.
     pub(super) centre: Vec3,
 }
@@ -88,7 +91,7 @@ impl Layout {
         let mut layout = Self { centre: Vec3::Y * EXHIBIT_CENTRE, ..Self::default() };
         let (tank_count, in_garden) = (stage.tanks as usize, stage.ground == Ground::Garden);
         let row_length = tank_count + usize::from(stage.lamp);
-        let row_depth = if stage.slime || stage.player { ROW_BEHIND } else { 0.0 };
+        let row_depth = if stage.slime || stage.player || stage.ground == Ground::Basin { ROW_BEHIND } else { 0.0 };
         let spot = |in_row: usize, garden_spot: usize| match GARDEN_SPOTS[garden_spot] {
             [x, z] if in_garden => Vec3::new(x, 0.0, z),
             _ => Vec3::new((in_row as f32 - (row_length - 1) as f32 / 2.0) * ROW_SPACING, 0.0, row_depth),
@@ -107,6 +110,7 @@ impl Layout {
         }
         match stage.ground {
             Ground::Meadow => {}
+            Ground::Basin => layout.add_object("basin", Self::add_basin),
             Ground::Pen => layout.add_object("walls", |layout| layout.add_walls(PEN_HALF_WIDTH)),
             Ground::Garden => {
                 layout.add_object("walls", |layout| layout.add_walls(GARDEN_HALF_WIDTH));
@@ -180,6 +184,7 @@ impl Layout {
     /// It is large, so it stands behind the other exhibits, or to one side of the characters.
     fn add_volume(&mut self, stage: &StageSettings) {
         let foot = match stage.ground {
+            Ground::Basin => Vec3::new(5.5, 0.0, 0.0),
             Ground::Garden => Vec3::new(8.0, 0.0, -2.5),
             _ if stage.slime || stage.player => Vec3::new(-4.5, 0.0, 0.0),
             _ if stage.tanks > 0 || stage.lamp => Vec3::Z * ROW_BEHIND,

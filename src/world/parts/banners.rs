@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::cloth::{ClothReport, handle};
+use super::cloth::{ClothReport, handle, wade};
 use super::{Command, ScenePart};
 use crate::characters::banner::Banner;
 use crate::physics::hash::StateHash;
@@ -39,6 +39,7 @@ impl ScenePart for Banners {
 
     fn step(&mut self, world: &World) {
         let Settings { cape, wind, .. } = &*world.settings;
+        wade(self.0.iter_mut().map(Banner::cloth_mut), world);
         self.0.iter_mut().for_each(|banner| banner.step(cape, wind, world.tick, world.surroundings()));
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::cloth::{ClothReport, handle};
+use super::cloth::{ClothReport, handle, wade};
 use super::{Command, ScenePart};
 use crate::characters::cape::{Cape, CapeMode, CapeSettings, SlimeCape};
 use crate::physics::cloth::Cloth;
@@ -51,6 +51,10 @@ impl CapePart {
     pub(in crate::world) fn cloths(&self) -> impl Iterator<Item = &Cloth> {
         self.on_player.iter().map(Cape::cloth).chain(self.on_slime.iter().map(SlimeCape::cloth))
     }
+
+    fn cloths_mut(&mut self) -> impl Iterator<Item = &mut Cloth> {
+        self.on_player.iter_mut().map(Cape::cloth_mut).chain(self.on_slime.iter_mut().map(SlimeCape::cloth_mut))
+    }
 }
 
 impl ScenePart for CapePart {
@@ -88,12 +92,13 @@ impl ScenePart for CapePart {
     }
 
     fn act(&mut self, command: Command, _: &World) {
-        let cloths = self.on_player.iter_mut().map(Cape::cloth_mut);
-        handle(cloths.chain(self.on_slime.iter_mut().map(SlimeCape::cloth_mut)), Grabbable::Cape, command);
+        handle(self.cloths_mut(), Grabbable::Cape, command);
     }
 
     fn step(&mut self, world: &World) {
         let (Settings { cape: settings, wind, .. }, around) = (&*world.settings, world.surroundings());
+        wade(self.cloths_mut(), world);
+        wade(self.other_cape.iter_mut().map(Cape::cloth_mut), world);
         if let Some((cape, player)) = self.on_player.as_mut().zip(world.player()) {
             cape.step(settings, wind, player, around);
         }

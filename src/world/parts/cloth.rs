@@ -7,6 +7,7 @@ use super::Command;
 use crate::characters::cape::pattern;
 use crate::physics::cloth::Cloth;
 use crate::scene::frame::Grabbable;
+use crate::world::World;
 use crate::world::script::Action;
 
 #[derive(Serialize)]
@@ -41,5 +42,12 @@ pub(super) fn handle<'a>(cloths: impl Iterator<Item = &'a mut Cloth>, name: Grab
         && let Some(nearest) = cloths.into_iter().min_by(|a, b| a.distance(to).total_cmp(&b.distance(to)))
     {
         pattern::grab(nearest, to);
+    }
+}
+
+/// Lets the free liquid drag on some cloths, before they step.
+pub(super) fn wade<'a>(cloths: impl Iterator<Item = &'a mut Cloth>, world: &World) {
+    if let Some(liquid) = world.liquid() {
+        cloths.for_each(|cloth| pattern::wade(cloth, liquid));
     }
 }

@@ -5,6 +5,7 @@ mod cape;
 mod cloth;
 mod lamp;
 mod player;
+mod pool;
 mod slime;
 mod tanks;
 mod volume;
@@ -20,6 +21,7 @@ pub(super) use self::player::PlayerPart;
 pub(super) use self::tanks::Tanks;
 use self::volume::Sculpture;
 use super::World;
+use super::pool::Pool;
 use super::script::Action;
 use super::settings::Settings;
 use super::stage::StageSettings;
@@ -150,8 +152,12 @@ macro_rules! parts {
                 $(self.parts.$key = <$part>::is_staged(&self.settings.stage).then(|| self.among_parts(<$part as ScenePart>::new));)*
             }
 
+            /// Takes up a change of settings, by which a part may also come or go.
             pub(super) fn update_parts(&mut self, old: &Settings) {
-                $(self.change(|parts| &mut parts.$key, |part, world| ScenePart::apply(part, old, world));)*
+                $(match (self.parts.$key.is_some(), <$part>::is_staged(&self.settings.stage)) {
+                    (true, true) => self.change(|parts| &mut parts.$key, |part, world| ScenePart::apply(part, old, world)),
+                    (_, is_staged) => self.parts.$key = is_staged.then(|| self.among_parts(<$part as ScenePart>::new)),
+                })*
             }
 
             pub(super) fn command_parts(&mut self, command: Command) {
@@ -192,6 +198,7 @@ parts! {
     volume: Volume(Sculpture),
     player: Player(PlayerPart),
     slime: Slime(Slimes),
+    pool: Pool(Pool),
     cape: Cape(CapePart),
     banners: Banners(Banners),
 }

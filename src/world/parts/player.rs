@@ -67,6 +67,7 @@ impl ScenePart for PlayerPart {
             None => Controls::default(),
         };
         world.parts.slime.iter().for_each(|slimes| self.player.take_shove(slimes.shove()));
+        world.liquid().into_iter().for_each(|liquid| self.player.wade(liquid));
         self.player.step(&world.settings.player, &controls, world.surroundings());
     }
 

@@ -10,6 +10,7 @@ use crate::physics::hash::StateHash;
 use crate::scene::frame::{Frame, Grabbable};
 use crate::world::World;
 use crate::world::draw::SlimeDrawing;
+use crate::world::pool::Pool;
 use crate::world::script::Action;
 use crate::world::settings::{Character, Settings};
 use crate::world::stage::StageSettings;
@@ -79,6 +80,9 @@ impl ScenePart for Slimes {
 
     fn step(&mut self, world: &World) {
         let controls = world.controls_of(Character::Slime).unwrap_or_default();
+        if let Some(liquid) = world.liquid() {
+            self.float(liquid, Pool::gravity(&world.settings.pool, world.surroundings()), &world.settings.physics);
+        }
         self.step(&world.settings.slime, &controls, world.surroundings());
     }
 

@@ -8,13 +8,17 @@ use crate::physics::hash::StateHash;
 use crate::scene::frame::{Frame, Grabbable, Handle, Part};
 use crate::world::World;
 use crate::world::draw::TankDrawing;
+use crate::world::pool::LiquidKind;
 use crate::world::script::Action;
 use crate::world::settings::Settings;
 use crate::world::stage::StageSettings;
-use crate::world::tank::Tank;
+use crate::world::tank::{Contents, Tank, TankLiquid};
 
 /// The speed that a tank's blobs gain, in tanks a second, for each block a second lost against its pillar.
 const JOLT: f32 = 0.25;
+/// The same for real liquid. A bump under the second figure, such as that of leaning on the pillar, lets it sleep.
+const SLOSH: f32 = 0.2;
+const FAINTEST_BUMP: f32 = 0.25;
 /// A blob looks this much larger than its radius, since its neighbours add to its field.
 const GRIP_MARGIN: f32 = 1.4;
 /// However small a blob is, the mouse can take it within this share of its tank.
@@ -23,6 +27,8 @@ const LEAST_GRIP: f32 = 0.05;
 #[derive(Clone)]
 pub(in crate::world) struct Tanks {
     pub(in crate::world) tanks: Vec<Tank>,
+    /// One for each tank while they hold real liquid, and otherwise none.
+    liquids: Vec<TankLiquid>,
     /// The tank and the blob that the mouse has hold of.
     held: Option<(usize, usize)>,
 }
@@ -46,10 +52,27 @@ fn bump(world: &World, collider: usize) -> Vec3 {
     bumps.chain(world.player().map(|player| player.bumps().on(collider))).sum()
 }
 
+fn liquids(world: &World) -> Vec<TankLiquid> {
+    let settings = &world.settings.tank;
+    let count = if settings.contents == Contents::Liquid { world.layout.tanks.len() } else { 0 };
+    let kinds = [LiquidKind::Water, LiquidKind::Lava, LiquidKind::Gel].into_iter().take(count);
+    kinds.map(|kind| TankLiquid::new(settings, kind)).collect()
+}
+
+#[derive(Serialize)]
+struct Report<Blobs> {
+    #[serde(flatten)]
+    surface: SurfaceReport<Blobs>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    positions: Option<Vec<Vec3>>,
+}
+
 impl Tanks {
     fn handles(&self, world: &World) -> impl Iterator<Item = ((usize, usize), Handle)> {
         let settings = &world.settings.tank;
-        self.tanks.iter().zip(&world.layout.tanks).enumerate().flat_map(move |(index, (tank, stand))| {
+        // Real liquid has no blobs to take hold of.
+        let tanks = self.tanks.iter().zip(&world.layout.tanks).filter(|_| self.liquids.is_empty());
+        tanks.enumerate().flat_map(move |(index, (tank, stand))| {
             tank.blobs(settings).into_iter().enumerate().map(move |(blob, ball)| {
                 let position = ball.position.into();
                 (
@@ -72,11 +95,14 @@ impl ScenePart for Tanks {
 
     fn new(world: &World) -> Self {
         let tank = |index: u64| Tank::new(&world.settings.tank, u64::from(world.settings.seed) + (index << 32));
-        Self { tanks: (0..world.layout.tanks.len() as u64).map(tank).collect(), held: None }
+        Self { tanks: (0..world.layout.tanks.len() as u64).map(tank).collect(), liquids: liquids(world), held: None }
     }
 
     fn apply(&mut self, old: &Settings, world: &World) {
         self.tanks.iter_mut().for_each(|tank| tank.apply(&old.tank, &world.settings.tank));
+        if old.tank.contents != world.settings.tank.contents {
+            self.liquids = liquids(world);
+        }
     }
 
     fn act(&mut self, Command { action, part, to }: Command, world: &World) {
@@ -100,22 +126,32 @@ impl ScenePart for Tanks {
             }
             tank.step(&world.settings.tank);
         }
+        for ((liquid, tank), stand) in self.liquids.iter_mut().zip(&self.tanks).zip(&world.layout.tanks) {
+            let bump = bump(world, stand.pillar);
+            if bump.length() > FAINTEST_BUMP {
+                liquid.jolt(bump * SLOSH);
+            }
+            liquid.step(&world.settings.tank, world.settings.physics.gravity, tank.blob_positions());
+        }
     }
 
     fn hash(&self, _: &World, hash: &mut StateHash) {
         self.tanks.iter().for_each(|tank| tank.hash(hash));
+        self.liquids.iter().for_each(|liquid| liquid.hash(hash));
     }
 
     fn draw(&self, world: &World, drawings: &mut Vec<TankDrawing>, frame: &mut Frame) {
         drawings.resize_with(self.tanks.len(), TankDrawing::default);
         for (index, (drawing, tank)) in drawings.iter_mut().zip(&self.tanks).enumerate() {
-            drawing.draw(world, tank, index, frame);
+            drawing.draw(world, tank, self.liquids.get(index), index, frame);
         }
         frame.handles.extend(self.handles(world).map(|(_, handle)| handle));
     }
 
     fn report(&self, world: &World, frame: &Frame, state: bool) -> Option<impl Serialize> {
         let triangles = frame.items_of(Part::Liquid(0)).next()?.geometry.triangle_count();
-        Some(SurfaceReport { triangles, blobs: state.then(|| self.tanks[0].blobs(&world.settings.tank)) })
+        let blobs = (state && self.liquids.is_empty()).then(|| self.tanks[0].blobs(&world.settings.tank));
+        let positions = self.liquids.first().filter(|_| state).map(TankLiquid::positions);
+        Some(Report { surface: SurfaceReport { triangles, blobs }, positions })
     }
 }

@@ -49,7 +49,11 @@ impl Settings {
     }
 
     fn check(&mut self) -> Result<(), SettingsError> {
-        self.textures.check().and_then(|()| self.stage.check()).map_err(SettingsError)?;
+        self.textures
+            .check()
+            .and_then(|()| self.stage.check())
+            .and_then(|()| self.pool.check())
+            .map_err(SettingsError)?;
         for (index, entry) in self.script.iter_mut().enumerate() {
             let checked = entry.check().map_err(SettingsError).and_then(|()| Self::check_scripted(&entry.set));
             entry.set = checked.map_err(|error| error.within(format!("`script[{index}]`")))?;

@@ -29,6 +29,7 @@ use crate::settings::SettingsError;
 use crate::settings::schema::Schema;
 use crate::world::inspector::InspectorSettings;
 use crate::world::lamp::LampSettings;
+use crate::world::pool::PoolSettings;
 use crate::world::script::Entry;
 use crate::world::stage::StageSettings;
 use crate::world::tank::TankSettings;
@@ -64,6 +65,7 @@ sections! {
         tank: TankSettings,
         lamp: LampSettings,
         volume: VolumeSettings,
+        pool: PoolSettings,
         slime: SlimeSettings,
         player: PlayerSettings,
         cape: CapeSettings,

@@ -46,9 +46,11 @@ impl Settings {
         }
     }
 
-    /// Makes each count agree with an explicit list of blobs, and the slime's springs with its protection.
+    /// Makes each count agree with an explicit list of blobs, the slime's springs with its protection, and the
+    /// tank's grid with its contents.
     pub(super) fn make_consistent(&mut self) {
         self.slime.keep_protected_springs();
+        self.tank.limit_grid();
         if let Some(blobs) = &self.tank.blobs {
             self.tank.blob_count = blobs.len() as _;
         }

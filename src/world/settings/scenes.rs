@@ -2,19 +2,24 @@
 
 pub(crate) const DEFAULT: &str = "playground";
 
-const SCENES: [(&str, &str); 6] = [
+const SCENES: [(&str, &str); 7] = [
     ("playground", include_str!("../../../assets/scenes/playground.toml")),
     ("tank", include_str!("../../../assets/scenes/tank.toml")),
     ("lamp", include_str!("../../../assets/scenes/lamp.toml")),
     ("volume", include_str!("../../../assets/scenes/volume.toml")),
     ("slime", include_str!("../../../assets/scenes/slime.toml")),
     ("cape", include_str!("../../../assets/scenes/cape.toml")),
+    ("pool", include_str!("../../../assets/scenes/pool.toml")),
 ];
 
 /// Presets worth showing, by title.
-pub(crate) const EXAMPLES: [(&str, &str); 15] = [
+pub(crate) const EXAMPLES: [(&str, &str); 19] = [
     ("Molten metaballs", include_str!("../../../assets/presets/molten.toml")),
     ("Half a tank", include_str!("../../../assets/presets/half_tank.toml")),
+    ("A tank without gravity", include_str!("../../../assets/presets/weightless.toml")),
+    ("A dam breaks", include_str!("../../../assets/presets/dam_break.toml")),
+    ("Gel in strings", include_str!("../../../assets/presets/gel.toml")),
+    ("A lava fall at dusk", include_str!("../../../assets/presets/lava_fall.toml")),
     ("Marching squares, by numbers", include_str!("../../../assets/presets/squares_lesson.toml")),
     ("Marching cubes, cell by cell", include_str!("../../../assets/presets/cubes_lesson.toml")),
     ("A slice through the field", include_str!("../../../assets/presets/field_slice.toml")),

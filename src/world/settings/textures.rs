@@ -67,7 +67,7 @@ parameters! {
         /// A slime in the game's layout: a PNG of 64x32 or a multiple. Empty uses the pack's or the built-in one.
         #[schemars(title = "Slime")]
         slime: String = String::new(),
-        /// The tank's liquid: water, lava, gel, the name of a fluid in the pack, or a PNG strip of frames.
+        /// The liquid of the first tank and of the pool: water, lava, gel, the name of a fluid in the pack, or a PNG strip of frames.
         #[schemars(title = "Fluid")]
         fluid: String = "water".into(),
         /// How wide the player's arms are. A skin does not record this, so the guess can be wrong.
@@ -106,6 +106,7 @@ impl Slot {
             Self::Cape if settings.has_cloth() => return None,
             Self::Skin | Self::Cape => (PartKind::Player, "cape"),
             Self::Slime => (PartKind::Slime, "slime"),
+            Self::Fluid if settings.stage.pool => return None,
             Self::Fluid => (PartKind::Tank, "tank"),
         };
         (!wearer.is_staged(&settings.stage)).then_some(scene)

@@ -16,15 +16,15 @@ use crate::scene::camera::{Camera, CameraSettings, View};
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::{Frame, Geometry, Part};
 
-fn world(preset: &str) -> World {
+pub(super) fn world(preset: &str) -> World {
     World::new(Settings::parse(preset).unwrap())
 }
 
-fn run(world: &mut World, ticks: u32) {
+pub(super) fn run(world: &mut World, ticks: u32) {
     (0..ticks).for_each(|_| world.step());
 }
 
-fn set(edits: &str) -> Entry {
+pub(super) fn set(edits: &str) -> Entry {
     Entry { set: edits.parse().unwrap(), ..Entry::default() }
 }
 

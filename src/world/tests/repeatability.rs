@@ -6,6 +6,7 @@ use rayon::ThreadPoolBuilder;
 
 use super::*;
 use crate::field::StoredField;
+use crate::mesh::liquid::LiquidMesher;
 use crate::mesh::squares::Sheet;
 use crate::mesh::{Isosurface, Mesh, MeshScratch, Mesher};
 use crate::physics::simd::FORCED_LEVEL;
@@ -73,6 +74,38 @@ fn the_soft_body_the_cloth_and_the_meshers_give_the_same_bits_on_every_instructi
     let results = levels().into_iter().map(|level| {
         let pool = ThreadPoolBuilder::new().num_threads(1).start_handler(move |_| FORCED_LEVEL.set(Some(level)));
         (level, pool.build().unwrap().install(|| (hash_of_mixed_scene(300), hash_of_meshes())))
+    });
+    let results: Vec<_> = results.collect();
+    assert!(results.iter().all(|result| result.1 == results[0].1), "{results:x?}");
+}
+
+/// The state and the smooth mesh of each kind in turn, poured on a slime and on the sculpture, and stirred.
+fn hashes_of_liquid() -> (u64, StateHash) {
+    let mut world = world(
+        r#"
+        scene = "pool"
+        stage.volume = true
+        pool = { resolution = 8, grid = 16 }
+        script = [
+            { tick = 0, action = "pour", to = [5.5, 5, 0] },
+            { tick = 30, action = "pour", to = [1, 3, 0], set."pool.kind" = "gel" },
+            { tick = 45, action = "grab", part = "pool", to = [0, 0.5, 0.5], set."pool.kind" = "lava" },
+            { tick = 46, action = "pull", to = [-1, 0.7, 0.5] },
+        ]"#,
+    );
+    run(&mut world, 60);
+    let (mut mesh, mut hash) = (Mesh::default(), StateHash::default());
+    LiquidMesher::default().mesh_whole(world.liquid().unwrap(), world.settings.pool.surfacing(), &mut mesh);
+    hash.add(&mesh.vertices);
+    hash.add(&mesh.indices);
+    (world.hash(), hash)
+}
+
+#[test]
+fn the_liquid_gives_the_same_bits_on_every_instruction_set_and_any_number_of_threads() {
+    let results = levels().into_iter().zip([1, 3, 1, 2]).map(|(level, threads)| {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| FORCED_LEVEL.set(Some(level)));
+        (level, pool.build().unwrap().install(hashes_of_liquid))
     });
     let results: Vec<_> = results.collect();
     assert!(results.iter().all(|result| result.1 == results[0].1), "{results:x?}");

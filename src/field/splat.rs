@@ -1,0 +1,153 @@
+//! A liquid's particles as samples on a grid.
+//!
+//! Each particle adds the kernel `(1 - r²/R²)³`, divided by the square of its own density. The field is then 1 within
+//! the liquid, and a thin sheet or a lone drop is boosted enough to be seen.
+
+use fearless_simd::{Simd, f32x4, f32x16, i32x16, prelude::*};
+use glam::{IVec3, UVec3, Vec3};
+
+use crate::physics::liquid::{Particle, read_row};
+use crate::physics::simd::{LANES, SetBits, Wide, each_axis};
+
+/// The kernel's radius, in spacings. It is widened to this many cells on a coarse grid, which would miss drops.
+const RADIUS: f32 = 2.0;
+const LEAST_RADIUS_IN_CELLS: f32 = 1.5;
+/// The kernel's integral, in radii cubed: 64π / 315.
+const INTEGRAL: f32 = 0.638_291_8;
+/// A footprint is written in tiles of this many samples along X and Y, which fill one vector.
+const TILE: usize = 4;
+
+/// How particles are laid on a grid whose sample `i` is in the middle of cell `i`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Splat {
+    /// Cells in a spacing.
+    scale: f32,
+    /// In cells.
+    radius: f32,
+    weight: f32,
+}
+
+/// Sixteen particles on the grid.
+#[derive(Debug)]
+pub(crate) struct Footprints {
+    /// The first sample that each reaches, and the way to that from the particle.
+    firsts: [[i32; LANES]; 3],
+    offsets: [[f32; LANES]; 3],
+    weights: [f32; LANES],
+    /// The lanes that are wanted.
+    lanes: u64,
+}
+
+/// A box of samples, from `min` up to but not including `max`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Span {
+    pub(crate) min: IVec3,
+    pub(crate) max: IVec3,
+}
+
+impl Span {
+    pub(crate) fn size(self) -> UVec3 {
+        (self.max - self.min).as_uvec3()
+    }
+}
+
+impl Splat {
+    pub(crate) fn new(cells_per_spacing: f32) -> Self {
+        let radius = (RADIUS * cells_per_spacing).max(LEAST_RADIUS_IN_CELLS);
+        let weight = (cells_per_spacing / radius).powi(3) / (INTEGRAL * radius.powi(6));
+        Self { scale: cells_per_spacing, radius, weight }
+    }
+
+    /// How many samples a footprint has along each axis.
+    pub(crate) fn width(&self) -> usize {
+        ((2.0 * self.radius - 1e-3).ceil() as usize).next_multiple_of(TILE)
+    }
+
+    /// Appends the footprints that reach into `wanted`, and returns a span that holds them with a sample to spare.
+    #[inline(always)]
+    pub(crate) fn locate<'a, S: Simd>(
+        &self,
+        simd: S,
+        groups: impl Iterator<Item = &'a [Particle]>,
+        wanted: Span,
+        footprints: &mut Vec<Footprints>,
+    ) -> Option<Span> {
+        let (low, high) = ((wanted.min - self.width() as i32 + 1).as_vec3(), (wanted.max - 1).as_vec3());
+        let (mut least, mut most) = (Wide::splat(simd, Vec3::MAX), Wide::splat(simd, Vec3::MIN));
+        footprints.clear();
+        for group in groups {
+            let (position, density) = read_row(simd, group, 0);
+            let place = each_axis!(at = position => at * self.scale - 0.5);
+            let first = each_axis!(at = place => (at - self.radius).floor() + 1.0);
+            let is_wanted = (first - first.clamp(low, high)).length_squared().simd_eq(0.0);
+            least = each_axis!(least = least, first = first => is_wanted.select(least.min(first), least));
+            most = each_axis!(most = most, first = first => is_wanted.select(most.max(first), most));
+            let (offset, lanes) = (first - place, is_wanted.to_bitmask() & ((1 << group.len()) - 1));
+            let firsts: [i32x16<S>; 3] = [first.x.to_int(), first.y.to_int(), first.z.to_int()];
+            if lanes != 0 {
+                footprints.push(Footprints {
+                    firsts: [firsts[0].to_array(), firsts[1].to_array(), firsts[2].to_array()],
+                    offsets: [offset.x.to_array(), offset.y.to_array(), offset.z.to_array()],
+                    weights: ((density * density).recip() * self.weight).to_array(),
+                    lanes,
+                });
+            }
+        }
+        let min = Vec3::new(least.x.reduce_min(), least.y.reduce_min(), least.z.reduce_min()).as_ivec3();
+        let max = Vec3::new(most.x.reduce_max(), most.y.reduce_max(), most.z.reduce_max()).as_ivec3();
+        (!footprints.is_empty()).then(|| Span { min: min - 1, max: max + self.width() as i32 + 1 })
+    }
+
+    /// Replaces `samples` with those of `span`, which holds all the footprints. X runs fastest, then Y, then Z.
+    #[inline(always)]
+    pub(crate) fn sample<S: Simd>(&self, simd: S, footprints: &[Footprints], span: Span, samples: &mut Vec<f32>) {
+        samples.clear();
+        samples.resize(span.size().element_product() as usize, 0.0);
+        match self.width() {
+            // The usual width is spelt out, so that its loops are unrolled.
+            TILE => self.add_all(simd, footprints, span, TILE, samples),
+            width => self.add_all(simd, footprints, span, width, samples),
+        }
+    }
+
+    #[inline(always)]
+    fn add_all<S: Simd>(&self, simd: S, footprints: &[Footprints], span: Span, width: usize, samples: &mut [f32]) {
+        let (row, layer) = (span.size().x as usize, (span.size().x * span.size().y) as usize);
+        let columns = f32x16::load_array(simd, std::array::from_fn(|lane| (lane % TILE) as f32));
+        let rows = f32x16::load_array(simd, std::array::from_fn(|lane| (lane / TILE) as f32));
+        for Footprints { firsts, offsets, weights, lanes } in footprints {
+            let starts = (i32x16::load_array(simd, firsts[0]) - span.min.x)
+                + (i32x16::load_array(simd, firsts[1]) - span.min.y) * row as i32
+                + (i32x16::load_array(simd, firsts[2]) - span.min.z) * layer as i32;
+            let starts = starts.to_array();
+            for lane in SetBits(*lanes).map(|lane| lane % LANES) {
+                for y in (0..width).step_by(TILE) {
+                    for x in (0..width).step_by(TILE) {
+                        let (dx, dy) = (columns + (offsets[0][lane] + x as f32), rows + (offsets[1][lane] + y as f32));
+                        let room = -(dx * dx + dy * dy) + self.radius * self.radius;
+                        for z in 0..width {
+                            let dz = offsets[2][lane] + z as f32;
+                            let room = (room - dz * dz).max(0.0);
+                            let start = starts[lane] as usize + x + y * row + z * layer;
+                            add_tile(
+                                room * room * (room * weights[lane]),
+                                &mut samples[start..][..3 * row + TILE],
+                                row,
+                            );
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn add_tile<S: Simd>(tile: f32x16<S>, samples: &mut [f32], row: usize) {
+    let (low, high) = tile.split();
+    let ((first, second), (third, fourth)) = (low.split(), high.split());
+    for (index, values) in [first, second, third, fourth].into_iter().enumerate() {
+        let samples = &mut samples[index * row..][..TILE];
+        (f32x4::from_slice(tile.simd, samples) + values).store_slice(samples);
+    }
+}

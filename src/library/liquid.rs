@@ -1,0 +1,186 @@
+//! A body of liquid.
+
+use glam::Vec3;
+
+use super::error::{self, Error, ErrorKind, within};
+use super::{Colliders, Impulse, Mesh, Mesher};
+use crate::mesh::liquid::{LiquidMesher, Surfacing};
+use crate::mesh::{self, SurfaceVertex};
+use crate::physics::colliders::{self as core, Block, Impulses};
+use crate::physics::liquid::{self, MOST_PARTICLES, Material};
+use crate::physics::{Environment, Scratch};
+
+const DENSITY: f32 = 1000.0;
+/// Surface tension is held for a step, so a longer one is taken in pieces.
+const LONGEST_STEP: f32 = 1.0 / 59.0;
+const THRESHOLD: f32 = 0.6;
+
+/// What a [`Liquid`] is like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LiquidKind {
+    /// It runs and splashes.
+    Water,
+    /// It clings in blobs and strings.
+    Gel,
+    /// It creeps.
+    Lava,
+}
+
+/// Up to 65,520 particles of liquid, which weighs 1,000 kg/m³.
+///
+/// No step loses a particle, makes a NaN, or ends with a particle inside or through a fixed collider, as long as the
+/// colliders leave room for it. No particle exceeds 15 m/s, or goes further than 32,000 spacings from the origin along
+/// any axis. Liquid that has come to rest sleeps, and costs almost nothing until something near it changes.
+///
+/// ```
+/// use wobblebox::{Collider, Colliders, Liquid, LiquidKind, Mesh, Mesher};
+///
+/// let mut colliders = Colliders::new();
+/// colliders.add(Collider::plane([0.0; 3], [0.0, 1.0, 0.0]))?;
+/// let mut gel = Liquid::new(LiquidKind::Gel, 0.1)?;
+/// assert_eq!(gel.fill([0.0, 1.0, 0.0], [0.8; 3], [0.0; 3], &colliders)?, 8 * 8 * 8);
+///
+/// let mut mesh = Mesh::default();
+/// for _ in 0..60 {
+///     gel.step(&colliders, [0.0, -9.81, 0.0], 1.0 / 60.0)?;
+///     gel.mesh(Mesher::Smooth, 0.1, &mut mesh)?;
+/// }
+/// assert!(gel.positions().all(|[_, y, _]| 0.0 < y && y < 0.6));
+/// # Ok::<(), wobblebox::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Liquid {
+    liquid: liquid::Liquid,
+    kind: Material,
+    /// What its viscosity and its surface tension are multiplied by.
+    factors: [f32; 2],
+    impulses: Vec<Impulse>,
+    meshing: Scratch<(LiquidMesher, mesh::Mesh<SurfaceVertex>)>,
+}
+
+impl Liquid {
+    /// No liquid yet. Each particle will stand for a cube with an edge of `spacing`, which is from 0.02 to 1 m.
+    pub fn new(kind: LiquidKind, spacing: f32) -> Result<Self, Error> {
+        let kind = match kind {
+            LiquidKind::Water => Material::WATER,
+            LiquidKind::Gel => Material::GEL,
+            LiquidKind::Lava => Material::LAVA,
+        };
+        let liquid = liquid::Liquid::new(within("the spacing", spacing, 0.02..=1.0)?, kind);
+        Ok(Self { liquid, kind, factors: [1.0; 2], impulses: Vec::new(), meshing: Scratch::default() })
+    }
+
+    /// Multiplies its kind's viscosity, and its drag on solids, by 0 to 100.
+    pub fn set_viscosity(&mut self, factor: f32) -> Result<(), Error> {
+        self.factors[0] = within("the viscosity", factor, 0.0..=100.0)?;
+        Ok(())
+    }
+
+    /// Multiplies its kind's surface tension, and how it clings to fixed colliders, by 0 to 100.
+    pub fn set_surface_tension(&mut self, factor: f32) -> Result<(), Error> {
+        self.factors[1] = within("the surface tension", factor, 0.0..=100.0)?;
+        Ok(())
+    }
+
+    /// Fills a box with liquid that moves at `velocity`, and returns how many particles that took. It leaves out what
+    /// the colliders and the liquid already take, so a thin box that is filled in every step is a spout.
+    ///
+    /// A box that could take the count past 65,520 is refused.
+    pub fn fill(
+        &mut self,
+        centre: [f32; 3],
+        size: [f32; 3],
+        velocity: [f32; 3],
+        colliders: &Colliders,
+    ) -> Result<usize, Error> {
+        let (spacing, horizon) = (self.liquid.spacing(), self.liquid.horizon());
+        size.into_iter().try_for_each(|side| within("each side of the size", side, spacing..=horizon).map(drop))?;
+        let region = Block::about(error::vector("the centre", centre, horizon.min(4000.0))?, Vec3::from(size) / 2.0);
+        let (velocity, before) = (error::vector("the velocity", velocity, 1e3)?, self.count());
+        let most = self.liquid.lattice_in(&region).as_u64vec3().element_product();
+        if most > (MOST_PARTICLES - before) as u64 {
+            let message = format!("the box holds {most} particles, and there is room for {}", MOST_PARTICLES - before);
+            return Err(Error::new(ErrorKind::OutOfRange, message));
+        }
+        let view = colliders.environment([0.0; 3], LONGEST_STEP)?.colliders;
+        let moving = view.near(&region, 0.0).map(|(_, collider)| collider).filter(|collider| collider.motion.is_some());
+        self.liquid.fill(&region, velocity, MOST_PARTICLES, view, &moving.cloned().collect::<Vec<_>>());
+        Ok(self.count() - before)
+    }
+
+    /// Takes away each particle for whose position `is_kept` is false.
+    pub fn retain(&mut self, mut is_kept: impl FnMut([f32; 3]) -> bool) {
+        self.liquid.retain(|position| is_kept(position.into()));
+    }
+
+    /// Takes away the oldest particles, until there are no more than `count`.
+    pub fn keep_newest(&mut self, count: usize) {
+        self.liquid.keep_newest(count);
+    }
+
+    /// Advances by `dt`, which is from 0.0001 to 0.1 s. Each component of `gravity` is at most 200 m/s² either way. The
+    /// result is the same on any number of threads.
+    pub fn step(&mut self, colliders: &Colliders, gravity: [f32; 3], dt: f32) -> Result<(), Error> {
+        let (environment, mut impulses) = (colliders.environment(gravity, dt)?, Impulses::default());
+        self.liquid.set_material(self.kind.scaled(self.factors[0], self.factors[1]));
+        let region =
+            self.liquid.bounds().map(|bounds| bounds.grown(liquid::SPEED_CAP * dt + 2.0 * self.liquid.spacing()));
+        let near = region.iter().flat_map(|region| environment.colliders.near(region, dt));
+        let moving: Vec<_> = near.filter(|(_, collider)| collider.motion.is_some()).collect();
+        let piece_count = (dt / LONGEST_STEP).ceil();
+        let dt = dt / piece_count;
+        for pieces_left in (0..piece_count as u32).rev() {
+            let earlier = |&(index, own): &(usize, &core::Collider)| {
+                (index, core::Collider { shape: own.shape_before(pieces_left as f32 * dt, Vec3::ZERO), ..own.clone() })
+            };
+            let earlier: Vec<_> = moving.iter().map(earlier).collect();
+            self.liquid
+                .step(&Environment { dt, ..environment }, earlier.iter().map(|(index, collider)| (*index, collider)));
+            for load in
+                self.liquid.loads().iter().filter(|load| moving.iter().any(|(index, _)| *index == load.collider))
+            {
+                let (linear, centre) =
+                    (load.force * (DENSITY * dt), environment.colliders.get(load.collider).shape.centre());
+                let moment = load.torque * (DENSITY * dt) + centre.cross(linear);
+                impulses.add(core::Impulse { collider: load.collider, linear, moment });
+            }
+        }
+        colliders.list_impulses(&impulses, &mut self.impulses);
+        Ok(())
+    }
+
+    /// How many particles it has.
+    pub fn count(&self) -> usize {
+        self.liquid.count()
+    }
+
+    /// Where each particle is. Every step puts them in a new order.
+    pub fn positions(&self) -> impl ExactSizeIterator<Item = [f32; 3]> {
+        self.liquid.positions().map(Into::into)
+    }
+
+    /// How fast each particle moves, in the same order.
+    pub fn velocities(&self) -> impl ExactSizeIterator<Item = [f32; 3]> {
+        self.liquid.velocities().map(Into::into)
+    }
+
+    /// What it gave the moving colliders in its last step, with one entry for each that it touched. That is what floats
+    /// them. Fixed colliders have no entries.
+    pub fn impulses(&self) -> &[Impulse] {
+        &self.impulses
+    }
+
+    /// Replaces `mesh` with its surface, on a grid whose cells have an edge of `cell`. That is from a quarter of the
+    /// spacing to four times it. The smooth mesh is closed. There are no UVs, since it is textured by position.
+    pub fn mesh(&mut self, mesher: Mesher, cell: f32, mesh: &mut Mesh) -> Result<(), Error> {
+        let cell = within("the cell", cell, self.liquid.spacing() / 4.0..=self.liquid.spacing() * 4.0)?;
+        let (own_mesher, surface) = &mut *self.meshing;
+        own_mesher.mesh_whole(&self.liquid, Surfacing { mesher: mesher.inner(), cell, threshold: THRESHOLD }, surface);
+        mesh.clear();
+        mesh.positions.extend(surface.vertices.iter().map(|vertex| (vertex.position * cell).to_array()));
+        mesh.normals.extend(surface.vertices.iter().map(|vertex| vertex.normal.to_array()));
+        mesh.indices.extend_from_slice(&surface.indices);
+        Ok(())
+    }
+}

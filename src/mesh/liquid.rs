@@ -1,0 +1,188 @@
+//! The surface of a liquid, on a grid that has no bounds.
+//!
+//! Space is cut into bricks, and each brick that holds liquid is sampled within the box around its own particles and
+//! meshed by the usual meshers. So the cost follows the liquid, and a far drop costs no more than a near one. Bricks
+//! agree on the samples that they share, bit for bit, which keeps the whole surface closed.
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::sync::{Mutex, PoisonError};
+
+use fearless_simd::{Level, dispatch};
+use glam::{IVec3, Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::{Isosurface, Mesh, MeshScratch, Mesher, SurfaceVertex};
+use crate::field::{Brick, Field, Footprints, Span, Splat, StoredField};
+use crate::physics::liquid::{Bin, Bins, Liquid, Particle};
+use crate::physics::simd::{self, LANES};
+
+/// A brick's cells. With all that is sampled around them, a row is usually one word of bits. Pools are wide and shallow.
+const BRICK: IVec3 = IVec3::new(52, 28, 52);
+/// A corner of brick zero. The ground and the middle of a scene are then well within a brick.
+const ORIGIN: IVec3 = IVec3::new(-26, -4, -26);
+/// A vertex depends on samples up to this many cells outside its brick.
+const APRON: i32 = 2;
+const POLISHING_PASSES: usize = 2;
+
+/// How a liquid is meshed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Surfacing {
+    pub(crate) mesher: Mesher,
+    /// The edge of a cell, in metres. The mesh is in cells, and cell zero starts at the origin.
+    pub(crate) cell: f32,
+    /// The field is 1 within the liquid. At 0.6 a pool keeps its volume, and lone drops show.
+    pub(crate) threshold: f32,
+}
+
+/// One brick's share of the surface.
+#[derive(Debug, Default)]
+pub(crate) struct Piece {
+    /// The cell that the surface's coordinates start from.
+    pub(crate) origin: IVec3,
+    pub(crate) surface: Isosurface,
+    /// The brick's own cells, in those coordinates.
+    cells: [Vec3; 2],
+}
+
+/// Working memory for one brick at a time.
+#[derive(Debug, Default)]
+struct Bench {
+    footprints: Vec<Footprints>,
+    samples: Vec<f32>,
+    scratch: MeshScratch,
+}
+
+/// Meshes a liquid again and again, and keeps its memory.
+#[derive(Debug, Default)]
+pub(crate) struct LiquidMesher {
+    bins: Bins,
+    pieces: Vec<Piece>,
+    /// As many as there have been bricks in work at once.
+    benches: Mutex<Vec<Bench>>,
+    seams: HashMap<[i32; 3], u32>,
+    places: Vec<u32>,
+    sums: Vec<[Vec4; 2]>,
+}
+
+impl LiquidMesher {
+    /// Meshes a liquid as it is now, and gives the pieces that are not empty.
+    pub(crate) fn mesh(&mut self, liquid: &Liquid, surfacing: Surfacing) -> impl Iterator<Item = &mut Piece> {
+        let (scale, level) = (liquid.spacing() / surfacing.cell, simd::level());
+        let splat = Splat::new(scale);
+        let reach = (splat.width() as f32 + APRON as f32) / scale;
+        self.bins.fill(liquid.particles(), ORIGIN.as_vec3() / scale, BRICK.as_vec3() / scale, reach);
+        let bins: Vec<Bin> = self.bins.iter().collect();
+        self.pieces.resize_with(bins.len(), Piece::default);
+        let benches = || self.benches.lock().unwrap_or_else(PoisonError::into_inner);
+        self.pieces.par_iter_mut().zip(bins).with_max_len(1).for_each(|(piece, bin)| {
+            let mut bench = benches().pop().unwrap_or_default();
+            bench.mesh_brick(level, liquid.particles(), bin, &splat, surfacing, piece);
+            benches().push(bench);
+        });
+        self.pieces.iter_mut().filter(|piece| piece.surface.triangle_count() > 0)
+    }
+
+    /// Replaces `whole` with the triangles of a liquid. A smooth mesh shares the vertices along its bricks' seams.
+    pub(crate) fn mesh_whole(&mut self, liquid: &Liquid, surfacing: Surfacing, whole: &mut Mesh<SurfaceVertex>) {
+        drop(self.mesh(liquid, surfacing));
+        whole.clear();
+        self.seams.clear();
+        for piece in &self.pieces {
+            piece.append_to(whole, &mut self.seams, &mut self.places);
+        }
+    }
+
+    /// Smooths away the grain of the particles, in the normals of a whole smooth mesh. The shape stays as it is.
+    pub(crate) fn polish(&mut self, mesh: &mut Mesh<SurfaceVertex>) {
+        for _ in 0..POLISHING_PASSES {
+            self.sums.clear();
+            self.sums.extend(mesh.vertices.iter().map(|vertex| [vertex.normal.extend(0.0), Vec4::ZERO]));
+            for corners in mesh.indices.as_chunks::<3>().0 {
+                let sum: Vec4 = corners.iter().map(|&corner| self.sums[corner as usize][0]).sum();
+                corners.iter().for_each(|&corner| self.sums[corner as usize][1] += sum);
+            }
+            for (vertex, [_, sum]) in mesh.vertices.iter_mut().zip(&self.sums) {
+                vertex.normal = sum.truncate().normalize_or(vertex.normal);
+            }
+        }
+    }
+
+    /// Replaces `surface` with that of a liquid within the first `side` cells along each axis, closed at their faces.
+    pub(crate) fn mesh_cube(&mut self, liquid: &Liquid, surfacing: Surfacing, side: u32, surface: &mut Isosurface) {
+        let benches = self.benches.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let mut bench = benches.pop().unwrap_or_default();
+        let splat = Splat::new(liquid.spacing() / surfacing.cell);
+        let (cube, margin) = (Span { min: IVec3::ZERO, max: IVec3::splat(side as i32) }, splat.width() as i32);
+        let span = Span { min: cube.min - margin, max: cube.max + margin };
+        dispatch!(simd::level(), simd => {
+            splat.locate(simd, liquid.particles().chunks(LANES), cube, &mut bench.footprints);
+            splat.sample(simd, &bench.footprints, span, &mut bench.samples);
+        });
+        let (side, margin, wide) = (side as usize, margin as usize, span.size().x as usize);
+        for (index, (y, z)) in (0..side).flat_map(|z| (0..side).map(move |y| (y, z))).enumerate() {
+            let start = margin + (margin + y + (margin + z) * wide) * wide;
+            bench.samples.copy_within(start..start + side, index * side);
+        }
+        let field = StoredField::new(&bench.samples[..side.pow(3)], cube.size(), surfacing.threshold);
+        surface.rebuild(surfacing.mesher, &field, &mut bench.scratch);
+        benches.push(bench);
+    }
+}
+
+impl Bench {
+    fn mesh_brick(
+        &mut self,
+        level: Level,
+        particles: &[Particle],
+        bin: Bin,
+        splat: &Splat,
+        surfacing: Surfacing,
+        piece: &mut Piece,
+    ) {
+        let min = ORIGIN + bin.brick() * BRICK;
+        let wanted = Span { min: min - APRON, max: min + BRICK + APRON };
+        let groups = bin.groups(particles).map(|(_, group)| group);
+        let Isosurface { quads, inside, triangles } = &mut piece.surface;
+        let Some(span) = dispatch!(level, simd => splat.locate(simd, groups, wanted, &mut self.footprints)) else {
+            quads.clear();
+            return triangles.clear();
+        };
+        dispatch!(level, simd => splat.sample(simd, &self.footprints, span, &mut self.samples));
+        let field = StoredField::new(&self.samples, span.size(), surfacing.threshold);
+        field.classify(inside);
+        let [low, high] = [min, min + BRICK].map(|corner| corner - span.min);
+        let within = |corner: IVec3| corner.max(IVec3::ZERO).as_uvec3().min(span.size());
+        let cells = Brick { min: within(low), max: within(high) };
+        surfacing.mesher.mesh_brick(&field, inside, cells, &mut self.scratch, quads, triangles);
+        (piece.origin, piece.cells) = (span.min, [low.as_vec3(), high.as_vec3()]);
+    }
+}
+
+impl Piece {
+    /// `seams` has the vertices that other pieces may share, by the middles of their edges in half cells.
+    fn append_to(&self, whole: &mut Mesh<SurfaceVertex>, seams: &mut HashMap<[i32; 3], u32>, places: &mut Vec<u32>) {
+        let (offset, Isosurface { quads, triangles, .. }) = (self.origin.as_vec3(), &self.surface);
+        let [low, high] = self.cells.map(|corner| corner - 0.5);
+        places.clear();
+        places.extend(triangles.vertices.iter().map(|&SurfaceVertex { position, normal }| {
+            let mut place = whole.vertices.len() as u32;
+            if (position.cmpeq(low) | position.cmpeq(high)).any() {
+                let edge = ((position - 0.5).floor() + (position - 0.5).ceil()).as_ivec3() + 2 * self.origin;
+                place = *seams.entry(edge.to_array()).or_insert(place);
+            }
+            if place == whole.vertices.len() as u32 {
+                whole.vertices.push(SurfaceVertex { position: position + offset, normal });
+            }
+            place
+        }));
+        whole.indices.extend(triangles.indices.iter().map(|&index| places[index as usize]));
+        for quad in quads {
+            whole.push_quad(
+                quad.corners().map(|corner| SurfaceVertex { position: corner + offset, normal: quad.normal() }),
+            );
+        }
+    }
+}

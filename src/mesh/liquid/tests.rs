@@ -1,0 +1,66 @@
+use super::*;
+use crate::mesh::assert_closed_manifold;
+use crate::physics::colliders::{Block, Collider};
+use crate::physics::liquid::Material;
+use crate::physics::liquid::tests::{Rig, block, panes};
+
+fn whole(liquid: &Liquid, mesher: Mesher, grid: f32) -> Mesh<SurfaceVertex> {
+    let mut mesh = Mesh::default();
+    LiquidMesher::default().mesh_whole(liquid, Surfacing { mesher, cell: grid.recip(), threshold: 0.6 }, &mut mesh);
+    mesh
+}
+
+#[test]
+fn a_pool_across_several_bricks_is_closed_and_holds_its_volume() {
+    let basin = block([1.0, 1.0, 1.0], [2.5, 3.0, 2.5]);
+    let mut rig = Rig::new(12.0, Material::WATER, panes(basin)).filled(block([1.0; 3], [1.75, 2.5, 2.5]), Vec3::ZERO);
+    for (ticks, tolerance) in [(40, 0.2), (300, 0.05)] {
+        rig.run(ticks);
+        for grid in [8.0_f32, 12.0, 16.0, 29.0] {
+            assert_closed_manifold(&whole(&rig.liquid, Mesher::Smooth, grid));
+            for mesher in
+                [Mesher::Smooth, Mesher::Voxel, Mesher::Greedy].into_iter().take(if grid < 12.0 { 1 } else { 3 })
+            {
+                let share = whole(&rig.liquid, mesher, grid).volume() as f32 / grid.powi(3) / rig.liquid.volume();
+                let tolerance = if mesher == Mesher::Smooth { tolerance } else { 2.0 * tolerance };
+                assert!((share - 1.0).abs() < tolerance, "{mesher:?} at {grid} holds {share}");
+            }
+        }
+    }
+}
+
+#[test]
+fn bricks_give_the_surface_of_one_whole_grid() {
+    let mut rig = Rig::new(12.0, Material::WATER, panes(block([0.3; 3], [2.7; 3])));
+    rig = rig.filled(block([0.3; 3], [1.3, 2.0, 1.3]), Vec3::ONE * 3.0);
+    rig.run(12);
+    for mesher in [Mesher::Voxel, Mesher::Smooth] {
+        let (surfacing, mut cube) = (Surfacing { mesher, cell: 1.0 / 20.0, threshold: 0.6 }, Isosurface::default());
+        LiquidMesher::default().mesh_cube(&rig.liquid, surfacing, 60, &mut cube);
+        assert!(LiquidMesher::default().mesh(&rig.liquid, surfacing).count() > 1);
+        assert_eq!(whole(&rig.liquid, mesher, 20.0).triangle_count(), cube.triangle_count());
+    }
+}
+
+#[test]
+fn two_puddles_take_the_same_room_however_far_apart_they_are() {
+    let samples_at = |gap: f32| {
+        let puddle = Block::about(Vec3::Y * 0.25, Vec3::new(0.5, 0.25, 0.5));
+        let mut rig = Rig::new(12.0, Material::WATER, [Collider::floor()]).filled(puddle, Vec3::ZERO);
+        rig = rig.filled(puddle.moved(Vec3::new(gap, 0.0, gap)), Vec3::ZERO);
+        rig.run(5);
+        let (mut mesher, surfacing) =
+            (LiquidMesher::default(), Surfacing { mesher: Mesher::Smooth, cell: 1.0 / 13.0, threshold: 0.6 });
+        mesher.mesh(&rig.liquid, surfacing).map(|piece| piece.surface.inside.whole().cell_count()).sum::<usize>() as f32
+    };
+    assert!((samples_at(1000.0) / samples_at(4.0) - 1.0).abs() < 0.1);
+}
+
+#[test]
+fn a_lone_drop_is_seen() {
+    let mut rig = Rig::new(12.0, Material::WATER, []).filled(block([0.0; 3], [0.09; 3]), Vec3::new(0.3, 0.2, 0.1));
+    for _ in 0..20 {
+        rig.run(1);
+        assert!(whole(&rig.liquid, Mesher::Smooth, 16.0).triangle_count() > 0);
+    }
+}

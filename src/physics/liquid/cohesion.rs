@@ -1,0 +1,193 @@
+//! Surface tension: each particle is drawn up the slope of a coarse, blurred picture of where the liquid is.
+//!
+//! Forces between pairs of particles would freeze a blob into a crystal before they rounded it. The picture is made in
+//! bricks, each of which has its own copy of the nodes around it, so only space that holds liquid costs anything.
+
+use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, i32x16, prelude::*};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::Particle;
+use super::batch::{Lanes, Rows, read_row, write_rows};
+use super::bins::{Bin, Bins};
+
+use crate::physics::simd::{LANES, SetBits, Wide, each_axis};
+
+/// The distance between nodes, in spacings.
+const CELL: f32 = 3.0;
+/// A brick's picture has one vector of nodes along each axis.
+const NODES: usize = LANES;
+/// The outermost nodes lack what lies beyond them, and the blur and the slope each spoil one more layer.
+const APRON: usize = 3;
+/// The cells along each axis whose particles a brick pulls.
+const OWNED: usize = NODES - 1 - 2 * APRON;
+/// A corner of brick zero, in cells. The ground and the middle of a scene are then well within a brick.
+const ORIGIN: Vec3 = Vec3::new(-4.0, -1.0, -4.0);
+
+type Picture = [[Lanes; NODES]; NODES];
+
+#[derive(Debug, Default)]
+pub(super) struct Cohesion {
+    bins: Bins,
+    /// For each brick, the particles that it owns and their pulls.
+    pulls: Vec<Vec<(u32, Vec3)>>,
+}
+
+impl Cohesion {
+    /// Sets each particle's pull to `strength` times the slope, at where it will be after `ahead` seconds. No particle
+    /// moves further than `travel` in that time.
+    pub(super) fn pull(&mut self, level: Level, particles: &mut [Particle], strength: f32, ahead: f32, travel: f32) {
+        self.bins.fill(particles, ORIGIN * CELL, Vec3::splat(OWNED as f32 * CELL), APRON as f32 * CELL + travel);
+        let bins: Vec<Bin> = self.bins.iter().collect();
+        self.pulls.resize_with(bins.len(), Vec::new);
+        self.pulls.par_iter_mut().zip(bins).for_each_init(Brick::new, |brick, (pulls, bin)| {
+            dispatch!(level, simd => brick.find_pulls(simd, particles, bin, ahead, pulls));
+        });
+        // A node holds the particles of a whole cell, and the slope is a difference across two cells.
+        let scale = strength / (CELL.powi(3) * 2.0 * CELL);
+        for &(index, slope) in self.pulls.iter().flatten() {
+            particles[index as usize].pull = slope * scale;
+        }
+    }
+}
+
+/// Where sixteen particles lie in a brick's picture.
+struct Located {
+    first: u32,
+    /// The lanes that lie in the picture, and those that the brick owns.
+    seen: u64,
+    owned: u64,
+    nodes: [i32; LANES],
+    /// How far through its cell each one is.
+    shares: Rows,
+}
+
+struct Brick {
+    located: Vec<Located>,
+    pictures: [Picture; 2],
+    slopes: [[Rows; NODES]; NODES],
+}
+
+impl Brick {
+    fn new() -> Box<Self> {
+        Box::new(Self { located: Vec::new(), pictures: [[[[0.0; _]; _]; _]; 2], slopes: [[[[0.0; 4]; _]; _]; _] })
+    }
+
+    #[inline(always)]
+    fn find_pulls<S: Simd>(
+        &mut self,
+        simd: S,
+        particles: &[Particle],
+        bin: Bin,
+        ahead: f32,
+        pulls: &mut Vec<(u32, Vec3)>,
+    ) {
+        pulls.clear();
+        self.locate(simd, particles, bin, ahead);
+        if self.located.iter().any(|group| group.owned != 0) {
+            self.deposit();
+            self.blur(simd);
+            self.differentiate(simd);
+            self.sample(simd, pulls);
+        }
+    }
+
+    #[inline(always)]
+    fn locate<S: Simd>(&mut self, simd: S, particles: &[Particle], bin: Bin, ahead: f32) {
+        let corner = ORIGIN + bin.brick().as_vec3() * OWNED as f32 - APRON as f32;
+        self.located.clear();
+        for (first, group) in bin.groups(particles) {
+            let place = (read_row(simd, group, 0).0 + read_row(simd, group, 1).0 * ahead) * CELL.recip();
+            let floor = each_axis!(at = place => at.floor());
+            let cell = floor - Wide::splat(simd, corner);
+            let (least, most) = (cell.x.min(cell.y).min(cell.z), cell.x.max(cell.y).max(cell.z));
+            let present = (1 << group.len()) - 1;
+            let seen = (least.simd_ge(0.0) & most.simd_lt((NODES - 1) as f32)).to_bitmask() & present;
+            let owned = (least.simd_ge(APRON as f32) & most.simd_lt((APRON + OWNED) as f32)).to_bitmask() & present;
+            let nodes: i32x16<S> = (cell.x + (cell.y + cell.z * NODES as f32) * NODES as f32).to_int();
+            let mut located =
+                Located { first: first as u32, seen, owned, nodes: nodes.to_array(), shares: [[0.0; 4]; _] };
+            write_rows(place - floor, place.x, &mut located.shares);
+            self.located.push(located);
+        }
+    }
+
+    #[inline(always)]
+    fn deposit(&mut self) {
+        let nodes = self.pictures[0].as_flattened_mut().as_flattened_mut();
+        nodes.fill(0.0);
+        for group in &self.located {
+            for lane in SetBits(group.seen) {
+                let ([x, y, z, _], nodes) =
+                    (group.shares[lane], &mut nodes[group.nodes[lane] as usize..][..CORNERS[3] + 2]);
+                for (row, weight) in CORNERS.into_iter().zip(row_weights(y, z)) {
+                    nodes[row] += weight * (1.0 - x);
+                    nodes[row + 1] += weight * x;
+                }
+            }
+        }
+    }
+
+    /// Blurs by [1, 2, 1] / 4 along each axis, from the first picture into the second.
+    #[inline(always)]
+    fn blur<S: Simd>(&mut self, simd: S) {
+        let [first, second] = &mut self.pictures;
+        blur_across(simd, first, second, NODES * NODES);
+        blur_across(simd, second, first, NODES);
+        blur_across(simd, first, second, 1);
+    }
+
+    #[inline(always)]
+    fn differentiate<S: Simd>(&mut self, simd: S) {
+        let (picture, zero) = (&self.pictures[1], f32x16::splat(simd, 0.0));
+        for z in APRON..=APRON + OWNED {
+            for y in APRON..=APRON + OWNED {
+                let row = f32x16::load_array(simd, picture[z][y]);
+                let slope = Wide {
+                    x: row.slide::<1>(zero) - zero.slide::<{ LANES - 1 }>(row),
+                    y: f32x16::load_array(simd, picture[z][y + 1]) - f32x16::load_array(simd, picture[z][y - 1]),
+                    z: f32x16::load_array(simd, picture[z + 1][y]) - f32x16::load_array(simd, picture[z - 1][y]),
+                };
+                write_rows(slope, zero, &mut self.slopes[z][y]);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn sample<S: Simd>(&self, simd: S, pulls: &mut Vec<(u32, Vec3)>) {
+        let slopes = self.slopes.as_flattened().as_flattened();
+        for group in &self.located {
+            for lane in SetBits(group.owned) {
+                let ([x, y, z, _], slopes) =
+                    (group.shares[lane], &slopes[group.nodes[lane] as usize..][..CORNERS[3] + 2]);
+                let mut ends = [f32x4::splat(simd, 0.0); 2];
+                for (row, weight) in CORNERS.into_iter().zip(row_weights(y, z)) {
+                    ends[0] += f32x4::load_array(simd, slopes[row]) * weight;
+                    ends[1] += f32x4::load_array(simd, slopes[row + 1]) * weight;
+                }
+                let slope = (ends[0] * (1.0 - x) + ends[1] * x).to_array();
+                pulls.push((group.first + lane as u32, Vec3::from_slice(&slope)));
+            }
+        }
+    }
+}
+
+/// The four rows at the corners of a cell, from its first node.
+const CORNERS: [usize; 4] = [0, NODES, NODES * NODES, NODES * NODES + NODES];
+
+#[inline(always)]
+fn row_weights(y: f32, z: f32) -> [f32; 4] {
+    [(1.0 - y) * (1.0 - z), y * (1.0 - z), (1.0 - y) * z, y * z]
+}
+
+/// Blurs between nodes that are `stride` apart. What wraps round from one row to the next lands in the apron.
+#[inline(always)]
+fn blur_across<S: Simd>(simd: S, from: &Picture, to: &mut Picture, stride: usize) {
+    let (from, to) = (from.as_flattened().as_flattened(), to.as_flattened_mut().as_flattened_mut());
+    for start in (NODES * NODES..NODES * NODES * (NODES - 1)).step_by(LANES) {
+        let before = f32x16::from_slice(simd, &from[start - stride..][..LANES]);
+        let after = f32x16::from_slice(simd, &from[start + stride..][..LANES]);
+        let blurred = (before + after) * 0.25 + f32x16::from_slice(simd, &from[start..][..LANES]) * 0.5;
+        blurred.store_slice(&mut to[start..][..LANES]);
+    }
+}

@@ -1,0 +1,248 @@
+//! Liquid: position-based fluids (Macklin and Müller, 2013), in small steps at a fixed stiffness.
+//!
+//! No step loses a particle, makes a NaN, or ends with a particle inside or through a fixed collider. Time and memory
+//! follow the number of particles, however far apart they are. docs/liquid.md gives the methods and their limits.
+//!
+//! Calls take and give metres. Within the module, lengths are in spacings: the distance between particles at rest.
+
+mod batch;
+mod bins;
+mod cohesion;
+mod edits;
+mod flow;
+mod loads;
+mod neighbours;
+mod pressure;
+mod rates;
+mod solids;
+mod sorting;
+mod spout;
+mod step;
+#[cfg(test)]
+pub(crate) mod tests;
+mod workspace;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec3, Vec3A};
+
+pub(crate) use self::batch::read_row;
+pub(crate) use self::bins::{Bin, Bins};
+pub(crate) use self::edits::MOST_SITES;
+pub(crate) use self::loads::Load;
+pub(crate) use self::spout::Spout;
+use self::workspace::Workspace;
+use super::Scratch;
+use super::colliders::Block;
+use super::hash::StateHash;
+
+/// Neighbours are listed by 16-bit indices, and the last batch of those stands for nobody.
+pub(crate) const MOST_PARTICLES: usize = 65_520;
+/// No particle moves faster, in m/s.
+pub(crate) const SPEED_CAP: f32 = 15.0;
+/// No particle goes further from the origin along any axis, in spacings. Beyond this, `f32` is too coarse.
+const HORIZON: f32 = 32_000.0;
+/// A particle's centre keeps this far from a solid.
+const CLEARANCE: f32 = 0.5;
+/// Particles that are further apart than this do not feel each other.
+const REACH: f32 = 2.0;
+/// The sum of the kernel over a cubic lattice, which is the liquid at rest.
+const REST_SUM: f32 = 2.4746;
+
+/// What a liquid is like. The values mean the same at any spacing, as far as the spacing can resolve them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Material {
+    /// The kinematic viscosity, in m²/s.
+    pub(crate) viscosity: f32,
+    /// The stress on a solid that it slides along, over its density and its speed, in m/s.
+    pub(crate) drag: f32,
+    /// How strongly it pulls itself together, in m³/s². It is in proportion to surface tension over density.
+    pub(crate) cohesion: f32,
+    /// How strongly it clings to fixed solids, in the same units.
+    pub(crate) adhesion: f32,
+    /// How strongly neighbours hold on to each other as they part, in the same units. It draws strings.
+    pub(crate) tack: f32,
+}
+
+impl Material {
+    pub(crate) const WATER: Self = Self { viscosity: 0.012, drag: 0.15, cohesion: 0.055, adhesion: 0.03, tack: 0.0 };
+    pub(crate) const GEL: Self = Self { viscosity: 0.12, drag: 2.0, cohesion: 0.3, adhesion: 0.2, tack: 0.55 };
+    pub(crate) const LAVA: Self = Self { viscosity: 0.6, drag: 8.0, cohesion: 0.125, adhesion: 0.06, tack: 0.35 };
+
+    /// The same with its viscosity and drag multiplied by one factor, and all that holds it together by another.
+    pub(crate) fn scaled(self, thickness: f32, tension: f32) -> Self {
+        let [cohesion, adhesion, tack] = [self.cohesion, self.adhesion, self.tack].map(|own| own * tension);
+        Self { viscosity: self.viscosity * thickness, drag: self.drag * thickness, cohesion, adhesion, tack }
+    }
+}
+
+/// One particle, in spacings. Its three rows of four numbers can each be loaded at once.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+pub(crate) struct Particle {
+    pub(crate) position: Vec3,
+    /// Of the liquid alone, as a share of that at rest. A lone drop has 0.4.
+    pub(crate) density: f32,
+    velocity: Vec3,
+    /// How far it has soaked away, from 0 to 1.
+    soaked: f32,
+    /// Its acceleration by surface tension, which is held for a step.
+    pull: Vec3,
+    /// How many particles were added before it. It wraps round.
+    serial: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Liquid {
+    /// In metres.
+    spacing: f32,
+    material: Material,
+    /// Each step sorts them, so that those which lie together are listed together.
+    particles: Vec<Particle>,
+    /// Always the box around the particles' centres.
+    bounds: Block,
+    next_serial: u32,
+    /// The root mean square of the particles' speeds after the last step, in m/s.
+    agitation: f32,
+    still_time: f32,
+    /// Fingerprints from the last step: of the fixed colliders near it, and of all else that can wake it.
+    fixed_surroundings: StateHash,
+    other_surroundings: StateHash,
+    loads: Vec<Load>,
+    /// It grows whenever a particle changes.
+    revision: u64,
+    workspace: Scratch<Workspace>,
+}
+
+impl Liquid {
+    /// No liquid yet. Each particle will stand for a cube with an edge of `spacing`.
+    pub(crate) fn new(spacing: f32, material: Material) -> Self {
+        Self {
+            spacing,
+            material,
+            particles: Vec::new(),
+            bounds: Block::around([]),
+            next_serial: 0,
+            agitation: 0.0,
+            still_time: 0.0,
+            fixed_surroundings: StateHash::default(),
+            other_surroundings: StateHash::default(),
+            loads: Vec::new(),
+            revision: 0,
+            workspace: Scratch::default(),
+        }
+    }
+
+    pub(crate) fn spacing(&self) -> f32 {
+        self.spacing
+    }
+
+    pub(crate) fn set_material(&mut self, material: Material) {
+        if std::mem::replace(&mut self.material, material) != material {
+            self.wake();
+        }
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.particles.len()
+    }
+
+    /// The volume that it takes at rest.
+    pub(crate) fn volume(&self) -> f32 {
+        self.count() as f32 * self.spacing.powi(3)
+    }
+
+    /// How far from the origin a particle can be along each axis.
+    pub(crate) fn horizon(&self) -> f32 {
+        HORIZON * self.spacing
+    }
+
+    /// In spacings, and in an order that changes with every step.
+    pub(crate) fn particles(&self) -> &[Particle] {
+        &self.particles
+    }
+
+    pub(crate) fn positions(&self) -> impl ExactSizeIterator<Item = Vec3> {
+        self.particles.iter().map(|particle| particle.position * self.spacing)
+    }
+
+    pub(crate) fn velocities(&self) -> impl ExactSizeIterator<Item = Vec3> {
+        self.particles.iter().map(|particle| particle.velocity * self.spacing)
+    }
+
+    /// The box around all the liquid, if there is any.
+    pub(crate) fn bounds(&self) -> Option<Block> {
+        (self.count() > 0).then(|| scaled(self.bounds.grown(CLEARANCE), self.spacing))
+    }
+
+    /// What it did in its last waking step to each moving collider that it touched.
+    pub(crate) fn loads(&self) -> &[Load] {
+        &self.loads
+    }
+
+    /// Keeps it awake for at least another second.
+    pub(crate) fn wake(&mut self) {
+        self.still_time = 0.0;
+    }
+
+    /// Whether it has come to rest, so that its particles stay as they are until something disturbs it.
+    pub(crate) fn is_asleep(&self) -> bool {
+        self.still_time >= step::SLEEPING_TIME
+    }
+
+    /// Tells the states of one liquid apart without reading its particles, for whoever keeps a mesh of it.
+    pub(crate) fn stamp(&self) -> StateHash {
+        let mut hash = StateHash::default();
+        hash.add(&[self.revision, self.count() as u64]);
+        hash.add(&[self.bounds.min, self.bounds.max, Vec3::new(self.spacing, self.agitation, 0.0)]);
+        hash
+    }
+
+    /// Adds all that decides its later steps, apart from its description.
+    pub(crate) fn hash(&self, hash: &mut StateHash) {
+        hash.add(&self.particles);
+        hash.add(&[self.agitation, self.still_time]);
+        hash.add(&[self.next_serial.into(), self.fixed_surroundings.0, self.other_surroundings.0]);
+        self.loads.iter().for_each(|load| load.hash(hash));
+    }
+
+    fn note_edit(&mut self) {
+        (self.bounds, self.revision) = (bounds_of(&self.particles), self.revision + 1);
+        self.wake();
+    }
+}
+
+fn scaled(block: Block, factor: f32) -> Block {
+    Block { min: block.min * factor, max: block.max * factor }
+}
+
+#[inline]
+fn bounds_of(particles: &[Particle]) -> Block {
+    let grow = |(min, max): (Vec3A, Vec3A), at: Vec3A| (min.min(at), max.max(at));
+    let (min, max) = particles.iter().map(Particle::place).fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), grow);
+    Block { min: min.into(), max: max.into() }
+}
+
+impl Particle {
+    /// Its position, in one load.
+    #[inline(always)]
+    pub(crate) fn place(&self) -> Vec3A {
+        Vec3A::from_vec4(self.rows()[0].into())
+    }
+
+    #[inline(always)]
+    pub(crate) fn rows(&self) -> &[[f32; 4]; 3] {
+        bytemuck::cast_ref(self)
+    }
+
+    #[inline(always)]
+    fn rows_mut(&mut self) -> &mut [[f32; 4]; 3] {
+        bytemuck::cast_mut(self)
+    }
+
+    /// Three numbers from 0 to 1 that look random, and that it keeps for life.
+    fn quirk(&self) -> Vec3 {
+        // The R3 sequence (Roberts, 2018), in 32-bit fractions.
+        const STEPS: [u32; 3] = [0xd1b5_4a33, 0xabc9_8389, 0x8cb9_2ba7];
+        Vec3::from(STEPS.map(|step| (step.wrapping_mul(self.serial) >> 8) as f32 / (1 << 24) as f32))
+    }
+}

@@ -1,0 +1,105 @@
+//! Pouring with the mouse, while its key is held or by dragging once the panel's switch is on, and the liquid's buttons.
+
+use egui::{CursorIcon, Key, PointerButton, Response, Ui};
+use glam::Vec3;
+
+use super::controls::Controls;
+use super::sculpt::ray_through;
+use super::{Request, Status};
+use crate::scene::camera::View;
+use crate::scene::frame::{Frame, Geometry, Part};
+use crate::scene::ray::Ray;
+use crate::world::script::{Action, Entry};
+use crate::world::stage::{BASIN_SPOUT, Ground};
+
+const KEY: Key = Key::L;
+/// The spout is held this far above what the pointer is on, and this far out from a wall.
+const HEIGHT: f32 = 1.6;
+const WALL_GAP: f32 = 0.3;
+/// Ground that is further than this many times the camera's distance counts as sky.
+const FURTHEST_GROUND: f32 = 4.0;
+
+fn switch_id() -> egui::Id {
+    egui::Id::unique("pours by dragging")
+}
+
+fn is_switched_on(ui: &Ui) -> bool {
+    ui.data(|data| data.get_temp(switch_id())).unwrap_or(false)
+}
+
+pub(super) fn switch(ui: &mut Ui) {
+    let is_on = is_switched_on(ui);
+    let button = ui.add(egui::Button::new("Pour").selected(is_on));
+    if button
+        .on_hover_text("Dragging in the scene pours liquid, and right-dragging orbits. Holding L pours too")
+        .clicked()
+    {
+        ui.data_mut(|data| data.insert_temp(switch_id(), !is_on));
+    }
+}
+
+pub(super) fn buttons(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    ui.horizontal(|ui| {
+        // There is one spout, so pouring by hand takes the scene's own away.
+        if status.settings.stage.ground == Ground::Basin {
+            let request = Request::Act(Entry::action_at(Action::Pour, BASIN_SPOUT));
+            controls.button(ui, "Start pouring", "Pour from the spout over the basin", request);
+        }
+        controls.action(ui, "Stop pouring", "Turn the spout off", Action::Release);
+        controls.action(ui, "Drain", "Take all the free liquid away", Action::Drain);
+    });
+    ui.weak(format!("{:.2} blocks³ in {} particles", status.readings.pool_volume, status.readings.pool_count));
+}
+
+#[derive(Default)]
+pub(super) struct Jug {
+    /// Where the spout was last put, while it pours.
+    spout: Option<Vec3>,
+}
+
+impl Jug {
+    /// Returns whether pouring has the mouse.
+    pub(super) fn show(
+        &mut self,
+        ui: &Ui,
+        scene: &Response,
+        (status, view): (&Status, &View),
+        requests: &mut Vec<Request>,
+    ) -> bool {
+        let is_typing = ui.text_edit_focused() || ui.memory(|memory| memory.top_modal_layer().is_some());
+        let is_key_down = !is_typing && ui.input(|input| input.key_down(KEY));
+        let is_dragged = is_switched_on(ui) && scene.dragged_by(PointerButton::Primary);
+        let pointer = scene.interact_pointer_pos().or(scene.hover_pos());
+        if pointer.is_some() && (is_switched_on(ui) || is_key_down) {
+            ui.set_cursor_icon(CursorIcon::Crosshair);
+        }
+        let spout = pointer
+            .filter(|_| is_key_down || is_dragged)
+            .map(|pointer| aim(status.frame, view, ray_through(ui, view, pointer)));
+        let entry = match (std::mem::replace(&mut self.spout, spout), spout) {
+            (None, Some(to)) => Some(Entry::action_at(Action::Pour, to)),
+            (Some(from), Some(to)) if from != to => Some(Entry::action_at(Action::Pull, to)),
+            (Some(_), None) => Some(Entry::action(Action::Release)),
+            _ => None,
+        };
+        requests.extend(entry.map(Request::Act));
+        spout.is_some()
+    }
+}
+
+/// Over what stands still under the pointer, so that the stream lands there. Against the sky it is at the pointer.
+fn aim(frame: &Frame, view: &View, ray: Ray) -> Vec3 {
+    let distance = view.camera.eye.distance(view.camera.focus);
+    let props = frame.items.iter().filter(|item| matches!(item.part, Part::Scenery | Part::Landscape));
+    let props = props.filter_map(|item| match &item.geometry {
+        Geometry::Surface(surface) => ray.hits_surface(surface).map(|(along, normal)| (ray.at(along), normal)),
+        _ => None,
+    });
+    let volume = frame.volume.as_ref().and_then(|volume| volume.mesh.pick(ray));
+    let ground = ray.hits_plane(Vec3::ZERO, Vec3::Y).filter(|&along| along < FURTHEST_GROUND * distance);
+    let hits = props.chain(volume).chain(ground.map(|along| (ray.at(along), Vec3::Y)));
+    match hits.min_by(|a, b| a.0.distance(ray.origin).total_cmp(&b.0.distance(ray.origin))) {
+        Some((point, normal)) => point + normal.with_y(0.0) * WALL_GAP + Vec3::Y * HEIGHT,
+        None => ray.at(distance).max(Vec3::MIN.with_y(HEIGHT)),
+    }
+}
