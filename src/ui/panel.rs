@@ -140,7 +140,7 @@ fn title(ui: &mut Ui, controls: &mut Controls) {
 
 fn scene_picker(ui: &mut Ui, settings: &Settings, controls: &mut Controls) {
     ui.horizontal(|ui| {
-        ui.spacing_mut().item_spacing.x = 2.0;
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 4.0);
         for (name, number) in scenes::names().zip(1..) {
             let button = egui::Button::new(name).selected(name == settings.scene);
             if ui.add(button).on_hover_text(format!("Open this scene ({number})")).clicked() {

@@ -96,7 +96,7 @@ fn a_slider_changes_its_parameter_and_its_reset_restores_it() {
 
 #[test]
 fn merely_showing_the_panel_changes_nothing_and_every_parameter_has_a_row() {
-    let mut harness = open("stage.volume = true\ntank.threshold = 0.123456", 9000.0);
+    let mut harness = open("stage = { volume = true, pool = true }\ntank.threshold = 0.123456", 12000.0);
     let before = Arc::clone(harness.state().world.settings());
     harness.ctx.memory_mut(|memory| memory.set_everything_is_visible(true));
     harness.run_steps(3);
