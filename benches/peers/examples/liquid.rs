@@ -21,6 +21,8 @@ type Point = [f32; 3];
 const JOBS: [&str; 4] = ["solver", "surface", "threads", "sparse"];
 const DEPTHS: [f32; 2] = [1.0, 4.0];
 const SPACING: f32 = 1.0 / 16.0;
+/// This gives our water the peer's viscosity of 0.001 m²/s, and walls nearly as slippery. It saves no work.
+const THINNING: f32 = 1.0 / 12.0;
 const TICKS: usize = 120;
 const TICKS_PER_FRAME: usize = 6;
 /// Each side runs this often, in turns, and its best time is kept.
@@ -36,6 +38,7 @@ impl Dam {
     /// A tank of this `depth`, with its column, at each of the `places` along X.
     fn new(depth: f32, places: &[f32]) -> Outcome<Self> {
         let (mut water, mut walls) = (Liquid::new(LiquidKind::Water, SPACING)?, Colliders::new());
+        water.set_viscosity(THINNING)?;
         for &place in places {
             let (size, centre) = ([5.0, 4.0, depth], [place + 2.5, 2.0, depth / 2.0]);
             for (axis, side) in (0..3).flat_map(|axis| [(axis, -0.5), (axis, 0.5)]) {

@@ -7,10 +7,9 @@ use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, i32x16, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::Particle;
 use super::batch::{Lanes, Rows, read_row, write_rows};
 use super::bins::{Bin, Bins};
-
+use super::{Particle, least_share};
 use crate::physics::simd::{LANES, SetBits, Wide, each_axis};
 
 /// The distance between nodes, in spacings.
@@ -40,7 +39,8 @@ impl Cohesion {
         self.bins.fill(particles, ORIGIN * CELL, Vec3::splat(OWNED as f32 * CELL), APRON as f32 * CELL + travel);
         let bins: Vec<Bin> = self.bins.iter().collect();
         self.pulls.resize_with(bins.len(), Vec::new);
-        self.pulls.par_iter_mut().zip(bins).for_each_init(Brick::new, |brick, (pulls, bin)| {
+        let bricks = self.pulls.par_iter_mut().zip(bins).with_min_len(least_share(particles.len(), 1));
+        bricks.for_each_init(Brick::new, |brick, (pulls, bin)| {
             dispatch!(level, simd => brick.find_pulls(simd, particles, bin, ahead, pulls));
         });
         // A node holds the particles of a whole cell, and the slope is a difference across two cells.

@@ -37,6 +37,9 @@ use super::hash::StateHash;
 
 /// Neighbours are listed by 16-bit indices, and the last batch of those stands for nobody.
 pub(crate) const MOST_PARTICLES: usize = 65_520;
+/// Fewer particles than this are stepped on the caller's thread. A step has some twenty passes, and at each a thread that
+/// shares its core with a software renderer would keep the others waiting for longer than it saves.
+pub(crate) const FEWEST_SHARED: usize = 7_000;
 /// No particle moves faster, in m/s.
 pub(crate) const SPEED_CAP: f32 = 15.0;
 /// No particle goes further from the origin along any axis, in spacings. Beyond this, `f32` is too coarse.
@@ -64,7 +67,7 @@ pub(crate) struct Material {
 }
 
 impl Material {
-    pub(crate) const WATER: Self = Self { viscosity: 0.012, drag: 0.15, cohesion: 0.055, adhesion: 0.03, tack: 0.0 };
+    pub(crate) const WATER: Self = Self { viscosity: 0.012, drag: 0.35, cohesion: 0.055, adhesion: 0.03, tack: 0.0 };
     pub(crate) const GEL: Self = Self { viscosity: 0.12, drag: 2.0, cohesion: 0.3, adhesion: 0.2, tack: 0.55 };
     pub(crate) const LAVA: Self = Self { viscosity: 0.6, drag: 8.0, cohesion: 0.125, adhesion: 0.06, tack: 0.35 };
 
@@ -209,6 +212,11 @@ impl Liquid {
         (self.bounds, self.revision) = (bounds_of(&self.particles), self.revision + 1);
         self.wake();
     }
+}
+
+/// How many items a thread takes at least: `usual`, or all of them if there are too few particles to share out.
+fn least_share(particle_count: usize, usual: usize) -> usize {
+    if particle_count < FEWEST_SHARED { usize::MAX } else { usual }
 }
 
 fn scaled(block: Block, factor: f32) -> Block {

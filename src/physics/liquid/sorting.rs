@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use glam::{U64Vec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::{Particle, REACH};
+use super::{Particle, REACH, least_share};
 use crate::physics::colliders::Block;
 use crate::physics::simd::LANES;
 
@@ -45,11 +45,12 @@ impl Order {
             let cell = (place.floor().as_ivec3() - origin).as_u64vec3();
             (cell.x + cell.z * strides[0] + cell.y * strides[1]) << INDEX_BITS | index as u64
         };
-        let numbered = particles.par_iter().enumerate().with_min_len(PARTICLES_PER_TASK);
+        let share = least_share(particles.len(), PARTICLES_PER_TASK);
+        let numbered = particles.par_iter().enumerate().with_min_len(share);
         numbered.map(entry).collect_into_vec(&mut self.entries);
         self.sort_entries(size.element_product().ilog2() + 1);
 
-        let sorted = self.entries.par_iter().with_min_len(PARTICLES_PER_TASK);
+        let sorted = self.entries.par_iter().with_min_len(share);
         sorted.map(|&entry| particles[usize::from(entry as u16)]).collect_into_vec(&mut self.spare_particles);
         std::mem::swap(particles, &mut self.spare_particles);
         self.last_keys.clear();

@@ -6,7 +6,7 @@ use glam::Vec3;
 use super::pressure::LEAD;
 use super::rates::{Rates, SUBSTEPS_PER_LISTING};
 use super::solids::Solids;
-use super::{Liquid, REACH, SPEED_CAP, scaled};
+use super::{FEWEST_SHARED, Liquid, REACH, SPEED_CAP, scaled};
 use crate::physics::colliders::Collider;
 use crate::physics::hash::StateHash;
 use crate::physics::{Environment, simd};
@@ -36,10 +36,12 @@ impl Liquid {
         let moving: Vec<_> =
             moving.into_iter().filter(|(_, collider)| collider.sweeps(&region, environment.dt)).collect();
         self.notice_changes(environment, &moving);
-        if !self.is_asleep() {
-            let level = simd::level();
+        let level = simd::level();
+        match (self.is_asleep(), self.count() < FEWEST_SHARED) {
+            (true, _) => {}
+            (false, true) => self.simulate(level, environment, &moving),
             // Within the pool, the threads hand work to each other without going to sleep between the passes.
-            rayon::scope(|_| self.simulate(level, environment, &moving));
+            (false, false) => rayon::scope(|_| self.simulate(level, environment, &moving)),
         }
     }
 

@@ -11,7 +11,7 @@ use super::pressure::{self, LEAD};
 use super::rates::Rates;
 use super::solids::Solids;
 use super::sorting::Order;
-use super::{HORIZON, Load, Particle};
+use super::{HORIZON, Load, Particle, least_share};
 use crate::physics::colliders::Block;
 use crate::physics::simd::{self, LANES, Pack, Wide, each_axis};
 
@@ -27,6 +27,8 @@ pub(super) struct Workspace {
     places: Table,
     velocities: Table,
     pressures: Table,
+    /// How many runs of batches a thread takes at least.
+    share: usize,
 }
 
 /// What is known of some particles after a listing's substeps, in spacings.
@@ -39,8 +41,8 @@ pub(super) struct Summary {
 
 /// Runs `$work` on every item of a parallel iterator over runs of batches, with the instruction set as `$simd`.
 macro_rules! in_parallel {
-    ($level:expr, $simd:ident, ($($item:pat = $items:expr),+) => $work:expr) => {
-        ($($items.par_chunks_mut(BATCHES_PER_TASK),)+).into_par_iter().for_each(|runs| {
+    ($level:expr, $share:expr, $simd:ident, ($($item:pat = $items:expr),+) => $work:expr) => {
+        ($($items.par_chunks_mut(BATCHES_PER_TASK),)+).into_par_iter().with_min_len($share).for_each(|runs| {
             dispatch!($level, $simd => for ($($item,)+) in in_parallel!(@zip runs, $($item),+) {
                 $work;
             })
@@ -66,6 +68,7 @@ impl Workspace {
         let (ahead, travel) = (((count - 1) as f32 / 2.0 + LEAD) * rates.dt, count as f32 * rates.dt * rates.speed_cap);
         self.order.sort(particles, bounds.grown(travel), ahead);
         let batch_count = particles.len().div_ceil(LANES);
+        self.share = least_share(particles.len(), 1);
         self.batches.resize_with(batch_count, Batch::default);
         self.midways.resize(batch_count, Pack::default());
 
@@ -74,7 +77,7 @@ impl Workspace {
             particles.par_chunks(BATCHES_PER_TASK * LANES),
             self.midways.par_chunks_mut(BATCHES_PER_TASK),
         );
-        runs.into_par_iter().for_each(|(batches, particles, midways)| {
+        runs.into_par_iter().with_min_len(self.share).for_each(|(batches, particles, midways)| {
             dispatch!(level, simd => for ((batch, particles), midway) in batches.iter_mut().zip(particles.chunks(LANES)).zip(midways) {
                 batch.load(simd, particles);
                 let (position, is_present) = (batch.position.load(simd), batch.presence(simd).simd_gt(0.0));
@@ -90,7 +93,8 @@ impl Workspace {
             self.places.batches_mut().par_chunks_mut(BATCHES_PER_TASK),
             self.velocities.batches_mut().par_chunks_mut(BATCHES_PER_TASK),
         );
-        runs.into_par_iter().enumerate().for_each_init(Search::new, |search, (run, (batches, places, velocities))| {
+        let runs = runs.into_par_iter().with_min_len(self.share).enumerate();
+        runs.for_each_init(Search::new, |search, (run, (batches, places, velocities))| {
             dispatch!(level, simd => for (index, batch) in batches.iter_mut().enumerate() {
                 search.list(simd, order, midways, run * BATCHES_PER_TASK + index, batch);
                 pressure::publish(simd, batch, rates.dt, &mut places[index], &mut velocities[index]);
@@ -100,7 +104,7 @@ impl Workspace {
 
     pub(super) fn substep(&mut self, level: Level, rates: &Rates, solids: &Solids) {
         let tables = [self.places.rows(), self.velocities.rows()];
-        in_parallel!(level, simd, (batch = self.batches, pressures = self.pressures.batches_mut()) => {
+        in_parallel!(level, self.share, simd, (batch = self.batches, pressures = self.pressures.batches_mut()) => {
             if rates.blend > 0.0 {
                 pressure::measure::<_, true>(simd, rates, solids, tables, batch, pressures);
             } else {
@@ -108,7 +112,7 @@ impl Workspace {
             }
         });
         let pressures = self.pressures.rows();
-        in_parallel!(level, simd, (batch = self.batches, places = self.places.batches_mut(), velocities = self.velocities.batches_mut()) => {
+        in_parallel!(level, self.share, simd, (batch = self.batches, places = self.places.batches_mut(), velocities = self.velocities.batches_mut()) => {
             if rates.tack > 0.0 {
                 pressure::push::<_, true>(simd, rates, solids, pressures, batch);
             } else {
@@ -132,8 +136,10 @@ impl Workspace {
     /// Writes the batches back to the particles.
     pub(super) fn finish(&self, level: Level, particles: &mut [Particle]) -> Summary {
         let runs = self.batches.par_chunks(BATCHES_PER_TASK).zip(particles.par_chunks_mut(BATCHES_PER_TASK * LANES));
-        let summaries: Vec<Summary> =
-            runs.map(|(batches, particles)| dispatch!(level, simd => finish_run(simd, batches, particles))).collect();
+        let summaries: Vec<Summary> = runs
+            .with_min_len(self.share)
+            .map(|(batches, particles)| dispatch!(level, simd => finish_run(simd, batches, particles)))
+            .collect();
         summaries.into_iter().fold(Summary::EMPTY, Summary::with)
     }
 }

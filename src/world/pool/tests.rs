@@ -152,7 +152,7 @@ fn stray_liquid_soaks_away_and_walled_liquid_stays() {
 
 #[test]
 fn the_scene_pours_for_ever_at_its_capacity_and_stays_in_its_basin() {
-    let mut world = world("scene = 'pool'\npool = { resolution = 7, flow = 1 }");
+    let mut world = world("scene = 'pool'\npool = { resolution = 7, flow = 0.5 }");
     run(&mut world, 360);
     let (capacity, basin) = (world.settings.pool.most_particles(), world.layout.basin.unwrap());
     let basin = Block { max: basin.max.with_y(3.0), ..basin };

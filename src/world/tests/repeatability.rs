@@ -9,6 +9,7 @@ use crate::field::StoredField;
 use crate::mesh::liquid::LiquidMesher;
 use crate::mesh::squares::Sheet;
 use crate::mesh::{Isosurface, Mesh, MeshScratch, Mesher};
+use crate::physics::liquid::FEWEST_SHARED;
 use crate::physics::simd::FORCED_LEVEL;
 
 /// Every part, with both characters driven at blocks, at the sculpture and at each other, while it is sculpted.
@@ -85,7 +86,7 @@ fn hashes_of_liquid() -> (u64, StateHash) {
         r#"
         scene = "pool"
         stage.volume = true
-        pool = { resolution = 8, grid = 16 }
+        pool = { resolution = 8, grid = 16, capacity = 20, boxes = [{ min = [-2.25, 0.25, -1.125], max = [2.25, 2.25, 1.125] }] }
         script = [
             { tick = 0, action = "pour", to = [5.5, 5, 0] },
             { tick = 30, action = "pour", to = [1, 3, 0], set."pool.kind" = "gel" },
@@ -94,6 +95,7 @@ fn hashes_of_liquid() -> (u64, StateHash) {
         ]"#,
     );
     run(&mut world, 60);
+    assert!(world.liquid().unwrap().count() >= FEWEST_SHARED);
     let (mut mesh, mut hash) = (Mesh::default(), StateHash::default());
     LiquidMesher::default().mesh_whole(world.liquid().unwrap(), world.settings.pool.surfacing(), &mut mesh);
     hash.add(&mesh.vertices);
