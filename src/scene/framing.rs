@@ -38,8 +38,9 @@ impl Extent {
             extent = extent.union(Self { min: at, max: at });
         };
         for item in frame.items.iter().filter(is_subject) {
-            // The other slimes count as far as an uncropped picture shows them, so that a stray one does not widen it.
-            let reach = if frame.is_other_slime(item) { uncropped } else { Vec2::INFINITY };
+            // What may stray counts only as far as an uncropped picture shows it, so that it never widens the picture.
+            let may_stray = item.part == Part::Pool || frame.is_other_slime(item);
+            let reach = if may_stray { uncropped } else { Vec2::INFINITY };
             for_points(&item.geometry, lag, |point| {
                 let at = project(item.placement.transform_point3(point));
                 at.filter(|at| at.abs().cmple(reach).all()).into_iter().for_each(&mut add);

@@ -48,8 +48,7 @@ impl World {
     pub(super) fn subject(&self) -> Vec3 {
         let settings = &self.settings;
         match (settings.driven(), self.slime(), self.player()) {
-            // The basin is the subject for as long as the slime is in it.
-            (Some(Character::Slime), Some(slime), _) if self.layout.is_over_basin(slime.centre()) => self.layout.centre,
+            _ if self.is_basin_the_subject() => self.layout.centre,
             (Some(Character::Slime), Some(slime), _) => {
                 slime.centre() + Vec3::Y * ABOVE_SLIME * settings.camera.distance.min(FARTHEST_LOOK_OVER)
             }
@@ -63,7 +62,14 @@ impl World {
 
     /// What is drawn of the character that the camera follows, if there is one.
     pub(super) fn followed_parts(&self) -> &'static [Part] {
-        self.settings.driven().filter(|_| self.settings.camera.follow).map_or(&[], Character::parts)
+        let is_followed = self.settings.camera.follow && !self.is_basin_the_subject();
+        self.settings.driven().filter(|_| is_followed).map_or(&[], Character::parts)
+    }
+
+    /// It is for as long as the driven slime is in it.
+    fn is_basin_the_subject(&self) -> bool {
+        self.settings.driven() == Some(Character::Slime)
+            && self.slime().is_some_and(|slime| self.layout.is_over_basin(slime.centre()))
     }
 
     pub(super) fn follow_subject(&mut self) {

@@ -51,6 +51,7 @@ fn what_cannot_loop_is_named() {
         ("export playground --ticks 10 -o a.glb".to_owned(), "do not end as they began: cape, player"),
         ("export slime --set slime.start.position=[0,9,0] -o a.glb".to_owned(), "the slime never comes back"),
         (format!("export slime --set slime.count=4 {walking} -o a.glb"), "as they began: other slimes"),
+        ("export pool --part pool --set pool.resolution=6 -o a.glb".to_owned(), "as they began: pool"),
         (format!("render cape --set stage.tanks=1 {walking} --size 8x8 -o a.gif"), "the scenery cannot loop"),
     ] {
         let warnings = text(&folder.run(&format!("{command} {looped}")).stderr);

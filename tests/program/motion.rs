@@ -206,6 +206,23 @@ fn a_single_hop_keeps_its_height_when_it_is_made_to_loop() {
 }
 
 #[test]
+fn a_slow_hop_on_the_moon_loops_however_short_a_loop_is_asked_for() {
+    let hopping = r#"--set physics.gravity=0.17 --set 'script=[{ tick = 0, hold = ["jump"] }]' --ticks 120"#;
+    let glb = Glb::export(&format!("slime --part slime {hopping} --seconds 0.5 --fps 4 --set capture.seamless=true"));
+    let at = |share: f32| glb.corners("slime_shell", share * glb.duration());
+    assert!(gap(&at(0.0), &at(1.0)) < 1e-4 && gap(&at(0.0), &at(0.7)) > 2.0, "{} s", glb.duration());
+}
+
+#[test]
+fn the_pool_is_a_mesh_for_each_frame() {
+    let pool = "pool --part pool --set pool.resolution=6";
+    let moving = Glb::export(&format!("{pool} --seconds 0.2 --fps 10"));
+    assert!(moving.node("pool").children().filter_map(|turn| turn.name()).eq(["pool_0000", "pool_0001", "pool_0002"]));
+    let still = Glb::export(&format!("{pool} --ticks 6"));
+    assert!(gap(&moving.corners("pool", 0.1), &still.corners("pool", 0.0)) < 1e-4);
+}
+
+#[test]
 fn flags_that_would_do_nothing_are_refused() {
     let folder = Folder::new();
     assert!(refusal(&mut folder.command("export tank --seconds 1 --in-place -o a.glb")).contains("--in-place"));

@@ -79,6 +79,7 @@ fn a_crop_holds_the_subject_tightly_through_the_whole_animation() {
         "slime --set slime.caped=true --set wind.speed=12 --ticks 60",
         "slime --set slime.count=6 --set camera.distance=14",
         one_far_off,
+        "pool --set pool.resolution=6",
         "tank --set capture.turntable=true",
         "tank --set camera.distance=2.5",
     ] {

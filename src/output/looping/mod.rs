@@ -143,6 +143,10 @@ impl Loop {
         self.subject.is_some_and(|character| character.parts().contains(&part))
     }
 
+    fn is_followed(&self) -> bool {
+        !self.ends[0].followed.is_empty()
+    }
+
     fn travel_of(&self, part: Part) -> Vec3 {
         if self.is_subject(part) { self.travel } else { Vec3::ZERO }
     }
@@ -175,8 +179,8 @@ impl Loop {
     pub(super) fn faults_of_pictures(&self) -> Vec<String> {
         let (mut faults, settings) = (self.faults(|_| true), self.ahead.settings());
         let is_landmark = |item: &Item| item.part != Part::Effect && !self.is_subject(item.part);
-        if self.travels() && !settings.camera.follow {
-            faults.push("the loop will jump, since the character travels and `camera.follow` is off".to_owned());
+        if self.travels() && !self.is_followed() {
+            faults.push("the loop will jump, since the character travels and the camera does not follow".to_owned());
         } else if self.travels() && self.ends[0].items.iter().any(is_landmark) {
             faults.push(
                 "the scenery cannot loop while the camera travels past it; `stage.ground = \"meadow\"` has no walls"
@@ -204,7 +208,7 @@ impl Seam<'_> {
     pub(super) fn close(&mut self, frame: &mut Frame, moment: Moment) {
         let looping = self.looping;
         let progress = (moment.ticks as f32 - moment.lag) / looping.ticks as f32;
-        let follows = looping.ahead.settings().camera.follow;
+        let follows = looping.is_followed();
         if progress < EASING_SHARE {
             let left = 1.0 - progress / EASING_SHARE;
             let (weight, own, later) = (left * left * (3.0 - 2.0 * left), frame.clone(), self.ahead.frame(moment));

@@ -8,7 +8,9 @@ use crate::world::World;
 use crate::world::settings::Character;
 
 /// The search goes this many ticks past the length that was asked for, which is longer than any gait or hop.
-const OVERRUN: u64 = 200;
+const OVERRUN: f32 = 200.0;
+/// A hop lasts longer as gravity weakens. The search does too, down to this share of the usual gravity.
+const WEAKEST_GRAVITY: f32 = 0.1;
 /// A difference in velocity counts as the distance that it would make in this many ticks.
 const VELOCITY_TICKS: f32 = 3.0;
 /// Two poses are alike if their points are this near, in blocks, as a root mean square.
@@ -20,6 +22,7 @@ const MISMATCH_UNIT: f32 = 0.02;
 
 /// The length near `asked` after which the character is best back in its present pose and motion, if it ever is.
 pub(super) fn find(world: &World, character: Character, asked: u64, progress: Progress) -> Result<Option<u64>> {
+    let searched = asked + (OVERRUN / world.settings().physics.gravity.clamp(WEAKEST_GRAVITY, 1.0)) as u64;
     let mut world = world.clone();
     let mut pose = world.pose_of(character);
     let mut next_state = || {
@@ -29,8 +32,8 @@ pub(super) fn find(world: &World, character: Character, asked: u64, progress: Pr
         [earlier, velocity]
     };
     let (start, mut mismatches) = (next_state(), vec![0.0]);
-    for tick in 0..asked + OVERRUN {
-        progress(tick as f32 / (asked + OVERRUN) as f32)?;
+    for tick in 0..searched {
+        progress(tick as f32 / searched as f32)?;
         let [pose, velocity] = next_state();
         mismatches.push(distance(&pose, &start[0]).hypot(distance(&velocity, &start[1])));
     }
