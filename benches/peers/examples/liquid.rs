@@ -28,6 +28,8 @@ const TICKS_PER_FRAME: usize = 6;
 /// Each side runs this often, in turns, and its best time is kept.
 const ROUNDS: usize = 3;
 const MESHING_ROUNDS: usize = 50;
+/// The ticks that are meshed, each with the percentage by which the volume may be off. Spray is drawn larger than it is.
+const MESHED_FRAMES: [(&str, usize, f32); 2] = [("splashing", TICKS, 15.0), ("pooled", 5 * TICKS, 5.0)];
 
 struct Dam {
     water: Liquid,
@@ -153,12 +155,12 @@ fn enclosed_volume(mesh: &Mesh) -> f32 {
     (mesh.indices.as_chunks().0.iter().map(cone).sum::<f64>() / 6.0) as f32
 }
 
-/// Both mesh our own last frame.
+/// Both mesh our own particles.
 fn surface() -> Outcome {
     println!("| Particles | Wobblebox, ms | Volume | splashsurf, ms | Volume | Times faster | Target |");
-    for depth in DEPTHS {
+    for (depth, (state, ticks, tolerance)) in DEPTHS.into_iter().flat_map(|depth| MESHED_FRAMES.map(|at| (depth, at))) {
         let (mut dam, mut mesh) = (Dam::new(depth, &[0.0])?, Mesh::default());
-        dam.run(TICKS)?;
+        dam.run(ticks)?;
         let (points, mut ours, mut theirs) =
             (dam.water.positions().flatten().collect::<Vec<_>>(), f64::INFINITY, f64::INFINITY);
         let mut errors = [0.0; 2];
@@ -171,10 +173,13 @@ fn surface() -> Outcome {
             let results = python("splashsurf.py", &[], &points)?;
             theirs = theirs.min(results[0].into());
             errors = [enclosed_volume(&mesh), results[1]].map(|volume| 100.0 * (volume / (2.0 * depth) - 1.0));
-            assert!(errors.iter().all(|error| error.abs() < 10.0), "the volumes are off by {errors:?}%");
+            assert!(errors.iter().all(|error| error.abs() < tolerance), "the volumes are off by {errors:?}%");
         }
         let ([own, their], count) = (errors, dam.water.count());
-        println!("| {count} | {ours:.3} | {own:+.1}% | {theirs:.1} | {their:+.1}% | {:.1} | 30 |", theirs / ours);
+        println!(
+            "| {count}, {state} | {ours:.3} | {own:+.1}% | {theirs:.1} | {their:+.1}% | {:.1} | 30 |",
+            theirs / ours
+        );
     }
     Ok(())
 }
