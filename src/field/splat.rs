@@ -58,6 +58,11 @@ impl Splat {
         Self { scale: cells_per_spacing, radius, weight }
     }
 
+    /// In cells.
+    pub(crate) fn radius(&self) -> f32 {
+        self.radius
+    }
+
     /// How many samples a footprint has along each axis.
     pub(crate) fn width(&self) -> usize {
         ((2.0 * self.radius - 1e-3).ceil() as usize).next_multiple_of(TILE)

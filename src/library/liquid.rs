@@ -5,7 +5,6 @@ use glam::Vec3;
 use super::error::{self, Error, ErrorKind, within};
 use super::{Colliders, Impulse, Mesh, Mesher};
 use crate::mesh::liquid::{LiquidMesher, Surfacing};
-use crate::mesh::{self, SurfaceVertex};
 use crate::physics::colliders::{self as core, Block, Impulses};
 use crate::physics::liquid::{self, MOST_PARTICLES, Material};
 use crate::physics::{Environment, Scratch};
@@ -56,7 +55,7 @@ pub struct Liquid {
     /// What its viscosity and its surface tension are multiplied by.
     factors: [f32; 2],
     impulses: Vec<Impulse>,
-    meshing: Scratch<(LiquidMesher, mesh::Mesh<SurfaceVertex>)>,
+    mesher: Scratch<LiquidMesher>,
 }
 
 impl Liquid {
@@ -68,7 +67,7 @@ impl Liquid {
             LiquidKind::Lava => Material::LAVA,
         };
         let liquid = liquid::Liquid::new(within("the spacing", spacing, 0.02..=1.0)?, kind);
-        Ok(Self { liquid, kind, factors: [1.0; 2], impulses: Vec::new(), meshing: Scratch::default() })
+        Ok(Self { liquid, kind, factors: [1.0; 2], impulses: Vec::new(), mesher: Scratch::default() })
     }
 
     /// Multiplies its kind's viscosity, and its drag on solids, by 0 to 100.
@@ -175,12 +174,12 @@ impl Liquid {
     /// spacing to four times it. The smooth mesh is closed. There are no UVs, since it is textured by position.
     pub fn mesh(&mut self, mesher: Mesher, cell: f32, mesh: &mut Mesh) -> Result<(), Error> {
         let cell = within("the cell", cell, self.liquid.spacing() / 4.0..=self.liquid.spacing() * 4.0)?;
-        let (own_mesher, surface) = &mut *self.meshing;
-        own_mesher.mesh_whole(&self.liquid, Surfacing { mesher: mesher.inner(), cell, threshold: THRESHOLD }, surface);
+        let surfacing = Surfacing { mesher: mesher.inner(), cell, threshold: THRESHOLD };
         mesh.clear();
-        mesh.positions.extend(surface.vertices.iter().map(|vertex| (vertex.position * cell).to_array()));
-        mesh.normals.extend(surface.vertices.iter().map(|vertex| vertex.normal.to_array()));
-        mesh.indices.extend_from_slice(&surface.indices);
+        self.mesher.mesh_into(&self.liquid, surfacing, &mut mesh.indices, |run, offset| {
+            mesh.positions.extend(run.iter().map(|vertex| ((vertex.position + offset) * cell).to_array()));
+            mesh.normals.extend(run.iter().map(|vertex| vertex.normal.to_array()));
+        });
         Ok(())
     }
 }

@@ -14,6 +14,9 @@ pub(crate) struct Vertex {
     pub(crate) uv: Vec2,
 }
 
+/// The corners of the two triangles over a quad.
+pub(super) const QUAD_TRIANGLES: [u32; 6] = [0, 1, 2, 0, 2, 3];
+
 /// A vertex of an isosurface, which is textured by position.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -52,6 +55,6 @@ impl<V> Mesh<V> {
     pub(crate) fn push_quad(&mut self, corners: [V; 4]) {
         let first = self.vertices.len() as u32;
         self.vertices.extend(corners);
-        self.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| first + corner));
+        self.indices.extend(QUAD_TRIANGLES.map(|corner| first + corner));
     }
 }

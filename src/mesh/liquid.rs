@@ -11,9 +11,10 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
 use fearless_simd::{Level, dispatch};
-use glam::{IVec3, Vec3, Vec4};
+use glam::{IVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
+use super::buffers::QUAD_TRIANGLES;
 use super::{Isosurface, Mesh, MeshScratch, Mesher, SurfaceVertex};
 use crate::field::{Brick, Field, Footprints, Span, Splat, StoredField};
 use crate::physics::liquid::{Bin, Bins, Liquid, Particle};
@@ -55,6 +56,16 @@ struct Bench {
     scratch: MeshScratch,
 }
 
+/// Numbers the vertices of one piece after another, as those of one mesh.
+#[derive(Debug, Default)]
+struct Joiner {
+    vertex_count: u32,
+    /// The vertices that other pieces may share, by the middles of their edges in half cells.
+    seams: HashMap<u128, u32>,
+    /// The number of each of the present piece's vertices.
+    numbers: Vec<u32>,
+}
+
 /// Meshes a liquid again and again, and keeps its memory.
 #[derive(Debug, Default)]
 pub(crate) struct LiquidMesher {
@@ -62,8 +73,7 @@ pub(crate) struct LiquidMesher {
     pieces: Vec<Piece>,
     /// As many as there have been bricks in work at once.
     benches: Mutex<Vec<Bench>>,
-    seams: HashMap<[i32; 3], u32>,
-    places: Vec<u32>,
+    joiner: Joiner,
     sums: Vec<[Vec4; 2]>,
 }
 
@@ -72,7 +82,7 @@ impl LiquidMesher {
     pub(crate) fn mesh(&mut self, liquid: &Liquid, surfacing: Surfacing) -> impl Iterator<Item = &mut Piece> {
         let (scale, level) = (liquid.spacing() / surfacing.cell, simd::level());
         let splat = Splat::new(scale);
-        let reach = (splat.width() as f32 + APRON as f32) / scale;
+        let reach = (splat.radius() + APRON as f32) / scale;
         self.bins.fill(liquid.particles(), ORIGIN.as_vec3() / scale, BRICK.as_vec3() / scale, reach);
         let bins: Vec<Bin> = self.bins.iter().collect();
         self.pieces.resize_with(bins.len(), Piece::default);
@@ -87,11 +97,27 @@ impl LiquidMesher {
 
     /// Replaces `whole` with the triangles of a liquid. A smooth mesh shares the vertices along its bricks' seams.
     pub(crate) fn mesh_whole(&mut self, liquid: &Liquid, surfacing: Surfacing, whole: &mut Mesh<SurfaceVertex>) {
+        let Mesh { vertices, indices } = whole;
+        vertices.clear();
+        self.mesh_into(liquid, surfacing, indices, |run, offset| {
+            vertices.extend(run.iter().map(|&vertex| SurfaceVertex { position: vertex.position + offset, ..vertex }));
+        });
+    }
+
+    /// The same for vertices in any form. `append` is given them in runs, each with the offset of its positions.
+    pub(crate) fn mesh_into(
+        &mut self,
+        liquid: &Liquid,
+        surfacing: Surfacing,
+        indices: &mut Vec<u32>,
+        mut append: impl FnMut(&[SurfaceVertex], Vec3),
+    ) {
         drop(self.mesh(liquid, surfacing));
-        whole.clear();
-        self.seams.clear();
+        indices.clear();
+        self.joiner.vertex_count = 0;
+        self.joiner.seams.clear();
         for piece in &self.pieces {
-            piece.append_to(whole, &mut self.seams, &mut self.places);
+            self.joiner.join(piece, indices, |run| append(run, piece.origin.as_vec3()));
         }
     }
 
@@ -161,28 +187,38 @@ impl Bench {
     }
 }
 
-impl Piece {
-    /// `seams` has the vertices that other pieces may share, by the middles of their edges in half cells.
-    fn append_to(&self, whole: &mut Mesh<SurfaceVertex>, seams: &mut HashMap<[i32; 3], u32>, places: &mut Vec<u32>) {
-        let (offset, Isosurface { quads, triangles, .. }) = (self.origin.as_vec3(), &self.surface);
-        let [low, high] = self.cells.map(|corner| corner - 0.5);
-        places.clear();
-        places.extend(triangles.vertices.iter().map(|&SurfaceVertex { position, normal }| {
-            let mut place = whole.vertices.len() as u32;
-            if (position.cmpeq(low) | position.cmpeq(high)).any() {
-                let edge = ((position - 0.5).floor() + (position - 0.5).ceil()).as_ivec3() + 2 * self.origin;
-                place = *seams.entry(edge.to_array()).or_insert(place);
+impl Joiner {
+    fn join(&mut self, piece: &Piece, indices: &mut Vec<u32>, mut append: impl FnMut(&[SurfaceVertex])) {
+        let Isosurface { quads, triangles: Mesh { vertices, indices: own_indices }, .. } = &piece.surface;
+        let ([low, high], mut start) = (piece.cells.map(|corner| Vec3A::from(corner - 0.5)), 0);
+        self.numbers.clear();
+        for (index, vertex) in vertices.iter().enumerate() {
+            let position = Vec3A::from(vertex.position);
+            if !(position.cmpeq(low) | position.cmpeq(high)).any() {
+                continue;
             }
-            if place == whole.vertices.len() as u32 {
-                whole.vertices.push(SurfaceVertex { position: position + offset, normal });
+            let edge = ((position - 0.5).floor() + (position - 0.5).ceil()).as_ivec3() + 2 * piece.origin;
+            let own_number = self.vertex_count + (index - start) as u32;
+            let number = *self.seams.entry(bytemuck::cast(edge.extend(0))).or_insert(own_number);
+            if number != own_number {
+                append(self.number(&vertices[start..index]));
+                self.numbers.push(number);
+                start = index + 1;
             }
-            place
-        }));
-        whole.indices.extend(triangles.indices.iter().map(|&index| places[index as usize]));
-        for quad in quads {
-            whole.push_quad(
-                quad.corners().map(|corner| SurfaceVertex { position: corner + offset, normal: quad.normal() }),
-            );
         }
+        append(self.number(&vertices[start..]));
+        indices.extend(own_indices.iter().map(|&index| self.numbers[index as usize]));
+        for quad in quads {
+            indices.extend(QUAD_TRIANGLES.map(|corner| self.vertex_count + corner));
+            append(self.number(&quad.corners().map(|position| SurfaceVertex { position, normal: quad.normal() })));
+        }
+    }
+
+    /// Gives the next numbers to a run of new vertices.
+    fn number<'a>(&mut self, run: &'a [SurfaceVertex]) -> &'a [SurfaceVertex] {
+        let first = self.vertex_count;
+        self.vertex_count += run.len() as u32;
+        self.numbers.extend(first..self.vertex_count);
+        run
     }
 }

@@ -3,68 +3,91 @@
 //! Particles that are listed together mostly lie together, so they are binned sixteen at a time, by the box around
 //! them. A brick may therefore be given particles that do not reach it, and has to test them.
 
-use glam::{IVec3, Vec3};
+use glam::{I16Vec3, IVec3, Vec3, Vec3A};
 
 use super::{Particle, bounds_of};
-use crate::physics::colliders::Block;
 use crate::physics::simd::LANES;
 
 /// Sixteen particles whose box spans more bricks than this are binned one by one.
 const MOST_SPANNED: i64 = 12;
 
+/// A brick, and sixteen particles by the index of the first, in 16 bits each. One number is far quicker to sort than four.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Entry(u64);
+
+impl Entry {
+    /// Within the liquid's horizon, a brick that is a spacing wide or more has coordinates that fit.
+    fn new(brick: IVec3, first: u16) -> Self {
+        Self(brick.to_array().into_iter().fold(0, |bits, at| (bits | u64::from(at as u16)) << 16) | u64::from(first))
+    }
+
+    fn brick(self) -> IVec3 {
+        I16Vec3::from([48, 32, 16].map(|shift| (self.0 >> shift) as i16)).into()
+    }
+
+    fn first(self) -> usize {
+        usize::from(self.0 as u16)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Bins {
-    /// A brick, and sixteen particles by the index of the first.
-    entries: Vec<([i32; 3], u32)>,
+    entries: Vec<Entry>,
 }
 
 /// One brick, with the particles that may reach it.
 #[derive(Clone, Copy)]
 pub(crate) struct Bin<'a> {
-    entries: &'a [([i32; 3], u32)],
+    entries: &'a [Entry],
 }
 
 impl Bins {
     /// Bricks of `size` tile the space, with a corner of brick zero at `origin`. A particle reaches `reach` along each axis.
     pub(crate) fn fill(&mut self, particles: &[Particle], origin: Vec3, size: Vec3, reach: f32) {
-        let span = |bounds: Block| {
-            [bounds.min - reach, bounds.max + reach].map(|at| ((at - origin) / size).floor().as_ivec3())
-        };
+        let (origin, size) = (Vec3A::from(origin), Vec3A::from(size));
+        let span =
+            |min: Vec3A, max: Vec3A| [min - reach, max + reach].map(|at| ((at - origin) / size).floor().as_ivec3());
         self.entries.clear();
-        for (first, group) in (0..).step_by(LANES).zip(particles.chunks(LANES)) {
-            let [low, high] = span(bounds_of(group));
+        for (index, group) in particles.chunks(LANES).enumerate() {
+            let (first, bounds) = ((index * LANES) as u16, bounds_of(group));
+            let [low, high] = span(bounds.min.into(), bounds.max.into());
             if (high - low + 1).as_i64vec3().element_product() <= MOST_SPANNED {
                 self.add([low, high], first);
-            } else {
-                group.iter().for_each(|particle| self.add(span(Block::about(particle.position, Vec3::ZERO)), first));
+                continue;
+            }
+            let mut last = None;
+            for own in group.iter().map(|particle| span(particle.place(), particle.place())) {
+                if last.replace(own) != Some(own) {
+                    self.add(own, first);
+                }
             }
         }
         self.entries.sort_unstable();
         self.entries.dedup();
     }
 
-    fn add(&mut self, [low, high]: [IVec3; 2], first: u32) {
+    fn add(&mut self, [low, high]: [IVec3; 2], first: u16) {
         for x in low.x..=high.x {
             for y in low.y..=high.y {
-                self.entries.extend((low.z..=high.z).map(|z| ([x, y, z], first)));
+                self.entries.extend((low.z..=high.z).map(|z| Entry::new(IVec3::new(x, y, z), first)));
             }
         }
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Bin<'_>> {
-        self.entries.chunk_by(|a, b| a.0 == b.0).map(|entries| Bin { entries })
+        self.entries.chunk_by(|a, b| a.0 >> 16 == b.0 >> 16).map(|entries| Bin { entries })
     }
 }
 
 impl Bin<'_> {
     pub(crate) fn brick(self) -> IVec3 {
-        self.entries[0].0.into()
+        self.entries[0].brick()
     }
 
     /// Its particles in their order, in groups of up to sixteen, each with the index of its first.
     #[inline(always)]
     pub(crate) fn groups(self, particles: &[Particle]) -> impl Iterator<Item = (usize, &[Particle])> {
-        let firsts = self.entries.iter().map(|&(_, first)| first as usize);
+        let firsts = self.entries.iter().map(|entry| entry.first());
         firsts.map(|first| (first, &particles[first..particles.len().min(first + LANES)]))
     }
 }
