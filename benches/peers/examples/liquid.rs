@@ -3,8 +3,8 @@
 //! `cargo run --release --example liquid [JOB...]` runs the named jobs, or all: `solver`, `surface`, `threads` and
 //! `sparse`. The first two run a script with `python3`, which must have pysplishsplash, pysplashsurf and numpy.
 //!
-//! A column 1 m wide and 2 m high collapses in a tank 5 m long, for 120 ticks. It is 1 m deep, or 4 m. The times against
-//! the peers are CPU time on one thread.
+//! A column 1 m wide and 2 m high collapses in a tank 5 m long, for 120 ticks. It is 1 m deep, or 4 m. The times are
+//! CPU time on one thread, but those of `threads` are by the wall's clock and need an idle machine.
 
 use std::error::Error;
 use std::process::Command;
@@ -30,6 +30,12 @@ const ROUNDS: usize = 3;
 const MESHING_ROUNDS: usize = 50;
 /// The ticks that are meshed, each with the percentage by which the volume may be off. Spray is drawn larger than it is.
 const MESHED_FRAMES: [(&str, usize, f32); 2] = [("splashing", TICKS, 15.0), ("pooled", 5 * TICKS, 5.0)];
+
+#[derive(Clone, Copy)]
+enum Clock {
+    Wall,
+    Cpu,
+}
 
 struct Dam {
     water: Liquid,
@@ -57,14 +63,18 @@ impl Dam {
         Ok((0..ticks).try_for_each(|_| self.water.step(&self.walls, GRAVITY, DT))?)
     }
 
-    /// The milliseconds that pass for each tick with its mesh, and the last mesh.
-    fn run_meshed(mut self) -> Outcome<(f64, Mesh)> {
-        let (start, mut mesh) = (Instant::now(), Mesh::default());
+    /// The milliseconds for each tick with its mesh, and the last mesh.
+    fn run_meshed(mut self, clock: Clock) -> Outcome<(f64, Mesh)> {
+        let (wall, cpu, mut mesh) = (Instant::now(), ProcessTime::now(), Mesh::default());
         for _ in 0..TICKS {
             self.run(1)?;
             self.water.mesh(Mesher::Smooth, SPACING, &mut mesh)?;
         }
-        Ok((start.elapsed().as_secs_f64() * 1e3 / TICKS as f64, mesh))
+        let elapsed = match clock {
+            Clock::Wall => wall.elapsed(),
+            Clock::Cpu => cpu.elapsed(),
+        };
+        Ok((elapsed.as_secs_f64() * 1e3 / TICKS as f64, mesh))
     }
 }
 
@@ -185,12 +195,12 @@ fn surface() -> Outcome {
 }
 
 /// The best time of a tick with its mesh for each job, which is a number of threads, a depth and the tanks' places.
-fn race_meshed(jobs: [(usize, f32, &[f32]); 2]) -> Outcome<[(f64, Mesh); 2]> {
+fn race_meshed(clock: Clock, jobs: [(usize, f32, &[f32]); 2]) -> Outcome<[(f64, Mesh); 2]> {
     let mut best = [(); 2].map(|()| (f64::INFINITY, Mesh::default()));
     for _ in 0..ROUNDS {
         for (best, (threads, depth, places)) in best.iter_mut().zip(jobs) {
             let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
-            let (milliseconds, mesh) = pool.install(|| Dam::new(depth, places)?.run_meshed())?;
+            let (milliseconds, mesh) = pool.install(|| Dam::new(depth, places)?.run_meshed(clock))?;
             *best = (best.0.min(milliseconds), mesh);
         }
     }
@@ -200,7 +210,8 @@ fn race_meshed(jobs: [(usize, f32, &[f32]); 2]) -> Outcome<[(f64, Mesh); 2]> {
 fn threads() -> Outcome {
     println!("| Particles, meshed | One thread, ms a tick | Two threads, ms a tick | Times faster | Target |");
     for depth in DEPTHS {
-        let [(one, first), (two, second)] = race_meshed([1, 2].map(|threads| (threads, depth, &[0.0][..])))?;
+        let [(one, first), (two, second)] =
+            race_meshed(Clock::Wall, [1, 2].map(|threads| (threads, depth, &[0.0][..])))?;
         assert!(first == second, "the threads changed the result");
         println!("| {} | {one:.2} | {two:.2} | {:.2} | 1.6 |", 8192.0 * depth, one / two);
     }
@@ -209,7 +220,7 @@ fn threads() -> Outcome {
 
 fn sparse() -> Outcome {
     println!("| Two tanks, meshed | Side by side, ms a tick | 1,000 m apart, ms a tick | Ratio |");
-    let [(near, _), (far, _)] = race_meshed([(1, 1.0, &[0.0, 6.0]), (1, 1.0, &[0.0, 1000.0])])?;
+    let [(near, _), (far, _)] = race_meshed(Clock::Cpu, [(1, 1.0, &[0.0, 6.0]), (1, 1.0, &[0.0, 1000.0])])?;
     println!("| 16384 | {near:.2} | {far:.2} | {:.2} |", far / near);
     Ok(())
 }
