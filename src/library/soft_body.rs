@@ -63,7 +63,7 @@ impl SoftBody {
             damping: DEFAULT_DAMPING,
             is_protected: true,
         };
-        let grip = Grip { floors: DEFAULT_FRICTION, walls: DEFAULT_FRICTION, tack: 0.0 };
+        let grip = Grip::uniform(DEFAULT_FRICTION);
         Ok(Self { body: soft_body::SoftBody::new(lattice, mass, material, grip), impulses: Vec::new() })
     }
 
@@ -98,7 +98,7 @@ impl SoftBody {
     /// Sets its coefficient of friction, from 0 to 2. The default is 0.6.
     pub fn set_friction(&mut self, friction: f32) -> Result<(), Error> {
         let friction = error::friction(friction)?;
-        self.body.grip = Grip { floors: friction, walls: friction, tack: 0.0 };
+        self.body.grip = Grip::uniform(friction);
         self.body.wake();
         Ok(())
     }

@@ -212,7 +212,7 @@ impl Drive {
             stride: self.stride,
             crouch,
             jump,
-            twist: self.twist(fit, size),
+            twist: self.twist(body),
             is_gliding: direction != Vec3::ZERO || self.jump.is_some(),
             is_leaping: self.jump_pause > 0,
         }
@@ -258,9 +258,12 @@ impl Drive {
         (Vec3::ZERO, jump.direction * (lacking / (jump.ticks_left as f32 * DT)))
     }
 
-    fn twist(&mut self, fit: &Fit, size: f32) -> Vec3 {
+    fn twist(&mut self, body: &SoftBody) -> Vec3 {
+        let (fit, size) = (body.fit(), body.lattice().scale);
         let tilt = (fit.rotation * Vec3::Y).angle_between(Vec3::Y);
-        if tilt > TOPPLED && self.grace > 0 && self.lain == LYING_TICKS && self.struggled < RIGHTING_TICKS {
+        // In a pile it lies as it has fallen.
+        let has_room = !body.touches().pressed || self.steadying > 0;
+        if tilt > TOPPLED && has_room && self.grace > 0 && self.lain == LYING_TICKS && self.struggled < RIGHTING_TICKS {
             self.steadying = STEADYING_TICKS;
         }
         self.struggled += u32::from(!self.is_idle() && self.grace > 0 && self.struggled < RIGHTING_TICKS);

@@ -21,6 +21,8 @@ const FASTEST_GROWTH: f32 = 1.04;
 /// lets go, so that nothing holds a slime down that would float.
 const FULL_TACK: f32 = 80.0;
 const TACKY_TICKS: u32 = 90;
+/// At full tack, slimes have this much more friction on each other than on the ground, which lets a pile stand.
+const CLING: f32 = 1.0;
 /// The share of its friction that is left while it glides, is shoved, or spreads its foot.
 const GLIDING_GRIP: f32 = 0.1;
 /// It spreads its foot for this many ticks after it has calmed down, if it is more distorted than its weight explains.
@@ -151,8 +153,10 @@ impl Slime {
         let is_gliding =
             push.is_gliding || self.body.touches().shoved || self.is_spreading_foot() || self.recovery.is_some();
         let is_tacky = self.tacky_ticks > 0 && self.rebound_ticks == 0 && !(is_carried || push.is_leaping);
+        let friction = settings.friction * if is_gliding { GLIDING_GRIP } else { 1.0 };
         self.body.grip = Grip {
-            floors: settings.friction * if is_gliding { GLIDING_GRIP } else { 1.0 },
+            floors: friction,
+            bodies: friction * (1.0 + CLING * settings.tack),
             walls: 0.0,
             tack: if is_tacky { settings.tack * FULL_TACK } else { 0.0 },
         };

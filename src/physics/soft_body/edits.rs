@@ -101,6 +101,7 @@ impl SoftBody {
 
     fn forget_contacts(&mut self) {
         self.supports.clear();
+        self.anchors.clear();
         self.pushes.clear();
     }
 

@@ -26,6 +26,7 @@ use glam::{Mat3, Vec3};
 
 use self::barrier::Barrier;
 pub(crate) use self::lattice::Lattice;
+use self::pairs::Anchor;
 pub(crate) use self::particles::Fit;
 use self::particles::Particles;
 pub(crate) use self::solver::Integrator;
@@ -67,11 +68,17 @@ pub(crate) struct Grip {
     /// Coefficients of friction.
     pub(crate) floors: f32,
     pub(crate) walls: f32,
+    pub(crate) bodies: f32,
     /// The strongest pull, per unit mass, that a whole face bears before it comes off fixed ground.
     pub(crate) tack: f32,
 }
 
 impl Grip {
+    /// The same friction on everything, and no tack.
+    pub(crate) fn uniform(friction: f32) -> Self {
+        Self { floors: friction, walls: friction, bodies: friction, tack: 0.0 }
+    }
+
     fn on(self, normal: Vec3, up: Vec3) -> f32 {
         if normal.dot(up) > GROUND_SLOPE { self.floors } else { self.walls }
     }
@@ -161,6 +168,8 @@ pub(crate) struct SoftBody {
     pushes: Vec<Vec3>,
     /// The particles that the fixed colliders acted on in the last substep, in order.
     supports: Vec<Support>,
+    /// Where its particles lie on other bodies, in the order of the particles.
+    anchors: Vec<Anchor>,
     /// Where the particles were before the soft contacts moved them. It is empty between substeps.
     unnudged: Scratch<Vec<Vec3>>,
     /// The speed of its fastest particle about its centre, when the step began.
@@ -171,6 +180,10 @@ pub(crate) struct SoftBody {
     /// A shape that it has stayed close to, and for how long.
     still_shape: Vec<Vec3>,
     still_time: f32,
+    /// How much further it may stray from that shape, because it has been lying in a pile.
+    setting: f32,
+    /// How many other bodies lay close to it when the last step began.
+    neighbour_count: u32,
     touches: Touches,
     /// Whether the guard has blended the shape since the last step, and in how many steps it did before.
     was_rescued: bool,
@@ -193,12 +206,15 @@ impl SoftBody {
             particles,
             pushes: Vec::new(),
             supports: Vec::new(),
+            anchors: Vec::new(),
             unnudged: Scratch::default(),
             wobble_speed: 0.0,
             is_posed: false,
             surroundings: StateHash::default(),
             still_shape: Vec::new(),
             still_time: 0.0,
+            setting: 0.0,
+            neighbour_count: 0,
             touches: Touches::default(),
             was_rescued: false,
             rescues: 0,
@@ -243,7 +259,7 @@ impl SoftBody {
 
     /// Keeps it awake for at least another second.
     pub(crate) fn wake(&mut self) {
-        self.still_time = 0.0;
+        (self.still_time, self.setting) = (0.0, 0.0);
     }
 
     /// Whether it has come to rest, so that its particles stay as they are until something disturbs it.
@@ -353,10 +369,14 @@ impl SoftBody {
             hash.add(&[support.particle as u32]);
             hash.add(&[support.impulse, support.leaning, support.leaving]);
         }
+        for anchor in &self.anchors {
+            hash.add(&[anchor.particle as u32, anchor.axis as u32]);
+            hash.add(&[anchor.rest]);
+        }
         let Touches { ground, pressed, shoved, barrier, .. } = self.touches;
         hash.add(&[self.fit.rotation]);
-        hash.add(&[self.still_time]);
-        hash.add(&[self.surroundings.0]);
+        hash.add(&[self.still_time, self.setting]);
+        hash.add(&[self.surroundings.0, self.neighbour_count.into()]);
         hash.add(&[self.is_posed, ground, pressed, shoved, barrier]);
     }
 }

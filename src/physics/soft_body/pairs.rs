@@ -4,10 +4,12 @@
 //! host. That tells which face it is near, and at which point. After each substep the particle and that point are moved
 //! apart. The point's move is shared among the four particles around it, so the two bodies keep their momentum.
 
+use std::iter::zip;
+
 use glam::{Mat3, UVec3, Vec3, Vec4};
 
 use super::SoftBody;
-use super::soft_contact::SoftContact;
+use super::soft_contact::parting_speed;
 use crate::physics::colliders::Block;
 
 /// A point is traced back by Newton's method, using the body's best-fit deformation. That takes up to this many steps in
@@ -45,6 +47,18 @@ struct Approach {
     /// How squarely it is turned to each of the three faces that it may leave by, and the axis of the one that it does.
     facing: Vec3,
     axis: usize,
+    /// Whether `rest` is exactly where it lay on that face after the last substep, and whether it touched the face then.
+    is_tracked: bool,
+    is_touching: bool,
+}
+
+/// Where a particle lay on another body at the end of a step. Friction holds it there in the next, since a friction that
+/// knew only velocities would let a pile creep for ever.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Anchor {
+    pub(super) particle: usize,
+    pub(super) axis: usize,
+    pub(super) rest: Vec3,
 }
 
 /// All that the guest may touch of the host during a step.
@@ -86,9 +100,13 @@ impl Encounter {
             let position = Some(guest.particles.positions[particle]).filter(|&position| near.depth(position) > 0.0)?;
             let guess = Some(undeform * (position - host.fit.centre)).filter(|&guess| near_box.depth(guess) > 0.0)?;
             let rest = host.trace_back(position, guess, &undeform);
+            let rest = Some(rest).filter(|rest| (rest.abs() - half_extents).max_element() < margin)?;
             let facing = -(turn * normal) * signs;
             let axis = exit_axis(half_extents - rest * signs, facing, slack);
-            ((rest.abs() - half_extents).max_element() < margin).then_some(Approach { particle, rest, facing, axis })
+            // An anchor that is this near in the host's own box is on this host.
+            let anchor = guest.anchors_of(particle).find(|anchor| anchor.rest.distance(rest) < 2.0 * slack);
+            let (rest, axis) = anchor.map_or((rest, axis), |anchor| (anchor.rest, anchor.axis));
+            Some(Approach { particle, rest, facing, axis, is_tracked: anchor.is_some(), is_touching: false })
         };
         let approaches = guest.lattice().surface.iter().filter_map(approach).collect();
         Self { undeform, signs, approaches, is_fast: margin > FAST_MARGIN * slack }
@@ -103,27 +121,36 @@ impl Encounter {
         }
     }
 
+    /// Where the guest's particles now lie on the host.
+    pub(super) fn anchors(&self) -> impl Iterator<Item = Anchor> {
+        let touching = self.approaches.iter().filter(|approach| approach.is_touching);
+        touching.map(|&Approach { particle, axis, rest, .. }| Anchor { particle, axis, rest })
+    }
+
     /// Returns the deepest overlap that it met, in the host's cells.
     fn pass(&mut self, guest: &mut SoftBody, host: &mut SoftBody, up: Vec3, dt: f32) -> f32 {
         let (half_extents, cell) = (host.lattice().size / 2.0, host.lattice().spacing().min_element());
         let (mut deepest, mut pushed) = (0.0_f32, Vec3::ZERO);
-        for Approach { particle, rest, facing, axis } in &mut self.approaches {
+        for Approach { particle, rest, facing, axis, is_tracked, is_touching } in &mut self.approaches {
+            let position = guest.particles.positions[*particle];
             if self.is_fast {
-                *rest = host.trace_back(guest.particles.positions[*particle], *rest, &self.undeform);
+                (*rest, *is_tracked) = (host.trace_back(position, *rest, &self.undeform), false);
                 *axis = exit_axis(half_extents - *rest * self.signs, *facing, SLACK * cell);
             }
-            let sign = self.signs[*axis];
-            let mut on_face = rest.clamp(-half_extents, half_extents);
-            on_face[*axis] = sign * half_extents[*axis];
-            let point = host.surface_point(on_face, *axis, sign);
-            let offset = guest.particles.positions[*particle] - point.position;
-            let depth = -offset.dot(point.normal);
-            *rest = on_face + self.undeform * (offset + point.normal * depth);
-            let firmness = 1.0 - (rest.abs() - half_extents).max_element().max(0.0) / (SLACK * cell);
-            if depth > 0.0 && firmness > 0.0 {
-                exchange(guest, *particle, host, &point, depth, firmness, dt);
+            rest[*axis] = self.signs[*axis] * half_extents[*axis];
+            let on_face = rest.clamp(-half_extents, half_extents);
+            let point = host.surface_point(on_face, *axis, self.signs[*axis]);
+            let offset = position - point.position - host.fit.deformation * (*rest - on_face);
+            let (depth, mut slip) = (-offset.dot(point.normal), offset.reject_from_normalized(point.normal));
+            let firmness = 1.0 - (*rest - on_face).abs().max_element() / (SLACK * cell);
+            *is_touching = depth > 0.0 && firmness > 0.0;
+            if *is_touching {
+                let mut contact = Contact { guest, particle: *particle, host, point: &point, dt };
+                let load = contact.push_apart(depth, firmness);
+                slip += contact.rub(is_tracked.then_some(slip), load);
                 (deepest, pushed) = (deepest.max(depth * firmness), pushed + point.normal);
             }
+            (*rest, *is_tracked) = (*rest + self.undeform * slip, true);
         }
         let Some(normal) = pushed.try_normalize() else { return 0.0 };
         guest.note_soft_contact(normal.dot(up), host.touches.is_supported());
@@ -144,32 +171,56 @@ fn exit_axis(depths: Vec3, facing: Vec3, slack: f32) -> usize {
     (Vec3::select(lies_along, depths + 2.0 * slack, depths) / facing.max(Vec3::splat(GLANCING))).min_position()
 }
 
-/// Moves a particle and a point of the host apart, each in inverse proportion to its mass.
-fn exchange(
-    guest: &mut SoftBody,
+/// A particle of the guest that lies behind a point of the host, after a substep of `dt`.
+struct Contact<'a> {
+    guest: &'a mut SoftBody,
     particle: usize,
-    host: &mut SoftBody,
-    point: &SurfacePoint,
-    depth: f32,
-    firmness: f32,
+    host: &'a mut SoftBody,
+    point: &'a SurfacePoint,
     dt: f32,
-) {
-    let (mass, mut velocity) = guest.contact_motion(particle);
-    let mut mobilities = [0.0; 4];
-    for ((corner, weight), mobility) in point.particles.into_iter().zip(point.weights).zip(&mut mobilities) {
-        let (corner_mass, corner_velocity) = host.contact_motion(corner);
-        (*mobility, velocity) = (weight / corner_mass, velocity - corner_velocity * weight);
+}
+
+impl Contact<'_> {
+    /// Moves the two apart, each in inverse proportion to its mass, by the share `firmness` of what `depth` calls for.
+    /// Returns the impulse.
+    fn push_apart(&mut self, depth: f32, firmness: f32) -> f32 {
+        let SurfacePoint { particles, weights, normal, .. } = *self.point;
+        let (mass, mut velocity) = self.guest.contact_motion(self.particle);
+        let mut mobilities = [0.0; 4];
+        for ((corner, weight), mobility) in zip(particles, weights).zip(&mut mobilities) {
+            let (corner_mass, corner_velocity) = self.host.contact_motion(corner);
+            (*mobility, velocity) = (weight / corner_mass, velocity - corner_velocity * weight);
+        }
+        let change = parting_speed(velocity.dot(normal), depth, FASTEST_EXPULSION, self.dt);
+        let impulse = change * firmness / (mass.recip() + Vec4::from(mobilities).dot(weights.into()));
+        self.guest.nudge(self.particle, normal * (impulse / mass), self.dt);
+        for (corner, mobility) in zip(particles, mobilities) {
+            self.host.nudge(corner, normal * (-impulse * mobility), self.dt);
+        }
+        impulse
     }
-    let contact =
-        SoftContact { normal: point.normal, depth, velocity, friction: guest.grip.floors.min(host.grip.floors) };
-    let Some(change) = contact.response(FASTEST_EXPULSION, dt) else { return };
-    let impulse = change * (firmness / (mass.recip() + Vec4::from(mobilities).dot(point.weights.into())));
-    guest.nudge(particle, impulse / mass, dt);
-    point
-        .particles
-        .into_iter()
-        .zip(mobilities)
-        .for_each(|(corner, mobility)| host.nudge(corner, impulse * -mobility, dt));
+
+    /// Takes back as much of their slip as friction can under the impulse `load`, and returns how far that moved them.
+    /// A slip that is not known from their positions follows from their velocities.
+    ///
+    /// Friction leaves the backers out. It would work on them without looking at their motion, which sets a pile humming.
+    fn rub(&mut self, slip: Option<Vec3>, load: f32) -> Vec3 {
+        let (SurfacePoint { particles, weights, normal, .. }, dt) = (*self.point, self.dt);
+        let (own_mobility, mut velocity) = self.guest.own_motion(self.particle);
+        let mut mobilities = [0.0; 4];
+        for ((corner, weight), mobility) in zip(particles, weights).zip(&mut mobilities) {
+            let (corner_mobility, corner_velocity) = self.host.own_motion(corner);
+            (*mobility, velocity) = (weight * corner_mobility, velocity - corner_velocity * weight);
+        }
+        let mobility = own_mobility + Vec4::from(mobilities).dot(weights.into());
+        let sliding = slip.map_or(velocity, |slip| slip / dt).reject_from_normalized(normal);
+        let impulse = (sliding / -mobility).clamp_length_max(self.guest.grip.bodies.min(self.host.grip.bodies) * load);
+        self.guest.nudge_alone(self.particle, impulse * own_mobility, dt);
+        for (corner, mobility) in zip(particles, mobilities) {
+            self.host.nudge_alone(corner, impulse * -mobility, dt);
+        }
+        impulse * (mobility * dt)
+    }
 }
 
 /// Takes away the share `firmness` of the speed at which the two close on each other along `normal`.
@@ -182,6 +233,11 @@ fn brace(guest: &mut SoftBody, host: &mut SoftBody, normal: Vec3, firmness: f32)
 }
 
 impl SoftBody {
+    fn anchors_of(&self, particle: usize) -> impl Iterator<Item = &Anchor> {
+        let first = self.anchors.partition_point(|anchor| anchor.particle < particle);
+        self.anchors[first..].iter().take_while(move |anchor| anchor.particle == particle)
+    }
+
     /// Where a point of the world lies in the undeformed box, or beyond it.
     fn trace_back(&self, point: Vec3, guess: Vec3, undeform: &Mat3) -> Vec3 {
         let half_extents = self.lattice().size / 2.0;

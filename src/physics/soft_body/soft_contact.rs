@@ -18,24 +18,11 @@ const FASTEST_EXPULSION: f32 = 3.0;
 /// A particle that is deeper in a moving collider than this share of the body's size is left alone.
 const REACH: f32 = 0.35;
 
-/// One point of contact, as the particle that touches sees it.
-pub(super) struct SoftContact {
-    pub(super) normal: Vec3,
-    pub(super) depth: f32,
-    /// The particle's velocity, less that of the surface.
-    pub(super) velocity: Vec3,
-    pub(super) friction: f32,
-}
-
-impl SoftContact {
-    /// The change of relative velocity that the contact calls for, as if it had been made before the substep of `dt`.
-    /// It parts the two no faster than `expulsion`.
-    #[inline]
-    pub(super) fn response(&self, expulsion: f32, dt: f32) -> Option<Vec3> {
-        let lacking = (expulsion - self.velocity.dot(self.normal)).min(self.depth / dt);
-        let sliding = self.velocity.reject_from_normalized(self.normal);
-        (lacking > 0.0).then(|| self.normal * lacking - sliding.clamp_length_max(self.friction * lacking))
-    }
+/// What a contact adds to the `speed` at which two things part, as if it had been made before the substep of `dt` that
+/// left them `depth` into each other. They then part no faster than `expulsion`.
+#[inline]
+pub(super) fn parting_speed(speed: f32, depth: f32, expulsion: f32, dt: f32) -> f32 {
+    (expulsion - speed).min(depth / dt).max(0.0)
 }
 
 /// The faces of a box that are turned to a body. Its particles leave the box only through these, so that the box
@@ -90,13 +77,24 @@ impl SoftBody {
     /// Changes that velocity, and moves the two as if they had had it throughout a substep of `dt`.
     #[inline]
     pub(super) fn nudge(&mut self, particle: usize, change: Vec3, dt: f32) {
+        for (own, _) in self.contact_pair(particle) {
+            self.nudge_alone(own, change, dt);
+        }
+    }
+
+    /// One over the mass of a particle without its backer, and its velocity.
+    #[inline]
+    pub(super) fn own_motion(&self, particle: usize) -> (f32, Vec3) {
+        ((self.mass * self.lattice().masses[particle]).recip(), self.particles.velocities[particle])
+    }
+
+    #[inline]
+    pub(super) fn nudge_alone(&mut self, particle: usize, change: Vec3, dt: f32) {
         if self.unnudged.is_empty() {
             self.unnudged.extend_from_slice(&self.particles.positions);
         }
-        for (own, _) in self.contact_pair(particle) {
-            self.particles.positions[own] += change * dt;
-            self.particles.velocities[own] += change;
-        }
+        self.particles.positions[particle] += change * dt;
+        self.particles.velocities[particle] += change;
     }
 
     /// Takes back as much of each nudge as the fixed colliders leave no room for.
@@ -142,9 +140,9 @@ impl SoftBody {
                 let (mass, velocity) = self.contact_motion(particle);
                 let velocity = velocity - motion.velocity_at(position - centre);
                 let friction = collider.friction * self.grip.on(plane.normal, up);
-                let change = SoftContact { normal: plane.normal, depth, velocity, friction }
-                    .response(FASTEST_EXPULSION, dt)
-                    .unwrap_or_default();
+                let parting = parting_speed(velocity.dot(plane.normal), depth, FASTEST_EXPULSION, dt);
+                let sliding = velocity.reject_from_normalized(plane.normal);
+                let change = plane.normal * parting - sliding.clamp_length_max(friction * parting);
                 self.nudge(particle, change, dt);
                 self.touches.impulses.add_at(index, position, -change * mass);
                 self.note_soft_contact(plane.normal.dot(up), true);

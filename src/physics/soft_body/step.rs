@@ -18,8 +18,10 @@ const SUBSTEP_RATE: f32 = 240.0;
 /// A body sleeps once it has stayed within this RMS distance of one shape for this many seconds. Speeds would be a worse
 /// test, since a wedged body can tremble on the spot. The distance grows with a body's size past a metre.
 const SLEEPING_DISTANCE: f32 = 5e-4;
-/// The contacts between bodies keep a few particles trembling, so a body in a pile is allowed more.
-const PRESSED_SLEEPING_DISTANCE: f32 = 6e-3;
+/// A pile goes on creeping for a long time. So that distance grows by this share of a body's size for each second that it
+/// lies in one undisturbed, up to the second figure.
+const SETTING_RATE: f32 = 0.005;
+const GREATEST_SETTING: f32 = 0.04;
 pub(super) const SLEEPING_TIME: f32 = 0.999;
 /// Whatever changes within this share of a body's size from it wakes it.
 const WAKING_DISTANCE: f32 = 0.1;
@@ -69,6 +71,10 @@ pub(crate) fn step<'a>(bodies: impl IntoIterator<Item = &'a mut SoftBody>, envir
             }
         }
     }
+    active.iter_mut().flatten().for_each(|active| active.body.anchors.clear());
+    for ([guest, _], encounter) in &encounters {
+        active[*guest].iter_mut().for_each(|guest| guest.body.anchors.extend(encounter.anchors()));
+    }
     active.into_par_iter().flatten_iter().for_each(|Active { body, surroundings, .. }| {
         body.confine_nudges(&surroundings.obstacles, dt);
         body.end_step(environment);
@@ -107,7 +113,8 @@ fn neighbouring_pairs(bodies: &[&mut SoftBody], dt: f32) -> Vec<[usize; 2]> {
 /// wakes as one.
 fn wake_up(bodies: &mut [&mut SoftBody], neighbours: &[[usize; 2]], environment: &Environment) {
     let mut neighbour_counts = vec![0; bodies.len()];
-    neighbours.as_flattened().iter().for_each(|&body| neighbour_counts[body] += 1);
+    let close = neighbours.iter().filter(|pair| bodies[pair[0]].reach(0.0).overlaps(&bodies[pair[1]].reach(0.0)));
+    close.flatten().for_each(|&body| neighbour_counts[body] += 1);
     bodies.iter_mut().zip(neighbour_counts).for_each(|(body, count)| body.notice_changes(environment, count));
     let mut is_spreading = true;
     while std::mem::take(&mut is_spreading) {
@@ -130,7 +137,10 @@ impl SoftBody {
         let region = self.bounds.grown(WAKING_DISTANCE * self.lattice().scale);
         let mut surroundings = environment.colliders.fingerprint(&region, environment.dt);
         surroundings.add(&[environment.gravity]);
-        surroundings.add(&[neighbour_count]);
+        // A neighbour that arrives is awake, and passes that on. One that is taken away cannot.
+        if std::mem::replace(&mut self.neighbour_count, neighbour_count) > neighbour_count && self.is_asleep() {
+            self.still_time = 0.0;
+        }
         if std::mem::replace(&mut self.surroundings, surroundings) != surroundings {
             self.wake();
             if self.leave_colliders(environment.colliders) {
@@ -168,6 +178,7 @@ impl SoftBody {
 
     fn end_step(&mut self, environment: &Environment) {
         self.pushes.clear();
+        self.anchors.sort_by_key(|anchor| anchor.particle);
         self.guard_step(environment.colliders);
         self.rescues += u64::from(std::mem::take(&mut self.was_rescued));
         self.damp_wobble(environment.dt);
@@ -181,13 +192,15 @@ impl SoftBody {
         let Particles { lattice, positions, .. } = &self.particles;
         let strayed = zip(positions, &self.still_shape).map(|(position, still)| position.distance_squared(*still));
         let mean_square: f32 = zip(strayed, &lattice.masses).map(|(square, mass)| square * mass).sum();
-        let reach =
-            if self.touches.pressed { PRESSED_SLEEPING_DISTANCE } else { SLEEPING_DISTANCE } * lattice.scale.max(1.0);
+        let is_piled = self.touches.ground && self.touches.pressed;
+        let growth = if is_piled { SETTING_RATE } else { -SETTING_RATE };
+        self.setting = (self.setting + growth * dt).clamp(0.0, GREATEST_SETTING);
+        let reach = SLEEPING_DISTANCE * lattice.scale.max(1.0) + self.setting * lattice.scale;
         if positions.len() == self.still_shape.len() && mean_square < reach * reach {
             self.still_time += dt;
         } else {
             self.still_shape.clone_from(positions);
-            self.wake();
+            self.still_time = 0.0;
         }
     }
 

@@ -35,7 +35,7 @@ impl Rig {
             damping: 4.0,
             is_protected: true,
         };
-        let mut body = SoftBody::new(lattice, mass, material, Grip { floors: 0.6, walls: 0.6, tack: 0.0 });
+        let mut body = SoftBody::new(lattice, mass, material, Grip::uniform(0.6));
         body.restart(centre, rotation, velocity, self.colliders.view(Filter::ALL));
         self.bodies.push_mut(body)
     }
@@ -134,7 +134,7 @@ fn no_throw_takes_a_particle_into_a_collider_of_any_shape() {
 #[test]
 fn it_slides_to_the_bottom_of_a_bowl() {
     let mut rig = Rig::new([Collider::fixed(field(false, |at| (at.distance(Vec3::Y) - 1.8).min(1.0 - at.y)))]);
-    rig.add_cube(1.0, Vec3::new(0.7, 1.5, 0.2), Vec3::ZERO).grip = Grip { floors: 0.1, walls: 0.1, tack: 0.0 };
+    rig.add_cube(1.0, Vec3::new(0.7, 1.5, 0.2), Vec3::ZERO).grip = Grip::uniform(0.1);
     rig.run(1200);
     let body = &rig.bodies[0];
     assert!(body.fit.centre.with_y(0.0).length() < 0.2 && body.fit.centre.y < -0.15, "{}", body.fit.centre);

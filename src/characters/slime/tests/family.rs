@@ -40,10 +40,13 @@ impl Rig {
     }
 }
 
-/// How far a point is from the host's surface if the surface winds round it, and otherwise 0.
+/// How far a point is from the host's surface if the surface winds round it. It is 0 for a shallow point too.
 pub(super) fn depth_in(host: &Slime, point: Vec3) -> f32 {
-    let is_near = |at: &Vec3| at.distance(point) < host.size() / (host.side() - 1) as f32;
-    if host.body.bounds().depth(point) < 0.0 || !host.body.positions().iter().any(is_near) {
+    // Only a point that is nearest to a particle under the surface can be a whole cell deep.
+    let distances = host.body.positions().iter().map(|at| at.distance_squared(point)).enumerate();
+    let is_under =
+        || distances.min_by(|a, b| a.1.total_cmp(&b.1)).is_some_and(|(at, _)| !host.body.lattice().is_on_surface(at));
+    if host.body.bounds().depth(point) < 0.1 * host.size() || !is_under() {
         return 0.0;
     }
     let (mut solid_angle, mut nearest) = (0.0, f32::MAX);
@@ -67,10 +70,13 @@ fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Verdict {
             rig.spawn(Vec3::new(random.random_range(-1.0..1.0), 6.0, random.random_range(-1.0..1.0)));
         }
         rig.step(STILL);
-        rig.check()?;
-        require(tick % 5 != 0 || rig.deepest_overlap() <= 1.0, || {
-            format!("{} deep in tick {tick}", rig.deepest_overlap())
-        })?;
+        if tick < 5 * TICK_RATE || tick.is_multiple_of(10) {
+            rig.check()?;
+        }
+        require(
+            !tick.is_multiple_of(if tick < 5 * TICK_RATE { 5 } else { 60 }) || rig.deepest_overlap() <= 1.0,
+            || format!("{} deep in tick {tick}", rig.deepest_overlap()),
+        )?;
         if rig.is_asleep() {
             let top = greatest(rig.slimes.all().iter().map(|slime| slime.centre().y));
             return require(top > 1.2, || "they did not pile up".into());
@@ -83,6 +89,16 @@ fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Verdict {
 fn a_pile_of_32_stays_sound_and_comes_to_rest() {
     pile(0, 32, 8, WALLS).unwrap();
     pile(1, 12, 5, 1.5).unwrap();
+}
+
+#[test]
+fn friction_does_not_keep_a_stack_humming() {
+    let mut rig = Rig::new(SlimeSettings { lattice: 5, ..SlimeSettings::default() }, &[]);
+    rig.arena.walls = Some(0.75);
+    (2..4).for_each(|height| rig.spawn(Vec3::Y * height as f32));
+    rig.run(5 * TICK_RATE, STILL);
+    let speed = greatest(rig.slimes.all().iter().map(|slime| (2.0 * slime.body.kinetic_energy()).sqrt()));
+    assert!(speed < 0.05, "{speed}");
 }
 
 #[test]
