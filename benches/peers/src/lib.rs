@@ -1,5 +1,7 @@
 //! What all the benchmarks share.
 
+pub mod cubes;
+
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
