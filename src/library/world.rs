@@ -102,6 +102,12 @@ pub enum Action {
     GrabPool([f32; 3]),
     /// Takes all the free liquid away.
     Drain,
+    /// Adds a slime at the free place nearest to a point.
+    Spawn([f32; 3]),
+    /// Bursts the driven slime into eight.
+    Split,
+    /// Draws the other slimes into the driven one.
+    Merge,
 }
 
 impl Action {
@@ -114,6 +120,9 @@ impl Action {
             Self::Scramble => Entry::action(script::Action::Scramble),
             Self::Mirror => Entry::action(script::Action::Mirror),
             Self::Teleport(to) => at(script::Action::Teleport, to),
+            Self::Spawn(to) => at(script::Action::Spawn, to),
+            Self::Split => Entry::action(script::Action::Split),
+            Self::Merge => Entry::action(script::Action::Merge),
             Self::GrabSlime(to) => grab(Grabbable::Slime, to),
             Self::GrabCape(to) => grab(Grabbable::Cape, to),
             Self::GrabTank(to) => grab(Grabbable::Tank, to),

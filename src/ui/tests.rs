@@ -118,6 +118,17 @@ fn only_parts_in_the_scene_have_sections() {
 }
 
 #[test]
+fn a_feel_moves_its_sliders_and_no_others() {
+    let mut harness = open("scene = 'slime'\nslime.speed = 5", 1400.0);
+    let jelly = harness.state().world.settings().slime.clone();
+    click(&mut harness, "Rubber");
+    let rubber = harness.state().world.settings().slime.clone();
+    assert!(rubber.stiffness > jelly.stiffness && rubber.tack == 0.0 && rubber.speed == 5.0);
+    click(&mut harness, "Jelly");
+    assert_eq!(harness.state().world.settings().slime, jelly);
+}
+
+#[test]
 fn the_tank_fills_and_drains_by_the_bucket() {
     let mut harness = open("scene = 'tank'\ntank.blob_count = 0", 900.0);
     click(&mut harness, "Tank");

@@ -101,6 +101,12 @@ fn the_json_has_its_keys() {
         "/banners/1/stretch /banners/1/columns /banners/1/positions/692/2 /cape/on_slime/positions/692/2",
     );
 
+    let family = &folder.json_lines("simulate slime --state --set slime.count=2")[0];
+    assert_has(
+        family,
+        "/slimes/1/centre/2 /slimes/1/size /slimes/1/volume_ratio /slimes/1/rescues /slimes/1/positions/511/2",
+    );
+
     let alone = &folder.json_lines("simulate tank")[0];
     assert_eq!(alone.as_object().unwrap().keys().collect::<Vec<_>>(), ["tick", "hash", "tank"]);
 
@@ -167,6 +173,7 @@ fn the_library_has_its_items() {
         [Action::Fix, Action::Flatten, Action::Scramble, Action::Mirror, Action::Release, Action::Undo, Action::Redo];
     let _: [fn(Vector) -> Action; 4] = [Action::GrabSlime, Action::GrabCape, Action::GrabTank, Action::GrabLamp];
     let _: [fn(Vector) -> Action; 5] = [Action::Teleport, Action::Pull, Action::Add, Action::Carve, Action::Smooth];
+    let _ = [Action::Spawn([0.0; 3]), Action::Split, Action::Merge];
     let _ = [ErrorKind::Settings, ErrorKind::OutOfRange, ErrorKind::WrongLength, ErrorKind::UnknownCollider];
 
     let _: [fn(Vector, Vector) -> Collider; 2] = [Collider::plane, Collider::cuboid];

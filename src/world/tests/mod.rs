@@ -1,5 +1,6 @@
 mod cloth;
 mod repeatability;
+mod slimes;
 mod stage;
 
 use std::sync::Arc;
@@ -147,22 +148,6 @@ fn bumping_a_pillar_jolts_that_tank_alone() {
         ));
         let changed: Vec<bool> = calm.iter().zip(&bumped).map(|(calm, bumped)| calm != bumped).collect();
         assert_eq!(changed, [false, true, false], "{character}");
-    }
-}
-
-#[test]
-fn the_player_and_the_slime_stop_each_other() {
-    for (driven, heading) in [("player", -90), ("slime", 90)] {
-        let starts = "slime.start.position = [0, 0.5, 0]\nplayer.start.position = [3, 0, 0]\nstage.stroll = false";
-        let mut world = world(&format!(
-            "control = '{driven}'\n{starts}\nscript = [{{ tick = 0, heading = {heading}, hold = ['forward'] }}]"
-        ));
-        let mut nearest = f32::MAX;
-        for _ in 0..120 {
-            world.step();
-            nearest = nearest.min((world.player().unwrap().position() - slime(&world).centre()).with_y(0.0).length());
-        }
-        assert!((0.6..1.0).contains(&nearest), "{driven}: {nearest}");
     }
 }
 

@@ -25,6 +25,8 @@ const MIXED_SCENE: &str = r#"
         { tick = 291, action = "pull", to = [2, 2, 0] },
         { tick = 350, action = "release", set = { control = "player", "wind.speed" = 15, "physics.gravity" = 1 } },
         { tick = 360, heading = 100, hold = ["forward", "sprint", "jump"] },
+        { tick = 420, action = "split" },
+        { tick = 450, action = "merge" },
         { tick = 500, action = "scramble", set = { "slime.lattice" = 6, "cape.subdivision" = 1 } },
         { tick = 599, action = "repeat", set = { control = "slime", "slime.lattice" = 8, "cape.subdivision" = 2 } },
     ]

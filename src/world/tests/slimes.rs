@@ -1,0 +1,64 @@
+//! The slimes among the other parts, and the view of their springs.
+
+use super::*;
+
+/// The player's feet after each tick, beside a slime that stands at the origin.
+fn feet(control: &str, start: [f32; 3], script: &str, ticks: u32) -> Vec<Vec3> {
+    let stage = "scene = 'slime'\nstage = { player = true, stroll = false }\ncape.mode = 'vanilla'";
+    let mut world =
+        world(&format!("{stage}\ncontrol = '{control}'\nplayer.start.position = {start:?}\nscript = [{script}]"));
+    (0..ticks).map(|_| (world.step(), world.player().unwrap().position()).1).collect()
+}
+
+fn peaks(feet: &[Vec3]) -> Vec<f32> {
+    feet.windows(3).filter(|at| at[0].y < at[1].y && at[1].y >= at[2].y).map(|at| at[1].y).collect()
+}
+
+#[test]
+fn the_player_and_the_slime_stop_each_other() {
+    for (driven, heading) in [("player", -90), ("slime", 90)] {
+        let starts = "slime.start.position = [0, 0.5, 0]\nplayer.start.position = [3, 0, 0]\nstage.stroll = false";
+        let mut world = world(&format!(
+            "control = '{driven}'\n{starts}\nscript = [{{ tick = 0, heading = {heading}, hold = ['forward'] }}]"
+        ));
+        let mut nearest = f32::MAX;
+        for _ in 0..120 {
+            world.step();
+            nearest = nearest.min((world.player().unwrap().position() - slime(&world).centre()).with_y(0.0).length());
+        }
+        assert!((0.6..1.0).contains(&nearest), "{driven}: {nearest}");
+    }
+}
+
+#[test]
+fn the_player_bounces_on_a_slime_higher_by_jumping_and_hardly_when_sneaking() {
+    let [plain, jumping, sneaking] = ["", "'jump'", "'sneak'"]
+        .map(|held| peaks(&feet("player", [0.0, 4.0, 0.0], &format!("{{ tick = 0, hold = [{held}] }}"), 300)));
+    assert!(plain[0] > 2.5 && plain[..3].is_sorted_by(|a, b| a > b), "{plain:?}");
+    assert!(jumping.iter().all(|&peak| peak > 2.2) && jumping[2] > plain[2], "{jumping:?}");
+    assert!(sneaking.iter().all(|&peak| peak < 1.5), "{sneaking:?}");
+}
+
+#[test]
+fn a_slime_shoves_the_player_along() {
+    let feet = feet("slime", [0.0, 0.0, 1.5], "{ tick = 0, hold = ['forward'] }", 120);
+    assert!(feet[119].z > 3.0 && feet.iter().all(|at| at.y < 0.1), "{}", feet[119]);
+}
+
+#[test]
+fn the_springs_are_cut_to_a_kind_and_a_layer_and_the_legend_follows() {
+    let counts = |view: &str| {
+        let frame =
+            FrameBuilder::default().draw(&world(&format!("scene = 'slime'\nslime.lattice = 5\nview = {{ {view} }}")));
+        let lines = frame.items.iter().map(|item| match &item.geometry {
+            Geometry::Lines(lines) => lines.len(),
+            _ => 0,
+        });
+        (lines.sum::<usize>(), frame.legend.len())
+    };
+    let (edges, diagonals, skips) = (3 * 4 * 25, 3 * 2 * 16 * 5, 3 * 3 * 25);
+    assert_eq!(counts("springs = 'kind'"), (edges + diagonals + skips, 4));
+    assert_eq!(counts("springs = 'kind', spring_kind = 'shear'"), (diagonals, 1));
+    assert_eq!(counts("springs = 'kind', spring_kind = 'structural', spring_layer = 2"), (2 * 4 * 5, 1));
+    assert_eq!(counts("springs = 'strain', spring_kind = 'bending', spring_layer = 16"), (2 * 3 * 5, 3));
+}
