@@ -180,8 +180,8 @@ pub(crate) struct SoftBody {
     /// A shape that it has stayed close to, and for how long.
     still_shape: Vec<Vec3>,
     still_time: f32,
-    /// How much further it may stray from that shape, because it has been lying in a pile.
-    setting: f32,
+    /// For how long it has been lying undisturbed in a pile.
+    piled_time: f32,
     /// How many other bodies lay close to it when the last step began.
     neighbour_count: u32,
     touches: Touches,
@@ -213,7 +213,7 @@ impl SoftBody {
             surroundings: StateHash::default(),
             still_shape: Vec::new(),
             still_time: 0.0,
-            setting: 0.0,
+            piled_time: 0.0,
             neighbour_count: 0,
             touches: Touches::default(),
             was_rescued: false,
@@ -259,7 +259,7 @@ impl SoftBody {
 
     /// Keeps it awake for at least another second.
     pub(crate) fn wake(&mut self) {
-        (self.still_time, self.setting) = (0.0, 0.0);
+        (self.still_time, self.piled_time) = (0.0, 0.0);
     }
 
     /// Whether it has come to rest, so that its particles stay as they are until something disturbs it.
@@ -375,7 +375,7 @@ impl SoftBody {
         }
         let Touches { ground, pressed, shoved, barrier, .. } = self.touches;
         hash.add(&[self.fit.rotation]);
-        hash.add(&[self.still_time, self.setting]);
+        hash.add(&[self.still_time, self.piled_time]);
         hash.add(&[self.surroundings.0, self.neighbour_count.into()]);
         hash.add(&[self.is_posed, ground, pressed, shoved, barrier]);
     }

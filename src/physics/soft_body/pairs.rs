@@ -9,7 +9,7 @@ use std::iter::zip;
 use glam::{Mat3, UVec3, Vec3, Vec4};
 
 use super::SoftBody;
-use super::soft_contact::parting_speed;
+use super::soft_contact::{Backing, parting_speed};
 use crate::physics::colliders::Block;
 
 /// A point is traced back by Newton's method, using the body's best-fit deformation. That takes up to this many steps in
@@ -35,6 +35,8 @@ const GLANCING: f32 = 0.3;
 /// Single particles are light, and a hard hit drives them in. From this depth in cells, up to twice as much, the
 /// bodies are also stopped as wholes.
 const BRACING_DEPTH: f32 = 0.15;
+/// Bodies that lie on each other sink in by less than this many cells in a substep.
+const RESTING_DEPTH: f32 = 0.1;
 /// An overlap is pushed apart no faster than this, which is enough to keep up with a hard hit.
 const FASTEST_EXPULSION: f32 = 10.0;
 
@@ -146,8 +148,7 @@ impl Encounter {
             *is_touching = depth > 0.0 && firmness > 0.0;
             if *is_touching {
                 let mut contact = Contact { guest, particle: *particle, host, point: &point, dt };
-                let load = contact.push_apart(depth, firmness);
-                slip += contact.rub(is_tracked.then_some(slip), load);
+                slip += contact.resolve(depth, RESTING_DEPTH * cell, firmness, is_tracked.then_some(slip));
                 (deepest, pushed) = (deepest.max(depth * firmness), pushed + point.normal);
             }
             (*rest, *is_tracked) = (*rest + self.undeform * slip, true);
@@ -180,46 +181,63 @@ struct Contact<'a> {
     dt: f32,
 }
 
+/// How the two sides of a contact move, and how an impulse would change that.
+struct Response {
+    backing: Backing,
+    /// The particle's velocity, less that of the point.
+    velocity: Vec3,
+    /// The change of velocity for each unit of impulse: of the particle, of each corner around the point, and of the one
+    /// against the other.
+    own_mobility: f32,
+    corner_mobilities: [f32; 4],
+    mobility: f32,
+}
+
 impl Contact<'_> {
-    /// Moves the two apart, each in inverse proportion to its mass, by the share `firmness` of what `depth` calls for.
-    /// Returns the impulse.
-    fn push_apart(&mut self, depth: f32, firmness: f32) -> f32 {
-        let SurfacePoint { particles, weights, normal, .. } = *self.point;
-        let (mass, mut velocity) = self.guest.contact_motion(self.particle);
-        let mut mobilities = [0.0; 4];
-        for ((corner, weight), mobility) in zip(particles, weights).zip(&mut mobilities) {
-            let (corner_mass, corner_velocity) = self.host.contact_motion(corner);
-            (*mobility, velocity) = (weight / corner_mass, velocity - corner_velocity * weight);
+    /// Moves the two apart by the share `firmness` of `depth`, and takes back as much of their slip as friction can. A slip
+    /// that is not known from their positions follows from their velocities. Returns how far friction moved them.
+    ///
+    /// Only what is deeper than `resting` moves the backers too. That works on them without looking at where they are,
+    /// which would keep a pile humming if it went on all the time.
+    fn resolve(&mut self, depth: f32, resting: f32, firmness: f32, slip: Option<Vec3>) -> Vec3 {
+        let (normal, dt) = (self.point.normal, self.dt);
+        let push = |response: &Response, depth: f32| {
+            parting_speed(response.velocity.dot(normal), depth, FASTEST_EXPULSION, dt) * firmness / response.mobility
+        };
+        let mut hit = 0.0;
+        if depth > resting {
+            let backed = self.response(Backing::Backed);
+            hit = push(&backed, depth - resting);
+            self.apply(&backed, normal * hit);
         }
-        let change = parting_speed(velocity.dot(normal), depth, FASTEST_EXPULSION, self.dt);
-        let impulse = change * firmness / (mass.recip() + Vec4::from(mobilities).dot(weights.into()));
-        self.guest.nudge(self.particle, normal * (impulse / mass), self.dt);
-        for (corner, mobility) in zip(particles, mobilities) {
-            self.host.nudge(corner, normal * (-impulse * mobility), self.dt);
-        }
-        impulse
+        let alone = self.response(Backing::Alone);
+        let (load, friction) = (push(&alone, depth.min(resting)), self.guest.grip.bodies.min(self.host.grip.bodies));
+        let sliding = slip.map_or(alone.velocity, |slip| slip / dt).reject_from_normalized(normal);
+        let rubbing = (sliding / -alone.mobility).clamp_length_max(friction * (hit + load));
+        self.apply(&alone, normal * load + rubbing);
+        rubbing * (alone.mobility * dt)
     }
 
-    /// Takes back as much of their slip as friction can under the impulse `load`, and returns how far that moved them.
-    /// A slip that is not known from their positions follows from their velocities.
-    ///
-    /// Friction leaves the backers out. It would work on them without looking at their motion, which sets a pile humming.
-    fn rub(&mut self, slip: Option<Vec3>, load: f32) -> Vec3 {
-        let (SurfacePoint { particles, weights, normal, .. }, dt) = (*self.point, self.dt);
-        let (own_mobility, mut velocity) = self.guest.own_motion(self.particle);
-        let mut mobilities = [0.0; 4];
-        for ((corner, weight), mobility) in zip(particles, weights).zip(&mut mobilities) {
-            let (corner_mobility, corner_velocity) = self.host.own_motion(corner);
-            (*mobility, velocity) = (weight * corner_mobility, velocity - corner_velocity * weight);
+    #[inline]
+    fn response(&self, backing: Backing) -> Response {
+        let (own_mass, mut velocity) = self.guest.contact_motion(self.particle, backing);
+        let mut corner_mobilities = [0.0; 4];
+        for ((corner, weight), mobility) in zip(self.point.particles, self.point.weights).zip(&mut corner_mobilities) {
+            let (corner_mass, corner_velocity) = self.host.contact_motion(corner, backing);
+            (*mobility, velocity) = (weight / corner_mass, velocity - corner_velocity * weight);
         }
-        let mobility = own_mobility + Vec4::from(mobilities).dot(weights.into());
-        let sliding = slip.map_or(velocity, |slip| slip / dt).reject_from_normalized(normal);
-        let impulse = (sliding / -mobility).clamp_length_max(self.guest.grip.bodies.min(self.host.grip.bodies) * load);
-        self.guest.nudge_alone(self.particle, impulse * own_mobility, dt);
-        for (corner, mobility) in zip(particles, mobilities) {
-            self.host.nudge_alone(corner, impulse * -mobility, dt);
+        let own_mobility = own_mass.recip();
+        let mobility = own_mobility + Vec4::from(corner_mobilities).dot(self.point.weights.into());
+        Response { backing, velocity, own_mobility, corner_mobilities, mobility }
+    }
+
+    /// Gives the particle an impulse, and the point the opposite one.
+    #[inline]
+    fn apply(&mut self, response: &Response, impulse: Vec3) {
+        self.guest.nudge(self.particle, response.backing, impulse * response.own_mobility, self.dt);
+        for (corner, mobility) in zip(self.point.particles, response.corner_mobilities) {
+            self.host.nudge(corner, response.backing, impulse * -mobility, self.dt);
         }
-        impulse * (mobility * dt)
     }
 }
 

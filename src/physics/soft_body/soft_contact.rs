@@ -58,43 +58,41 @@ impl ExitFaces {
     }
 }
 
+/// What a contact moves. A particle on an edge or a corner is so light that a hit would crush its cell before the springs
+/// felt it. So a hit moves it together with its backer, which is the next particle inward.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Backing {
+    Alone,
+    Backed,
+}
+
 impl SoftBody {
-    /// A particle on an edge or a corner is so light that a contact would crush its cell before the springs felt it. So
-    /// contacts move each particle together with its backer. These are the two, with their shares of the body's mass.
     #[inline]
-    fn contact_pair(&self, particle: usize) -> [(usize, f32); 2] {
-        [particle, self.lattice().backers[particle]].map(|own| (own, self.lattice().masses[own]))
+    fn backer(&self, particle: usize, backing: Backing) -> Option<usize> {
+        (backing == Backing::Backed).then(|| self.lattice().backers[particle])
     }
 
     /// The mass and the velocity that a contact meets at a particle.
     #[inline]
-    pub(super) fn contact_motion(&self, particle: usize) -> (f32, Vec3) {
-        let [(first, first_mass), (second, second_mass)] = self.contact_pair(particle);
-        let (velocities, mass) = (&self.particles.velocities, first_mass + second_mass);
-        (self.mass * mass, velocities[first].lerp(velocities[second], second_mass / mass))
+    pub(super) fn contact_motion(&self, particle: usize, backing: Backing) -> (f32, Vec3) {
+        let (masses, velocities) = (&self.lattice().masses, &self.particles.velocities);
+        let Some(backer) = self.backer(particle, backing) else {
+            return (self.mass * masses[particle], velocities[particle]);
+        };
+        let share = masses[particle] + masses[backer];
+        (self.mass * share, velocities[particle].lerp(velocities[backer], masses[backer] / share))
     }
 
-    /// Changes that velocity, and moves the two as if they had had it throughout a substep of `dt`.
+    /// Changes that velocity, and moves what has it as if it had had it throughout a substep of `dt`.
     #[inline]
-    pub(super) fn nudge(&mut self, particle: usize, change: Vec3, dt: f32) {
-        for (own, _) in self.contact_pair(particle) {
-            self.nudge_alone(own, change, dt);
-        }
-    }
-
-    /// One over the mass of a particle without its backer, and its velocity.
-    #[inline]
-    pub(super) fn own_motion(&self, particle: usize) -> (f32, Vec3) {
-        ((self.mass * self.lattice().masses[particle]).recip(), self.particles.velocities[particle])
-    }
-
-    #[inline]
-    pub(super) fn nudge_alone(&mut self, particle: usize, change: Vec3, dt: f32) {
+    pub(super) fn nudge(&mut self, particle: usize, backing: Backing, change: Vec3, dt: f32) {
         if self.unnudged.is_empty() {
             self.unnudged.extend_from_slice(&self.particles.positions);
         }
-        self.particles.positions[particle] += change * dt;
-        self.particles.velocities[particle] += change;
+        for own in [Some(particle), self.backer(particle, backing)].into_iter().flatten() {
+            self.particles.positions[own] += change * dt;
+            self.particles.velocities[own] += change;
+        }
     }
 
     /// Takes back as much of each nudge as the fixed colliders leave no room for.
@@ -137,13 +135,13 @@ impl SoftBody {
             let Some(plane) = surface(position) else { continue };
             let depth = -plane.height(position);
             if depth > 0.0 && depth < REACH * self.lattice().scale {
-                let (mass, velocity) = self.contact_motion(particle);
+                let (mass, velocity) = self.contact_motion(particle, Backing::Backed);
                 let velocity = velocity - motion.velocity_at(position - centre);
                 let friction = collider.friction * self.grip.on(plane.normal, up);
                 let parting = parting_speed(velocity.dot(plane.normal), depth, FASTEST_EXPULSION, dt);
                 let sliding = velocity.reject_from_normalized(plane.normal);
                 let change = plane.normal * parting - sliding.clamp_length_max(friction * parting);
-                self.nudge(particle, change, dt);
+                self.nudge(particle, Backing::Backed, change, dt);
                 self.touches.impulses.add_at(index, position, -change * mass);
                 self.note_soft_contact(plane.normal.dot(up), true);
                 self.touches.shoved |= plane.normal.dot(up).abs() < GROUND_SLOPE;

@@ -18,9 +18,9 @@ const SUBSTEP_RATE: f32 = 240.0;
 /// A body sleeps once it has stayed within this RMS distance of one shape for this many seconds. Speeds would be a worse
 /// test, since a wedged body can tremble on the spot. The distance grows with a body's size past a metre.
 const SLEEPING_DISTANCE: f32 = 5e-4;
-/// A pile goes on creeping for a long time. So that distance grows by this share of a body's size for each second that it
-/// lies in one undisturbed, up to the second figure.
-const SETTING_RATE: f32 = 0.005;
+/// A pile goes on creeping long after its wobble has died. So while a body lies undisturbed in one, that distance grows
+/// between these two times, in seconds, by up to this share of its size.
+const SETTING_TIMES: [f32; 2] = [3.0, 11.0];
 const GREATEST_SETTING: f32 = 0.04;
 pub(super) const SLEEPING_TIME: f32 = 0.999;
 /// Whatever changes within this share of a body's size from it wakes it.
@@ -193,9 +193,10 @@ impl SoftBody {
         let strayed = zip(positions, &self.still_shape).map(|(position, still)| position.distance_squared(*still));
         let mean_square: f32 = zip(strayed, &lattice.masses).map(|(square, mass)| square * mass).sum();
         let is_piled = self.touches.ground && self.touches.pressed;
-        let growth = if is_piled { SETTING_RATE } else { -SETTING_RATE };
-        self.setting = (self.setting + growth * dt).clamp(0.0, GREATEST_SETTING);
-        let reach = SLEEPING_DISTANCE * lattice.scale.max(1.0) + self.setting * lattice.scale;
+        let [start, end] = SETTING_TIMES;
+        self.piled_time = (self.piled_time + if is_piled { dt } else { -dt }).clamp(0.0, end);
+        let setting = GREATEST_SETTING * (self.piled_time - start).max(0.0) / (end - start);
+        let reach = SLEEPING_DISTANCE * lattice.scale.max(1.0) + setting * lattice.scale;
         if positions.len() == self.still_shape.len() && mean_square < reach * reach {
             self.still_time += dt;
         } else {

@@ -92,11 +92,11 @@ fn a_pile_of_32_stays_sound_and_comes_to_rest() {
 }
 
 #[test]
-fn friction_does_not_keep_a_stack_humming() {
+fn a_stack_of_coarse_slimes_does_not_hum() {
     let mut rig = Rig::new(SlimeSettings { lattice: 5, ..SlimeSettings::default() }, &[]);
     rig.arena.walls = Some(0.75);
     (2..4).for_each(|height| rig.spawn(Vec3::Y * height as f32));
-    rig.run(5 * TICK_RATE, STILL);
+    rig.run(8 * TICK_RATE, STILL);
     let speed = greatest(rig.slimes.all().iter().map(|slime| (2.0 * slime.body.kinetic_energy()).sqrt()));
     assert!(speed < 0.05, "{speed}");
 }
