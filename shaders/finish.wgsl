@@ -28,13 +28,15 @@ const BLOOM_STRENGTH = 0.26;
 
 struct ScreenPoint {
     @builtin(position) clip: vec4f,
-    @location(0) uv: vec2f,
+    // The texture coordinates, swapped. Mesa's software driver has a far quicker path for a shader that only copies a
+    // texture, but it recognises one only if the coordinates are put together from their components.
+    @location(0) vu: vec2f,
 }
 
 @vertex
 fn screen_vertex(@builtin(vertex_index) index: u32) -> ScreenPoint {
     let uv = 2.0 * vec2f(f32(index >> 1u), f32(index & 1u));
-    return ScreenPoint(vec4f((2.0 * uv - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0), uv);
+    return ScreenPoint(vec4f((2.0 * uv - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0), uv.yx);
 }
 
 // The source, `offset` of its texels away.
@@ -49,26 +51,26 @@ fn excess(colour: vec3f) -> vec3f {
 
 @fragment
 fn excess_fragment(point: ScreenPoint) -> @location(0) vec4f {
-    let upper = excess(near(point.uv, vec2f(-0.75, -0.75))) + excess(near(point.uv, vec2f(0.75, -0.75)));
-    let lower = excess(near(point.uv, vec2f(-0.75, 0.75))) + excess(near(point.uv, vec2f(0.75, 0.75)));
+    let upper = excess(near(point.vu.yx, vec2f(-0.75, -0.75))) + excess(near(point.vu.yx, vec2f(0.75, -0.75)));
+    let lower = excess(near(point.vu.yx, vec2f(-0.75, 0.75))) + excess(near(point.vu.yx, vec2f(0.75, 0.75)));
     return vec4f((upper + lower) / 4.0, 1.0);
 }
 
 // One step of the blur, whether to a smaller level or to a larger one.
 @fragment
 fn blur_fragment(point: ScreenPoint) -> @location(0) vec4f {
-    let upper = near(point.uv, vec2f(-0.8, -0.8)) + near(point.uv, vec2f(0.8, -0.8));
-    let lower = near(point.uv, vec2f(-0.8, 0.8)) + near(point.uv, vec2f(0.8, 0.8));
-    return vec4f((upper + lower + near(point.uv, vec2f(0.0))) / 5.0, 1.0);
+    let upper = near(point.vu.yx, vec2f(-0.8, -0.8)) + near(point.vu.yx, vec2f(0.8, -0.8));
+    let lower = near(point.vu.yx, vec2f(-0.8, 0.8)) + near(point.vu.yx, vec2f(0.8, 0.8));
+    return vec4f((upper + lower + near(point.vu.yx, vec2f(0.0))) / 5.0, 1.0);
 }
 
 @fragment
 fn finish_fragment(point: ScreenPoint) -> @location(0) vec4f {
-    var colour = textureSampleLevel(source, source_sampler, point.uv, 0.0);
+    var colour = textureSample(source, source_sampler, point.vu.yx);
     if is_high_quality {
         // Bloom stays within what is drawn, so that a clear or a plain background is left exactly as it is.
         let alpha = clamp(colour.a, 0.0, 1.0);
-        let bloom_uv = point.uv * finish.bloom_from_scene.xy + finish.bloom_from_scene.zw;
+        let bloom_uv = point.vu.yx * finish.bloom_from_scene.xy + finish.bloom_from_scene.zw;
         let light = max(colour.rgb, vec3f(0.0)) / max(alpha, 1e-3);
         // What is bright already takes little of it, or lava would wash out its own pattern.
         let strength = BLOOM_STRENGTH * mix(1.0, 0.15, smoothstep(0.2, 0.7, brightest(light)));
@@ -87,8 +89,14 @@ fn finish_fragment(point: ScreenPoint) -> @location(0) vec4f {
     return colour;
 }
 
-// Puts the painted panel on the screen, pixel for pixel.
+// Puts the painted interface on the screen.
 @fragment
 fn copy_fragment(point: ScreenPoint) -> @location(0) vec4f {
-    return textureLoad(source, vec2i(point.clip.xy), 0);
+    return textureSample(source, source_sampler, point.vu.yx);
+}
+
+// Wipes what is to be painted again.
+@fragment
+fn clear_fragment() -> @location(0) vec4f {
+    return vec4f(0.0);
 }

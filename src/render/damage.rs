@@ -1,7 +1,8 @@
-//! Finding the parts of the panel that differ between two passes of egui.
+//! Finding the parts of the interface that differ between two passes of egui.
 
-use egui::Rect;
 use egui::epaint::ClippedShape;
+use egui::{Pos2, Rect};
+use glam::UVec2;
 
 /// Edges are feathered by up to this much, in points.
 const FEATHER: f32 = 2.0;
@@ -49,7 +50,11 @@ impl Damage {
         }
     }
 
-    pub(super) fn take(&mut self) -> Vec<Rect> {
-        std::mem::take(&mut self.0)
+    /// Each is rounded to whole pixels of a picture of `size`. The feathered rim of a shape's extent leaves room for that.
+    pub(super) fn in_pixels(self, pixels_per_point: f32, size: UVec2) -> Vec<Rect> {
+        let picture = Rect::from_min_max(Pos2::ZERO, Pos2::new(size.x as f32, size.y as f32));
+        let rects = self.0.into_iter().map(|rect| rect * pixels_per_point);
+        let rounded = rects.map(|rect| Rect::from_min_max(rect.min.round(), rect.max.round()).intersect(picture));
+        rounded.filter(Rect::is_positive).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Painting egui's output over a picture.
 //!
-//! egui's shader is costly in software, and the panel is large and mostly still. So the panel is kept in a texture, of
-//! which only the parts that change are painted again.
+//! egui's shader is costly in software, and the interface is large and mostly still. So it is kept in a texture, of which
+//! only the parts that change are painted again, and only the parts that hold something are laid over the picture.
 
 use std::collections::HashMap;
 
@@ -20,22 +20,25 @@ pub(crate) struct Overlay {
     format: wgpu::TextureFormat,
     renderer: egui_wgpu::Renderer,
     shaders: ScreenShaders,
-    copy: wgpu::RenderPipeline,
+    clear: wgpu::RenderPipeline,
+    lay_over: wgpu::RenderPipeline,
+    /// Bound while the sheet is wiped, since it cannot then be read.
+    no_source: wgpu::BindGroup,
     /// The latest pass: its context, its shapes and its pixels to a point.
     pass: Option<(egui::Context, Vec<ClippedShape>, f32)>,
     /// All that each texture was made from, to make it again on another device.
     images: HashMap<TextureId, Vec<ImageDelta>>,
     /// Textures that the shapes may still use, to be freed with them.
     expiring: Vec<TextureId>,
-    /// Textures that have changed since the panel was last painted.
+    /// Textures that have changed since the sheet was last painted.
     changed: Vec<TextureId>,
-    panel: Option<Panel>,
+    sheet: Option<Sheet>,
 }
 
-/// The panel as it was last painted.
-struct Panel {
-    /// Its width, the size of the picture, and the pixels to a point.
-    layout: (u32, UVec2, f32),
+/// The interface as it was last painted, with its alpha multiplied in.
+struct Sheet {
+    /// The size of the picture, and the pixels to a point.
+    layout: (UVec2, f32),
     view: wgpu::TextureView,
     group: wgpu::BindGroup,
     shapes: Vec<ClippedShape>,
@@ -44,18 +47,20 @@ struct Panel {
 impl Overlay {
     pub(crate) fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-        let shaders = ScreenShaders::new(gpu);
+        let (shaders, blend) = (ScreenShaders::new(gpu), Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING));
         Self {
             gpu: gpu.clone(),
             format,
             renderer: egui_wgpu::Renderer::new(&gpu.device, format, options),
-            copy: shaders.pipeline(ScreenShader::new("copy_fragment", format)),
+            clear: shaders.pipeline(ScreenShader::new("clear_fragment", format)),
+            lay_over: shaders.pipeline(ScreenShader { blend, ..ScreenShader::new("copy_fragment", format) }),
+            no_source: shaders.source(&gpu.canvas(UVec2::ONE, format)),
             shaders,
             pass: None,
             images: HashMap::new(),
             expiring: Vec::new(),
             changed: Vec::new(),
-            panel: None,
+            sheet: None,
         }
     }
 
@@ -96,79 +101,62 @@ impl Overlay {
         self.paint_timed(target, view, None);
     }
 
-    pub(super) fn paint_timed(
-        &mut self,
-        target: &wgpu::TextureView,
-        view: &View,
-        mut stopwatch: Option<&mut Stopwatch>,
-    ) {
-        let Some(pass @ (_, shapes, pixels_per_point)) = &self.pass else { return };
-        let (width, size) = (view.covered as u32, view.size.as_uvec2());
-        let corner = |x: f32, y: f32| Pos2::new(x, y) / *pixels_per_point;
-        let panel_area = Rect::from_min_max(Pos2::ZERO, corner(view.covered, view.size.y));
-        let free_area = Rect::from_min_max(corner(view.covered, 0.0), corner(view.size.x, view.size.y));
+    pub(super) fn paint_timed(&mut self, target: &wgpu::TextureView, view: &View, stopwatch: Option<&mut Stopwatch>) {
+        // egui's renderer panics when it cannot fill its buffers.
+        let Some((context, shapes, pixels_per_point)) = self.pass.as_ref().filter(|_| !self.gpu.is_lost()) else {
+            return;
+        };
+        let (size, pixels_per_point) = (view.size.as_uvec2(), *pixels_per_point);
+        let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(view.size.x, view.size.y) / pixels_per_point);
+        let halves: [Rect; 2] = whole.split_left_right_at_x(view.covered.floor() / pixels_per_point).into();
 
-        let (mut damage, layout) = (Damage::default(), (width, size, *pixels_per_point));
-        self.panel.take_if(|panel| panel.layout != layout);
-        let panel = self.panel.get_or_insert_with(|| {
-            damage.add(panel_area);
-            let view = self.gpu.canvas(size.with_x(width.max(1)), self.format);
-            Panel { layout, group: self.shaders.source(&view), view, shapes: Vec::new() }
+        let (mut damage, layout) = (Damage::default(), (size, pixels_per_point));
+        self.sheet.take_if(|sheet| sheet.layout != layout);
+        let sheet = self.sheet.get_or_insert_with(|| {
+            let view = self.gpu.canvas(size, self.format);
+            Sheet { layout, group: self.shaders.unfiltered_source(&view), view, shapes: Vec::new() }
         });
-        damage.compare(&panel.shapes, shapes, panel_area);
+        // A change on the panel and one over the scene must not spoil all that is listed between them.
+        halves.into_iter().for_each(|half| damage.compare(&sheet.shapes, shapes, half));
         let changed = std::mem::take(&mut self.changed);
-        for shape in shapes.iter().filter(|shape| changed.contains(&shape.shape.texture_id())) {
-            damage.add(extent(shape).intersect(panel_area));
-        }
-        let mut painter = Painter { gpu: &self.gpu, renderer: &mut self.renderer, pass };
-        let damage = damage.take();
+        let retextured = shapes.iter().filter(|shape| changed.contains(&shape.shape.texture_id()));
+        retextured.for_each(|shape| damage.add(extent(shape).intersect(whole)));
+
+        let (mut recorder, damage) = (Recorder::new(&self.gpu, stopwatch), damage.in_pixels(pixels_per_point, size));
         if !damage.is_empty() {
-            panel.shapes.clone_from(shapes);
-            painter.paint(&damage, &panel.view, stopwatch.as_deref_mut(), |_| ());
+            sheet.shapes.clone_from(shapes);
+            let meshes = context.tessellate(clipped(shapes, &damage, pixels_per_point), pixels_per_point);
+            let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: size.into(), pixels_per_point };
+            // It gives commands only for paint callbacks, of which the interface has none.
+            self.renderer.update_buffers(&self.gpu.device, &self.gpu.queue, &mut recorder.encoder, &meshes, &screen);
+            let mut pass = recorder.begin("panel", Some(Canvas::kept(&sheet.view)), None);
+            cover_areas(&mut pass, &self.clear, &self.no_source, &damage);
+            self.renderer.render(&mut pass, &meshes, &screen);
         }
-        painter.paint(&[free_area], target, stopwatch, |pass| {
-            if width > 0 {
-                pass.set_scissor_rect(0, 0, width, size.y);
-                cover(pass, &self.copy, &[&panel.group]);
-            }
+        let occupied = halves.into_iter().flat_map(|half| {
+            let mut occupied = Damage::default();
+            shapes.iter().for_each(|shape| occupied.add(extent(shape).intersect(half)));
+            occupied.in_pixels(pixels_per_point, size)
         });
+        let mut pass = recorder.begin("panel", Some(Canvas::kept(target)), None);
+        cover_areas(&mut pass, &self.lay_over, &sheet.group, &Vec::from_iter(occupied));
+        drop(pass);
+        recorder.submit(&self.gpu);
     }
 }
 
-struct Painter<'a> {
-    gpu: &'a Gpu,
-    renderer: &'a mut egui_wgpu::Renderer,
-    pass: &'a (egui::Context, Vec<ClippedShape>, f32),
+/// What lies within `areas`, which are in pixels.
+fn clipped(shapes: &[ClippedShape], areas: &[Rect], pixels_per_point: f32) -> Vec<ClippedShape> {
+    let within = areas.iter().map(|&area| area / pixels_per_point).flat_map(|area| {
+        let shapes = shapes.iter().filter(move |shape| extent(shape).intersect(area).is_positive());
+        shapes.map(move |shape| ClippedShape { clip_rect: shape.clip_rect.intersect(area), ..shape.clone() })
+    });
+    within.collect()
 }
 
-impl Painter<'_> {
-    /// Paints what lies within `areas`, over whatever `first` draws.
-    fn paint(
-        &mut self,
-        areas: &[Rect],
-        target: &wgpu::TextureView,
-        stopwatch: Option<&mut Stopwatch>,
-        first: impl FnOnce(&mut wgpu::RenderPass),
-    ) {
-        let (Gpu { device, queue, .. }, &(ref context, ref shapes, pixels_per_point)) = (self.gpu, self.pass);
-        let within = areas.iter().flat_map(|&area| {
-            let shapes = shapes.iter().filter(move |shape| extent(shape).intersect(area).is_positive());
-            shapes.map(move |shape| ClippedShape { clip_rect: shape.clip_rect.intersect(area), ..shape.clone() })
-        });
-        let meshes = context.tessellate(within.collect(), pixels_per_point);
-        let size_in_pixels = [target.texture().width(), target.texture().height()];
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point };
-        // egui's renderer panics when it cannot fill its buffers.
-        if self.gpu.is_lost() {
-            return;
-        }
-        let mut recorder = Recorder::new(self.gpu, stopwatch);
-        // It gives commands only for paint callbacks, of which the interface has none.
-        self.renderer.update_buffers(device, queue, &mut recorder.encoder, &meshes, &screen);
-        let mut pass = recorder.begin("panel", Some(Canvas::kept(target)), None);
-        first(&mut pass);
-        self.renderer.render(&mut pass, &meshes, &screen);
-        drop(pass);
-        recorder.submit(self.gpu);
+fn cover_areas(pass: &mut wgpu::RenderPass, pipeline: &wgpu::RenderPipeline, source: &wgpu::BindGroup, areas: &[Rect]) {
+    for area in areas {
+        pass.set_scissor_rect(area.min.x as u32, area.min.y as u32, area.width() as u32, area.height() as u32);
+        cover(pass, pipeline, &[source]);
     }
 }

@@ -57,6 +57,11 @@ impl ScreenShaders {
         self.gpu.bind(&self.source, &[TextureView(view), Sampler(&self.sampler)])
     }
 
+    /// Binds a texture that is copied pixel for pixel.
+    pub(super) fn unfiltered_source(&self, view: &wgpu::TextureView) -> wgpu::BindGroup {
+        self.gpu.bind(&self.source, &[TextureView(view), Sampler(&self.gpu.device.create_sampler(&Default::default()))])
+    }
+
     pub(super) fn pipeline(&self, shader: ScreenShader) -> wgpu::RenderPipeline {
         let groups = [&self.source, &self.source, &self.uniform];
         let groups = if shader.entry == ScreenShader::FINISH { &groups[..] } else { &groups[..1] };
