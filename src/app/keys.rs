@@ -53,6 +53,8 @@ fn request(key: KeyCode) -> Option<Request> {
     ];
     Some(match key {
         KeyCode::KeyC => Request::SwapControl,
+        KeyCode::KeyE => Request::NextTool(1),
+        KeyCode::KeyQ => Request::NextTool(-1),
         KeyCode::KeyF => Request::Act(Entry::action(Action::Fix)),
         KeyCode::KeyH => Request::ToggleHelp,
         KeyCode::KeyI => Request::ToggleInspector,

@@ -1,6 +1,8 @@
 //! What is open in the window, and what the user's requests do to it.
 
+mod driving;
 mod outputs;
+mod rewind;
 mod scenes;
 #[cfg(test)]
 mod tests;
@@ -22,7 +24,7 @@ use crate::formats::{is_same_file, unused_name};
 use crate::settings::Edits;
 use crate::textures::{Report, candidates};
 use crate::ui::{FileAction, Health, Interface, Pace, Request};
-use crate::world::script::{Action, Control, Entry};
+use crate::world::script::{Action, Entry};
 use crate::world::settings::{Character, Settings};
 use scenes::{Origin, Scenes};
 
@@ -45,6 +47,9 @@ pub(super) struct Session {
     pace: Pace,
     is_seen: bool,
     has_taken_over: bool,
+    /// The script is a gait that was chosen in the panel.
+    has_gait: bool,
+    rewind: rewind::Rewind,
     quits_after_saving: bool,
     has_quit: bool,
 }
@@ -76,6 +81,8 @@ impl Session {
             pace: Pace::default(),
             is_seen: false,
             has_taken_over: false,
+            has_gait: false,
+            rewind: rewind::Rewind::default(),
             quits_after_saving: false,
             has_quit: false,
         };
@@ -115,11 +122,12 @@ impl Session {
     }
 
     pub(super) fn health(&self) -> Health {
-        let Snapshot { timings, overload, .. } = self.snapshot;
+        let Snapshot { timings, overload, latest_tick, .. } = self.snapshot;
         Health {
             pace: self.pace,
             timings: Some(timings),
             overload,
+            latest_tick,
             saving: self.files.saving.progress(),
             loading: self.volumes.loading(),
             is_behind: self.simulation.commands_sent > self.snapshot.commands_done + 2,
@@ -139,21 +147,11 @@ impl Session {
         self.simulation.send(Command::Pace(Pace { is_paused: pace.is_paused || !self.is_seen, ..pace }));
     }
 
-    pub(super) fn hold(&mut self, held: Vec<Control>) {
-        self.has_taken_over = true;
-        self.simulation.send(Command::Heading(self.heading()));
-        self.simulation.send(Command::Hold(held));
-    }
-
-    /// Forward is away from the camera.
-    fn heading(&self) -> f32 {
-        (self.shown.camera.yaw + 180.0).rem_euclid(360.0)
-    }
-
     /// Takes in what the other threads have finished.
     pub(super) fn take_news(&mut self) {
         if let Some(snapshot) = self.simulation.take() {
             if snapshot.commands_done == self.simulation.commands_sent {
+                self.follow_rewind(&snapshot.settings);
                 self.shown = Arc::clone(&snapshot.settings);
             }
             self.snapshot = snapshot;
@@ -236,13 +234,14 @@ impl Session {
                 self.note_stroke(&entry);
                 self.simulation.send(Command::Apply(entry));
             }
-            Request::Gait(character, held) => {
-                self.edit(Edits::from_iter([("control".to_owned(), toml::Value::try_from(character)?)]))?;
-                self.has_taken_over = false;
-                self.simulation.send(Command::Apply(Entry { hold: Some(held.to_vec()), ..Entry::default() }));
-            }
+            Request::Gait(character, held) => self.keep_up_gait(character, held)?,
+            Request::GoTo(tick) => self.go_to(tick),
+            Request::AskForClip(clip) => self.ask_for_clip(clip),
             Request::Scene(name) => self.switch_to(Origin::Scene(name.to_owned()))?,
-            Request::Example(text) => self.switch_to(Origin::Example(text))?,
+            Request::Example(example) => {
+                self.switch_to(Origin::Example(example.preset))?;
+                self.interface.introduce(example);
+            }
             Request::RestoreScene => self.restore_scene()?,
             Request::Reset => self.restart(self.settings.clone()),
             Request::Restart(settings) => self.restart_preset(*settings),
@@ -263,6 +262,7 @@ impl Session {
                 let above = self.snapshot.frame.focus + Vec3::Y * (1.0 + self.shown.slime.size);
                 self.try_to(Request::Act(Entry::action_at(Action::Spawn, above)))?;
             }
+            Request::NextTool(step) => self.interface.hotbar.step(step, &self.shown),
             Request::ToggleInterface => self.interface.is_hidden ^= true,
             Request::ToggleInspector => self.try_to(Request::set("inspector.show", !self.shown.inspector.show))?,
             Request::ToggleHelp => self.interface.shows_help ^= true,
@@ -310,7 +310,9 @@ impl Session {
         if old.textures != self.settings.textures {
             self.files.load_textures(&self.settings.textures);
         }
-        self.simulation.send(Command::Heading(self.heading()));
+        if !self.shown.camera.turn {
+            self.simulation.send(Command::Heading(self.heading()));
+        }
         self.simulation.send(Command::Apply(Entry { set: edits, ..Entry::default() }));
         Ok(())
     }
@@ -323,7 +325,8 @@ impl Session {
         self.shown = Arc::new(Settings { script: Vec::new(), ..settings.clone() });
         let scan = self.scan_for(&settings);
         self.simulation.send(Command::Restart(Box::new(settings.clone()), scan));
-        (self.settings, self.has_taken_over) = (settings, false);
+        self.has_gait &= settings.script == self.settings.script;
+        (self.settings, self.has_taken_over, self.rewind) = (settings, false, rewind::Rewind::default());
     }
 
     pub(super) fn open_dropped(&mut self, path: &Path) {
@@ -360,6 +363,7 @@ impl Session {
             FileAction::SavePicture => self.save_picture(false, path)?,
             FileAction::SaveFrames => self.save_picture(true, path)?,
             FileAction::SaveMesh(export) => self.save_mesh(export, path)?,
+            FileAction::SaveClip(clip) => self.save_clip(clip, path)?,
             FileAction::Recover => self.recover(path)?,
         }
         Ok(())

@@ -11,6 +11,7 @@ use crate::characters::DT;
 use crate::scene::frame::Frame;
 use crate::ui::Pace;
 use crate::world::draw::FrameBuilder;
+use crate::world::history::{History, Input};
 use crate::world::script::{Control, Entry};
 use crate::world::settings::Settings;
 use crate::world::timings::Timings;
@@ -38,6 +39,10 @@ pub(super) enum Command {
     Pace(Pace),
     Step,
     SlimArms(bool),
+    /// Takes the world to a tick of its history.
+    GoTo(u64),
+    /// Asks for the world and its history, as they are now.
+    Remember(Sender<(World, History)>),
 }
 
 enum Message {
@@ -70,6 +75,8 @@ pub(super) struct Snapshot {
     pub(super) readings: Readings,
     pub(super) timings: Timings,
     pub(super) overload: Option<f32>,
+    /// The tick that the world had reached before it was taken back, or else its own.
+    pub(super) latest_tick: u64,
     /// How many commands had been carried out.
     pub(super) commands_done: u64,
     /// When this tick's motion begins on screen, and how long it lasts. A paused world has none.
@@ -164,6 +171,9 @@ impl Hand {
 
 struct Runner {
     world: World,
+    history: History,
+    /// Where the timeline has been dragged to. Of several such places in a row, only the last is gone to.
+    wanted_tick: Option<u64>,
     builder: FrameBuilder,
     records: bool,
     hand: Hand,
@@ -182,6 +192,8 @@ impl Runner {
         let mut world = World::new(settings);
         world.record(records);
         Self {
+            history: History::new(&mut world),
+            wanted_tick: None,
             world,
             builder: FrameBuilder::default(),
             records,
@@ -210,9 +222,13 @@ impl Runner {
             for message in first.into_iter().chain(inbox.try_iter()) {
                 match message {
                     Message::Command(command) => self.obey(command),
-                    Message::Visit(visit) => visit(&mut self.world),
+                    Message::Visit(visit) => {
+                        self.go_to_wanted_tick();
+                        visit(&mut self.world);
+                    }
                 }
             }
+            self.go_to_wanted_tick();
             if self.pace.is_paused {
                 // A checkpoint does not wake a paused window.
                 if self.commands_done > commands_done {
@@ -235,6 +251,9 @@ impl Runner {
 
     fn obey(&mut self, command: Command) {
         self.commands_done += 1;
+        if !matches!(command, Command::GoTo(_)) {
+            self.go_to_wanted_tick();
+        }
         match command {
             Command::Restart(settings, scan) => {
                 let slim_arms = self.world.slim_arms;
@@ -242,25 +261,26 @@ impl Runner {
                 self.world.slim_arms = slim_arms;
                 scan.into_iter().for_each(|scan| self.world.open_scan(scan));
                 self.world.record(self.records);
+                self.history = History::new(&mut self.world);
                 self.hand = Hand { heading: self.hand.heading, ..Hand::default() };
                 (self.next_tick, self.speed) = (Instant::now(), 1.0);
             }
             Command::Apply(entry) => {
                 if entry.hold.is_some() {
-                    self.world.stop_script();
+                    self.take(Input::StopScript);
                     self.hand = Hand { heading: self.hand.heading, ..Hand::default() };
                 }
-                self.world.apply(entry);
+                self.take(Input::Apply(entry));
             }
             Command::Hold(held) => {
-                self.world.stop_script();
+                self.take(Input::StopScript);
                 self.hand.latched.retain(|control| {
                     held.contains(control) || !self.hand.told.as_ref().is_some_and(|told| told.0.contains(control))
                 });
                 self.hand.latched.extend(&held);
                 (self.hand.held, self.hand.is_in_control) = (held, true);
             }
-            Command::StopScript => self.world.stop_script(),
+            Command::StopScript => self.take(Input::StopScript),
             Command::Heading(heading) => self.hand.heading = heading,
             Command::Pace(pace) => {
                 self.hand.latched.clone_from(&self.hand.held);
@@ -268,14 +288,28 @@ impl Runner {
             }
             Command::Step => self.step(),
             Command::SlimArms(slim) => self.world.slim_arms = slim,
+            Command::GoTo(tick) => self.wanted_tick = Some(tick),
+            Command::Remember(sender) => drop(sender.send((self.world.clone(), self.history.clone()))),
+        }
+    }
+
+    fn take(&mut self, input: Input) {
+        self.history.take(&mut self.world, input);
+    }
+
+    fn go_to_wanted_tick(&mut self) {
+        if let Some(tick) = self.wanted_tick.take() {
+            self.history.go_to(&mut self.world, tick);
+            // The world has the keys that were held then.
+            self.hand.told = None;
         }
     }
 
     fn step(&mut self) {
         if let Some(entry) = self.hand.news() {
-            self.world.apply(entry);
+            self.take(Input::Apply(entry));
         }
-        self.world.step();
+        self.history.step(&mut self.world);
     }
 
     fn interval(&self) -> Duration {
@@ -305,6 +339,7 @@ impl Runner {
             readings: self.world.readings(),
             timings: self.timings,
             overload: (self.speed < NOTICEABLE_SPEED).then_some(self.speed),
+            latest_tick: *self.history.ticks().end(),
             commands_done: self.commands_done,
             showing: due.map(|due| (due + Duration::from_secs_f32(self.latency), self.interval())),
         }

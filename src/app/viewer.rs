@@ -11,7 +11,7 @@ use super::keys::{Keyboard, Keystroke};
 use super::screen::Screen;
 use super::session::Session;
 use crate::render::{Detail, Picture};
-use crate::scene::camera::{Camera, View};
+use crate::scene::camera::View;
 use crate::ui::{Health, Request, Status};
 use crate::world::settings::Settings;
 
@@ -157,7 +157,7 @@ impl Viewer {
         };
         let (settings, textures, snapshot) = (&session.shown, &session.files.textures, &session.snapshot);
         let (frame, lag) = (&snapshot.frame, snapshot.lag(now));
-        let camera = Camera::orbit(&settings.camera, frame.focus_at(lag));
+        let camera = frame.camera(&settings.camera, lag);
         let status = Status { settings, textures, frame, readings: snapshot.readings, camera, size, health };
 
         let (context, input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.screen.window));

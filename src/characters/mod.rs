@@ -15,7 +15,7 @@ pub(crate) mod wind;
 use glam::Vec3;
 
 use crate::physics::Environment;
-use crate::physics::colliders::{Colliders, Filter};
+use crate::physics::colliders::{Block, Collider, Colliders, Filter, Motion, Shape};
 
 /// Ticks in a simulated second.
 pub(crate) const TICK_RATE: u32 = 60;
@@ -54,4 +54,13 @@ impl<'a> Surroundings<'a> {
         let gravity = Vec3::NEG_Y * (gravity * self.physics.gravity);
         Environment { colliders: self.colliders.view(kind), gravity, dt: DT }
     }
+}
+
+/// A block whose top throws the slimes and the player back up. The player sinks into it, as into a slime.
+pub(crate) fn trampoline(block: Block) -> [Collider; 2] {
+    const GIVE: f32 = 0.3;
+    [
+        Collider { give: GIVE, filter: Filter(!PLAYERS.0), ..Collider::fixed(Shape::Block(block)) },
+        Collider { give: GIVE, filter: PLAYERS, ..Collider::moving(Shape::Block(block), Motion::default()) },
+    ]
 }

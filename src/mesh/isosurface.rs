@@ -12,8 +12,10 @@ choices! {
     /// How a field becomes a surface.
     enum Mesher {
         /// A square for each exposed face of each cell.
+        #[schemars(title = "blocks")]
         Voxel,
         /// The same blocks, with neighbouring faces merged into fewer, larger rectangles.
+        #[schemars(title = "merged")]
         Greedy,
         /// Marching cubes: a smooth skin between the samples.
         Smooth,

@@ -145,7 +145,7 @@ impl Shots {
 }
 
 fn camera(settings: &Settings, frame: &Frame, lag: f32, turn: f32) -> Camera {
-    Camera::orbit(&CameraSettings { yaw: settings.camera.yaw + turn, ..settings.camera.clone() }, frame.focus_at(lag))
+    frame.camera(&CameraSettings { yaw: settings.camera.yaw + turn, ..settings.camera.clone() }, lag)
 }
 
 fn picture_size(settings: &Settings) -> Vec2 {

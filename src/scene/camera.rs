@@ -20,10 +20,10 @@ const TOO_NEAR: f32 = 2.5;
 parameters! {
     struct CameraSettings {
         /// Where the camera stands around the scene: 0 looks at a starting character's face, and 180 at its back.
-        #[schemars(title = "Yaw", range(min = -360, max = 360), extend("unit" = "°"))]
+        #[schemars(title = "Angle", range(min = -360, max = 360), extend("unit" = "°"))]
         yaw: f32 = 25.0,
         /// How steeply the camera looks down.
-        #[schemars(title = "Pitch", range(min = -90, max = 90), extend("unit" = "°"))]
+        #[schemars(title = "Tilt", range(min = -90, max = 90), extend("unit" = "°"))]
         pitch: f32 = 18.0,
         /// How far the camera stands from what it looks at.
         #[schemars(title = "Distance", range(min = NEAREST, max = FARTHEST), extend("unit" = "blocks", "log" = true))]
@@ -31,6 +31,10 @@ parameters! {
         /// Follows whoever is driven. Without it the camera stays where it is.
         #[schemars(title = "Follow")]
         follow: bool = true,
+        /// The camera swings round as whoever is driven turns, and so stays behind, beside or in front of them. Forward is
+        /// then the way that they face.
+        #[schemars(title = "Turn with them")]
+        turn: bool = false,
     }
 }
 

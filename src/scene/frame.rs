@@ -9,6 +9,7 @@ use crate::field::BitGrid;
 use crate::mesh::body::Limb;
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
 use crate::physics::colliders::Block;
+use crate::scene::camera::{Camera, CameraSettings};
 use crate::scene::inspection::Inspection;
 use crate::scene::texture_id::TextureId;
 use crate::scene::volume_mesh::VolumeView;
@@ -22,6 +23,9 @@ pub(crate) struct Frame {
     pub(crate) focus_motion: Vec3,
     /// What is drawn of the character that the camera follows, if it follows one.
     pub(crate) followed: &'static [Part],
+    /// The degrees by which the camera has swung round with its subject, and how many of them in the last tick.
+    pub(crate) swing: f32,
+    pub(crate) swing_motion: f32,
     /// What fades when it hides the camera's subject, with all the items whose anchors it holds.
     pub(crate) obstacles: Vec<Block>,
     pub(crate) glows: Vec<Glow>,
@@ -43,6 +47,12 @@ impl Frame {
     /// The focus as it was `lag` ticks ago.
     pub(crate) fn focus_at(&self, lag: f32) -> Vec3 {
         self.focus - self.focus_motion * lag
+    }
+
+    /// The camera as it was `lag` ticks ago.
+    pub(crate) fn camera(&self, settings: &CameraSettings, lag: f32) -> Camera {
+        let yaw = settings.yaw + self.swing - self.swing_motion * lag;
+        Camera::orbit(&CameraSettings { yaw, ..settings.clone() }, self.focus_at(lag))
     }
 
     pub(crate) fn triangle_count(&self) -> usize {

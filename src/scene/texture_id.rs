@@ -28,4 +28,5 @@ pub(crate) enum TextureId {
     Dandelion,
     Tuft,
     Bone,
+    Toadstool,
 }

@@ -54,6 +54,8 @@ pub(crate) enum Kind {
 #[derive(Clone, Debug)]
 pub(crate) struct Choice {
     pub(crate) name: String,
+    /// What the panel calls it.
+    pub(crate) label: String,
     pub(crate) help: String,
 }
 
@@ -97,7 +99,12 @@ fn collect_leaves(kind: &Kind, prefix: &str, leaves: &mut Vec<Field>) {
     for field in fields {
         let key = join(prefix, &field.key);
         match field.kind {
-            Kind::Table(_) => collect_leaves(&field.kind, &key, leaves),
+            Kind::Table(_) => {
+                let first = leaves.len();
+                collect_leaves(&field.kind, &key, leaves);
+                let ungrouped = leaves[first..].iter_mut().filter(|leaf| leaf.group.is_empty());
+                ungrouped.for_each(|leaf| leaf.group.clone_from(&field.group));
+            }
             _ => leaves.push(Field { key, ..field.clone() }),
         }
     }
@@ -139,9 +146,13 @@ fn read_kind(schema: &Value) -> Kind {
 fn read_choices(schema: &Value) -> Vec<Choice> {
     let each = |name: &str| schema[name].as_array().into_iter().flatten();
     let names = each("enum").chain([&schema["const"]]).filter_map(Value::as_str);
-    let own = names.map(|name| Choice { name: name.to_owned(), help: String::new() });
+    let own = names.map(|name| Choice { name: name.to_owned(), label: name.replace('_', " "), help: String::new() });
     let documented = each("oneOf").flat_map(|option| {
-        read_choices(option).into_iter().map(|choice| Choice { help: text(option, "description"), ..choice })
+        read_choices(option).into_iter().map(|choice| Choice {
+            label: option["title"].as_str().map_or(choice.label, str::to_owned),
+            help: text(option, "description"),
+            name: choice.name,
+        })
     });
     own.chain(documented).collect()
 }

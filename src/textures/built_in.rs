@@ -44,6 +44,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry!(Lava, "minecraft", "block/lava_still", ["blocks/lava_still"], ".mcmeta"),
     entry!(Gel, "wobblebox", "block/gel_still", [], ".mcmeta"),
     entry!(Bone, "wobblebox", "block/bone", []),
+    entry!(Toadstool, "wobblebox", "block/toadstool", ["block/red_mushroom_block"]),
     entry!(GrassTop, "minecraft", "block/grass_block_top", ["blocks/grass_top"]),
     entry!(GrassSide, "minecraft", "block/grass_block_side", ["blocks/grass_side"]),
     entry!(Dirt, "minecraft", "block/dirt", ["blocks/dirt"]),

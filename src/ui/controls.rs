@@ -14,7 +14,8 @@ use crate::world::settings::SCHEMA;
 use crate::world::settings::Settings;
 
 const LABEL_WIDTH: f32 = 104.0;
-const NUMBER_WIDTH: f32 = 50.0;
+const NUMBER_WIDTH: f32 = 46.0;
+const UNIT_WIDTH: f32 = 42.0;
 const RESET_WIDTH: f32 = 18.0;
 pub(super) const ROW_HEIGHT: f32 = 20.0;
 /// A whole number with a wider range than this, such as a seed, has no useful slider.
@@ -78,8 +79,10 @@ impl Controls<'_> {
         let (Some(value), Some(default)) = (lookup(&self.values.now, key), lookup(&self.values.scene, key)) else {
             return;
         };
+        let why_idle = self.values.source.as_ref().and_then(|settings| settings.why_idle(key));
         let help = |ui: &mut Ui| {
             ui.label(&field.help);
+            why_idle.into_iter().for_each(|reason| drop(ui.colored_label(super::theme::WARNING, reason)));
             ui.weak(format!("{key}: {}", field.accepted().replace('`', "")));
         };
         let row = ui.push_id(key, |ui| {
@@ -90,7 +93,8 @@ impl Controls<'_> {
                 .inner
                 .on_hover_ui(help);
                 let width = ui.available_width() - RESET_WIDTH - ui.spacing().item_spacing.x;
-                let edited = cell(ui, width, |ui| editor(ui, field, value));
+                let edited =
+                    cell(ui, width, |ui| ui.add_enabled_ui(why_idle.is_none(), |ui| editor(ui, field, value)).inner);
                 if ui.rect_contains_pointer(edited.response.rect) && !ui.input(|input| input.pointer.any_down()) {
                     edited.response.on_hover_ui(help);
                 }
@@ -111,6 +115,20 @@ impl Controls<'_> {
     pub(super) fn button(&mut self, ui: &mut Ui, label: &str, help: &str, request: Request) {
         if ui.button(label).on_hover_text(help).clicked() {
             self.requests.push(request);
+        }
+    }
+
+    /// A button that is lit while what it asks for is so.
+    pub(super) fn option(
+        &mut self,
+        ui: &mut Ui,
+        label: &str,
+        help: &str,
+        is_on: bool,
+        request: impl FnOnce() -> Request,
+    ) {
+        if ui.add(Button::new(label).selected(is_on)).on_hover_text(help).clicked() {
+            self.requests.push(request());
         }
     }
 
@@ -165,14 +183,19 @@ fn edit(ui: &mut Ui, field: &Field, value: &Value) -> Option<Value> {
         }
         (Kind::List { item, .. }, Value::Array(items)) => {
             let Kind::Number { min, max, whole } = **item else { return None };
-            let width =
-                (ui.available_width() + ui.spacing().item_spacing.x) / items.len() as f32 - ui.spacing().item_spacing.x;
+            let width = (ui.available_width() - UNIT_WIDTH) / items.len() as f32 - ui.spacing().item_spacing.x;
             let edit_item =
                 |item: &Value| Number { min, max, whole }.typed(ui, field, item, width).unwrap_or_else(|| item.clone());
-            Some(items.iter().map(edit_item).collect::<Vec<_>>().into())
+            let edited: Vec<Value> = items.iter().map(edit_item).collect();
+            unit(ui, field);
+            Some(edited.into())
         }
         _ => None,
     }
+}
+
+fn unit(ui: &mut Ui, field: &Field) {
+    ui.add(egui::Label::new(egui::RichText::new(&field.unit).size(10.0).weak()).truncate());
 }
 
 #[derive(Clone, Copy)]
@@ -196,13 +219,16 @@ impl Number {
             return self.typed(ui, field, value, ui.available_width());
         }
         let mut number = Self::read(value);
-        ui.spacing_mut().slider_width = (ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x).max(0.0);
+        ui.spacing_mut().slider_width =
+            (ui.available_width() - NUMBER_WIDTH - UNIT_WIDTH - 2.0 * ui.spacing().item_spacing.x).max(0.0);
         let slider = Slider::new(&mut number, self.min..=self.max)
             .clamping(egui::SliderClamping::Edits)
             .smallest_positive(if self.whole { 1.0 } else { 0.01 });
         let response = ui.add(slider.show_value(false).logarithmic(field.logarithmic));
         response.widget_info(|| egui::WidgetInfo::slider(true, number, &field.label));
-        self.typed(ui, field, value, NUMBER_WIDTH).or_else(|| response.changed().then(|| self.write(number)))
+        let typed = self.typed(ui, field, value, NUMBER_WIDTH);
+        unit(ui, field);
+        typed.or_else(|| response.changed().then(|| self.write(number)))
     }
 
     fn typed(self, ui: &mut Ui, field: &Field, value: &Value, width: f32) -> Option<Value> {
@@ -223,22 +249,22 @@ impl Number {
 
 /// Short lists are buttons side by side, so that switching takes one click.
 fn choose(ui: &mut Ui, label: &str, choices: &[Choice], chosen: &str) -> Option<String> {
-    const ROOM_IN_LETTERS: usize = 23;
+    const ROOM_IN_LETTERS: usize = 26;
     let mut picked = None;
     let mut options = |ui: &mut Ui| {
         for choice in choices {
-            let response = ui.selectable_label(choice.name == chosen, choice.name.replace('_', " "));
+            let response = ui.selectable_label(choice.name == chosen, &choice.label);
             let response = if choice.help.is_empty() { response } else { response.on_hover_text(&choice.help) };
             picked = picked.take().or_else(|| response.clicked().then(|| choice.name.clone()));
         }
     };
-    if choices.iter().map(|choice| choice.name.len() + 2).sum::<usize>() <= ROOM_IN_LETTERS {
+    if choices.iter().map(|choice| choice.label.len() + 2).sum::<usize>() <= ROOM_IN_LETTERS {
         ui.spacing_mut().item_spacing.x = 1.0;
         options(ui);
     } else {
         egui::ComboBox::from_id_salt("choice")
             .width(ui.available_width())
-            .selected_text(chosen.replace('_', " "))
+            .selected_text(choices.iter().find(|choice| choice.name == chosen).map_or(chosen, |choice| &choice.label))
             .show_ui(ui, options)
             .response
             .accessible_name(label);

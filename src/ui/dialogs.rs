@@ -28,8 +28,28 @@ pub(crate) enum FileAction {
     /// An animation, which in a PNG is a numbered file for each frame.
     SaveFrames,
     SaveMesh(MeshExport),
+    /// What happened just before the user asked.
+    SaveClip(Clip),
     /// Moves the recovery file that is on offer.
     Recover,
+}
+
+/// What the last few seconds are saved as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Clip {
+    Pictures,
+    Model,
+}
+
+impl Clip {
+    pub(crate) const EXPORT: MeshExport = MeshExport { part: None, is_animated: true, is_in_place: false };
+
+    pub(crate) fn extension(self) -> &'static str {
+        match self {
+            Self::Pictures => "gif",
+            Self::Model => "glb",
+        }
+    }
 }
 
 impl FileAction {
@@ -38,10 +58,11 @@ impl FileAction {
     }
 
     /// The files that it reads or writes, when it is given `path`.
-    pub(super) fn destination(self, path: &Path, settings: &Settings) -> Destination {
+    pub(crate) fn destination(self, path: &Path, settings: &Settings) -> Destination {
         match self {
-            Self::SaveFrames => PictureFormat::destination(path, true, settings),
+            Self::SaveFrames | Self::SaveClip(Clip::Pictures) => PictureFormat::destination(path, true, settings),
             Self::SaveMesh(export) => export.destination(path, settings),
+            Self::SaveClip(Clip::Model) => Clip::EXPORT.destination(path, settings),
             _ => path.to_owned().into(),
         }
     }
@@ -58,6 +79,8 @@ impl FileAction {
             Self::SaveFrames => "Save a picture of each frame",
             Self::SaveMesh(MeshExport { is_animated: true, .. }) => "Export a model in motion",
             Self::SaveMesh(_) => "Export a model",
+            Self::SaveClip(Clip::Pictures) => "Save the last few seconds as an animation",
+            Self::SaveClip(Clip::Model) => "Save the last few seconds as a model",
             Self::Recover => "Save the recovered work",
         }
     }
@@ -118,7 +141,9 @@ fn ask_for_path(
     let path = PathBuf::from(unquoted(text));
     let destination = action.destination(&path, status.settings);
     ui.weak(destination.describe());
-    if action == FileAction::SavePicture && warn_of_format(ui, status, &path) {
+    if matches!(action, FileAction::SavePicture | FileAction::SaveClip(Clip::Pictures))
+        && warn_of_format(ui, status, &path)
+    {
         *text = path.with_extension("apng").display().to_string();
     }
     let replaces = action.writes() && destination.files().any(|file| file.is_file());

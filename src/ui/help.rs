@@ -2,17 +2,19 @@
 
 use egui::{Align2, RichText, Ui, vec2};
 
+use super::hotbar::Tool;
 use super::{Status, theme};
 use crate::world::settings::Character;
 
-const HELP: [(&str, &str); 23] = [
+const HELP: [(&str, &str); 24] = [
     ("W A S D, arrows", "Move, relative to the camera"),
     ("Space", "Jump"),
     ("Ctrl, Shift", "Sprint, sneak (the player)"),
     ("C", "Swap between the slime and the player"),
     ("F", "Fix the slime"),
     ("N, X, M", "Add a slime; split the driven one; merge the others into it"),
-    ("Drag", "Grab the slime, the cape, a banner or a blob, or stir liquid; elsewhere, orbit"),
+    ("Q, E", "Go through the hotbar, which chooses what the mouse does"),
+    ("Drag", "With the hand, grab the slime, the cape, a banner or a blob, or stir liquid; elsewhere, orbit"),
     ("L", "Pour liquid where the pointer is, while it is held"),
     ("Drag on the volume", "Sculpt; with Cmd the opposite, with Shift smooth"),
     ("Cmd+Z, Cmd+Y", "Undo and redo a stroke"),
@@ -55,19 +57,21 @@ pub(super) fn overlay(ui: &Ui) -> bool {
     !modal.inner && !modal.should_close()
 }
 
-pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status) {
+pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status, tool: Tool) {
     let (stage, health) = (&status.settings.stage, &status.health);
     let mut hints = match status.settings.driven() {
-        Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw", "N add", "X split", "M merge"],
+        _ if tool == Tool::Slime => vec!["click to drop a slime in", "right-drag to orbit", "Q and E change tools"],
+        _ if tool != Tool::Hand => vec!["hold the button to pour", "right-drag to orbit", "Q and E change tools"],
+        Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw", "X split", "M merge"],
         Some(Character::Player) => vec!["WASD move", "Space jump", "Ctrl sprint", "Shift sneak"],
         None if status.frame.inspection.is_some() => vec!["click a cell", "drag to orbit", "wheel zoom"],
         None if stage.volume => vec!["drag on it to sculpt", "Cmd carve", "Shift smooth", "drag elsewhere to orbit"],
         None => vec!["drag a blob to move it", "drag elsewhere to orbit", "wheel zoom"],
     };
     hints.extend((stage.slime && stage.player).then_some("C swap"));
-    hints.extend(stage.pool.then_some("L pour"));
     hints.push("H help");
     let pace = match health.overload {
+        _ if health.latest_tick > status.frame.tick => Some("Rewound. Press P to play on from here.".to_owned()),
         _ if health.pace.is_paused => Some("Paused".to_owned()),
         Some(share) => Some(format!("Slow motion, {:.0}% speed: the simulation cannot keep up", 100.0 * share)),
         None => health.pace.is_slow.then(|| "Slow motion".to_owned()),

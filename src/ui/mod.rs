@@ -6,6 +6,7 @@ mod cloth;
 mod controls;
 mod dialogs;
 mod help;
+mod hotbar;
 mod inspector;
 mod notices;
 mod output_section;
@@ -19,6 +20,7 @@ mod slime;
 mod tests;
 mod texture_section;
 mod theme;
+mod timeline;
 mod viewport;
 mod volume;
 
@@ -27,7 +29,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
-pub(crate) use dialogs::FileAction;
+pub(crate) use dialogs::{Clip, FileAction};
 pub(crate) use theme::context;
 
 use crate::scene::camera::{Camera, Lens, View};
@@ -36,6 +38,7 @@ use crate::settings::Edits;
 use crate::textures::Textures;
 use crate::world::Readings;
 use crate::world::script::{Control, Entry};
+use crate::world::settings::examples::Example;
 use crate::world::settings::textures::Slot;
 use crate::world::settings::{Character, Settings};
 use crate::world::timings::Timings;
@@ -61,6 +64,8 @@ pub(crate) struct Health {
     pub(crate) timings: Option<Timings>,
     /// The share of the wanted speed that is reached, while the simulation cannot keep up.
     pub(crate) overload: Option<f32>,
+    /// The tick that the world had reached, which is later than the frame's while it is rewound.
+    pub(crate) latest_tick: u64,
     pub(crate) is_software: bool,
     /// What the window's scene is being drawn with.
     pub(crate) detail: Option<crate::render::Detail>,
@@ -86,8 +91,13 @@ pub(crate) enum Request {
     /// Drives this character, and holds these controls until a key is next pressed.
     Gait(Character, &'static [Control]),
     Scene(&'static str),
-    /// The text of a ready preset.
-    Example(&'static str),
+    Example(&'static Example),
+    /// Pauses, and takes the world to a tick of its history.
+    GoTo(u64),
+    /// Keeps what has just happened, and asks where to save it.
+    AskForClip(Clip),
+    /// Moves along the hotbar by this many slots.
+    NextTool(isize),
     /// Drops the user's changes to the open scene or example.
     RestoreScene,
     Reset,
@@ -125,7 +135,11 @@ pub(crate) enum Request {
 
 impl Request {
     pub(crate) fn set(key: &str, value: impl Into<toml::Value>) -> Self {
-        Self::Edit(Edits::from_iter([(key.to_owned(), value.into())]))
+        Self::set_all([(key, value.into())])
+    }
+
+    fn set_all<const N: usize>(edits: [(&str, toml::Value); N]) -> Self {
+        Self::Edit(Edits::from_iter(edits.map(|(key, value)| (key.to_owned(), value))))
     }
 }
 
@@ -143,6 +157,7 @@ pub(crate) struct Interface {
     /// The crop of a picture that is being saved.
     pub(crate) lens: Lens,
     pub(crate) notices: notices::Notices,
+    pub(crate) hotbar: hotbar::Hotbar,
     dialog: Option<dialogs::Dialog>,
     panel: panel::Panel,
     inspector: inspector::Inspector,
@@ -178,12 +193,23 @@ impl Interface {
         let picture = self.panel.output.take_was_shown().then(|| self.capture_frame.lens(status));
         let fit = |picture| capture_frame::lens_to_fit(picture, status, status.size - Vec2::X * covered);
         let view = View::through(picture.map_or(self.lens, fit), status.camera, status.size, covered);
-        self.viewport.show(ui, status, &view, requests);
+        // While the inspector is open, a click chooses a cell.
+        let has_hotbar = !status.settings.inspector.show;
+        let tool = if has_hotbar { self.hotbar.tool() } else { hotbar::Tool::Hand };
+        self.viewport.show(ui, status, &view, tool, requests);
         if let Some(picture) = picture {
             capture_frame::show(ui, free, picture, status, &view);
         }
         if !self.is_hidden {
-            help::key_hint(ui, free, status);
+            if has_hotbar {
+                self.hotbar.show(ui, free, status.settings);
+            }
+            help::key_hint(
+                ui,
+                free.with_max_y(free.max.y - if has_hotbar { hotbar::HEIGHT } else { 0.0 }),
+                status,
+                tool,
+            );
             help::legend(ui, free, status);
         }
         self.notices.show(ui, free, requests);
@@ -193,6 +219,18 @@ impl Interface {
         }
         self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui, status, requests));
         view
+    }
+
+    /// Takes away an example's caption, and puts down the tool.
+    pub(crate) fn leave_scene(&mut self) {
+        self.notices.clear("example");
+        self.hotbar = hotbar::Hotbar::default();
+    }
+
+    /// Shows an example's caption, and opens the section that it is about.
+    pub(crate) fn introduce(&mut self, Example { title, caption, section, .. }: &Example) {
+        self.notices.explain("example", format!("{title}\n{caption}"));
+        self.panel.to_open = Some(*section);
     }
 
     pub(crate) fn ask_for_path(&mut self, action: FileAction, path: &Path) {

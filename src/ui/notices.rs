@@ -54,6 +54,11 @@ impl Notices {
         self.post(topic, text, Color32::WHITE, Some(NOTICE_LIFE))
     }
 
+    /// Something to be read at leisure, which stays until it is dismissed.
+    pub(super) fn explain(&mut self, topic: &'static str, text: String) {
+        self.post(topic, text, Color32::WHITE, None);
+    }
+
     /// A notice that waits for one of its buttons, and leaves the keyboard to the scene.
     pub(crate) fn ask(&mut self, topic: &'static str, text: String) -> &mut Notice {
         log::warn!("{text}");
@@ -98,7 +103,7 @@ impl Notices {
         }
         let area = egui::Area::new(egui::Id::unique("notices")).fixed_pos(free.left_top() + egui::vec2(10.0, 10.0));
         area.show(ui, |ui| {
-            ui.set_max_width((free.width() - 20.0).clamp(100.0, 640.0));
+            ui.set_max_width((free.width() - 20.0).clamp(100.0, 580.0));
             self.0.retain(|notice| {
                 !theme::card().show(ui, |ui| ui.horizontal_top(|ui| notice.show(ui, requests)).inner).inner
             });

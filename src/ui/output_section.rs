@@ -6,7 +6,7 @@ use egui::{Response, Ui};
 
 use super::controls::{Controls, subheading};
 use super::dialogs::{Dialog, FileAction};
-use super::{Request, Status, parts};
+use super::{Request, Status, cloth};
 use crate::formats::{MeshExport, PartName, first_name};
 use crate::world::script::Control;
 use crate::world::settings::{Character, Settings};
@@ -70,7 +70,7 @@ impl OutputSection {
         controls.section(ui, "capture", |field| field.key != "capture.trim_faces");
         controls.parameter(ui, "view.background");
         if status.settings.capture.seamless {
-            steady_motions(ui, status.settings, controls);
+            steady_motions(ui, status, controls);
         }
 
         subheading(ui, "Model");
@@ -116,16 +116,11 @@ impl OutputSection {
 }
 
 /// Buttons that keep a character moving while the user saves a loop of it.
-fn steady_motions(ui: &mut Ui, settings: &Settings, controls: &mut Controls) {
-    if settings.stage.player {
-        parts::gaits(ui, controls);
+fn steady_motions(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    if status.settings.stage.player {
+        cloth::gaits(ui, status, controls);
     }
-    if settings.stage.slime {
-        ui.horizontal(|ui| {
-            for (label, held) in HOPS {
-                let request = Request::Gait(Character::Slime, held);
-                controls.button(ui, label, "The slime keeps this up until a key is pressed", request);
-            }
-        });
+    if status.settings.stage.slime {
+        cloth::gait_buttons(ui, Character::Slime, &HOPS, status, controls);
     }
 }

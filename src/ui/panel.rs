@@ -1,27 +1,29 @@
-//! The panel: the scene picker and the sliders that matter first, and the rest folded away below them.
+//! The panel: the scene picker and the timeline, then what the scene's visitors want most, and the rest folded away.
 
 use egui::{RichText, Ui};
 
-use super::controls::Controls;
-use super::{Request, Status, blocks, cloth, output_section, parts, readout, texture_section, theme, volume};
-use crate::world::PartKind;
-use crate::world::settings::{Character, Settings, scenes};
-use crate::world::tank::Contents;
+use super::controls::{Controls, subheading};
+use super::{Request, Status, blocks, output_section, parts, readout, slime, texture_section, theme, timeline};
+use crate::settings::schema::Field;
+use crate::world::settings::examples::{self, Section};
+use crate::world::settings::{Settings, scenes};
 
-const WIDTH: f32 = 330.0;
+const WIDTH: f32 = 350.0;
 
 #[derive(Default)]
 pub(super) struct Panel {
-    slime_history: super::slime::SlimeHistory,
+    energy: slime::EnergyPlot,
     textures: texture_section::Previews,
     pub(super) output: output_section::OutputSection,
+    /// The one section that is to be open from the next pass on.
+    pub(super) to_open: Option<Section>,
 }
 
 impl Panel {
     pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
-        self.slime_history.note(status);
+        self.energy.note(status);
         egui::Panel::left("panel").resizable(false).exact_size(WIDTH).show(ui, |ui| {
-            let footer = egui::Frame::new().inner_margin(egui::Margin::symmetric(0, 6));
+            let footer = egui::Frame::new().inner_margin(egui::Margin::symmetric(0, 4));
             egui::Panel::bottom("readout")
                 .resizable(false)
                 .frame(footer)
@@ -30,84 +32,90 @@ impl Panel {
             title(ui, controls);
             scene_picker(ui, status.settings, controls);
             transport(ui, status, controls);
+            timeline::show(ui, status, controls);
             ui.separator();
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| self.sections(ui, status, controls));
         });
     }
 
     fn sections(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
-        let (stage, leading) = (&status.settings.stage, leading_keys(status.settings));
-        leading.iter().for_each(|key| controls.parameter(ui, key));
-        match (stage.volume, leading.is_empty()) {
-            (true, true) => volume::controls(ui, status, controls),
-            (true, false) => fold(ui, "Volume", |ui| volume::controls(ui, status, controls)),
-            (false, _) => {}
+        let (settings, to_open) = (&**status.settings, self.to_open.take());
+        let leading = parts::leading(settings);
+        for &section in &leading {
+            subheading(ui, title_of(section, settings));
+            parts::essentials(ui, section, status, controls);
+        }
+        if settings.stage.slime && settings.stage.player {
+            controls.parameter(ui, "control");
         }
         ui.separator();
+        let others = [Section::Textures, Section::Output, Section::View, Section::Camera, Section::Stage];
+        for section in parts::staged(settings).chain(others) {
+            let (title, is_leading) = (title_of(section, settings), leading.contains(&section));
+            let title = if is_leading { format!("{title}: more") } else { title.to_owned() };
+            let header = egui::CollapsingHeader::new(RichText::new(title).strong()).id_salt(section);
+            let fold = header.open(to_open.map(|wanted| wanted == section)).show_unindented(ui, |ui| {
+                if !is_leading {
+                    parts::essentials(ui, section, status, controls);
+                }
+                self.details(ui, section, status, controls);
+                ui.separator();
+            });
+            if to_open == Some(section) && !is_leading {
+                fold.header_response.scroll_to_me(Some(egui::Align::TOP));
+            }
+        }
+    }
 
-        let rest = |ui: &mut Ui, controls: &mut Controls, section: &str| {
-            controls.section(ui, section, |field| !leading.contains(&field.key.as_str()));
-        };
-        for &kind in PartKind::ALL.iter().filter(|kind| kind.is_staged(stage)) {
-            let Some((title, section)) = parts::heading(kind) else { continue };
-            fold(ui, title, |ui| {
-                parts::buttons(ui, kind, status, &self.slime_history, controls);
-                rest(ui, controls, section);
-            });
+    /// All of a section but its essentials.
+    fn details(&mut self, ui: &mut Ui, section: Section, status: &Status, controls: &mut Controls) {
+        let (settings, essential) = (status.settings, parts::essential_keys(section, status.settings));
+        let is_rest = |field: &Field| !essential.contains(&field.key.as_str()) && !slime::is_of_lab(field);
+        parts::extras(ui, section, status, controls);
+        match section {
+            Section::Tank => controls.section(ui, "tank", is_rest),
+            Section::Lamp => controls.section(ui, "lamp", is_rest),
+            Section::Liquid => controls.section(ui, "pool", is_rest),
+            Section::Player => controls.section(ui, "player", is_rest),
+            Section::Slime => controls.section(ui, "slime", is_rest),
+            Section::SpringLab => slime::lab(ui, status, &self.energy, controls),
+            Section::Cloth => controls.section(ui, "cape", is_rest),
+            Section::Wind => controls.section(ui, "wind", is_rest),
+            Section::Textures => self.textures.show(ui, status, controls),
+            Section::Output => self.output.show(ui, status, controls),
+            Section::View => controls.section(ui, "view", |field| is_useful_view(&field.key, settings)),
+            Section::Camera => controls.section(ui, "camera", is_rest),
+            Section::Stage => {
+                controls.section(ui, "stage", |field| field.key != "stage.blocks");
+                controls.section(ui, "physics", is_rest);
+                controls.parameter(ui, "seed");
+                blocks::show(ui, status, controls);
+            }
+            Section::Volume | Section::Inspector => {}
         }
-        if status.settings.has_cloth() {
-            fold(ui, cloth::title(status.settings), |ui| {
-                cloth::buttons(ui, status, controls);
-                rest(ui, controls, "cape");
-            });
-            fold(ui, "Wind", |ui| rest(ui, controls, "wind"));
-        }
-        fold(ui, "Your textures", |ui| self.textures.show(ui, status, controls));
-        fold(ui, "Save and export", |ui| self.output.show(ui, status, controls));
-        fold(ui, "View", |ui| controls.section(ui, "view", |field| is_useful_view(&field.key, status.settings)));
-        if super::inspector::is_useful(status.settings) {
-            fold(ui, "Inspector", |ui| rest(ui, controls, "inspector"));
-        }
-        fold(ui, "Camera", |ui| rest(ui, controls, "camera"));
-        fold(ui, "Stage", |ui| {
-            controls.section(ui, "stage", |field| field.key != "stage.blocks");
-            rest(ui, controls, "physics");
-            controls.parameter(ui, "seed");
-            blocks::show(ui, status, controls);
-        });
     }
 }
 
-fn fold(ui: &mut Ui, title: &str, contents: impl FnOnce(&mut Ui)) {
-    egui::CollapsingHeader::new(RichText::new(title).strong()).show_unindented(ui, |ui| {
-        contents(ui);
-        ui.separator();
-    });
-}
-
-/// The few parameters that stand above the folded sections.
-fn leading_keys(settings: &Settings) -> Vec<&'static str> {
-    let stage = &settings.stage;
-    let surface: &[&str] = match (stage.tanks > 0, stage.lamp) {
-        (true, _) if settings.tank.contents == Contents::Liquid => {
-            &["tank.contents", "tank.fill", "tank.gravity", "tank.mesher"]
-        }
-        (true, _) => &["tank.threshold", "tank.grid", "tank.blob_count", "tank.mesher"],
-        (false, true) => &["lamp.threshold", "lamp.grid", "lamp.blob_count"],
-        (false, false) => &[],
-    };
-    let driven: &[&str] = match settings.driven() {
-        Some(Character::Slime) => &["slime.stiffness"],
-        Some(Character::Player) => &["cape.stiffness", "wind.speed"],
-        None => &[],
-    };
-    let swap: &[&str] = if stage.slime && stage.player { &["control"] } else { &[] };
-    let liquid: &[&str] = match (stage.pool, surface.is_empty()) {
-        (true, true) => &["pool.kind", "pool.viscosity", "pool.surface_tension", "pool.mesher"],
-        (true, false) => &["pool.kind"],
-        (false, _) => &[],
-    };
-    [surface, liquid, swap, driven].concat()
+fn title_of(section: Section, settings: &Settings) -> &'static str {
+    match section {
+        Section::Tank if settings.stage.tanks > 1 => "Tanks",
+        Section::Tank => "Tank",
+        Section::Lamp => "Lava lamp",
+        Section::Volume => "Volume",
+        Section::Liquid => "Liquid",
+        Section::Player => "Player",
+        Section::Slime => "Slime",
+        Section::SpringLab => "Spring lab",
+        Section::Cloth if settings.stage.banners > 0 => "Cape and banners",
+        Section::Cloth => "Cape",
+        Section::Wind => "Wind",
+        Section::Textures => "Your textures",
+        Section::Output => "Save and export",
+        Section::View => "View",
+        Section::Camera => "Camera",
+        Section::Stage => "Stage",
+        Section::Inspector => "Inspector",
+    }
 }
 
 fn is_useful_view(key: &str, settings: &Settings) -> bool {
@@ -126,26 +134,27 @@ fn title(ui: &mut Ui, controls: &mut Controls) {
         ui.label(RichText::new("Wobblebox").size(20.0).strong().color(theme::ACCENT));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             controls.button(ui, "Help", "Every key, and what the mouse does (H)", Request::ToggleHelp);
-            super::pour::switch(ui);
-            ui.menu_button("Examples", |ui| {
-                for (title, preset) in scenes::EXAMPLES {
-                    if ui.button(title).clicked() {
-                        controls.requests.push(Request::Example(preset));
-                    }
-                }
-            });
+            ui.menu_button("Examples", |ui| examples_menu(ui, controls));
         });
     });
+}
+
+fn examples_menu(ui: &mut Ui, controls: &mut Controls) {
+    for topic in examples::ALL.chunk_by(|a, b| a.topic == b.topic) {
+        ui.menu_button(topic[0].topic, |ui| {
+            topic
+                .iter()
+                .for_each(|example| controls.button(ui, example.title, example.caption, Request::Example(example)));
+        });
+    }
 }
 
 fn scene_picker(ui: &mut Ui, settings: &Settings, controls: &mut Controls) {
     ui.horizontal(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 4.0);
         for (name, number) in scenes::names().zip(1..) {
-            let button = egui::Button::new(name).selected(name == settings.scene);
-            if ui.add(button).on_hover_text(format!("Open this scene ({number})")).clicked() {
-                controls.requests.push(Request::Scene(name));
-            }
+            let help = format!("Open this scene ({number})");
+            controls.option(ui, name, &help, name == settings.scene, || Request::Scene(name));
         }
     });
 }
@@ -161,14 +170,11 @@ fn transport(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         for (label, help, is_on, request) in buttons {
-            if ui.add(egui::Button::new(label).selected(is_on)).on_hover_text(help).clicked() {
-                controls.requests.push(request);
-            }
+            controls.option(ui, label, help, is_on, || request);
         }
-        let inspect = egui::Button::new("Inspect").selected(status.settings.inspector.show);
-        let inspect = ui.add_enabled(super::inspector::is_useful(status.settings), inspect);
-        if inspect.on_hover_text("See how the field becomes triangles (I)").clicked() {
-            controls.requests.push(Request::ToggleInspector);
+        if super::inspector::is_useful(status.settings) {
+            let (help, is_on) = ("See how the field becomes triangles (I)", status.settings.inspector.show);
+            controls.option(ui, "Inspect", help, is_on, || Request::ToggleInspector);
         }
     });
 }

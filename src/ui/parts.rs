@@ -1,44 +1,75 @@
-//! The buttons and readings that each part has beside its parameters.
+//! Which sections the parts of a scene have, which of them lead, and the buttons and readings of each.
 
 use egui::Ui;
 
 use super::controls::Controls;
-use super::slime::{self, SlimeHistory};
-use super::{Request, Status};
+use super::{Status, cloth, pour, slime, volume};
 use crate::settings::schema::Kind;
 use crate::world::PartKind;
-use crate::world::script::Control;
-use crate::world::settings::{Character, SCHEMA};
+use crate::world::settings::examples::Section;
+use crate::world::settings::{Character, SCHEMA, Settings};
 use crate::world::tank::Contents;
 
 /// A tank is two blocks a side, so it holds eight buckets.
 const BUCKETS: f32 = 8.0;
 
-const GAITS: [(&str, &[Control]); 5] = [
-    ("Idle", &[]),
-    ("Walk", &[Control::Forward]),
-    ("Sprint", &[Control::Forward, Control::Sprint]),
-    ("Sneak", &[Control::Forward, Control::Sneak]),
-    ("Hop", &[Control::Forward, Control::Sprint, Control::Jump]),
-];
+/// The sections of the parts that are in the scene.
+pub(super) fn staged(settings: &Settings) -> impl Iterator<Item = Section> {
+    let own = |kind: &PartKind| match kind {
+        PartKind::Tank => &[Section::Tank][..],
+        PartKind::Lamp => &[Section::Lamp],
+        PartKind::Volume => &[Section::Volume],
+        PartKind::Player => &[Section::Player],
+        PartKind::Slime => &[Section::Slime, Section::SpringLab],
+        PartKind::Pool => &[Section::Liquid],
+        // The capes and the banners share theirs.
+        PartKind::Cape | PartKind::Banners => &[],
+    };
+    let kinds = PartKind::ALL.iter().filter(|kind| kind.is_staged(&settings.stage));
+    kinds.flat_map(own).copied().chain([Section::Cloth, Section::Wind].into_iter().filter(|_| settings.has_cloth()))
+}
 
-/// The title of a part's fold, and its section of the settings. The volume's controls stand above the folds, and
-/// the capes and the banners share one.
-pub(super) fn heading(kind: PartKind) -> Option<(&'static str, &'static str)> {
-    match kind {
-        PartKind::Tank => Some(("Tank", "tank")),
-        PartKind::Lamp => Some(("Lava lamp", "lamp")),
-        PartKind::Pool => Some(("Liquid", "pool")),
-        PartKind::Volume | PartKind::Cape | PartKind::Banners => None,
-        PartKind::Player => Some(("Player", "player")),
-        PartKind::Slime => Some(("Slime", "slime")),
+/// The sections whose essentials stand above the folds: that of the scene's exhibit, and that of whoever is driven.
+pub(super) fn leading(settings: &Settings) -> Vec<Section> {
+    let exhibits = [Section::Tank, Section::Lamp, Section::Volume, Section::Liquid];
+    let exhibit = exhibits.into_iter().find(|&exhibit| staged(settings).any(|section| section == exhibit));
+    let driven = settings.driven().map(|driven| match driven {
+        Character::Slime => Section::Slime,
+        Character::Player => Section::Cloth,
+    });
+    exhibit.into_iter().chain(driven).collect()
+}
+
+pub(super) fn essential_keys(section: Section, settings: &Settings) -> &'static [&'static str] {
+    match section {
+        Section::Tank if settings.tank.contents == Contents::Liquid => {
+            &["tank.contents", "tank.fill", "tank.gravity", "tank.mesher"]
+        }
+        Section::Tank => &["tank.threshold", "tank.grid", "tank.blob_count", "tank.mesher"],
+        Section::Lamp => &["lamp.threshold", "lamp.grid", "lamp.blob_count"],
+        Section::Liquid => &["pool.kind", "pool.viscosity", "pool.surface_tension", "pool.mesher"],
+        Section::Slime => &["slime.stiffness"],
+        Section::Cloth => &["cape.stiffness", "wind.speed"],
+        _ => &[],
     }
 }
 
-pub(super) fn buttons(ui: &mut Ui, kind: PartKind, status: &Status, history: &SlimeHistory, controls: &mut Controls) {
-    let settings = status.settings;
-    match kind {
-        PartKind::Tank => {
+/// The sliders and the buttons of a section that most people want.
+pub(super) fn essentials(ui: &mut Ui, section: Section, status: &Status, controls: &mut Controls) {
+    essential_keys(section, status.settings).iter().for_each(|key| controls.parameter(ui, key));
+    match section {
+        Section::Volume => volume::essentials(ui, status, controls),
+        Section::Slime => slime::buttons(ui, status, controls),
+        Section::Cloth => cloth::buttons(ui, status, controls),
+        _ => {}
+    }
+}
+
+/// The buttons and the readings that stand over the rest of a section's sliders.
+pub(super) fn extras(ui: &mut Ui, section: Section, status: &Status, controls: &mut Controls) {
+    let (settings, readings) = (status.settings, &status.readings);
+    match section {
+        Section::Tank => {
             ui.horizontal(|ui| {
                 buckets(ui, status, controls);
                 blob_buttons(ui, "tank.blob_count", settings.tank.blob_count as i64, controls);
@@ -46,27 +77,16 @@ pub(super) fn buttons(ui: &mut Ui, kind: PartKind, status: &Status, history: &Sl
             let share = status.frame.fill_share.unwrap_or_default();
             ui.add(egui::ProgressBar::new(share).text(format!("{:.1}% full", 100.0 * share)));
         }
-        PartKind::Lamp => {
-            drop(ui.horizontal(|ui| blob_buttons(ui, "lamp.blob_count", settings.lamp.blob_count as i64, controls)))
+        Section::Lamp => {
+            ui.horizontal(|ui| blob_buttons(ui, "lamp.blob_count", settings.lamp.blob_count as i64, controls));
         }
-        PartKind::Slime => slime::buttons(ui, status, history, controls),
-        PartKind::Player => gaits(ui, controls),
-        PartKind::Pool => super::pour::buttons(ui, status, controls),
-        PartKind::Volume | PartKind::Cape | PartKind::Banners => {}
+        Section::Volume => volume::extras(ui, controls),
+        Section::Liquid => pour::buttons(ui, status, controls),
+        Section::Cloth => {
+            ui.weak(format!("The most stretched spring is {:.1}% over its length.", 100.0 * readings.cape_stretch));
+        }
+        _ => {}
     }
-}
-
-pub(super) fn gaits(ui: &mut Ui, controls: &mut Controls) {
-    ui.horizontal(|ui| {
-        for (label, held) in GAITS {
-            controls.button(
-                ui,
-                label,
-                "The player keeps this up until a key is pressed",
-                Request::Gait(Character::Player, held),
-            );
-        }
-    });
 }
 
 fn buckets(ui: &mut Ui, status: &Status, controls: &mut Controls) {

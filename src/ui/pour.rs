@@ -1,9 +1,10 @@
-//! Pouring with the mouse, while its key is held or by dragging once the panel's switch is on, and the liquid's buttons.
+//! Dropping liquid or a slime into the scene at the pointer, and the liquid's buttons.
 
-use egui::{CursorIcon, Key, PointerButton, Response, Ui};
+use egui::{CursorIcon, Key, Response, Ui};
 use glam::Vec3;
 
 use super::controls::Controls;
+use super::hotbar::Tool;
 use super::sculpt::ray_through;
 use super::{Request, Status};
 use crate::scene::camera::View;
@@ -18,25 +19,6 @@ const HEIGHT: f32 = 1.6;
 const WALL_GAP: f32 = 0.3;
 /// Ground that is further than this many times the camera's distance counts as sky.
 const FURTHEST_GROUND: f32 = 4.0;
-
-fn switch_id() -> egui::Id {
-    egui::Id::unique("pours by dragging")
-}
-
-fn is_switched_on(ui: &Ui) -> bool {
-    ui.data(|data| data.get_temp(switch_id())).unwrap_or(false)
-}
-
-pub(super) fn switch(ui: &mut Ui) {
-    let is_on = is_switched_on(ui);
-    let button = ui.add(egui::Button::new("Pour").selected(is_on));
-    if button
-        .on_hover_text("Dragging in the scene pours liquid, and right-dragging orbits. Holding L pours too")
-        .clicked()
-    {
-        ui.data_mut(|data| data.insert_temp(switch_id(), !is_on));
-    }
-}
 
 pub(super) fn buttons(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     ui.horizontal(|ui| {
@@ -58,24 +40,30 @@ pub(super) struct Jug {
 }
 
 impl Jug {
-    /// Returns whether pouring has the mouse.
+    /// Returns whether it has the mouse. Its key pours with any tool.
     pub(super) fn show(
         &mut self,
         ui: &Ui,
         scene: &Response,
         (status, view): (&Status, &View),
+        tool: Tool,
         requests: &mut Vec<Request>,
     ) -> bool {
         let is_typing = ui.text_edit_focused() || ui.memory(|memory| memory.top_modal_layer().is_some());
         let is_key_down = !is_typing && ui.input(|input| input.key_down(KEY));
-        let is_dragged = is_switched_on(ui) && scene.dragged_by(PointerButton::Primary);
+        let is_pressed = scene.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
         let pointer = scene.interact_pointer_pos().or(scene.hover_pos());
-        if pointer.is_some() && (is_switched_on(ui) || is_key_down) {
+        if pointer.is_some() && (tool != Tool::Hand || is_key_down) {
             ui.set_cursor_icon(CursorIcon::Crosshair);
         }
-        let spout = pointer
-            .filter(|_| is_key_down || is_dragged)
-            .map(|pointer| aim(status.frame, view, ray_through(ui, view, pointer)));
+        let target = || pointer.map(|pointer| aim(status.frame, view, ray_through(ui, view, pointer)));
+        if tool == Tool::Slime && scene.hovered() && ui.input(|input| input.pointer.primary_pressed()) {
+            requests.extend(target().map(|to| Request::Act(Entry::action_at(Action::Spawn, to))));
+        }
+        let bucket = if let Tool::Bucket(kind) = tool { Some(kind) } else { None };
+        let spout = (is_key_down || (is_pressed && bucket.is_some())).then(target).flatten();
+        let new_kind = bucket.filter(|&kind| spout.is_some() && kind != status.settings.pool.kind);
+        requests.extend(new_kind.and_then(|kind| Some(Request::set("pool.kind", toml::Value::try_from(kind).ok()?))));
         let entry = match (std::mem::replace(&mut self.spout, spout), spout) {
             (None, Some(to)) => Some(Entry::action_at(Action::Pour, to)),
             (Some(from), Some(to)) if from != to => Some(Entry::action_at(Action::Pull, to)),
@@ -83,7 +71,7 @@ impl Jug {
             _ => None,
         };
         requests.extend(entry.map(Request::Act));
-        spout.is_some()
+        spout.is_some() || (is_pressed && tool != Tool::Hand)
     }
 }
 

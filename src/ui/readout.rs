@@ -1,4 +1,4 @@
-//! The foot of the panel: frame rate, triangles, the time of each stage, and any file being saved.
+//! The foot of the panel: any file being saved, and the frame rate, behind which the time of each stage is folded.
 
 use egui::{RichText, Ui};
 
@@ -14,17 +14,28 @@ const READING_TIME: f64 = 0.25;
 #[derive(Clone)]
 struct Figures {
     taken_at: f64,
+    rate: String,
     summary: String,
     stages: Vec<String>,
 }
 
 impl Figures {
     fn new(status: &Status, taken_at: f64) -> Self {
-        let rate = status.health.frame_rate.map_or(String::new(), |rate| format!("{rate:.0} fps  ·  "));
+        let rate = status.health.frame_rate.map_or("Statistics".to_owned(), |rate| format!("{rate:.0} fps"));
         let rows = status.health.timings.iter().flat_map(|timings| timings.rows(&status.settings.stage));
         let stages = rows.map(|(name, time)| format!("{time:.2} ms  {}", name.replace('_', " ")));
-        let summary = format!("{rate}{} triangles  ·  tick {}", status.frame.triangle_count(), status.frame.tick);
-        Self { taken_at, summary, stages: stages.collect() }
+        let summary = format!("{} triangles  ·  tick {}", status.frame.triangle_count(), status.frame.tick);
+        Self { taken_at, rate, summary, stages: stages.collect() }
+    }
+
+    fn show(&self, ui: &mut Ui) {
+        ui.spacing_mut().interact_size.y = 0.0;
+        ui.label(RichText::new(&self.summary).small());
+        ui.columns_const(|columns: &mut [Ui; 2]| {
+            for (ui, stages) in columns.iter_mut().zip(self.stages.chunks(self.stages.len().div_ceil(2).max(1))) {
+                stages.iter().for_each(|stage| drop(ui.label(RichText::new(stage).small().weak())));
+            }
+        });
     }
 }
 
@@ -42,15 +53,8 @@ pub(super) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let old =
         ui.data(|data| data.get_temp::<Figures>(id)).filter(|old| is_running && now < old.taken_at + READING_TIME);
     let figures = old.unwrap_or_else(|| Figures::new(status, now));
-    ui.label(&figures.summary);
+    egui::CollapsingHeader::new(&figures.rate).id_salt("timings").show_unindented(ui, |ui| figures.show(ui));
     ui.spacing_mut().interact_size.y = 0.0;
-    if !figures.stages.is_empty() {
-        ui.columns_const(|columns: &mut [Ui; 2]| {
-            for (ui, stages) in columns.iter_mut().zip(figures.stages.chunks(figures.stages.len().div_ceil(2))) {
-                stages.iter().for_each(|stage| drop(ui.label(RichText::new(stage).small().weak())));
-            }
-        });
-    }
     ui.data_mut(|data| data.insert_temp(id, figures));
     if let Some(detail) = health.detail {
         show_detail(ui, status, detail);

@@ -1,17 +1,20 @@
-//! The slime's buttons, and the plots of its volume and its energy.
+//! The slime's buttons, and the spring lab with its plot of the energy.
 
 use std::collections::VecDeque;
 
 use egui::{Color32, Ui};
-use egui_plot::{Line, Plot};
+use egui_plot::{AxisHints, Line, Plot};
 
-use super::controls::Controls;
+use super::controls::{Controls, subheading};
 use super::{Request, Status, theme};
 use crate::characters::DT;
 use crate::characters::slime::{Energy, Feel};
+use crate::settings::schema::Field;
 use crate::world::script::Action;
+use crate::world::settings::Settings;
 
 const PLOTTED_SECONDS: f64 = 5.0;
+const LAB_GROUPS: [&str; 2] = ["Time steps", "Springs"];
 
 const FEELS: [(Feel, &str, &str); 3] = [
     (Feel::Jelly, "Jelly", "It is soft and tacky, and wobbles where it lands"),
@@ -29,7 +32,7 @@ const ENERGIES: [Trace; 4] = [
     ("Total", Color32::WHITE, Energy::total),
 ];
 
-pub(super) fn buttons(ui: &mut Ui, status: &Status, history: &SlimeHistory, controls: &mut Controls) {
+pub(super) fn buttons(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     ui.horizontal(|ui| feels(ui, status, controls));
     ui.horizontal(|ui| {
         controls.button(ui, "Add a slime", "Drop in another slime (N)", Request::Spawn);
@@ -42,7 +45,21 @@ pub(super) fn buttons(ui: &mut Ui, status: &Status, history: &SlimeHistory, cont
         controls.action(ui, "Mirror", "Turn it inside out", Action::Mirror);
         controls.action(ui, "Fix", "Ease it back to an upright cube (F)", Action::Fix);
     });
-    history.plot(ui);
+}
+
+/// Whether one of the slime's parameters is in the spring lab.
+pub(super) fn is_of_lab(field: &Field) -> bool {
+    field.key.starts_with("slime.") && LAB_GROUPS.contains(&field.group.as_str())
+}
+
+pub(super) fn lab(ui: &mut Ui, status: &Status, energy: &EnergyPlot, controls: &mut Controls) {
+    energy.show(ui);
+    controls.parameter(ui, "slime.stiffness");
+    for group in LAB_GROUPS {
+        controls.section(ui, "slime", |field| field.group == group);
+    }
+    subheading(ui, "Show");
+    ["view.springs", "view.spring_kind", "view.spring_layer"].iter().for_each(|key| controls.parameter(ui, key));
     let readings = &status.readings;
     ui.weak(format!("It has {:.1}% of its volume.", 100.0 * readings.slime_volume));
     ui.weak(format!("Ticks in which the guard stepped in: {}", readings.slime_rescues));
@@ -52,33 +69,33 @@ fn feels(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let now = &status.settings.slime;
     for (feel, label, help) in FEELS {
         let felt = now.with_feel(feel);
-        if ui.add(egui::Button::new(label).selected(felt == *now)).on_hover_text(help).clicked() {
-            let mut new = (**status.settings).clone();
-            new.slime = felt;
-            controls.requests.push(Request::Edit(new.differences_from(status.settings)));
-        }
+        controls.option(ui, label, help, felt == *now, || {
+            let new = Settings { slime: felt.clone(), ..Settings::clone(status.settings) };
+            Request::Edit(new.differences_from(status.settings))
+        });
     }
 }
 
 /// The driven slime's energy over the last few seconds, with the time of each reading.
 #[derive(Default)]
-pub(super) struct SlimeHistory(VecDeque<(f64, Energy)>);
+pub(super) struct EnergyPlot(VecDeque<(f64, Energy)>);
 
-impl SlimeHistory {
+impl EnergyPlot {
     pub(super) fn note(&mut self, status: &Status) {
         let now = status.frame.tick as f64 * f64::from(DT);
         self.0.retain(|(time, _)| (now - PLOTTED_SECONDS..now).contains(time));
         self.0.push_back((now, status.readings.slime_energy));
     }
 
-    fn plot(&self, ui: &mut Ui) {
+    fn show(&self, ui: &mut Ui) {
         let Some(&(now, latest)) = self.0.back() else { return };
         ui.horizontal_wrapped(|ui| {
             for (name, colour, read) in ENERGIES {
                 ui.label(egui::RichText::new(format!("{name} {:.1}", read(&latest))).small().color(colour));
             }
         });
-        let plot = Plot::new("energy").height(130.0).x_axis_label("Seconds").y_axis_label("Energy, J/kg");
+        let seconds = AxisHints::new_x().label("Seconds").label_spacing(20.0..=30.0);
+        let plot = Plot::new("energy").height(130.0).custom_x_axes(vec![seconds]).y_axis_label("Energy, J/kg");
         let plot = plot.allow_drag(false).allow_zoom(false).allow_scroll(false).allow_boxed_zoom(false);
         let plot = plot.show_x(false).show_y(false).grid_spacing(24.0..=160.0).y_axis_min_width(22.0);
         plot.include_x(-PLOTTED_SECONDS).include_y(0.0).include_y(10.0).show(ui, |plot| {

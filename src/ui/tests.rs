@@ -9,7 +9,6 @@ use glam::Vec2;
 
 use super::*;
 use crate::formats::{MeshExport, PartName};
-use crate::scene::camera::Camera;
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::Part;
 use crate::scene::framing::Extent;
@@ -41,7 +40,7 @@ pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
     };
     let show = move |ui: &mut egui::Ui, desk: &mut Desk| {
         let (settings, frame) = (desk.world.settings(), &desk.frame);
-        let camera = Camera::orbit(&settings.camera, frame.focus);
+        let camera = frame.camera(&settings.camera, 0.0);
         let status = Status {
             settings,
             textures: &desk.textures,
@@ -86,7 +85,7 @@ pub(super) fn click(harness: &mut Harness<Desk>, label: &str) {
 
 #[test]
 fn a_slider_changes_its_parameter_and_its_reset_restores_it() {
-    let mut harness = open("", 700.0);
+    let mut harness = open("", 1200.0);
     let slider = harness.get_by_role_and_label(Role::Slider, "Grid size").rect();
     drag(&mut harness, slider.center(), slider.right_center());
     assert_eq!(harness.state().world.settings().tank.grid, 256);
@@ -96,15 +95,18 @@ fn a_slider_changes_its_parameter_and_its_reset_restores_it() {
 
 #[test]
 fn merely_showing_the_panel_changes_nothing_and_every_parameter_has_a_row() {
-    let mut harness = open("stage = { volume = true, pool = true }\ntank.threshold = 0.123456", 12000.0);
+    let mut harness = open("stage.volume = true\ntank.threshold = 0.123456", 12000.0);
     let before = Arc::clone(harness.state().world.settings());
     harness.ctx.memory_mut(|memory| memory.set_everything_is_visible(true));
     harness.run_steps(3);
     assert_eq!(harness.state().world.settings(), &before);
 
     let is_blob_list = |kind: &Kind| matches!(kind, Kind::List { item, .. } if matches!(**item, Kind::Table(_)));
-    for field in SCHEMA.parameters().iter().filter(|field| !is_blob_list(&field.kind)) {
-        let namesakes = SCHEMA.parameters().iter().filter(|other| other.label == field.label).count();
+    // The inspector has a panel of its own.
+    let fields =
+        SCHEMA.parameters().iter().filter(|field| !is_blob_list(&field.kind) && !field.key.starts_with("inspector."));
+    for field in fields.clone() {
+        let namesakes = fields.clone().filter(|other| other.label == field.label).count();
         let rows = harness.query_all_by_label(&format!("Reset {}", field.label)).count();
         assert!(rows >= namesakes, "{} has no row", field.key);
     }
@@ -113,7 +115,7 @@ fn merely_showing_the_panel_changes_nothing_and_every_parameter_has_a_row() {
 #[test]
 fn only_parts_in_the_scene_have_sections() {
     let harness = open("scene = 'slime'", 700.0);
-    assert!(harness.query_by_label("Slime").is_some());
+    assert!(harness.query_by_label("Spring lab").is_some());
     assert!(["Tank", "Cape", "Wind", "Threshold"].iter().all(|label| harness.query_by_label(label).is_none()));
 }
 
@@ -131,7 +133,7 @@ fn a_feel_moves_its_sliders_and_no_others() {
 #[test]
 fn the_tank_fills_and_drains_by_the_bucket() {
     let mut harness = open("scene = 'tank'\ntank.blob_count = 0", 900.0);
-    click(&mut harness, "Tank");
+    click(&mut harness, "Tank: more");
     for (button, buckets) in [("Fill", 1.0), ("Fill", 2.0), ("Drain", 1.0), ("Drain", 0.0), ("Drain", 0.0)] {
         click(&mut harness, button);
         let tank = &harness.state().world.settings().tank;
@@ -250,4 +252,52 @@ fn blocks_are_added_and_removed_under_stage() {
     assert_eq!(corners(&harness), [2.0, 3.0]);
     click(&mut harness, "Remove block 1");
     assert_eq!(corners(&harness), [3.0]);
+}
+
+#[test]
+fn the_hotbar_chooses_what_a_click_does() {
+    let mut harness = open("scene = 'slime'", 700.0);
+    let (from, to) = (egui::pos2(800.0, 450.0), egui::pos2(850.0, 450.0));
+    for tool in ["New slime", "Lava", "Hand"] {
+        click(&mut harness, tool);
+        drag(&mut harness, from, to);
+    }
+    let action = |request: &Request| if let Request::Act(entry) = request { entry.action } else { None };
+    let actions: Vec<_> = harness.state().requests.iter().filter_map(action).collect();
+    assert_eq!(actions, [Action::Spawn, Action::Pour, Action::Pull, Action::Release]);
+    assert_eq!(harness.state().world.settings().pool.kind, crate::world::pool::LiquidKind::Lava);
+}
+
+#[test]
+fn the_camera_stays_on_the_side_that_was_chosen() {
+    let script = "script = [{ tick = 0, heading = -120, hold = ['forward'] }]";
+    let mut harness = open(&format!("scene = 'cape'\ncape.mode = 'vanilla'\n{script}"), 700.0);
+    for (side, ahead) in [("Back", -1.0), ("Side", 0.0), ("Front", 1.0)] {
+        click(&mut harness, side);
+        let world = &mut harness.state_mut().world;
+        (0..120).for_each(|_| world.step());
+        let camera = FrameBuilder::default().draw(world).camera(&world.settings().camera, 0.0);
+        let (to_eye, face) = ((camera.eye - camera.focus).with_y(0.0).normalize(), world.player().unwrap().rotation());
+        assert!((to_eye.dot(face * glam::Vec3::Z) - ahead).abs() < 0.02, "{side}: {to_eye}");
+    }
+}
+
+#[test]
+fn every_example_shows_its_caption_and_the_section_that_it_is_about() {
+    use crate::world::settings::examples::{self, Section};
+    for example in examples::ALL {
+        let settings = Settings::parse(example.preset).unwrap();
+        let is_there = match example.section {
+            Section::Inspector => settings.inspector.show,
+            section => section == Section::Stage || parts::staged(&settings).any(|staged| staged == section),
+        };
+        assert!(is_there, "{}", example.title);
+    }
+    let example = examples::ALL.iter().find(|example| example.section == Section::SpringLab).unwrap();
+    let mut harness = open(example.preset, 900.0);
+    assert!(harness.query_by_label("Reset Integrator").is_none());
+    harness.state_mut().interface.introduce(example);
+    harness.run_steps(5);
+    assert!(harness.query_by_label("Reset Integrator").is_some());
+    assert!(harness.query_by_label_contains(example.caption).is_some());
 }

@@ -3,6 +3,7 @@
 use egui::{Color32, CursorIcon, FontId, PointerButton, Pos2, Response, Ui};
 use glam::Vec3;
 
+use super::hotbar::Tool;
 use super::pour::Jug;
 use super::sculpt::{Brush, on_screen, ray_through};
 use super::{Request, Status};
@@ -39,14 +40,14 @@ pub(super) struct Viewport {
 }
 
 impl Viewport {
-    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, view: &View, requests: &mut Vec<Request>) {
+    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, view: &View, tool: Tool, requests: &mut Vec<Request>) {
         let response = ui.allocate_rect(ui.available_rect_before_wrap(), egui::Sense::drag());
         let ray = |pointer: Pos2| ray_through(ui, view, pointer);
         super::inspector::scene::show(ui, &response, status.frame, view, requests);
         let is_free = |ray: Ray, point: Vec3| {
             pick(status.frame, ray).is_none_or(|grip| grip.touch.distance(ray.origin) > point.distance(ray.origin))
         };
-        let is_pouring = self.grip.is_none() && self.jug.show(ui, &response, (status, view), requests);
+        let is_pouring = self.grip.is_none() && self.jug.show(ui, &response, (status, view), tool, requests);
         if is_pouring || self.grip.is_none() && self.brush.show(ui, &response, (status, view), is_free, requests) {
             return draw_labels(ui, response.rect, status.frame, view);
         }
@@ -70,7 +71,7 @@ impl Viewport {
             None => {
                 if response
                     .hover_pos()
-                    .filter(|_| !response.dragged())
+                    .filter(|_| !response.dragged() && tool == Tool::Hand)
                     .is_some_and(|pointer| pick(status.frame, ray(pointer)).is_some())
                 {
                     ui.set_cursor_icon(CursorIcon::Grab);

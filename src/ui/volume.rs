@@ -22,7 +22,7 @@ const PROGRESS_WIDTH: f32 = 220.0;
 const BELOW_THRESHOLD: Color32 = Color32::from_rgb(92, 100, 120);
 
 /// What is shown, where its surface lies, and the brush.
-pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+pub(super) fn essentials(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let volume = status.frame.volume.as_ref();
     source(ui, status, controls);
     for warning in &status.frame.volume_warnings {
@@ -62,10 +62,10 @@ pub(super) fn controls(ui: &mut Ui, status: &Status, controls: &mut Controls) {
             *controls.dialog = Some(Dialog::file(action, unused_name("volume", "glb")));
         }
     });
-    controls.parameter(ui, "volume.space");
+}
 
-    subheading(ui, "Looks");
-    ["volume.look", "volume.up", "volume.corners"].iter().for_each(|key| controls.parameter(ui, key));
+pub(super) fn extras(ui: &mut Ui, controls: &mut Controls) {
+    ["volume.look", "volume.up", "volume.corners", "volume.space"].iter().for_each(|key| controls.parameter(ui, key));
 }
 
 /// How far the reading of a file has come. It floats over the scene, since any scene may be open, or no panel.

@@ -5,6 +5,7 @@ use glam::Vec3;
 use super::World;
 use super::pool::Pool;
 use crate::characters::DT;
+use crate::characters::controls::heading_of;
 use crate::characters::player::Player;
 use crate::characters::slime::Slimes;
 use crate::scene::frame::Part;
@@ -14,6 +15,8 @@ use crate::world::settings::Character;
 const FOLLOW_RATE: f32 = 14.0;
 /// It is slower to rise, so that a hop is seen to leave the ground.
 const RISE_RATE: f32 = 2.5;
+/// How fast the camera swings round after its subject, per second.
+const SWING_RATE: f32 = 5.0;
 /// The subject is never farther from the focus than this share of the camera's distance, so it stays in the picture.
 const LONGEST_LEAD: f32 = 0.2;
 /// Handing control to someone this near is a pan; anything farther is a cut.
@@ -36,6 +39,13 @@ impl Focus {
     pub(super) fn at(position: Vec3) -> Self {
         Self { position, motion: Vec3::ZERO }
     }
+}
+
+/// How far the camera has turned with its subject, and by how much in the last tick. Both are in degrees.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Swing {
+    pub(super) angle: f32,
+    pub(super) motion: f32,
 }
 
 /// From the player to their double in the comparison of capes.
@@ -70,6 +80,26 @@ impl World {
     fn is_basin_the_subject(&self) -> bool {
         self.settings.driven() == Some(Character::Slime)
             && self.slime().is_some_and(|slime| self.layout.is_over_basin(slime.centre()))
+    }
+
+    /// Where whoever is driven faces, in degrees.
+    pub(super) fn facing(&self) -> f32 {
+        let rotation = match self.settings.driven() {
+            Some(Character::Slime) => self.slime().map(|slime| slime.body().fit().upright()),
+            _ => self.player().map(Player::rotation),
+        };
+        heading_of(rotation.unwrap_or_default() * Vec3::Z).to_degrees()
+    }
+
+    /// The swing that the camera closes on.
+    pub(super) fn wanted_swing(&self) -> f32 {
+        if self.settings.camera.turn { self.facing() } else { 0.0 }
+    }
+
+    pub(super) fn swing_camera(&mut self) {
+        let lacking = (self.wanted_swing() - self.swing.angle + 180.0).rem_euclid(360.0) - 180.0;
+        let motion = lacking * (1.0 - (-SWING_RATE * DT).exp());
+        self.swing = Swing { angle: (self.swing.angle + motion) % 360.0, motion };
     }
 
     pub(super) fn follow_subject(&mut self) {

@@ -8,9 +8,18 @@ use super::script::{self, Action, Entry, Playback};
 use crate::settings::Edits;
 use crate::world::settings::Settings;
 
+impl Entry {
+    /// What it does to the simulated state, if anything.
+    pub(super) fn without_looks(&self) -> Option<Self> {
+        let mut entry = self.clone();
+        entry.set.retain(|key, _| !Settings::is_look(key));
+        (entry != Self { tick: entry.tick, ..Self::default() }).then_some(entry)
+    }
+}
+
 impl World {
     /// Applies an entry now, whatever tick it names.
-    pub(crate) fn apply(&mut self, mut entry: Entry) {
+    pub(crate) fn apply(&mut self, entry: Entry) {
         self.edit(&entry.set);
         self.controls.heading = entry.heading.unwrap_or(self.controls.heading);
         if let Some(held) = &entry.hold {
@@ -25,10 +34,7 @@ impl World {
             self.command_parts(Command { action, part: entry.part, to });
         }
         if let Some(recording) = &mut self.recording {
-            entry.set.retain(|key, _| !Settings::is_look(key));
-            if entry != (Entry { tick: entry.tick, ..Entry::default() }) {
-                recording.script.push(Entry { tick: self.tick, ..entry });
-            }
+            recording.script.extend(entry.without_looks().map(|entry| Entry { tick: self.tick, ..entry }));
         }
     }
 

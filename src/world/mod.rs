@@ -2,6 +2,7 @@
 
 pub(crate) mod draw;
 mod focus;
+pub(crate) mod history;
 mod input;
 pub(crate) mod inspector;
 pub(crate) mod lamp;
@@ -34,7 +35,7 @@ use crate::physics::colliders::Colliders;
 use crate::physics::hash::StateHash;
 use crate::physics::liquid::Liquid;
 use crate::world::settings::{Character, Settings};
-use focus::Focus;
+use focus::{Focus, Swing};
 use layout::Layout;
 pub(crate) use parts::PartKind;
 use parts::Parts;
@@ -55,6 +56,7 @@ pub(crate) struct World {
     controls: Controls,
     playback: Playback,
     focus: Focus,
+    swing: Swing,
     playhead: inspector::Playhead,
     /// While a recording runs: the settings at its start, with every entry since as their script.
     recording: Option<Settings>,
@@ -77,6 +79,7 @@ impl World {
             controls: Controls::default(),
             playback,
             focus: Focus::default(),
+            swing: Swing::default(),
             playhead: inspector::Playhead::default(),
             recording: None,
             slim_arms: false,
@@ -85,6 +88,7 @@ impl World {
         world.lay_out();
         world.create_parts();
         world.focus = Focus::at(world.subject());
+        world.swing.angle = world.wanted_swing();
         world
     }
 
@@ -110,6 +114,7 @@ impl World {
         }
         self.step_parts();
         self.follow_subject();
+        self.swing_camera();
         self.playhead.advance(&self.settings.inspector);
         self.tick += 1;
     }

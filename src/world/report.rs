@@ -4,12 +4,16 @@ use serde::Serializer;
 use serde::ser::SerializeMap;
 
 use super::World;
+use crate::characters::controls::Controls;
 use crate::characters::slime::Energy;
 use crate::scene::frame::Frame;
 
 /// What the panel shows beside the sliders. A part that is not in the scene reads zero.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Readings {
+    /// What whoever is driven is being asked to do, and where they face, in degrees.
+    pub(crate) controls: Controls,
+    pub(crate) facing: f32,
     pub(crate) slime_volume: f32,
     pub(crate) slime_energy: Energy,
     pub(crate) slime_rescues: u64,
@@ -43,6 +47,8 @@ impl World {
     pub(crate) fn readings(&self) -> Readings {
         let slime = self.slime();
         Readings {
+            controls: self.controls,
+            facing: self.facing(),
             slime_volume: slime.map_or(0.0, |slime| slime.body().volume_ratio()),
             slime_energy: slime.map(|slime| slime.energy(&self.settings.physics)).unwrap_or_default(),
             slime_rescues: slime.map_or(0, |slime| slime.body().rescues()),

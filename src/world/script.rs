@@ -1,5 +1,7 @@
 //! Input as data. Keys, sliders, buttons and the mouse all become entries, so any run can be replayed.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -96,7 +98,7 @@ impl Entry {
 }
 
 /// The controls with exactly `held` down.
-pub(super) fn hold(held: &[Control], heading: f32) -> Controls {
+pub(crate) fn hold(held: &[Control], heading: f32) -> Controls {
     Controls {
         forward: held.contains(&Control::Forward),
         back: held.contains(&Control::Back),
@@ -112,7 +114,7 @@ pub(super) fn hold(held: &[Control], heading: f32) -> Controls {
 /// A script being played.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Playback {
-    entries: Vec<Entry>,
+    entries: Arc<[Entry]>,
     next: usize,
     /// The world's tick at which the script last began.
     start: u64,
@@ -121,7 +123,11 @@ pub(super) struct Playback {
 impl Playback {
     pub(super) fn new(mut entries: Vec<Entry>) -> Self {
         entries.sort_by_key(|entry| entry.tick);
-        Self { entries, next: 0, start: 0 }
+        Self { entries: entries.into(), next: 0, start: 0 }
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.next == self.entries.len()
     }
 
     /// The next entry that is due at `tick`. A `repeat` is carried out here and never handed on.

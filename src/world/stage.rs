@@ -17,8 +17,16 @@ choices! {
         Pen,
         /// A walled garden, with steps and blocks to hop on.
         Garden,
+        /// The garden, with a pond and with toadstools to bounce on.
+        Park,
         /// A lawn with a glass basin, and steps in it under a spout.
         Basin,
+    }
+}
+
+impl Ground {
+    pub(super) fn is_garden(self) -> bool {
+        matches!(self, Self::Garden | Self::Park)
     }
 }
 

@@ -56,7 +56,7 @@ parameters! {
         #[schemars(title = "Blob count", range(min = 0, max = 512), extend("unit" = "", "log" = true))]
         blob_count: u32 = 8,
         /// How the liquid is drawn: as blocks, as the same blocks in merged faces, or with a smooth skin.
-        #[schemars(title = "Mesher")]
+        #[schemars(title = "Drawn as")]
         mesher: Mesher = Mesher::Voxel,
         /// Multiplies the speed of every blob. At 0 they hold still.
         #[schemars(title = "Speed", range(min = 0.0, max = 8.0), extend("unit" = "×"))]

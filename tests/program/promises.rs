@@ -5,7 +5,10 @@ use serde_json::Value;
 use crate::{Folder, text};
 
 const PRESET_OF_FORMAT_1: &str = include_str!("../fixtures/format-1.toml");
-const PARAMETERS: &str = include_str!("../fixtures/parameters.json");
+/// A recording that was saved from the window, with every kind of part and of action.
+const PRESET_WITH_LIQUID: &str = include_str!("../fixtures/format-1-park.toml");
+const PARAMETERS: [&str; 2] =
+    [include_str!("../fixtures/parameters.json"), include_str!("../fixtures/parameters-2.json")];
 
 /// Whether `now` has everything that `then` had.
 fn keeps(now: &toml::Value, then: &toml::Value) -> bool {
@@ -26,24 +29,39 @@ fn assert_has(value: &Value, pointers: &str) {
     }
 }
 
-#[test]
-fn a_preset_of_format_1_opens_whole_and_runs() {
+/// Checks that a saved preset opens whole and runs, and gives its report after 100 ticks.
+fn open_and_run(saved: &str) -> Value {
     let folder = Folder::new();
-    folder.write("old.toml", PRESET_OF_FORMAT_1);
-    let opened = wobblebox::Settings::load(folder.path("old.toml")).unwrap();
-    let [now, mut then] = [&opened.to_preset(), PRESET_OF_FORMAT_1].map(|text| text.parse::<toml::Table>().unwrap());
+    folder.write("old.toml", saved);
+    let opened = wobblebox::Settings::load(folder.path("old.toml")).expect("it opens");
+    let [now, mut then] = [&opened.to_preset(), saved].map(|text| text.parse::<toml::Table>().expect("TOML"));
     then.remove("format");
     assert!(keeps(&now.into(), &then.into()));
 
-    let mut world = wobblebox::World::new(&opened).unwrap();
+    let mut world = wobblebox::World::new(&opened).expect("it starts");
     (0..100).for_each(|_| world.step());
     assert_eq!(world.report(), text(&folder.run("simulate old.toml --ticks 100 --state").stdout).trim_end());
+    serde_json::from_str(&world.report()).expect("JSON")
+}
+
+#[test]
+fn a_preset_of_format_1_opens_whole_and_runs() {
+    let report = open_and_run(PRESET_OF_FORMAT_1);
+    assert!(
+        report["slimes"][1].is_null() && report["banners"].is_null() && report["pool"].is_null(),
+        "it has gained parts"
+    );
+}
+
+#[test]
+fn a_preset_of_the_park_opens_whole_and_runs() {
+    assert_has(&open_and_run(PRESET_WITH_LIQUID), "/cape/on_slime /banners/1 /pool/count");
 }
 
 #[test]
 fn every_parameter_still_takes_what_it_took() {
     let now: Vec<Value> = serde_json::from_slice(&Folder::new().run("params --json").stdout).unwrap();
-    for then in serde_json::from_str::<Vec<Value>>(PARAMETERS).unwrap() {
+    for then in PARAMETERS.into_iter().flat_map(|json| serde_json::from_str::<Vec<Value>>(json).unwrap()) {
         let now = now.iter().find(|now| now["key"] == then["key"]).unwrap_or_else(|| panic!("{then} is gone"));
         assert!(
             now.get("default").is_some()
@@ -63,7 +81,8 @@ fn every_command_has_its_flags() {
         ("", "[SCENE] --record --set --threads"),
         ("render", "<SCENE> -o --output --ticks --size --panel --seconds --fps --set --threads"),
         ("export", "<SCENE> -o --output --ticks --part --set --threads liquid lamp volume slime cape player"),
-        ("export", "--seconds --fps --in-place"),
+        ("export", "--seconds --fps --in-place pool banners"),
+        ("bench", "--draw --size"),
         ("simulate", "<SCENE> --ticks --every --state --set --threads"),
         ("bench", "[SCENE] --json --ticks --set --threads"),
         ("params", "--json"),

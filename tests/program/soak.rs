@@ -7,7 +7,20 @@ use rand::{RngExt, SeedableRng};
 
 use crate::Folder;
 
-const TEN_MINUTES: u32 = 36_000;
+const ONE_MINUTE: u32 = 3600;
+const TEN_MINUTES: u32 = 10 * ONE_MINUTE;
+
+/// Every kind of part, in small numbers.
+const SMALL_PLAYGROUND: &str = "stage.banners = 1\nslime.count = 2\npool = { resolution = 6, capacity = 3 }\n";
+/// What is done at these ticks of every minute.
+const ACTIONS: [(u32, &str); 6] = [
+    (100, "action = 'pour'\nto = [-2, 2, 4]"),
+    (400, "action = 'release'"),
+    (900, "action = 'split'"),
+    (1000, "action = 'merge'"),
+    (1600, "action = 'spawn'\nto = [0, 3, 0]"),
+    (3000, "action = 'drain'"),
+];
 
 /// The most memory that a process has had, in KiB.
 fn peak_memory(process: u32) -> u64 {
@@ -40,8 +53,11 @@ fn ten_minutes_of_random_keys_and_sliders_leave_memory_flat() {
         ("slime.stiffness", 25, 2000),
         ("cape.subdivision", 1, 2),
         ("wind.speed", 0, 20),
+        ("pool.resolution", 6, 7),
+        ("pool.viscosity", 1, 50),
+        ("slime.substeps", 2, 4),
     ];
-    let (mut random, mut preset) = (rand_pcg::Pcg32::seed_from_u64(3), String::new());
+    let (mut random, mut preset) = (rand_pcg::Pcg32::seed_from_u64(3), SMALL_PLAYGROUND.to_owned());
     for tick in (0..TEN_MINUTES).step_by(20) {
         let keys = ["forward", "back", "left", "right", "jump", "sprint", "sneak"];
         let held: Vec<_> = keys.into_iter().filter(|_| random.random_bool(0.35)).collect();
@@ -51,6 +67,9 @@ fn ten_minutes_of_random_keys_and_sliders_leave_memory_flat() {
             (["slime", "player"][tick as usize / 600 % 2], ["voxel", "greedy", "smooth"][tick as usize / 400 % 3]);
         let set = format!("{{ {key:?} = {value}, control = {driven:?}, tank.mesher = {mesher:?} }}");
         writeln!(preset, "[[script]]\ntick = {tick}\nhold = {held:?}\nheading = {heading}\nset = {set}").unwrap();
+        if let Some((_, action)) = ACTIONS.iter().find(|(due, _)| *due == tick % ONE_MINUTE) {
+            writeln!(preset, "{action}").unwrap();
+        }
     }
     let folder = Folder::new();
     folder.write("soak.toml", &preset);

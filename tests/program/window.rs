@@ -19,8 +19,8 @@ use crate::{Folder, refusal, text};
 const PATIENCE: Duration = Duration::from_secs(120);
 /// The window saves one file at a time, and a file appears a moment before its save has ended.
 const BUSY: &str = "another file is still being saved";
-const GRID_SLIDER: [u32; 2] = [200, 135];
-const MIDDLE_OF_SCENE: [u32; 2] = [485, 240];
+const GRID_SLIDER: [u32; 2] = [180, 206];
+const MIDDLE_OF_SCENE: [u32; 2] = [495, 240];
 
 /// A process of ours, which ends with the test however that ends.
 struct Running(Child);

@@ -25,9 +25,13 @@ impl Session {
 
     /// Where a copy of the world will arrive, to be saved at `destination`.
     pub(super) fn borrow_world(&self, destination: &Destination, guard: &Guard) -> Result<mpsc::Receiver<World>> {
-        ensure!(self.files.saving.progress().is_none(), "another file is still being saved");
-        destination.check(guard)?;
+        self.check_saving(destination, guard)?;
         Ok(self.simulation.world.copy())
+    }
+
+    pub(super) fn check_saving(&self, destination: &Destination, guard: &Guard) -> Result<()> {
+        ensure!(self.files.saving.progress().is_none(), "another file is still being saved");
+        destination.check(guard)
     }
 
     pub(super) fn save_picture(&mut self, is_animated: bool, path: PathBuf) -> Result<()> {

@@ -100,6 +100,7 @@ impl Session {
         origin: Origin,
         change: impl FnOnce(&mut Settings) -> Result<()>,
     ) -> Result<()> {
+        self.interface.leave_scene();
         self.scenes.remember(&self.settings);
         let left = self.scenes.left.get(&origin);
         let (mut fresh, mut settings) = self.scenes.settings(&origin, left)?;
@@ -130,6 +131,7 @@ impl Session {
 
     pub(super) fn open_preset(&mut self, path: PathBuf) -> Result<()> {
         let settings = Settings::load(&path)?;
+        self.interface.leave_scene();
         self.scenes.remember(&self.settings);
         self.scenes.origin = Origin::Scene(settings.scene.clone());
         self.scenes.note_choices(&settings.built_in(), &settings);

@@ -19,8 +19,10 @@ choices! {
     /// What moves the cape.
     enum CapeMode {
         /// Simulated cloth.
+        #[schemars(title = "cloth")]
         Physics,
         /// The game's stiff plate, which tilts with the player's speed and turning.
+        #[schemars(title = "in the game")]
         Vanilla,
     }
 }
@@ -46,13 +48,13 @@ parameters! {
         #[schemars(title = "Folds", range(min = 0.0, max = 1.0), extend("unit" = ""))]
         folds: f32 = 1.0,
         /// Whether the player's cape is simulated cloth, or the game's stiff plate.
-        #[schemars(title = "Mode")]
+        #[schemars(title = "Moves as")]
         mode: CapeMode = CapeMode::Physics,
         /// One smooth slab, or a little box for each cell.
         #[schemars(title = "Style")]
         style: CapeStyle = CapeStyle::Smooth,
         /// How many cells of cloth lie along each pixel of the texture. More give finer folds, and take longer.
-        #[schemars(title = "Subdivision", range(min = 1, max = 4), extend("unit" = "cells/pixel"))]
+        #[schemars(title = "Detail", range(min = 1, max = 4), extend("unit" = "cells/pixel"))]
         subdivision: u32 = 2,
         /// How strongly the air pushes on the cloth. More lifts it higher in a run; at 0 the wind does nothing.
         #[schemars(title = "Air drag", range(min = 0.0, max = 2.0), extend("unit" = "×"))]

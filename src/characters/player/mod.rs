@@ -42,7 +42,7 @@ const MASS: f32 = 0.8;
 /// No shove changes the velocity by more than this in a tick.
 const HARDEST_SHOVE: f32 = 2.0;
 /// A trampoline pushes with this acceleration when it has given way by all that it can, or by the second figure.
-const TRAMPOLINE_PUSH: f32 = 270.0;
+const TRAMPOLINE_PUSH: f32 = 480.0;
 const LEAST_GIVE: f32 = 0.4;
 /// Its damping, per second, and that of someone who sneaks, and so bends their knees.
 const TRAMPOLINE_DAMPING: f32 = 3.0;

@@ -34,7 +34,7 @@ const RIPPLE_FREQUENCY: f32 = 3.0;
 const WAVES_ON_BODY: f32 = 0.45;
 /// How much more of a turn the foot gets than the top, so that the top follows late.
 const TWIST_LAG: f32 = 1.2;
-/// The others hop at this share of the driven slime's speed and height.
+/// The others hop at this share of the driven slime's speed and height. Even a small one clears half a block.
 const FOLLOWING_SPEED: f32 = 1.1;
 const FOLLOWING_HEIGHT: f32 = 0.45;
 /// It brakes and steadies itself for this many ticks after the last control.
@@ -74,7 +74,7 @@ impl Gait {
     }
 
     pub(super) fn following(settings: &SlimeSettings, size: f32) -> Self {
-        let jump_height = FOLLOWING_HEIGHT * settings.jump_height * size.sqrt();
+        let jump_height = FOLLOWING_HEIGHT * settings.jump_height * size.max(1.0).sqrt();
         Self { steering: Steering::Camera, speed: FOLLOWING_SPEED * settings.speed, jump_height }
     }
 }

@@ -40,7 +40,7 @@ pub(crate) struct Slimes {
 impl Slimes {
     pub(crate) fn new(settings: &SlimeSettings, around: Surroundings, seed: u64) -> Self {
         let (mut first, start, colliders) =
-            (Slime::new(settings, 0, seed), &settings.start, around.colliders.view(SLIMES));
+            (Slime::new(settings, settings.size, 0, seed), &settings.start, around.colliders.view(SLIMES));
         first.restart(start.position.into(), start.orientation(), start.velocity.into(), colliders);
         let mut slimes = Self { all: vec![first], seed, next_id: 1, eager_ticks: 0, remark: None, shove: Vec3::ZERO };
         slimes.fill_up(settings, start.position.into(), colliders);
@@ -56,9 +56,11 @@ impl Slimes {
             self.all.truncate(new.count as usize);
             self.fill_up(new, self.driven().centre() + Vec3::Y * (DROP_HEIGHT * new.size), colliders);
         }
-        for slime in self.all.iter_mut().filter(|_| old != new) {
-            if old.size != new.size {
-                slime.goal_size = new.size;
+        for (index, slime) in self.all.iter_mut().enumerate().filter(|_| old != new) {
+            let [old_size, new_size] =
+                [old, new].map(|settings| if index == 0 { settings.size } else { settings.size_of_others() });
+            if old_size != new_size {
+                slime.goal_size = new_size;
             }
             slime.conform(new, colliders);
             slime.body.wake();
@@ -83,9 +85,9 @@ impl Slimes {
     }
 
     fn add(&mut self, settings: &SlimeSettings, wish: Vec3, colliders: View) {
-        let mut slime = Slime::new(settings, self.take_id(), self.seed);
+        let mut slime = Slime::new(settings, settings.size_of_others(), self.take_id(), self.seed);
         // There must be room for the cube however it is turned about the vertical.
-        let cube = Block::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * settings.size);
+        let cube = Block::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * slime.size());
         let mut obstacles = Obstacles::everywhere(colliders, cube, HORIZON);
         let movers = colliders.near(&Block::EVERYWHERE, 0.0).filter(|(_, collider)| collider.motion.is_some());
         let taken = movers.map(|(_, collider)| collider.shape.bounds());

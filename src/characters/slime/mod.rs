@@ -55,6 +55,8 @@ pub(crate) struct Slime {
     snagged_ticks: u32,
     /// For how many ticks none of its particles has moved quickly.
     calm_ticks: u32,
+    /// How fast it came down on the trampoline that it is on.
+    landing_speed: f32,
     droplets: Droplets,
     random: Pcg32,
 }
@@ -65,11 +67,9 @@ fn within_reach(point: Vec3) -> Vec3 {
 
 impl Slime {
     /// A cube at the origin. Its `id` also picks its stream of random numbers.
-    fn new(settings: &SlimeSettings, id: u32, seed: u64) -> Self {
-        let lattice = Lattice::new(Vec3::splat(settings.size), UVec3::splat(settings.lattice));
-        let body =
-            SoftBody::new(lattice, settings.mass(settings.size), settings.material(settings.size), Grip::default());
-        Self::around(body, id, seed)
+    fn new(settings: &SlimeSettings, size: f32, id: u32, seed: u64) -> Self {
+        let lattice = Lattice::new(Vec3::splat(size), UVec3::splat(settings.side(size)));
+        Self::around(SoftBody::new(lattice, settings.mass(size), settings.material(size), Grip::default()), id, seed)
     }
 
     fn around(body: SoftBody, id: u32, seed: u64) -> Self {
@@ -88,6 +88,7 @@ impl Slime {
             tacky_ticks: 0,
             snagged_ticks: 0,
             calm_ticks: 0,
+            landing_speed: 0.0,
             droplets: Droplets::default(),
             random: Pcg32::new(seed, id.into()),
         }

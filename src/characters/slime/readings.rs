@@ -82,6 +82,7 @@ impl Slime {
     pub(super) fn hash(&self, hash: &mut StateHash) {
         self.body.hash(hash);
         self.drive.hash(hash);
+        hash.add(&[self.landing_speed]);
         self.droplets.hash(hash);
         self.grab.iter().for_each(|grab| grab.hash(hash));
         self.trick.iter().for_each(|trick| trick.hash(hash));

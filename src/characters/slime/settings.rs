@@ -83,25 +83,28 @@ parameters! {
         /// What the slimes do that are not driven.
         #[schemars(title = "The others")]
         others: Others = Others::Follow,
+        /// The size of the slimes that are not driven, beside that of the one that is.
+        #[schemars(title = "Size of the others", range(min = 0.25, max = 2.0), extend("unit" = "×"))]
+        others_size: f32 = 1.0,
         /// How heavy it is beside water. A slime floats when this is under 1.
         #[schemars(title = "Density", range(min = 0.2, max = 4.0), extend("unit" = "×"))]
         density: f32 = 0.6,
-        /// Particles along each edge. More give finer dents and cost more time. The pieces of a split have fewer.
-        #[schemars(title = "Lattice", range(min = COARSEST_LATTICE, max = 16), extend("unit" = "particles"))]
-        lattice: u32 = 8,
-        /// Keeps the slime's volume and stops its cells from turning inside out. Without it, plain springs are left,
-        /// and a hard landing collapses them.
-        #[schemars(title = "Protection")]
-        protection: bool = true,
         /// Whether the driven slime wears the cape.
         #[schemars(title = "Wears the cape")]
         caped: bool = false,
+        /// Particles along each edge. More give finer dents and cost more time. The pieces of a split have fewer.
+        #[schemars(title = "Detail", range(min = COARSEST_LATTICE, max = 16), extend("unit" = "particles"))]
+        lattice: u32 = 8,
+        /// Keeps the slime's volume and stops its cells from turning inside out. Without this protection, plain springs
+        /// are left, and a hard landing collapses them.
+        #[schemars(title = "Keeps its shape", extend("group" = "Springs"))]
+        protection: bool = true,
         /// Multiplies the springs along the edges of each cell, which resist stretching. It goes under 1
-        /// only while protection is off.
+        /// only while it need not keep its shape.
         #[schemars(title = "Structural", range(min = 0.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
         structural: f32 = 1.0,
         /// Multiplies the springs across the faces of each cell, which resist leaning and twisting. It goes
-        /// under 1 only while protection is off.
+        /// under 1 only while it need not keep its shape.
         #[schemars(title = "Shear", range(min = 0.0, max = 4.0), extend("unit" = "×", "group" = "Springs"))]
         shear: f32 = 1.0,
         /// Multiplies the springs that skip one particle, which resist creases.
@@ -136,7 +139,7 @@ parameters! {
         #[schemars(title = "Friction", range(min = 0.3, max = 1.0), extend("unit" = "", "group" = "Moving"))]
         friction: f32 = 0.6,
         /// How firmly it sticks where it lands. At 0 it bounces like rubber.
-        #[schemars(title = "Tack", range(min = 0.0, max = 1.0), extend("unit" = "", "group" = "Moving"))]
+        #[schemars(title = "Stickiness", range(min = 0.0, max = 1.0), extend("unit" = "", "group" = "Moving"))]
         tack: f32 = 0.6,
         /// The chance that a particle sheds a droplet when it hits something hard enough.
         #[schemars(title = "Chance", range(min = 0.0, max = 1.0), extend("unit" = "", "group" = "Droplets"))]
@@ -157,6 +160,10 @@ impl SlimeSettings {
         let &Self { structural, shear, bending, corner_springs, core, damping, protection, .. } = self;
         let stiffness = self.stiffness * size.max(size.sqrt());
         Material { stiffness, structural, shear, bending, corner_springs, core, damping, is_protected: protection }
+    }
+
+    pub(super) fn size_of_others(&self) -> f32 {
+        (self.size * self.others_size).clamp(SMALLEST, LARGEST)
     }
 
     pub(super) fn mass(&self, size: f32) -> f32 {

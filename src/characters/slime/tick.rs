@@ -1,6 +1,6 @@
 //! The order of the slimes' tick: what pushes each, the step of all their soft bodies, and what follows from that.
 
-use glam::Vec3;
+use glam::{Vec3, Vec3Swizzles};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -12,7 +12,7 @@ use super::{GRAVITY, Slime, SlimeSettings};
 use crate::characters::controls::Controls;
 use crate::characters::{DT, SLIMES, Surroundings};
 use crate::physics::Environment;
-use crate::physics::colliders::{Motion, OrientedBox, View};
+use crate::physics::colliders::{Impulse, Motion, OrientedBox, View};
 use crate::physics::soft_body::{self, Grip};
 
 /// A slime grows or shrinks by no more than this factor in a tick.
@@ -34,12 +34,18 @@ const ROCKING_DAMPING: f32 = 10.0;
 const GROUND_DAMPING: f32 = 0.7;
 const CALM_DAMPING: f32 = 8.5;
 const CALM_SPEED: f32 = 0.4;
+/// A trampoline throws it back at this share of the speed that it landed with, or at the second share while it is told to
+/// jump. That speed is between the two limits.
+const BOUNCE: f32 = 0.8;
+const JUMPING_BOUNCE: f32 = 1.25;
+const BOUNCING_SPEEDS: [f32; 2] = [2.0, 9.0];
 
 /// How a slime was before the step.
 struct Before {
     shape: OrientedBox,
     velocity: Vec3,
     is_driven: bool,
+    is_jumping: bool,
 }
 
 /// Advances by one tick. The controls are those of the first slime.
@@ -97,7 +103,7 @@ impl Slime {
             None if self.body.is_asleep() => {}
             None => self.push(settings, controls, gait, company, environment),
         }
-        Before { shape, velocity: self.body.fit().velocity, is_driven }
+        Before { shape, velocity: self.body.fit().velocity, is_driven, is_jumping: controls.jump }
     }
 
     fn conclude(&mut self, settings: &SlimeSettings, before: Before, colliders: View) {
@@ -112,6 +118,7 @@ impl Slime {
         self.conform(settings, colliders);
         self.limit_rebound(before.velocity);
         self.settle_on_ground(top_speed);
+        self.bounce(&before, colliders);
         self.free_if_snagged(before.is_driven, colliders);
         self.shed_droplets(settings);
         if settings.integrator != Integrator::Implicit {
@@ -178,6 +185,20 @@ impl Slime {
             let calm = (1.0 - speed / CALM_SPEED).max(0.0);
             self.body.add_motion(Vec3::ZERO, self.body.fit().spin * (kept(ROCKING_DAMPING) - 1.0));
             self.body.slow_down(kept(GROUND_DAMPING + CALM_DAMPING * calm));
+        }
+    }
+
+    /// On a trampoline it squashes as anywhere else, and is thrown back up from the bottom of that.
+    fn bounce(&mut self, before: &Before, colliders: View) {
+        let touches = self.body.touches();
+        let presses = |on: &Impulse| colliders.get(on.collider).give > 0.0 && -on.linear.y > on.linear.xz().length();
+        let is_on_trampoline = touches.ground && touches.impulses.as_slice().iter().any(presses);
+        self.landing_speed = if is_on_trampoline { self.landing_speed.max(-before.velocity.y) } else { 0.0 };
+        let (rise, [slowest, fastest]) = (self.body.fit().velocity.y, BOUNCING_SPEEDS);
+        let wanted = self.landing_speed * if before.is_jumping { JUMPING_BOUNCE } else { BOUNCE };
+        if rise >= 0.0 && wanted > slowest && self.grab.is_none() {
+            self.body.add_motion(Vec3::Y * (wanted.min(fastest) - rise).max(0.0), Vec3::ZERO);
+            (self.landing_speed, self.tacky_ticks) = (0.0, 0);
         }
     }
 

@@ -39,6 +39,24 @@ pub(crate) fn is_ambiguous(case: u8) -> bool {
     FACES.iter().any(is_saddle) || loops(case).len() > 1
 }
 
+/// The base case that a case is a turned or an inverted copy of. It has no more than four corners inside.
+pub(crate) fn base_case(case: u8) -> u8 {
+    // A quarter turn about Z, and a third of a turn about the diagonal, make all 24 turns between them.
+    let turns: [fn(UVec3) -> UVec3; 2] = [|at| UVec3::new(1 - at.y, at.x, at.z), |at| UVec3::new(at.y, at.z, at.x)];
+    let turned = |case: u8, turn: fn(UVec3) -> UVec3| {
+        let inside = (0..8).filter(|&corner| is_inside(case, corner));
+        inside.map(|corner| 1 << turn(corner_offset(corner)).dot(UVec3::new(1, 2, 4))).sum::<u8>()
+    };
+    let (mut copies, mut done) = (vec![case, !case], 0);
+    while let Some(&copy) = copies.get(done) {
+        for new in turns.map(|turn| turned(copy, turn)) {
+            copies.extend((!copies.contains(&new)).then_some(new));
+        }
+        done += 1;
+    }
+    copies.into_iter().min_by_key(|copy| (copy.count_ones(), *copy)).unwrap_or(case)
+}
+
 fn is_inside(case: u8, corner: u8) -> bool {
     case >> corner & 1 == 1
 }
@@ -86,4 +104,16 @@ fn triangulate(case: u8) -> Vec<[u8; 3]> {
         triangles.extend(path[1..].windows(2).map(|pair| [path[0], pair[0], pair[1]]));
     }
     triangles
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn there_are_fifteen_base_cases_with_the_known_numbers_of_copies() {
+        let mut copies = [0; 256];
+        (0..=u8::MAX).for_each(|case| copies[usize::from(super::base_case(case))] += 1);
+        let mut copies: Vec<u32> = copies.into_iter().filter(|&count| count > 0).collect();
+        copies.sort_unstable();
+        assert_eq!(copies, [2, 2, 6, 6, 8, 8, 12, 12, 16, 16, 24, 24, 24, 48, 48]);
+    }
 }

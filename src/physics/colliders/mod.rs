@@ -63,7 +63,7 @@ pub(crate) struct Collider {
     pub(crate) motion: Option<Motion>,
     /// Multiplies the friction of whatever touches it.
     pub(crate) friction: f32,
-    /// How far its top gives way under someone who lands on it, like a trampoline. Soft bodies and cloth ignore this.
+    /// How far its top gives way under someone who lands on it, like a trampoline. The solvers ignore this.
     pub(crate) give: f32,
     pub(crate) filter: Filter,
 }

@@ -7,8 +7,8 @@ use image::RgbaImage;
 use super::{Easel, scene};
 use crate::render::{Gpu, Offscreen, Overlay};
 use crate::scene::camera::{Camera, View};
+use crate::world::settings::Settings;
 use crate::world::settings::view::Quality;
-use crate::world::settings::{Settings, scenes};
 
 const PANEL_WIDTH: f32 = 120.0;
 const SIZE: Vec2 = Vec2::new(200.0, 160.0);
@@ -88,7 +88,7 @@ fn a_prepared_renderer_compiles_nothing_more() {
     let count = easel.offscreen.renderer.resources.pipelines.count();
     // The slime stands behind an exhibit, which then fades.
     let behind = |x, z| format!("slime.start.position = [{x}, 0.5, {z}]\ntank.mesher = 'smooth'");
-    let presets = scenes::EXAMPLES.map(|example| example.1.to_owned()).into_iter();
+    let presets = crate::world::settings::examples::ALL.iter().map(|example| example.preset.to_owned());
     for preset in presets.chain([String::new(), behind(5, -7), behind(1, -9), behind(-2, -9)]) {
         let (frame, settings) = scene(&preset);
         for quality in [Quality::Low, Quality::High] {

@@ -15,7 +15,8 @@ use crate::world::settings::SCHEMA;
 use crate::world::settings::Settings;
 
 /// Small, so that the extremes are all that costs time.
-const BUSY_GARDEN: &str = "stage.tanks = 1\nscript = [{ tick = 0, hold = ['forward', 'left', 'jump', 'sprint'] }]";
+const BUSY_GARDEN: &str = "stage = { tanks = 1, banners = 1 }\nslime.count = 2\npool.resolution = 6
+    script = [{ tick = 0, hold = ['forward', 'left', 'jump', 'sprint'] }]";
 /// Both kinds of real liquid, as coarse as they come.
 const BUSY_POOL: &str =
     "scene = 'pool'\nstage.tanks = 1\npool.resolution = 6\ntank = { contents = 'liquid', fill = 0.1 }";

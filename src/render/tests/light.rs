@@ -166,7 +166,8 @@ fn a_cape_keeps_its_hue_and_most_of_its_brightness_even_in_the_shade() {
     let path = folder.path().join("cape.png");
     RgbaImage::from_pixel(64, 32, own).save(&path).unwrap();
     for (heading, yaw) in [(0, 150), (0, 210), (270, 90)] {
-        let place = format!("player.start.heading = {heading}\ncamera.yaw = {yaw}");
+        // The hollow of a fold is meant to be darker.
+        let place = format!("player.start.heading = {heading}\ncamera.yaw = {yaw}\ncape.folds = 0");
         let (frame, settings) = fine(&format!("scene = 'cape'\n{place}\ntextures.cape = '{}'", path.display()));
         easel.textures.load(&settings.textures);
         let kept = colour(&easel.draw(&frame, &settings, SIZE)[(SIDE / 2, SIDE / 2)]) / colour(&own);

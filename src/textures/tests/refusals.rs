@@ -76,7 +76,7 @@ fn only_a_texture_that_the_scene_may_show_is_an_error() {
 #[test]
 fn every_texture_that_a_scene_draws_is_one_that_it_may_show() {
     use crate::world::settings::{Settings, scenes};
-    let examples = scenes::EXAMPLES.iter().map(|(_, preset)| Settings::parse(preset));
+    let examples = crate::world::settings::examples::ALL.iter().map(|example| Settings::parse(example.preset));
     for settings in scenes::names().map(Settings::scene).chain(examples).map(Result::unwrap) {
         let frame = crate::world::draw::FrameBuilder::default().draw(&crate::world::World::new(settings.clone()));
         for id in frame.items.iter().filter_map(|item| item.material.textures()).flatten() {

@@ -22,6 +22,8 @@ pub(super) const TRIANGLES: [Color32; 5] = [
 ];
 
 const HEIGHT: f32 = 224.0;
+/// Enlarged, it takes this share of the window's height.
+const LARGE_SHARE: f32 = 0.68;
 const CORNER_RADIUS: f32 = 9.0;
 /// How far the figure's eye is from the cube's middle, in its edges. So near, the far corners never hide.
 const EYE_DISTANCE: f32 = 4.5;
@@ -30,7 +32,7 @@ const LEAST_PITCH: f32 = 24.0;
 
 /// Paints the triangles, edges and corners of a cell. `project` takes a point of it to the screen and to its depth.
 pub(super) fn paint(painter: &Painter, cell: &Cell, project: &dyn Fn(Vec3) -> (Pos2, f32), corner_radius: f32) {
-    let (at, line) = (|point| project(cell.position(point)).0, (corner_radius / 4.5).clamp(1.0, 2.0));
+    let (at, line) = (|point| project(cell.position(point)).0, (corner_radius / 4.5).max(1.0));
     let depth = |points: &[Point]| points.iter().map(|&point| project(cell.position(point)).1).sum::<f32>();
     let mut triangles: Vec<_> = cell.triangles.iter().zip(TRIANGLES).collect();
     triangles.sort_by(|a, b| depth(b.0).total_cmp(&depth(a.0)));
@@ -53,7 +55,13 @@ pub(super) fn paint(painter: &Painter, cell: &Cell, project: &dyn Fn(Vec3) -> (P
         let (fill, text) = if corner.is_inside { (INSIDE, Color32::BLACK) } else { (OUTSIDE, Color32::WHITE) };
         painter.circle(at(Point::Corner(index)), corner_radius, fill, (0.5 * line, Color32::WHITE));
         if corner_radius >= CORNER_RADIUS {
-            painter.text(at(Point::Corner(index)), Align2::CENTER_CENTER, index, FontId::proportional(12.0), text);
+            painter.text(
+                at(Point::Corner(index)),
+                Align2::CENTER_CENTER,
+                index,
+                FontId::proportional((corner_radius * 4.0 / 3.0).round()),
+                text,
+            );
         }
     }
 }
@@ -64,7 +72,7 @@ pub(super) fn flat(rect: Rect) -> impl Fn(Vec3) -> (Pos2, f32) {
 }
 
 /// Takes the unit cube into `rect`, turned as the scene's camera sees it.
-fn in_perspective(rect: Rect, placement: Affine3A, camera: Camera) -> impl Fn(Vec3) -> (Pos2, f32) {
+pub(super) fn in_perspective(rect: Rect, placement: Affine3A, camera: Camera) -> impl Fn(Vec3) -> (Pos2, f32) {
     let forward = (camera.focus - camera.eye).normalize_or(Vec3::NEG_Z);
     let right = forward.cross(Vec3::Y).normalize_or(Vec3::X);
     let pitch = forward.y.abs().asin().max(LEAST_PITCH.to_radians()).copysign(forward.y);
@@ -81,15 +89,18 @@ fn in_perspective(rect: Rect, placement: Affine3A, camera: Camera) -> impl Fn(Ve
 
 /// A large picture of a cell, with its corners' values if `has_values`. Dragging turns it. Gives any corner clicked.
 pub(super) fn show(ui: &mut Ui, cell: &Cell, has_values: bool, status: &Status, controls: &mut Controls) -> Option<u8> {
-    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), HEIGHT), Sense::drag());
+    let large = (LARGE_SHARE * ui.viewport_rect().height()).min(0.7 * ui.available_width());
+    let zoom = if status.settings.inspector.large { (large / HEIGHT).max(1.0) } else { 1.0 };
+    let (height, corner_radius) = (zoom * HEIGHT, zoom * CORNER_RADIUS);
+    let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), height), Sense::drag());
     let rect = response.rect;
     painter.rect_filled(rect, 4.0, ui.visuals().extreme_bg_color);
     let placement = status.frame.inspection.as_ref().map_or(Affine3A::IDENTITY, |inspection| inspection.grid.placement);
     let project: &dyn Fn(Vec3) -> (Pos2, f32) = match cell.is_square() {
-        true => &flat(Rect::from_center_size(rect.center(), egui::Vec2::splat(0.76 * HEIGHT))),
+        true => &flat(Rect::from_center_size(rect.center(), egui::Vec2::splat(0.76 * height))),
         false => &in_perspective(rect, placement, status.camera),
     };
-    paint(&painter, cell, project, CORNER_RADIUS);
+    paint(&painter, cell, project, corner_radius);
     if response.dragged() && !cell.is_square() {
         controls.requests.extend(viewport::orbit(ui, &response, status));
     }
@@ -98,7 +109,7 @@ pub(super) fn show(ui: &mut Ui, cell: &Cell, has_values: bool, status: &Status, 
         let at = project(point).0;
         let (side, align) =
             if at.x < rect.center().x { (-gap, Align2::RIGHT_CENTER) } else { (gap, Align2::LEFT_CENTER) };
-        let text = painter.layout_no_wrap(text, FontId::proportional(11.0), colour);
+        let text = painter.layout_no_wrap(text, FontId::proportional((11.0 * zoom).round()), colour);
         let rect = align.anchor_size(at + vec2(side, 0.0), text.size());
         painter.rect_filled(rect.expand2(vec2(1.5, 0.0)), 2.0, theme::SHADE);
         painter.galley(rect.min, text, colour);
@@ -112,10 +123,10 @@ pub(super) fn show(ui: &mut Ui, cell: &Cell, has_values: bool, status: &Status, 
     for (corner, index) in cell.corners.iter().zip(0..) {
         if has_values {
             let (text, colour) = (corner.value.map_or("beyond".to_owned(), figures), [UNCROSSED, INSIDE]);
-            label(corner.position, CORNER_RADIUS + 4.0, text, colour[usize::from(corner.is_inside)]);
+            label(corner.position, corner_radius + 4.0, text, colour[usize::from(corner.is_inside)]);
             continue;
         }
-        let area = Rect::from_center_size(project(corner.position).0, egui::Vec2::splat(2.4 * CORNER_RADIUS));
+        let area = Rect::from_center_size(project(corner.position).0, egui::Vec2::splat(2.4 * corner_radius));
         let button = ui.interact(area, response.id.with(index), Sense::click());
         let name = format!("Corner {index}");
         button.widget_info(|| egui::WidgetInfo::selected(egui::Role::CheckBox, true, corner.is_inside, &name));

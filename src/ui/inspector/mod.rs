@@ -21,6 +21,8 @@ use crate::world::settings::{SCHEMA, Settings};
 use crate::world::tank::Contents;
 
 const WIDTH: f32 = 330.0;
+/// Enlarged, it takes this share of the window.
+const LARGE_SHARE: f32 = 0.6;
 /// In a narrower window, two panels would leave too little of the scene.
 const ROOM_FOR_BOTH: f32 = 1100.0;
 
@@ -37,7 +39,7 @@ fn part_count(settings: &Settings) -> usize {
 }
 
 pub(super) fn replaces_panel(ui: &Ui, settings: &Settings) -> bool {
-    settings.inspector.show && ui.available_width() < ROOM_FOR_BOTH
+    settings.inspector.show && (settings.inspector.large || ui.available_width() < ROOM_FOR_BOTH)
 }
 
 #[derive(Default)]
@@ -52,7 +54,8 @@ impl Inspector {
         if !settings.show {
             return;
         }
-        egui::Panel::left("inspector").resizable(false).exact_size(WIDTH).show(ui, |ui| {
+        let width = if settings.large { (LARGE_SHARE * ui.available_width()).round().max(WIDTH) } else { WIDTH };
+        egui::Panel::left("inspector").resizable(false).exact_size(width).show(ui, |ui| {
             ui.add_space(6.0);
             header(ui, status, controls);
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
@@ -62,7 +65,7 @@ impl Inspector {
                         self.play_while_paused(ui, inspection, status, controls);
                     }
                     (Page::Cell, None) => drop(ui.weak("There is no tank, lamp or volume here to inspect.")),
-                    (page, _) => cases::show(ui, page == Page::Squares, status, controls),
+                    (page, _) => cases::show(ui, page, status, controls),
                 }
             });
         });
@@ -89,16 +92,18 @@ fn header(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         ui.label(RichText::new("Inspector").size(20.0).strong().color(theme::ACCENT));
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
             controls.button(ui, "Close", "Close the inspector (I)", Request::set("inspector.show", false));
-            let pause = Button::new("Pause").selected(status.health.pace.is_paused);
-            if ui.add(pause).on_hover_text("Hold the scene still, or let it go on (P)").clicked() {
-                controls.requests.push(Request::TogglePause);
-            }
+            let (is_paused, is_large) = (status.health.pace.is_paused, status.settings.inspector.large);
+            controls
+                .option(ui, "Pause", "Hold the scene still, or let it go on (P)", is_paused, || Request::TogglePause);
+            let help = "Enlarge the diagram, for a projector";
+            controls.option(ui, "Large", help, is_large, || Request::set("inspector.large", !is_large));
         });
     });
     ui.horizontal(|ui| {
         let pages = [
             (Page::Cell, "cell", "This scene"),
             (Page::Squares, "squares", "16 squares"),
+            (Page::BaseCases, "base_cases", "15 cases"),
             (Page::Cubes, "cubes", "256 cubes"),
         ];
         for (page, name, label) in pages {

@@ -42,6 +42,8 @@ impl FrameBuilder {
             focus: world.focus.position,
             focus_motion: world.focus.motion,
             followed: world.followed_parts(),
+            swing: world.swing.angle,
+            swing_motion: world.swing.motion,
             ..Frame::default()
         };
         // New parts come with a new layout. They have not moved there from where the old ones were.

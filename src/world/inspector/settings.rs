@@ -18,6 +18,8 @@ choices! {
         Squares,
         /// The 256 cases of marching cubes.
         Cubes,
+        /// The 15 base cases, of which all the others are turned or inverted copies.
+        BaseCases,
     }
 }
 
@@ -33,7 +35,8 @@ choices! {
 parameters! {
     /// Shows how marching squares and marching cubes work.
     struct InspectorSettings {
-        /// Opens the inspector, which shows how a field becomes triangles, cell by cell.
+        /// Opens the inspector, which shows how a field becomes triangles, cell by cell. Changing any of its other
+        /// parameters opens it too.
         #[schemars(title = "Inspector")]
         show: bool = false,
         /// The part whose cells are inspected.
@@ -42,6 +45,9 @@ parameters! {
         /// What the inspector shows.
         #[schemars(title = "Page")]
         page: Page = Page::Cell,
+        /// Widens the inspector and enlarges its diagram, for a projector.
+        #[schemars(title = "Large")]
+        large: bool = false,
         /// The inspected cell, named by the sample at its lowest corner. The cells at -1 cap the surface.
         #[schemars(title = "Cell", inner(range(min = -1, max = 1023)), extend("unit" = ""))]
         cell: [i32; 3] = [0, 0, 0],

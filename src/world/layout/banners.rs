@@ -17,14 +17,16 @@ const ROWS: [f32; 4] = [-3.0, -5.5, 3.0, 5.5];
 const ROW_CLEARANCE: f32 = 0.75;
 /// The x and z of the garden's banners, which keep clear of its exhibits, its steps and the player's stroll.
 const GARDEN_SPOTS: [[f32; 2]; 8] =
-    [[-6.5, -2.0], [8.0, -7.0], [3.0, -8.5], [-0.75, -8.5], [-4.5, -8.5], [-7.5, 5.5], [3.5, 6.0], [8.0, 1.5]];
+    [[-6.5, -2.0], [8.0, -7.0], [3.0, -8.5], [-0.75, -8.5], [-4.5, -8.5], [-7.5, 5.5], [1.0, 8.0], [8.0, 1.5]];
 
 impl Layout {
     /// `stage.blocks` are not avoided, since they may change while the banners stay where they are.
     pub(super) fn add_banners(&mut self, stage: &StageSettings) {
         let count = stage.banners as usize;
         self.banners = match stage.ground {
-            Ground::Garden => GARDEN_SPOTS.into_iter().take(count).map(|[x, z]| Vec3::new(x, 0.0, z)).collect(),
+            Ground::Garden | Ground::Park => {
+                GARDEN_SPOTS.into_iter().take(count).map(|[x, z]| Vec3::new(x, 0.0, z)).collect()
+            }
             // The player alone is seen from behind, and sets out along +Z.
             _ => self.rows_of_banners(count, if stage.player && !stage.slime { -1.0 } else { 1.0 }),
         };

@@ -2,12 +2,14 @@
 
 mod banners;
 mod basin;
+mod park;
 
 use glam::{Affine3A, Vec3};
 
 use super::settings::Settings;
 use super::stage::{Ground, StageSettings};
 use super::volume::VOLUME_SIZE;
+use crate::characters::trampoline;
 use crate::physics::colliders::{Block, Collider, Colliders, Shape};
 use crate::scene::texture_id::TextureId::{
     self, Dirt, GrassSide, GrassTop, Leaves, LogSide, LogTop, MossyBricks, Planks, Stone, StoneBricks,
@@ -58,6 +60,8 @@ pub(super) struct TankStand {
 pub(super) struct Layout {
     /// The blocks that are collided with.
     pub(super) solids: Vec<Block>,
+    /// Those that are bounced on too.
+    trampolines: Vec<Block>,
     /// How far the walls stand from the origin, if there are any.
     walls: Option<f32>,
     pub(super) props: Vec<Prop>,
@@ -89,7 +93,7 @@ fn over(foot: Vec3, [width, depth]: [f32; 2], [bottom, top]: [f32; 2]) -> Block 
 impl Layout {
     pub(super) fn new(Settings { stage, tank, .. }: &Settings) -> Self {
         let mut layout = Self { centre: Vec3::Y * EXHIBIT_CENTRE, ..Self::default() };
-        let (tank_count, in_garden) = (stage.tanks as usize, stage.ground == Ground::Garden);
+        let (tank_count, in_garden) = (stage.tanks as usize, stage.ground.is_garden());
         let row_length = tank_count + usize::from(stage.lamp);
         let row_depth = if stage.slime || stage.player || stage.ground == Ground::Basin { ROW_BEHIND } else { 0.0 };
         let spot = |in_row: usize, garden_spot: usize| match GARDEN_SPOTS[garden_spot] {
@@ -112,10 +116,8 @@ impl Layout {
             Ground::Meadow => {}
             Ground::Basin => layout.add_object("basin", Self::add_basin),
             Ground::Pen => layout.add_object("walls", |layout| layout.add_walls(PEN_HALF_WIDTH)),
-            Ground::Garden => {
-                layout.add_object("walls", |layout| layout.add_walls(GARDEN_HALF_WIDTH));
-                layout.add_things_to_hop_on();
-            }
+            Ground::Garden => layout.add_garden(),
+            Ground::Park => layout.add_park(),
         }
         layout.add_banners(stage);
         for &block in &stage.blocks {
@@ -127,7 +129,12 @@ impl Layout {
 
     pub(super) fn colliders(&self) -> Colliders {
         let blocks = self.solids.iter().map(|&block| Collider::fixed(Shape::Block(block)));
-        blocks.chain(self.walls.into_iter().flat_map(Collider::walls)).chain([Collider::floor()]).collect()
+        let trampolines = self.trampolines.iter().copied().flat_map(trampoline);
+        blocks
+            .chain(trampolines)
+            .chain(self.walls.into_iter().flat_map(Collider::walls))
+            .chain([Collider::floor()])
+            .collect()
     }
 
     /// Makes one named object of the props that `add` adds, apart from those that it names itself.
@@ -185,7 +192,7 @@ impl Layout {
     fn add_volume(&mut self, stage: &StageSettings) {
         let foot = match stage.ground {
             Ground::Basin => Vec3::new(5.5, 0.0, 0.0),
-            Ground::Garden => Vec3::new(8.0, 0.0, -2.5),
+            Ground::Garden | Ground::Park => Vec3::new(8.0, 0.0, -2.5),
             _ if stage.slime || stage.player => Vec3::new(-4.5, 0.0, 0.0),
             _ if stage.tanks > 0 || stage.lamp => Vec3::Z * ROW_BEHIND,
             _ => Vec3::ZERO,
@@ -229,7 +236,8 @@ impl Layout {
         });
     }
 
-    fn add_things_to_hop_on(&mut self) {
+    fn add_garden(&mut self) {
+        self.add_object("walls", |layout| layout.add_walls(GARDEN_HALF_WIDTH));
         let things = [
             ("step", block([-5.0, 0.0, 1.0], [-4.0, 0.5, 3.0]), [Planks; 2]),
             ("step", block([-6.0, 0.0, 1.0], [-5.0, 1.0, 3.0]), [Planks; 2]),

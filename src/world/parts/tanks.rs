@@ -28,7 +28,7 @@ const LEAST_GRIP: f32 = 0.05;
 pub(in crate::world) struct Tanks {
     pub(in crate::world) tanks: Vec<Tank>,
     /// One for each tank while they hold real liquid, and otherwise none.
-    liquids: Vec<TankLiquid>,
+    pub(in crate::world) liquids: Vec<TankLiquid>,
     /// The tank and the blob that the mouse has hold of.
     held: Option<(usize, usize)>,
 }

@@ -54,7 +54,7 @@ parameters! {
         #[schemars(title = "Soak", range(min = 0.0, max = 60.0), extend("unit" = "s", "group" = "Pouring"))]
         soak: f32 = 6.0,
         /// How it is drawn: as blocks, as the same blocks in merged faces, or with a smooth skin.
-        #[schemars(title = "Mesher", extend("group" = "Surface"))]
+        #[schemars(title = "Drawn as", extend("group" = "Surface"))]
         mesher: Mesher = Mesher::Smooth,
         /// Cells along a block. More give a finer surface, and take longer to mesh and to draw.
         #[schemars(title = "Grid size", range(min = 4, max = 32), extend("unit" = "cells", "group" = "Surface"))]

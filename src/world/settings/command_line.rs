@@ -102,7 +102,7 @@ fn inline(value: &Value) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::super::scenes;
+
     use super::*;
 
     /// The arguments that a program gets from a line typed into cmd.exe, by Microsoft's documented rules.
@@ -152,7 +152,7 @@ mod tests {
             "volume = { threshold = 0.3, auto_threshold = true }\ninspector = { cell = [1, 2, 3], auto_cell = true }",
             "script = [{ tick = 3, set = { 'tank.mesher' = 'smooth' } }]\ntextures.tint = '#102030'",
         ];
-        for preset in scenes::EXAMPLES.iter().map(|(_, text)| *text).chain(presets) {
+        for preset in crate::world::settings::examples::ALL.iter().map(|example| example.preset).chain(presets) {
             let settings = Settings::parse(preset).unwrap();
             let line = settings.command_line(Shell::Posix).unwrap();
             assert_eq!(line, settings.command_line(Shell::Windows).unwrap());

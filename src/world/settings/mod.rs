@@ -3,6 +3,7 @@
 #[cfg(feature = "app")]
 mod command_line;
 mod edit;
+pub(crate) mod examples;
 mod preset;
 mod rules;
 pub(crate) mod scenes;
@@ -58,7 +59,7 @@ sections! {
         #[schemars(title = "Seed", range(min = 0, max = 4_294_967_295_u32), extend("unit" = ""))]
         seed: u32,
         /// Whom the keys and the script drive.
-        #[schemars(title = "Driven")]
+        #[schemars(title = "You play as")]
         control: Character,
         stage: StageSettings,
         physics: PhysicsSettings,

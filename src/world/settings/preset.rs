@@ -12,6 +12,10 @@ use crate::world::script::Entry;
 
 /// The format that this version writes, and the newest that it reads.
 const FORMAT: i64 = 1;
+/// A preset that takes the playground to another ground leaves the park's family, banners and water behind. Every preset
+/// that version 0.1.0 saved names such a ground, and so opens with only the parts that it had.
+const WITHOUT_PARK: &str =
+    "stage = { banners = 0, pool = false }\nslime = { count = 1, others_size = 1 }\npool.boxes = []";
 
 impl Settings {
     /// A built-in scene.
@@ -65,11 +69,16 @@ impl Settings {
         check_format(preset.remove("format"))?;
         let scene = scene_name(preset.remove("scene"))?;
         let switches = switched_off(|key| lookup(&preset, key).is_some());
+        let is_other_ground = |ground: &Value| ground.as_str() != Some("park");
+        let leaves_park = scene == scenes::DEFAULT && lookup(&preset, "stage.ground").is_some_and(is_other_ground);
         let mut preset = Value::Table(preset);
         SCHEMA.check_preset(&mut preset)?;
 
         let mut values = Self { scene: scene.to_owned(), ..Self::default() }.values();
         overlay(&mut values, Value::Table(parse_toml(scenes::source(scene))?));
+        if leaves_park {
+            overlay(&mut values, Value::Table(parse_toml(WITHOUT_PARK)?));
+        }
         overlay(&mut values, preset);
         switches.into_iter().for_each(|switch| assign(&mut values, switch, false.into()));
         let mut settings = Self::from_values(values)?;

@@ -30,7 +30,7 @@ fn every_parameter_is_fully_declared() {
 
 #[test]
 fn every_scene_and_example_survives_being_saved() {
-    let examples = scenes::EXAMPLES.iter().map(|(_, text)| Settings::parse(text));
+    let examples = super::examples::ALL.iter().map(|example| Settings::parse(example.preset));
     for settings in scenes::names().map(Settings::scene).chain(examples).chain([Settings::parse(TWO_BLOBS)]) {
         let settings = settings.unwrap();
         assert_eq!(Settings::parse(&settings.to_preset()).unwrap(), settings);
@@ -75,7 +75,7 @@ fn a_refusal_names_the_key_and_the_way_out() {
         ("script = [{ tick = 1, action = 'teleport' }]", "needs `to = [x, y, z]`"),
         ("script = [{ tick = 0, action = 'repeat' }]", "a tick of 1 or more"),
         ("script = [{ tick = 1, set = { 'slime.stifness' = 50 } }]", "did you mean `slime.stiffness`?"),
-        ("script = [{ tick = 1, set = { slime.stiffness = 1 } }]", "from 25 to 2000"),
+        ("script = [{ tick = 1, set = { slime.stiffness = 1 } }]", "from 15 to 2000"),
         ("script = [{ tick = 1, set = { textures.skin = 'a.png' } }]", "a script cannot change `textures.skin`"),
         ("textures.skin = \"C:\\Users\\me.png\"", "forward slashes"),
         ("textures.skin = \"C:\\new\\tall.png\"", "forward slashes"),
@@ -177,4 +177,21 @@ fn a_backslash_in_a_name_survives_being_saved() {
         std::fs::write(&preset, settings.preset_for(&preset)).unwrap();
         assert_eq!(Path::new(&Settings::load(&preset).unwrap().textures.cape), art.join(r"a\b.png"));
     }
+}
+
+#[test]
+fn changing_anything_of_the_inspector_shows_it() {
+    let edited = |edits: &str| {
+        let mut settings = Settings::scene("tank").unwrap();
+        settings.edit(&edits.parse().unwrap()).unwrap();
+        settings.inspector
+    };
+    assert!(edited("'inspector.wireframe' = true").show && edited("'inspector.play' = true").march);
+    assert!(!edited("'inspector.wireframe' = true\n'inspector.show' = false").show);
+    assert_eq!(edited("'inspector.square_case' = 3").page, crate::world::inspector::Page::Squares);
+}
+
+#[test]
+fn the_slimes_start_has_a_heading_of_its_own() {
+    assert_eq!(SCHEMA.parameter("slime.start.position").unwrap().group, "Start");
 }

@@ -4,6 +4,7 @@ use super::Settings;
 use crate::limits::excerpt;
 use crate::scene::texture_id::TextureId;
 use crate::world::PartKind;
+use crate::world::script::Action;
 use crate::world::volume::Look;
 
 choices! {
@@ -176,6 +177,8 @@ impl Settings {
         let has_tanks = |count| self.stage.tanks >= count || is_scripted("stage.tanks");
         let has_fluid_volume = (self.stage.volume || is_scripted("stage.volume"))
             && (self.volume.look == Look::Fluid || is_scripted("volume.look"));
+        let pours = self.script.iter().any(|entry| entry.action == Some(Action::Pour));
+        let has_pool = self.stage.pool || pours || is_scripted("stage.pool");
         match id {
             TextureId::Skin => self.stage.player || is_scripted("stage.player"),
             TextureId::Cape => {
@@ -184,11 +187,11 @@ impl Settings {
                     || ["stage.player", "stage.banners", "slime.caped"].into_iter().any(is_scripted)
             }
             TextureId::Slime => self.stage.slime || is_scripted("stage.slime"),
-            TextureId::Fluid => has_tanks(1) || has_fluid_volume,
-            // Water is drawn only as the chosen fluid.
-            TextureId::Water => false,
-            TextureId::Lava => has_tanks(2),
-            TextureId::Gel => has_tanks(3),
+            TextureId::Fluid => has_tanks(1) || has_fluid_volume || has_pool,
+            // A tank shows water only as the chosen fluid.
+            TextureId::Water => has_pool,
+            TextureId::Lava => has_tanks(2) || has_pool,
+            TextureId::Gel => has_tanks(3) || has_pool,
             _ => true,
         }
     }

@@ -108,6 +108,10 @@ impl TankLiquid {
         self.liquid.add_velocities(|_| velocity * SIDE);
     }
 
+    pub(crate) fn count(&self) -> usize {
+        self.liquid.count()
+    }
+
     /// The particles, in the unit cube.
     pub(crate) fn positions(&self) -> Vec<Vec3> {
         self.liquid.positions().map(|position| (position / SIDE).clamp(Vec3::ZERO, Vec3::ONE)).collect()

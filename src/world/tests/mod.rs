@@ -153,7 +153,7 @@ fn bumping_a_pillar_jolts_that_tank_alone() {
 
 #[test]
 fn the_player_strolls_round_and_round() {
-    let mut world = world("script = []\nslime.lattice = 5\ncape.mode = 'vanilla'");
+    let mut world = world("script = []\nstage.ground = 'garden'\nslime.lattice = 5\ncape.mode = 'vanilla'");
     let mut crossings = 0;
     for _ in 0..1800 {
         let before = world.player().unwrap().position().x;
@@ -166,7 +166,7 @@ fn the_player_strolls_round_and_round() {
 /// The promises of the slime, the cape and the camera, while both characters are driven at whatever is in the garden.
 #[test]
 fn wild_play_in_the_garden_keeps_every_guarantee() {
-    let (mut world, mut random) = (world("script = []"), Pcg32::seed_from_u64(1));
+    let (mut world, mut random) = (world("script = []\nstage.ground = 'garden'"), Pcg32::seed_from_u64(1));
     let (mut builder, mut target) = (FrameBuilder::default(), Vec3::ZERO);
     let blocks = world.layout.solids.clone();
     for tick in 0..4800_u32 {

@@ -14,7 +14,9 @@ use crate::physics::simd::FORCED_LEVEL;
 
 /// Every part, with both characters driven at blocks, at the sculpture and at each other, while it is sculpted.
 const MIXED_SCENE: &str = r#"
-    stage = { volume = true, blocks = [{ min = [-1, 0.6, 3], max = [1, 1, 4] }] }
+    pool.resolution = 6
+    slime.count = 2
+    stage = { volume = true, banners = 1, blocks = [{ min = [-1, 0.6, 3], max = [1, 1, 4] }] }
     script = [
         { tick = 0, heading = 20, hold = ["forward", "jump"] },
         { tick = 60, action = "teleport", to = [8, 6, -2.4], hold = [] },

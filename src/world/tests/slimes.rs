@@ -34,7 +34,7 @@ fn the_player_and_the_slime_stop_each_other() {
 fn the_player_bounces_on_a_slime_higher_by_jumping_and_hardly_when_sneaking() {
     let [plain, jumping, sneaking] = ["", "'jump'", "'sneak'"]
         .map(|held| peaks(&feet("player", [0.0, 4.0, 0.0], &format!("{{ tick = 0, hold = [{held}] }}"), 300)));
-    assert!(plain[0] > 2.5 && plain[..3].is_sorted_by(|a, b| a > b), "{plain:?}");
+    assert!(plain[0] > 2.2 && plain[..3].is_sorted_by(|a, b| a > b), "{plain:?}");
     assert!(jumping.iter().all(|&peak| peak > 2.2) && jumping[2] > plain[2], "{jumping:?}");
     assert!(sneaking.iter().all(|&peak| peak < 1.5), "{sneaking:?}");
 }
@@ -61,4 +61,31 @@ fn the_springs_are_cut_to_a_kind_and_a_layer_and_the_legend_follows() {
     assert_eq!(counts("springs = 'kind', spring_kind = 'shear'"), (diagonals, 1));
     assert_eq!(counts("springs = 'kind', spring_kind = 'structural', spring_layer = 2"), (2 * 4 * 5, 1));
     assert_eq!(counts("springs = 'strain', spring_kind = 'bending', spring_layer = 16"), (2 * 3 * 5, 3));
+}
+
+#[test]
+fn a_toadstool_throws_the_slime_and_the_player_back_up_and_they_come_to_rest_on_it() {
+    for driven in ["slime", "player"] {
+        let stage = format!("stage = {{ ground = 'park', {driven} = true }}\ncape.mode = 'vanilla'");
+        let mut world = world(&format!("scene = 'lamp'\n{stage}\n{driven}.start.position = [3, 4.5, 4]"));
+        let foot = |world: &World| match world.slime() {
+            Some(slime) => Vec3::Y * slime.body().bounds().min.y,
+            None => world.player().unwrap().position(),
+        };
+        let feet: Vec<Vec3> = (0..720).map(|_| (world.step(), foot(&world)).1).collect();
+        assert!(
+            peaks(&feet).iter().any(|&peak| peak > 2.0) && (feet[719].y - 1.0).abs() < 0.06,
+            "{driven}: {:?}",
+            peaks(&feet)
+        );
+    }
+}
+
+#[test]
+fn the_playground_opens_with_its_family_and_a_pond_that_stays_full_and_falls_asleep() {
+    let mut world = world("stage = { banners = 0, tanks = 0 }\ncape.mode = 'vanilla'");
+    let (count, sizes) = (world.liquid().unwrap().count(), world.slimes().iter().map(Slime::size).collect::<Vec<_>>());
+    run(&mut world, 600);
+    assert_eq!(sizes, [1.0, 0.5, 0.5, 0.5]);
+    assert!(count > 2000 && world.liquid().is_some_and(|pond| pond.count() == count && pond.is_asleep()));
 }

@@ -116,7 +116,7 @@ fn an_empty_block_is_refused_wherever_it_is_given() {
 fn gravity_scales_every_fall() {
     let falls = |gravity: f32| {
         let starts = "slime.start.position = [0, 50, 0]\nplayer.start.position = [3, 50, 0]\nstage.stroll = false";
-        let mut world = world(&format!("script = []\nphysics.gravity = {gravity}\n{starts}"));
+        let mut world = world(&format!("script = []\nstage.ground = 'garden'\nphysics.gravity = {gravity}\n{starts}"));
         run(&mut world, 30);
         50.0 - Vec2::new(slime(&world).centre().y, world.player().unwrap().position().y)
     };

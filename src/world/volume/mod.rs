@@ -70,6 +70,15 @@ pub(super) struct Volume {
     changes: Changes,
 }
 
+/// While this stays the same, nothing has sculpted the volume or replaced it.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Mark {
+    recipe: Recipe,
+    sculpting: u64,
+    depth: [usize; 2],
+    stroke: Option<(Tool, Vec3)>,
+}
+
 /// Where the samples have changed lately, so that a mesh can catch up.
 #[derive(Clone, Debug, Default)]
 struct Changes {
@@ -90,6 +99,16 @@ impl Volume {
             history: History::new(MOST_UNDO_BYTES),
             stroke: None,
             changes: Changes::default(),
+        }
+    }
+
+    /// All that a script or a stroke can change of it for good.
+    pub(super) fn mark(&self) -> Mark {
+        Mark {
+            recipe: self.recipe.clone(),
+            sculpting: self.sculpting,
+            depth: self.history.depth(),
+            stroke: self.stroke,
         }
     }
 

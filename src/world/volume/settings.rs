@@ -75,7 +75,7 @@ parameters! {
         #[schemars(title = "Label", range(min = 0, max = GREATEST_LABEL), extend("unit" = ""))]
         label: u32 = 0,
         /// How the volume is drawn: as blocks, as the same blocks in merged faces, or with a smooth skin.
-        #[schemars(title = "Mesher")]
+        #[schemars(title = "Drawn as")]
         mesher: Mesher = Mesher::Smooth,
         /// What dragging over the volume does.
         #[schemars(title = "Tool")]

@@ -6,7 +6,7 @@ use super::*;
 
 pub(super) const SMALL_VOLUME: &str = "volume --set volume.size=[24,24,24] --set volume.brush_size=6";
 const RECOVERY: &str = "state/wobblebox/recovery";
-const RECOVER_BUTTON: [u32; 2] = [400, 68];
+const RECOVER_BUTTON: [u32; 2] = [420, 68];
 const SIGNALS: [(&str, i32); 3] = [("INT", 2), ("TERM", 15), ("HUP", 1)];
 
 fn recovery_file(folder: &Folder) -> Option<String> {

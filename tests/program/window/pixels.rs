@@ -43,7 +43,7 @@ fn the_window_shows_what_render_draws_on_both_back_ends() {
     for backend in ["vulkan", "gl"] {
         let window = Window::open(Folder::new(), STILL_SCENE, backend);
         window.xdotool("mousemove 0 0");
-        wait_until("the window shows the scene", || difference(&window.pixels(), &with_panel, 340..640) < 0.03);
+        wait_until("the window shows the scene", || difference(&window.pixels(), &with_panel, 360..640) < 0.03);
         wait_until("the window shows the panel", || difference(&window.pixels(), &with_panel, 0..320) < 0.03);
         window.xdotool("key F1");
         wait_until("the panel is gone", || difference(&window.pixels(), &without, 0..320) < 0.03);

@@ -1,12 +1,12 @@
 use super::*;
-use crate::world::settings::scenes::{self, EXAMPLES};
+use crate::world::settings::{examples, scenes};
 
 #[test]
 fn a_scene_is_as_it_was_left_until_its_defaults_are_restored() {
     let mut desk = Desk::open(&new_folder(), "scene = 'tank'\ntank.blob_count = 3", None);
     desk.request(Request::set("tank.grid", 20));
     let tuned = desk.session.settings.clone();
-    let others = scenes::names().map(Request::Scene).chain(EXAMPLES.map(|(_, text)| Request::Example(text)));
+    let others = scenes::names().map(Request::Scene).chain(examples::ALL.iter().map(Request::Example));
     for other in others.filter(|other| *other != Request::Scene("tank")) {
         desk.request(other);
         assert_eq!(desk.notice("scene"), "");
@@ -14,7 +14,7 @@ fn a_scene_is_as_it_was_left_until_its_defaults_are_restored() {
         desk.request(Request::Scene("tank"));
         assert_eq!(desk.session.settings, tuned);
     }
-    desk.request(Request::Example(EXAMPLES[0].1));
+    desk.request(Request::Example(&examples::ALL[0]));
     assert_eq!(desk.session.shown.tank.grid, 9);
 
     (0..2).for_each(|_| desk.request(Request::Scene("tank")));
@@ -25,7 +25,7 @@ fn a_scene_is_as_it_was_left_until_its_defaults_are_restored() {
 
 #[test]
 fn the_users_textures_follow_them_and_an_examples_stay_in_it() {
-    let molten = Request::Example("scene = 'tank'\ntextures.fluid = 'lava'");
+    let molten = Request::Example(examples::ALL.iter().find(|example| example.title == "Molten metaballs").unwrap());
     for (preset, own_fluid) in [("textures.fluid = 'gel'", "gel"), ("", "water")] {
         let mut desk = Desk::open(&new_folder(), preset, None);
         desk.request(molten.clone());

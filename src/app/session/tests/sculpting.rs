@@ -9,7 +9,7 @@ fn every_way_to_drop_sculpting_asks_first() {
         Request::Reset,
         Request::RestoreScene,
         Request::Scene("tank"),
-        Request::Example(""),
+        Request::Example(&crate::world::settings::examples::ALL[0]),
         Request::Quit,
         Request::Restart(Box::new(Settings::scene("lamp").unwrap())),
         Request::Run(FileAction::OpenPreset, preset.clone()),

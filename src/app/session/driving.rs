@@ -1,0 +1,43 @@
+//! Who is driven and how: by the keys, or in a gait that the panel keeps up.
+
+use anyhow::Result;
+
+use super::Session;
+use crate::app::simulation::Command;
+use crate::settings::Edits;
+use crate::world::script::{Control, Entry};
+use crate::world::settings::Character;
+
+impl Session {
+    pub(in crate::app) fn hold(&mut self, held: Vec<Control>) {
+        if std::mem::take(&mut self.has_gait) {
+            self.script_gait(None);
+        }
+        self.has_taken_over = true;
+        self.simulation.send(Command::Heading(self.heading()));
+        self.simulation.send(Command::Hold(held));
+    }
+
+    /// Forward is away from the camera, unless the camera turns with the character.
+    pub(super) fn heading(&self) -> f32 {
+        let camera = &self.shown.camera;
+        (if camera.turn { self.snapshot.readings.facing } else { camera.yaw + 180.0 }).rem_euclid(360.0)
+    }
+
+    pub(super) fn keep_up_gait(&mut self, character: Character, held: &[Control]) -> Result<()> {
+        self.edit(Edits::from_iter([("control".to_owned(), toml::Value::try_from(character)?)]))?;
+        let heading = self.snapshot.readings.controls.heading;
+        let gait = Entry { hold: Some(held.to_vec()), heading: Some(heading), ..Entry::default() };
+        self.script_gait(Some(gait.clone()));
+        (self.has_taken_over, self.has_gait) = (false, true);
+        self.simulation.send(Command::Apply(gait));
+        Ok(())
+    }
+
+    /// Puts a gait in the place of the script's own driving, so that a reset or a saved preset keeps it.
+    fn script_gait(&mut self, gait: Option<Entry>) {
+        let rest = self.settings.script.drain(..).map(|entry| Entry { hold: None, heading: None, ..entry });
+        self.settings.script =
+            gait.into_iter().chain(rest.filter(|entry| entry.action.is_some() || !entry.set.is_empty())).collect();
+    }
+}

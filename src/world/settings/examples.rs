@@ -1,0 +1,117 @@
+//! The presets of the panel's menu of examples, each with a caption that says what to watch and what to try.
+
+/// A part of the interface that an example can be about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Section {
+    Tank,
+    Lamp,
+    Volume,
+    Liquid,
+    Player,
+    Slime,
+    SpringLab,
+    Cloth,
+    Wind,
+    Textures,
+    Output,
+    View,
+    Camera,
+    Stage,
+    Inspector,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct Example {
+    /// The submenu that it is in.
+    pub(crate) topic: &'static str,
+    pub(crate) title: &'static str,
+    pub(crate) caption: &'static str,
+    pub(crate) section: Section,
+    pub(crate) preset: &'static str,
+}
+
+macro_rules! examples {
+    ($($topic:literal { $($file:literal, $section:ident, $title:literal, $caption:literal;)* })*) => {
+        &[$($(Example {
+            topic: $topic,
+            title: $title,
+            caption: $caption,
+            section: Section::$section,
+            preset: include_str!(concat!("../../../assets/presets/", $file, ".toml")),
+        },)*)*]
+    };
+}
+
+pub(crate) const ALL: &[Example] = examples! {
+    "Slimes" {
+        "pile", Slime, "A pile of slimes",
+        "They dent each other as they land, and the pile comes to rest. Drag one out from the bottom, or press M \
+         to merge them.";
+        "split_merge", Slime, "Split and merge",
+        "The pieces always add up to the same volume. Press X and M yourself, and then try it as Goo.";
+        "caped_slime", Cloth, "A slime in a cape",
+        "The cape rides on the slime as it squashes. Drive it with WASD, and try the cape in Silk.";
+        "moon", Stage, "Stepping stones on the Moon",
+        "Gravity is a sixth of the Earth's. Hop up the floating stones with Space, and add a block of your own.";
+    }
+    "The spring lab" {
+        "slime_springs", SpringLab, "Inside the slime",
+        "Red springs are stretched and blue ones are squeezed. Turn on slow motion, and choose one layer to follow \
+         the wave of a landing.";
+        "no_shear", SpringLab, "What shear springs are for",
+        "Without its diagonal springs, a cube folds like a bookcase with no back. Once it stands again, take \
+         another kind of spring down to 0.";
+        "explicit_euler", SpringLab, "Why explicit Euler blows up",
+        "Each substep adds a little energy, and the plot shows it grow. Choose the symplectic integrator, and then \
+         stiffen the springs until that blows up too.";
+        "collapse", SpringLab, "Why plain springs collapse",
+        "A spring cannot tell a cell from its mirror image, so the dent stays. Tick Keeps its shape, and press R \
+         to drop it again.";
+        "tent_poles", SpringLab, "Why corner springs are no cure",
+        "Long springs hold the corners apart, and stick out like tent poles as it lands. Slide Corner springs to \
+         0, and compare.";
+    }
+    "Liquid" {
+        "dam_break", Liquid, "A dam breaks",
+        "A wall of water falls, runs up the far side and sloshes back. Drag the timeline back, raise the \
+         viscosity, and play it again.";
+        "gel", Liquid, "Clinging gel",
+        "Gel hangs from the ledge in strings and blobs. Change the surface tension, or pour more with the hotbar.";
+        "lava_fall", Liquid, "A lava fall at dusk",
+        "Lava creeps down the steps and lights them. Lower the viscosity, or draw it as blocks.";
+        "weightless", Tank, "Water without weight",
+        "Real liquid gathers into blobs that join and part. Raise the tank's gravity, and watch it rain down.";
+    }
+    "Capes and banners" {
+        "banners", Cloth, "Through the banners",
+        "The cloth parts round the player. Raise the wind, or drop your own cape on the window to fly its design.";
+        "compare_capes", Cloth, "Cloth against the game's cape",
+        "One cape is cloth, and the other is the game's stiff plate. Choose a gait, and look at them from the \
+         side.";
+        "gale", Cloth, "A blocky cape in a gale",
+        "Each pixel of the cape is a little box. Turn the wind down, or drag the cape with the mouse.";
+    }
+    "Blobs and volumes" {
+        "molten", Tank, "Molten metaballs",
+        "The blobs reach for each other before they touch. Drag one about, and lower the threshold until they all \
+         join.";
+        "half_tank", Tank, "Half a tank",
+        "The blobs swell and shrink so that the tank stays half full. Press Fill and Drain to change it by the \
+         bucket.";
+        "caves", Volume, "An island with caves",
+        "The island is hollow. Slide Clip to look inside, and drag on it to sculpt.";
+        "bowl", Volume, "A slime in a carved bowl",
+        "The slime lies on the very surface that is drawn. Hold Ctrl and drag to carve the bowl away under it.";
+    }
+    "Marching squares and cubes" {
+        "squares_lesson", Lamp, "Marching squares, by numbers",
+        "The outline runs between the samples that are over the threshold and those that are under it. Pause, and \
+         turn Interpolate off.";
+        "cubes_lesson", Inspector, "Marching cubes, cell by cell",
+        "The mesh grows by one cell at a time. Press Next to take it slowly, and look up each cell among the 15 \
+         cases.";
+        "field_slice", Inspector, "A slice through the field",
+        "The heat map is the field, and its contour is the surface. Move the slice, and click a cell to see its \
+         numbers.";
+    }
+};
