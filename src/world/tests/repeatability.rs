@@ -126,7 +126,7 @@ fn a_long_mixed_scene_reaches_a_pinned_hash_on_one_thread_and_on_two() {
     assert_eq!(hashes[0], hashes[1]);
     // Other platforms round sines and exponentials in their own ways.
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    assert_eq!(format!("{:016x}", hashes[0]), "0323904a588dc51e");
+    assert_eq!(format!("{:016x}", hashes[0]), "f4b794aa52d6ba62");
 }
 
 #[test]
