@@ -4,6 +4,7 @@ use super::passes::Key;
 use super::pipelines::{Layouts, Pipelines};
 use super::plan::Draw;
 use super::sky::Sky;
+use super::software::Batcher;
 use super::texture_cache::TextureCache;
 use super::uniforms::{Globals, ItemUniform};
 use super::uploads::Uploads;
@@ -24,6 +25,7 @@ pub(super) struct Resources {
     pub(super) textures: TextureCache,
     sky: Sky,
     has_stars: bool,
+    batcher: Batcher,
     item_uniforms: (wgpu::Buffer, wgpu::BindGroup),
     /// For each item of the frame, where its uniform starts. Neighbours that would have equal ones share one.
     item_offsets: Vec<u32>,
@@ -39,6 +41,7 @@ impl Resources {
             textures: TextureCache::default(),
             sky: Sky::new(gpu),
             has_stars: false,
+            batcher: Batcher::new(gpu),
             item_uniforms: item_uniforms(gpu, &layouts, ITEM_STRIDE),
             item_offsets: Vec::new(),
             layouts,
@@ -81,6 +84,7 @@ impl Resources {
     ) {
         let (mut bound_key, mut bound_offset, mut bound_textures, mut bound_occluders) = (None, None, None, None);
         pass.set_bind_group(0, group, &[]);
+        self.batcher.begin_pass();
         for &Draw { item: index, key: key @ Key { is_high_quality, .. } } in draws {
             let item = index.map(|index| &picture.frame.items[index]);
             if bound_key.replace(key) != Some(key) {
@@ -99,6 +103,7 @@ impl Resources {
             if bound_occluders.replace(occluders) != Some(occluders) {
                 pass.set_bind_group(3, occluders, &[]);
             }
+            self.batcher.before_draw(item.map_or(0, |item| item.geometry.triangle_count()), pass);
             match item {
                 Some(item) => self.uploads.draw(&item.geometry, pass),
                 None => self.sky.draw(self.has_stars, pass),

@@ -33,6 +33,7 @@ impl Gpu {
         instance: &wgpu::Instance,
         mut start: impl FnMut(Self) -> Result<T>,
     ) -> Result<T> {
+        super::software::keep_freed_memory();
         let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         let saves_power = wgpu::PowerPreference::from_env() == Some(wgpu::PowerPreference::LowPower);
         adapters.sort_by_key(|adapter| match adapter.get_info().device_type {
@@ -57,9 +58,10 @@ impl Gpu {
 
     fn open(adapter: wgpu::Adapter) -> Result<Self> {
         let limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
+        let timestamps = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
             required_limits: wgpu::Limits { max_buffer_size: adapter.limits().max_buffer_size, ..limits },
-            required_features: adapter.features() & wgpu::Features::TIMESTAMP_QUERY,
+            required_features: adapter.features() & timestamps,
             ..Default::default()
         });
         let (device, queue) = pollster::block_on(request).context("the graphics driver refused to start")?;

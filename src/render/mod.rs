@@ -20,6 +20,7 @@ mod recorder;
 mod screen_pass;
 mod shaders;
 mod sky;
+mod software;
 mod targets;
 #[cfg(test)]
 mod tests;

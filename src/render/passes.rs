@@ -41,6 +41,8 @@ pub(super) enum Paint {
 pub(super) enum Pass {
     /// Depth alone, from the sun or from the eye.
     Depth,
+    /// The same, with the texture's holes left out.
+    CutoutDepth,
     /// The colour that a translucent body gives to its shadow.
     Tint,
     /// The length of the eye's ray within a translucent body.
@@ -94,12 +96,13 @@ impl Paint {
     pub(super) fn passes(self, is_high_quality: bool) -> &'static [Pass] {
         use Pass::*;
         match (self, is_high_quality) {
-            (Self::Skin, _) => &[Depth, Solid, ShellSolids, FarSide, NearSide],
-            (Self::Cloth, _) | (Self::Core | Self::Plant, true) => &[Depth, Cutout],
+            (Self::Skin, _) => &[Depth, CutoutDepth, Solid, ShellSolids, FarSide, NearSide],
+            (Self::Cloth, _) => &[Depth, CutoutDepth, Solid, Cutout],
+            (Self::Core | Self::Plant, true) => &[CutoutDepth, Cutout],
             (Self::Core | Self::Plant, false) => &[Cutout],
             (Self::Jelly, true) => &[Tint, Thickness, Body],
             (Self::Jelly, false) => &[Depth, Body],
-            (Self::Glass, true) => &[Depth, ShellSolids, FarSide, NearSide],
+            (Self::Glass, true) => &[CutoutDepth, ShellSolids, FarSide, NearSide],
             (Self::Glass, false) => &[FarSide, NearSide],
             (Self::Ground, true) => &[Depth, Backdrop],
             (Self::Ground, false) => &[Backdrop],
@@ -112,13 +115,14 @@ impl Paint {
             (Self::Sky, _) => &[Sky],
         }
     }
-
-    fn has_holes(self) -> bool {
-        matches!(self, Self::Skin | Self::Cloth | Self::Core | Self::Glass | Self::Plant)
-    }
 }
 
 impl Pass {
+    /// The pass that draws the depth of the same texels.
+    pub(super) fn depth_only(self) -> Self {
+        if matches!(self, Self::Cutout | Self::ShellSolids) { Self::CutoutDepth } else { Self::Depth }
+    }
+
     /// Whether its draws must run from far to near.
     pub(super) fn is_sorted(self) -> bool {
         (Self::FarSide..=Self::NearSide).contains(&self)
@@ -137,7 +141,7 @@ impl Key {
 
     /// The names of its vertex and fragment shaders.
     pub(super) fn entry_points(self) -> (&'static str, Option<&'static str>) {
-        let is_depth = matches!(self.pass, Pass::Depth | Pass::Nearest);
+        let is_depth = matches!(self.pass, Pass::Depth | Pass::CutoutDepth | Pass::Nearest);
         let vertex = match (self.shape, self.paint) {
             (Shape::Unwrapped, Paint::Shade) => "shade_vertex",
             (Shape::Unwrapped, _) if is_depth => "unwrapped_depth_vertex",
@@ -152,7 +156,7 @@ impl Key {
             (Shape::Sky, _) => "sky_vertex",
         };
         let fragment = match (self.pass, self.paint) {
-            (Pass::Depth, paint) if paint.has_holes() => "cutout_fragment",
+            (Pass::CutoutDepth, _) => "cutout_fragment",
             (Pass::Depth, _) => return (vertex, None),
             (Pass::Nearest, _) => "blank_fragment",
             (Pass::Tint, _) => "tint_fragment",
@@ -171,7 +175,7 @@ impl Key {
     /// The values of the overrides in `shaders/common.wgsl`.
     pub(super) fn constants(self) -> [(&'static str, f64); 6] {
         let least_alpha = match self.pass {
-            Pass::Depth | Pass::Cutout => 0.5,
+            Pass::CutoutDepth | Pass::Cutout => 0.5,
             Pass::ShellSolids => SOLID_ALPHA,
             _ => 0.0,
         };
@@ -194,7 +198,8 @@ impl Key {
             // Twice the product, since the tint map holds halves.
             Pass::Tint => Some(both(BlendFactor::Dst, BlendFactor::Src)),
             Pass::Thickness => Some(both(BlendFactor::One, BlendFactor::One)),
-            Pass::Depth | Pass::Solid | Pass::Cutout | Pass::ShellSolids | Pass::Backdrop | Pass::Sky => None,
+            Pass::Depth | Pass::CutoutDepth => None,
+            Pass::Solid | Pass::Cutout | Pass::ShellSolids | Pass::Backdrop | Pass::Sky => None,
             _ => Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING),
         }
     }
@@ -204,8 +209,7 @@ impl Key {
             _ if matches!(self.shape, Shape::Flat | Shape::Lines | Shape::Sky) => None,
             // The core is closed, and its far side is never seen.
             Pass::Cutout if self.paint == Paint::Core => Some(Face::Back),
-            Pass::Thickness | Pass::Cutout | Pass::ShellSolids | Pass::Decal => None,
-            Pass::Depth if self.paint.has_holes() => None,
+            Pass::CutoutDepth | Pass::Thickness | Pass::Cutout | Pass::ShellSolids | Pass::Decal => None,
             Pass::FarSide => Some(Face::Front),
             _ => Some(Face::Back),
         }

@@ -85,7 +85,7 @@ impl Pipelines {
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let ((vertex_entry, fragment_entry), (buffers, topology)) = (key.entry_points(), key.shape.layout());
         let (format, count) = match key.pass {
-            Pass::Depth => (None, 1),
+            Pass::Depth | Pass::CutoutDepth => (None, 1),
             Pass::Tint => (Some(TINT_FORMAT), 1),
             Pass::Thickness => (Some(THICKNESS_FORMAT), 1),
             _ if key.is_high_quality => (Some(LIGHT_FORMAT), SAMPLES),

@@ -91,7 +91,7 @@ impl Plan {
         }
         plan.layers = layers::arrange(translucents, picture.view.camera.eye);
         if plan.layers.len() > 1 {
-            plan.depths = solids.iter().filter_map(|draw| draw.in_pass(Pass::Depth)).collect();
+            plan.depths = solids.iter().filter_map(|draw| draw.in_pass(draw.key.pass.depth_only())).collect();
         }
         plan.layers[0].draws.splice(..0, solids);
         plan.layers.last_mut().into_iter().for_each(|last| last.draws.append(&mut on_top));
@@ -112,7 +112,7 @@ fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {
     let is_high = picture.detail.is_high_quality;
     let is_heavy = !is_high && item.geometry.triangle_count() > HEAVY_TRIANGLES;
     let solid: &[Pass] = if is_faded { &[Faded] } else { &[Solid] };
-    let (shadow, fine_shadow) = ((!is_heavy).then_some(Depth), is_high.then_some(Depth));
+    let (shadow, fine_shadow) = ((!is_heavy).then_some(Depth), is_high.then_some(CutoutDepth));
     let tinted_shadow = if is_high { Some(Tint) } else { shadow };
     let (paint, shadow, passes): (_, _, &[Pass]) = match item.material {
         Material::Block { .. } => (Paint::Terrain, shadow, solid),
@@ -127,7 +127,9 @@ fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {
         Material::Solid(_) => (Paint::Skin, shadow, &[Solid]),
         // The shell around it casts the shadow.
         Material::Cutout(TextureId::Slime) => (Paint::Core, None, &[Cutout]),
-        Material::Cutout(_) => (Paint::Cloth, shadow, &[Cutout]),
+        // Without holes, the far side of cloth is never seen.
+        Material::Cutout(id) if picture.textures.is_whole_cloth(id) => (Paint::Cloth, shadow, &[Solid]),
+        Material::Cutout(_) => (Paint::Cloth, shadow.and(Some(CutoutDepth)), &[Cutout]),
         Material::Plant(_) => (Paint::Plant, fine_shadow, &[Cutout]),
         Material::Shell(TextureId::Slime) => (Paint::Jelly, tinted_shadow, &[Body]),
         Material::Shell(TextureId::Glass) if is_high && !is_faded => {

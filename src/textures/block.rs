@@ -170,7 +170,7 @@ impl Tile {
         let animation = Animation::new(self.frames, self.steps, self.interpolate);
         let description =
             format!("{width}x{height}, {}{tinted}{}", animation.summary(), if glows { ", glowing" } else { "" });
-        Texture { animation, description, glows, warnings: Vec::from_iter(self.warning), slim_arms: false }
+        Texture { animation, description, glows, warnings: Vec::from_iter(self.warning), ..Texture::default() }
     }
 }
 

@@ -15,6 +15,8 @@ use crate::world::settings::textures::CapeLayout;
 
 /// All six faces. The rest of the sheet is the elytra's.
 const CAPE: Rectangle = [0, 0, 22, 17];
+/// The same without its two unused corners: the top and the bottom, and then the four upright faces.
+const FACES: [Rectangle; 2] = [[1, 0, 20, 1], [0, 1, 22, 16]];
 pub(super) const OUTSIDE: Rectangle = [1, 1, 10, 16];
 /// The whole sheet, the cape alone, and the cape with its elytra.
 const SHAPES: [(u32, u32); 3] = [(64, 32), (22, 17), (46, 22)];
@@ -54,10 +56,11 @@ pub(super) fn read(source: &Source, layout: CapeLayout) -> Result<Texture> {
     } else if frames.iter().all(is_blank) {
         warnings.push("the cape's outside, near the top left corner of the image, is completely clear".into());
     }
+    let is_whole_cloth = frames.iter().all(is_opaque);
     let animation = Animation::new(without_enlargement(frames, scale), steps, false);
     let padding = if known_scale.is_none() { format!(", padded to {}x{}", 64 * scale, 32 * scale) } else { "".into() };
     let description = format!("{width}x{height} cape at scale {scale}{padding}, {}", animation.summary());
-    Ok(Texture { animation, description, warnings, ..Texture::default() })
+    Ok(Texture { animation, description, warnings, is_whole_cloth, ..Texture::default() })
 }
 
 /// The scale of an image that is a whole multiple of a usual shape.
@@ -84,6 +87,10 @@ fn cut_out(image: &RgbaImage, top: u32, scale: u32) -> RgbaImage {
 
 fn is_blank(frame: &RgbaImage) -> bool {
     sheet::pixels(frame, OUTSIDE).all(|pixel| pixel[3] == 0)
+}
+
+fn is_opaque(frame: &RgbaImage) -> bool {
+    FACES.into_iter().flat_map(|faces| sheet::pixels(frame, faces)).all(|pixel| pixel[3] == u8::MAX)
 }
 
 fn without_enlargement(frames: Vec<RgbaImage>, scale: u32) -> Vec<RgbaImage> {

@@ -57,6 +57,7 @@ struct Texture {
     warnings: Vec<String>,
     slim_arms: bool,
     glows: bool,
+    is_whole_cloth: bool,
 }
 
 /// Every texture that geometry can ask for. Clones share their pixels.
@@ -127,6 +128,11 @@ impl Textures {
 
     pub(crate) fn glows(&self, id: TextureId) -> bool {
         self.shown[&id].glows
+    }
+
+    /// Whether it is a cape that is opaque all over, in every frame.
+    pub(crate) fn is_whole_cloth(&self, id: TextureId) -> bool {
+        self.shown[&id].is_whole_cloth
     }
 
     /// Whether it needs blending: it has partial alpha, or it is a liquid with holes. A cape is always a cut-out.
