@@ -13,7 +13,7 @@ const CLOTH_THICKNESS = 0.085;
 const CLOTH_TRANSLUCENCY = 1.2;
 const CLOTH_SHEEN = 0.4;
 // How much brighter than white the darkest and the brightest texels of lava are.
-const EMBER = vec2f(0.7, 5.5);
+const EMBER = vec2f(0.7, 6.5);
 
 struct HighPoint {
     @builtin(position) clip: vec4f,

@@ -67,7 +67,7 @@ fn glow_count() -> u32 {
 
 // The eye adapts as the daylight fails, and so whatever shines seems brighter.
 fn glow_gain() -> f32 {
-    return mix(2.2, 0.8, smoothstep(0.15, 0.39, globals.ambient.g));
+    return mix(2.2, 1.3, smoothstep(0.15, 0.39, globals.ambient.g));
 }
 
 fn glow_light(position: vec3f, normal: vec3f) -> vec3f {

@@ -25,6 +25,8 @@ const MOST_GLOWS: usize = 6;
 const LAMP_LIGHT: Vec3 = vec3(1.0, 0.24, 0.2);
 /// The light of a glow of strength 1, close to it.
 const GLOW_BRIGHTNESS: f32 = 3.4;
+/// The hottest texels of lava give most of its light, which is therefore yellower than its mean colour: by this power.
+const HOTTEST_TEXELS: f32 = 0.7;
 /// Refraction reaches across at most this share of the picture's height, and at most this many pixels.
 const LONGEST_SHIFT: (f32, f32) = (0.045, 250.0);
 
@@ -108,7 +110,7 @@ impl Globals {
 fn glows(picture: &Picture, textures: &TextureCache) -> Vec<[Vec3; 2]> {
     let shining = picture.frame.glows.iter().filter_map(|glow| {
         let colour = match glow.texture {
-            Some(id) => picture.textures.glows(id).then(|| textures.mean_colour(id))?,
+            Some(id) => picture.textures.glows(id).then(|| textures.mean_colour(id).powf(HOTTEST_TEXELS))?,
             None => LAMP_LIGHT,
         };
         Some([glow.position, colour / colour.max_element().max(1e-3) * glow.strength * GLOW_BRIGHTNESS])
