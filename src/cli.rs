@@ -20,7 +20,7 @@ const EXAMPLES: &str = "Examples:
   wobblebox render cape --set textures.cape=mine.png --ticks 60 --size 480x480 -o cape.gif
   wobblebox export tank --part liquid --ticks 120 -o liquid.glb";
 
-/// Metaballs, a jelly slime and a cloth cape, in Minecraft-style textures. Without a command, opens the window.
+/// Jelly slimes, liquid, metaballs and cloth capes, in Minecraft-style textures. Without a command, opens the window.
 #[derive(Parser)]
 #[command(version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 struct Cli {

@@ -23,17 +23,30 @@ impl BoundsTree {
 
     /// Calls `visit` with the index of each box that overlaps `region`, in no particular order.
     pub(crate) fn overlapping(&self, region: &Block, visit: &mut impl FnMut(usize)) {
-        self.search(&self.items, 0, region, visit);
+        self.any(region, &mut |index| {
+            visit(index);
+            false
+        });
     }
 
-    fn search(&self, items: &[(usize, Block)], branch: usize, region: &Block, visit: &mut impl FnMut(usize)) {
+    /// Whether a box that overlaps `region` passes `test`, which is given its index. The search ends at the first.
+    pub(crate) fn any(&self, region: &Block, test: &mut impl FnMut(usize) -> bool) -> bool {
+        self.search(&self.items, 0, region, test)
+    }
+
+    fn search(
+        &self,
+        items: &[(usize, Block)],
+        branch: usize,
+        region: &Block,
+        test: &mut impl FnMut(usize) -> bool,
+    ) -> bool {
         if items.len() <= LEAF_SIZE {
-            items.iter().filter(|(_, bounds)| bounds.overlaps(region)).for_each(|&(index, _)| visit(index));
-        } else if self.branches[branch].overlaps(region) {
-            let (first, second) = items.split_at(items.len() / 2);
-            self.search(first, 2 * branch + 1, region, visit);
-            self.search(second, 2 * branch + 2, region, visit);
+            return items.iter().any(|&(index, bounds)| bounds.overlaps(region) && test(index));
         }
+        let (first, second) = items.split_at(items.len() / 2);
+        self.branches[branch].overlaps(region)
+            && (self.search(first, 2 * branch + 1, region, test) || self.search(second, 2 * branch + 2, region, test))
     }
 }
 

@@ -71,11 +71,9 @@ impl Liquid {
         let (old_count, velocity) = (self.count(), velocity.clamp_length_max(SPEED_CAP) / self.spacing);
         // A site that should touch a solid may be a rounding error inside it.
         let settled = |site: Vec3| nudges().map(|nudge| site + nudge).find(|&place| solids.has_room(place));
-        let free = sites.filter(|&(site, _)| !crowd.is_near(site) && !solids.is_taken(site));
-        for (position, density) in free
-            .filter_map(|(site, density)| Some((settled(site)?, density)))
-            .take(most.min(MOST_PARTICLES - old_count))
-        {
+        let free = |site: Vec3| settled(site).filter(|_| !crowd.is_near(site) && !solids.is_taken(site));
+        let places = sites.filter_map(|(site, density)| Some((free(site)?, density)));
+        for (position, density) in places.take(most.min(MOST_PARTICLES - old_count)) {
             let mut particle =
                 Particle { position, density, velocity, serial: self.next_serial, ..Particle::default() };
             let jittered = position + (particle.quirk() - 0.5) * JITTER;

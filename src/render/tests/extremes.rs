@@ -113,6 +113,10 @@ fn random_combinations() {
             random.random_bool(0.25).then(|| anywhere(field, &mut random))?.map(|value| (field.key.clone(), value))
         };
         let mut edits: Edits = SCHEMA.parameters().iter().filter(is_free).filter_map(&mut change).collect();
+        // The costs multiply: a tick of 64 of the finest slimes, at the most substeps, takes many seconds.
+        if let Some(Value::Integer(count)) = edits.get_mut("slime.count") {
+            *count = (*count).min(4);
+        }
         if round % 8 == 0 {
             edits.extend(["stage.slime", "stage.player", "stage.lamp"].map(|key| (key.to_owned(), true.into())));
         }

@@ -177,6 +177,21 @@ fn a_cape_keeps_its_hue_and_most_of_its_brightness_even_in_the_shade() {
 }
 
 #[test]
+fn a_cape_with_only_its_outside_painted_is_seen_from_both_sides() {
+    let (mut easel, folder) = (Easel::new(), tempfile::tempdir().unwrap());
+    assert!(easel.textures.is_whole_cloth(TextureId::Cape));
+    let path = folder.path().join("cape.png");
+    RgbaImage::from_fn(64, 32, |x, _| Rgba([200, 120, 60, if x < 11 { 255 } else { 0 }])).save(&path).unwrap();
+    for yaw in [0, 180] {
+        let view = format!("camera.yaw = {yaw}\nview.background = 'clear'");
+        let (frame, settings) = fine(&format!("scene = 'cape'\n{view}\ntextures.cape = '{}'", path.display()));
+        easel.textures.load(&settings.textures);
+        let cape = without(&frame, |item| item.part != Part::Cape);
+        assert_eq!(easel.draw(&cape, &settings, SIZE)[(SIDE / 2, SIDE / 2)][3], 255, "from {yaw} degrees");
+    }
+}
+
+#[test]
 fn the_sun_shows_through_the_cape() {
     let mut easel = Easel::new();
     let (frame, settings) =

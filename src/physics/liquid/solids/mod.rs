@@ -106,26 +106,22 @@ impl<'a> Solids<'a> {
 
     /// Whether a particle may be at a place.
     pub(super) fn has_room(&self, place: Vec3) -> bool {
-        let mut is_clear = place.abs().max_element() <= HORIZON;
         let near = Block::about(place, Vec3::splat(FELT_DISTANCE));
-        self.wall_tree
-            .overlapping(&near, &mut |wall| is_clear &= self.walls[wall].grown(CLEARANCE).depth(place) <= 0.0);
-        is_clear && !(self.shapes.iter().any(Shaped::is_fixed) && self.obstacles.buries(place * self.spacing, 0.0))
+        place.abs().max_element() <= HORIZON
+            && !self.wall_tree.any(&near, &mut |wall| self.walls[wall].grown(CLEARANCE).depth(place) > 0.0)
+            && !(self.shapes.iter().any(Shaped::is_fixed) && self.obstacles.buries(place * self.spacing, 0.0))
     }
 
     /// The nearest free place along an axis from one that is not free, with no other wall between the two.
     pub(super) fn way_out(&self, place: Vec3) -> Option<Vec3> {
-        let is_open = |end: &Vec3| {
-            let (mut is_open, path) = (true, Block::around([place, *end]));
-            self.wall_tree.overlapping(&path, &mut |wall| is_open &= self.walls[wall].depth(place) > -SKIN);
-            is_open
+        let is_open = |end: Vec3| {
+            !self.wall_tree.any(&Block::around([place, end]), &mut |wall| self.walls[wall].depth(place) <= -SKIN)
         };
         let ways = [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z, Vec3::NEG_Y];
         let distances = (1..=(LONGEST_WAY_OUT / CLEARANCE) as u32).map(|step| step as f32 * CLEARANCE);
         distances
             .flat_map(|distance| ways.map(|way| place + way * distance))
-            .filter(is_open)
-            .find(|&end| self.has_room(end))
+            .find(|&end| self.has_room(end) && is_open(end))
     }
 
     /// Whether a place is so close to a moving collider that a particle there would be squirted out.
