@@ -39,22 +39,45 @@ impl Finish {
 pub(crate) fn slab(positions: &[Vec3], columns: usize, finish: Finish, mesh: &mut Mesh, relief: &mut Vec<f32>) {
     let grid = Grid::new(positions, columns, finish);
     for side in Side::ALL {
-        let cells = match side {
-            Side::Front | Side::Back => grid.cells,
-            Side::Top | Side::Bottom => grid.cells.with_y(1),
-            Side::Left | Side::Right => grid.cells.with_x(1),
-        };
-        let first = mesh.vertices.len() as u32;
+        let (cells, first) = (cells_on(side, grid.cells), mesh.vertices.len() as u32);
         for at in places(cells + 1).map(|at| at.as_vec2() / cells.as_vec2()) {
             let (vertex, shade) = grid.slab_vertex(side, at);
             mesh.vertices.push(vertex);
             relief.push(shade);
         }
-        let corners = side.corners().map(|corner| corner.as_uvec2());
-        for cell in places(cells) {
-            let [a, b, c, d] = corners.map(|corner| first + (cell + corner).dot(UVec2::new(1, cells.x + 1)));
-            mesh.indices.extend([a, b, c, a, c, d]);
-        }
+        join(side, cells, 1, first, &mut mesh.indices);
+    }
+}
+
+/// Appends the triangles of a slab that uses every second particle each way. They index a mesh that is one [`slab`].
+pub(crate) fn coarse_slab(particle_count: usize, columns: usize, indices: &mut Vec<u32>) {
+    let mut first = 0;
+    for side in Side::ALL {
+        let cells = cells_on(side, cell_counts(particle_count, columns));
+        join(side, cells, 2, first, indices);
+        first += (cells + 1).element_product();
+    }
+}
+
+fn cell_counts(particle_count: usize, columns: usize) -> UVec2 {
+    UVec2::new(columns as u32, (particle_count / columns) as u32) - 1
+}
+
+fn cells_on(side: Side, cells: UVec2) -> UVec2 {
+    match side {
+        Side::Front | Side::Back => cells,
+        Side::Top | Side::Bottom => cells.with_y(1),
+        Side::Left | Side::Right => cells.with_x(1),
+    }
+}
+
+/// Covers a side, whose vertices start at `first`, with quads that are `stride` of its cells wide and high.
+fn join(side: Side, cells: UVec2, stride: u32, first: u32, indices: &mut Vec<u32>) {
+    let corners = side.corners().map(|corner| corner.as_uvec2());
+    for quad in places((cells + (stride - 1)) / stride) {
+        let index = |corner: UVec2| first + ((quad + corner) * stride).min(cells).dot(UVec2::new(1, cells.x + 1));
+        let [a, b, c, d] = corners.map(index);
+        indices.extend([a, b, c, a, c, d]);
     }
 }
 
@@ -84,7 +107,7 @@ struct Grid<'a> {
 
 impl<'a> Grid<'a> {
     fn new(positions: &'a [Vec3], columns: usize, finish: Finish) -> Self {
-        let cells = UVec2::new(columns as u32, (positions.len() / columns) as u32) - 1;
+        let cells = cell_counts(positions.len(), columns);
         let pixel_width = (positions[0].distance(positions[columns - 1]) / UNWRAP.size.x).max(f32::EPSILON);
         Self { positions, cells, finish, pixel_width }
     }
@@ -188,8 +211,14 @@ mod tests {
     }
 
     #[test]
-    fn both_styles_enclose_the_capes_volume_and_face_outward() {
-        for mesher in [slab, blocks] {
+    fn every_mesh_encloses_the_capes_volume_and_faces_outward() {
+        let coarse: Mesher = |positions, columns, finish, mesh, relief| {
+            slab(positions, columns, finish, mesh, relief);
+            let fine = std::mem::take(&mut mesh.indices);
+            coarse_slab(positions.len(), columns, &mut mesh.indices);
+            assert!(3 * mesh.indices.len() < fine.len());
+        };
+        for mesher in [slab, coarse, blocks] {
             let volume = |[a, b, c]: [Vertex; 3]| a.position.dot(b.position.cross(c.position)) / 6.0;
             assert!(
                 (triangles(&mesh_of(mesher, CAPE, 0.0)).map(volume).sum::<f32>() / THICKNESS.powi(3) - 160.0).abs()

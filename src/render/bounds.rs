@@ -84,6 +84,11 @@ impl Bounds {
 impl Patch {
     pub(super) const ALL: Self = Self { min: Vec2::MIN, max: Vec2::MAX };
 
+    /// Its width and its height, as shares of the picture's.
+    pub(super) fn share(self) -> Vec2 {
+        (self.max - self.min) / 2.0
+    }
+
     pub(super) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

@@ -14,12 +14,16 @@ use crate::world::settings::view::Background;
 
 /// At low quality a mesh larger than this is drawn once, opaque and with no shadow, so that the panel stays lively.
 const HEAVY_TRIANGLES: usize = 200_000;
+/// Software shades blocks of 16 pixels, however small a triangle is. So at low quality, a mesh that has fewer pixels than
+/// this for each triangle is drawn coarsely if it can be.
+const LEAST_PIXELS_PER_TRIANGLE: f32 = 16.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Draw {
     /// The index of its item. The sky has none.
     pub(super) item: Option<usize>,
     pub(super) key: Key,
+    pub(super) is_coarse: bool,
 }
 
 /// Translucent things that are drawn over one backdrop.
@@ -61,15 +65,18 @@ impl Plan {
             let Some(bounds) = bounds_of(item) else { continue };
             let shape = shape_of(&item.geometry);
             let Treatment { paint, shadow, passes } = treatment(picture, item, plan.opacities[index] < 1.0);
-            let draw = |pass| Draw { item: Some(index), key: Key { pass, paint, shape, is_high_quality } };
+            let key = |pass| Key { pass, paint, shape, is_high_quality };
+            let shadow_draw = |pass| Draw { item: Some(index), key: key(pass), is_coarse: !is_high_quality };
             match shadow.filter(|_| picture.settings.shadows && bounds.patch(shadow_from_world).is_some()) {
-                Some(Pass::Tint) => plan.tints.push(draw(Pass::Tint)),
-                other => plan.shadows.extend(other.map(draw)),
+                Some(Pass::Tint) => plan.tints.push(shadow_draw(Pass::Tint)),
+                other => plan.shadows.extend(other.map(shadow_draw)),
             }
             // A line is as wide from afar as from near, so no box in the world holds it.
             let patch =
                 if shape == Shape::Lines { Some(Patch::ALL) } else { bounds.patch(picture.view.clip_from_world) };
             let Some(patch) = patch else { continue };
+            let is_coarse = !is_high_quality && is_minor(picture, item, patch);
+            let draw = |pass| Draw { item: Some(index), key: key(pass), is_coarse };
             for &pass in passes {
                 match pass {
                     Pass::OnTop => on_top.push(draw(pass)),
@@ -82,7 +89,7 @@ impl Plan {
         }
         if picture.settings.background == Background::Sky {
             let key = Key { pass: Pass::Sky, paint: Paint::Sky, shape: Shape::Sky, is_high_quality };
-            solids.push(Draw { item: None, key });
+            solids.push(Draw { item: None, key, is_coarse: false });
         }
         // Like draws go together, since every change of pipeline or texture costs.
         let textures = |draw: &Draw| draw.item.and_then(|index| items[index].material.textures());
@@ -105,6 +112,13 @@ impl Draw {
         let key = Key { pass, ..self.key };
         key.paint.passes(key.is_high_quality).contains(&pass).then_some(Self { key, ..self })
     }
+}
+
+/// The camera's subject keeps its detail. The rest goes by the full resolution, so that the scale changes no shape.
+fn is_minor(picture: &Picture, item: &Item, patch: Patch) -> bool {
+    let pixels = (patch.share() * picture.view.size).element_product();
+    !picture.frame.followed.contains(&item.part)
+        && pixels < LEAST_PIXELS_PER_TRIANGLE * item.geometry.triangle_count() as f32
 }
 
 fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {

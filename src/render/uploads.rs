@@ -13,7 +13,8 @@ use super::gpu::describe_texture;
 use super::passes::Shape;
 use super::pipelines::Layouts;
 use crate::field::BitGrid;
-use crate::scene::frame::{Frame, Geometry, Item};
+use crate::mesh::{Mesh, Quad};
+use crate::scene::frame::{Frame, Geometry, Item, Line, MovingMesh};
 
 /// The width of the textures that hold occluders, as `shaders/geometry.wgsl` has it.
 const OCCLUDER_WIDTH: u32 = 2048;
@@ -54,43 +55,43 @@ impl<T> Resident<T> {
     }
 }
 
-/// Geometry as bytes: its vertices or instances, its motion, and its indices. Any of them may be empty.
+/// Geometry as bytes: its vertices or instances, its motion, its indices and its coarse indices. Any may be empty.
 struct Streams<'a> {
     shape: Shape,
     source: Arc<dyn Any + Send + Sync>,
-    bytes: [&'a [u8]; 3],
-    /// Of indices, or without any, of instances.
-    count: usize,
+    bytes: [&'a [u8]; 4],
 }
 
+type Buffers = [Option<wgpu::Buffer>; 4];
+
 fn streams(geometry: &Geometry) -> Streams<'_> {
-    let indexed = |shape, source, vertices, motion, indices| Streams {
-        shape,
-        source,
-        bytes: [vertices, motion, cast_slice(indices)],
-        count: <[u32]>::len(indices),
-    };
-    let instanced = |shape, source, instances, count| Streams { shape, source, bytes: [instances, &[], &[]], count };
-    match geometry {
-        Geometry::Unwrapped(moving) => indexed(
-            Shape::Unwrapped,
-            moving.clone(),
-            cast_slice(&moving.mesh.vertices),
-            cast_slice(&moving.motion),
-            &moving.mesh.indices,
-        ),
-        Geometry::Surface(surface) if surface.quads.is_empty() => indexed(
-            Shape::Smooth,
-            surface.clone(),
-            cast_slice(&surface.triangles.vertices),
-            &[],
-            &surface.triangles.indices,
-        ),
-        Geometry::Surface(surface) => {
-            instanced(Shape::Quads, surface.clone(), cast_slice(&surface.quads), surface.quads.len())
+    let (shape, source, bytes): (_, Arc<dyn Any + Send + Sync>, [&[u8]; 4]) = match geometry {
+        Geometry::Unwrapped(moving) => {
+            let MovingMesh { mesh: Mesh { vertices, indices }, motion, coarse_indices } = &**moving;
+            let bytes = [cast_slice(vertices), cast_slice(motion), cast_slice(indices), cast_slice(coarse_indices)];
+            (Shape::Unwrapped, moving.clone(), bytes)
         }
-        Geometry::Flat(mesh) => indexed(Shape::Flat, mesh.clone(), cast_slice(&mesh.vertices), &[], &mesh.indices),
-        Geometry::Lines(lines) => instanced(Shape::Lines, lines.clone(), cast_slice(lines), lines.len()),
+        Geometry::Surface(surface) if surface.quads.is_empty() => {
+            let Mesh { vertices, indices } = &surface.triangles;
+            (Shape::Smooth, surface.clone(), [cast_slice(vertices), &[], cast_slice(indices), &[]])
+        }
+        Geometry::Surface(surface) => (Shape::Quads, surface.clone(), [cast_slice(&surface.quads), &[], &[], &[]]),
+        Geometry::Flat(mesh) => {
+            (Shape::Flat, mesh.clone(), [cast_slice(&mesh.vertices), &[], cast_slice(&mesh.indices), &[]])
+        }
+        Geometry::Lines(lines) => (Shape::Lines, lines.clone(), [cast_slice(lines), &[], &[], &[]]),
+    };
+    Streams { shape, source, bytes }
+}
+
+impl Streams<'_> {
+    /// Of indices, or without any, of instances.
+    fn count(&self) -> usize {
+        match self.shape {
+            Shape::Quads => self.bytes[0].len() / size_of::<Quad>(),
+            Shape::Lines => self.bytes[0].len() / size_of::<Line>(),
+            _ => self.bytes[2].len() / size_of::<u32>(),
+        }
     }
 }
 
@@ -99,7 +100,7 @@ pub(super) fn shape_of(geometry: &Geometry) -> Shape {
 }
 
 pub(super) struct Uploads {
-    buffers: Resident<([Option<wgpu::Buffer>; 3], Bounds)>,
+    buffers: Resident<(Buffers, Bounds)>,
     occluders: Resident<(wgpu::Texture, wgpu::BindGroup)>,
     no_occluders: wgpu::BindGroup,
 }
@@ -113,8 +114,8 @@ impl Uploads {
         let largest = gpu.device.limits().max_buffer_size;
         let geometries = || frame.items.iter().filter(|item| !item.hidden).map(|item| &item.geometry);
         self.buffers.keep_only(geometries().map(|geometry| address(&streams(geometry).source)));
-        for geometry in geometries() {
-            let Streams { source, bytes, count: 1.., .. } = streams(geometry) else { continue };
+        for geometry in geometries().filter(|geometry| streams(geometry).count() > 0) {
+            let Streams { source, bytes, .. } = streams(geometry);
             if bytes.iter().any(|bytes| bytes.len() as u64 > largest) {
                 log::warn!("a mesh is too large for this graphics device, and is left out");
                 continue;
@@ -153,12 +154,18 @@ impl Uploads {
             .map_or(&self.no_occluders, |(_, upload)| &upload.1)
     }
 
-    pub(super) fn draw(&self, geometry: &Geometry, pass: &mut wgpu::RenderPass) {
-        let Streams { source, count, .. } = streams(geometry);
-        let Some((_, ([vertices, motion, indices], _))) = self.buffers.live.get(&address(&source)) else { return };
+    /// With `is_coarse`, geometry that has coarse indices is drawn with those.
+    pub(super) fn draw(&self, geometry: &Geometry, is_coarse: bool, pass: &mut wgpu::RenderPass) {
+        let streams = streams(geometry);
+        let Some((_, (buffers, _))) = self.buffers.live.get(&address(&streams.source)) else { return };
+        let [vertices, motion, indices, coarse_indices] = buffers;
         for (slot, buffer) in (0..).zip([vertices, motion].into_iter().flatten()) {
             pass.set_vertex_buffer(slot, buffer.slice(..));
         }
+        let (indices, count) = match is_coarse && coarse_indices.is_some() {
+            true => (coarse_indices, streams.bytes[3].len() / size_of::<u32>()),
+            false => (indices, streams.count()),
+        };
         match indices {
             Some(indices) => {
                 pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
@@ -175,7 +182,7 @@ fn suits(buffer: Option<&wgpu::Buffer>, bytes: &[u8]) -> bool {
     (size..=4 * size).contains(&buffer.map_or(0, wgpu::Buffer::size))
 }
 
-fn write_buffers(gpu: &Gpu, spare: Option<[Option<wgpu::Buffer>; 3]>, bytes: [&[u8]; 3]) -> [Option<wgpu::Buffer>; 3] {
+fn write_buffers(gpu: &Gpu, spare: Option<Buffers>, bytes: [&[u8]; 4]) -> Buffers {
     let create = |bytes: &[u8], usage| {
         // With room to grow, so that the next tick's mesh fits too.
         let size = (bytes.len() as u64 * 5 / 4).next_multiple_of(4).min(gpu.device.limits().max_buffer_size);
@@ -187,8 +194,8 @@ fn write_buffers(gpu: &Gpu, spare: Option<[Option<wgpu::Buffer>; 3]>, bytes: [&[
         };
         (size > 0).then(|| gpu.device.create_buffer(&descriptor))
     };
-    let usages = [wgpu::BufferUsages::VERTEX, wgpu::BufferUsages::VERTEX, wgpu::BufferUsages::INDEX];
-    let buffers = spare.unwrap_or_else(|| std::array::from_fn(|stream| create(bytes[stream], usages[stream])));
+    let usages = [wgpu::BufferUsages::VERTEX, wgpu::BufferUsages::INDEX];
+    let buffers = spare.unwrap_or_else(|| std::array::from_fn(|stream| create(bytes[stream], usages[stream / 2])));
     for (buffer, bytes) in buffers.iter().zip(bytes) {
         buffer.iter().for_each(|buffer| gpu.queue.write_buffer(buffer, 0, bytes));
     }

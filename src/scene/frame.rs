@@ -176,11 +176,13 @@ pub(crate) struct MovingMesh {
     /// For each vertex, how far it moved in the last tick, and then its opacity, or the weight that its material
     /// asks for.
     pub(crate) motion: Vec<Vec4>,
+    /// Fewer and larger triangles over the same vertices, for when it is far away. Most meshes have none.
+    pub(crate) coarse_indices: Vec<u32>,
 }
 
 impl MovingMesh {
     pub(crate) fn still(mesh: Mesh) -> Self {
-        Self { motion: vec![Vec4::W; mesh.vertices.len()], mesh }
+        Self { motion: vec![Vec4::W; mesh.vertices.len()], mesh, coarse_indices: Vec::new() }
     }
 }
 

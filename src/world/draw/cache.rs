@@ -63,15 +63,15 @@ struct Snapshot {
 impl Track {
     /// The mesh at `tick`. `source` is a fingerprint of all that `build` reads.
     pub(super) fn at(&mut self, tick: u64, source: StateHash, build: impl FnOnce(&mut Mesh)) -> Arc<MovingMesh> {
-        self.weighted_at(tick, source, |mesh, _| build(mesh))
+        self.detailed_at(tick, source, |mesh, _, _| build(mesh))
     }
 
-    /// The same, where `build` may also list a weight for each vertex.
-    pub(super) fn weighted_at(
+    /// The same, where `build` may also list a weight for each vertex, and the coarse indices.
+    pub(super) fn detailed_at(
         &mut self,
         tick: u64,
         source: StateHash,
-        build: impl FnOnce(&mut Mesh, &mut Vec<f32>),
+        build: impl FnOnce(&mut Mesh, &mut Vec<f32>, &mut Vec<u32>),
     ) -> Arc<MovingMesh> {
         let last = self.last.as_mut();
         if let Some(last) = last.filter(|last| last.source == source && (last.is_still || last.tick == tick)) {
@@ -79,10 +79,11 @@ impl Track {
             return Arc::clone(&last.mesh);
         }
         let earlier = self.last.as_ref().filter(|last| last.tick < tick);
-        let mesh = self.pool.fill(|MovingMesh { mesh, motion }| {
+        let mesh = self.pool.fill(|MovingMesh { mesh, motion, coarse_indices }| {
             mesh.clear();
             self.weights.clear();
-            build(mesh, &mut self.weights);
+            coarse_indices.clear();
+            build(mesh, &mut self.weights, coarse_indices);
             motion.clear();
             match earlier.filter(|earlier| earlier.mesh.mesh.vertices.len() == mesh.vertices.len()) {
                 Some(earlier) => {

@@ -78,7 +78,7 @@ impl SlimeDrawing {
         if slimes.all().iter().all(|slime| slime.droplets().is_empty()) {
             return;
         }
-        let droplets = self.droplets.fill(|MovingMesh { mesh, motion }| {
+        let droplets = self.droplets.fill(|MovingMesh { mesh, motion, .. }| {
             mesh.clear();
             motion.clear();
             for droplet in slimes.all().iter().flat_map(Slime::droplets) {

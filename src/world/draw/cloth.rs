@@ -7,7 +7,7 @@ use super::characters::{PlayerDrawing, shows_insides};
 use crate::characters::banner::Banner;
 use crate::characters::cape::{Cape, CapeMode, CapeSettings, CapeStyle, pattern};
 use crate::characters::player::Player;
-use crate::mesh::cloth::{Finish, blocks, slab};
+use crate::mesh::cloth::{Finish, blocks, coarse_slab, slab};
 use crate::physics::cloth::Cloth;
 use crate::scene::frame::{Frame, Geometry, Item, Label, Material, Part};
 use crate::scene::texture_id::TextureId;
@@ -101,9 +101,12 @@ fn mesh(world: &World, cloth: &Cloth, finish: Finish, offset: Vec3, track: &mut 
         hash.add(&[offset]);
         hash.add(&[finish.thickness]);
     });
-    Geometry::Unwrapped(track.weighted_at(world.tick, source, |mesh, relief| {
+    Geometry::Unwrapped(track.detailed_at(world.tick, source, |mesh, relief, coarse_indices| {
         match style {
-            CapeStyle::Smooth => slab(positions, columns, finish, mesh, relief),
+            CapeStyle::Smooth => {
+                slab(positions, columns, finish, mesh, relief);
+                coarse_slab(positions.len(), columns, coarse_indices);
+            }
             CapeStyle::Blocky => blocks(positions, columns, finish, mesh, relief),
         }
         mesh.vertices.iter_mut().for_each(|vertex| vertex.position += offset);

@@ -136,7 +136,7 @@ mod tests {
         let blocks: Vec<Block> =
             (0..24).map(|_| (point(6.0), point(4.0))).map(|(min, size)| Block { min, max: min + size }).collect();
         for (&block, side) in blocks.iter().flat_map(|block| Side::ALL.map(|side| (block, side))) {
-            let MovingMesh { mesh, motion } = face(block, side, &blocks);
+            let MovingMesh { mesh, motion, .. } = face(block, side, &blocks);
             let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices[index as usize].position);
             let triangles = mesh.indices.as_chunks().0.iter().map(corners);
             let areas: Vec<f32> = triangles.map(|[a, b, c]| (b - a).cross(c - a).dot(side.normal()) / 2.0).collect();

@@ -226,7 +226,7 @@ fn glass_box(outside: Block, has_lid: bool) -> Item {
             motion.resize(mesh.vertices.len(), Vec4::W * f32::from(slice != Vec2::ONE));
         }
     }
-    let geometry = Geometry::Unwrapped(Arc::new(MovingMesh { mesh, motion }));
+    let geometry = Geometry::Unwrapped(Arc::new(MovingMesh { mesh, motion, ..MovingMesh::default() }));
     Item { anchor: outside.centre(), ..Item::new("glass", Part::Scenery, geometry, Material::Shell(TextureId::Glass)) }
 }
 
