@@ -12,10 +12,10 @@ use crate::physics::colliders::Block;
 const LEAST_OPACITY: f32 = 0.11;
 /// A character is the subject if it is within this share of the camera's distance from the focus.
 const SUBJECT_REACH: f32 = 0.4;
-/// The line of sight is kept clear to this radius, in blocks.
-const CLEAR_RADIUS: f32 = 0.3;
+/// The line of sight is kept clear to this radius, in blocks. A wall just under the eye would otherwise fill the view.
+const CLEAR_RADIUS: f32 = 1.4;
 /// It narrows to nothing over this length next to the subject, so that what the subject touches does not fade.
-const TAPER: f32 = 1.5;
+const TAPER: f32 = 7.0;
 /// An obstacle fades fully while it comes this much farther into the line of sight.
 const FADE_DEPTH: f32 = 0.25;
 const SEARCH_STEPS: usize = 24;

@@ -261,3 +261,11 @@ fn a_wall_between_the_camera_and_the_slime_fades() {
         assert!(faded > 0.01 && hidden < 0.001, "{quality}: {faded} with the fade and {hidden} without");
     }
 }
+
+#[test]
+fn a_wall_just_under_the_eye_fades_though_it_does_not_hide_the_slime() {
+    let (mut easel, (mut frame, settings)) = (Easel::new(), scene("slime.start.position = [-2, 0.5, 4.5]"));
+    let faded = easel.draw(&frame, &settings, SIZE);
+    frame.obstacles.clear();
+    assert!(difference(&faded, &easel.draw(&frame, &settings, SIZE)) > 0.15);
+}
