@@ -6,7 +6,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use fearless_simd::{Level, Simd, f32x16, prelude::*};
+use fearless_simd::{Level, Simd, f32x16, prelude::*, u32x4, u32x16};
 use glam::{Mat3, Vec3};
 
 /// How many numbers a kernel takes at once. Narrower processors split each operation.
@@ -34,6 +34,29 @@ pub(crate) fn total<S: Simd>(lanes: f32x16<S>) -> f32 {
     lanes.to_array().iter().sum()
 }
 
+/// Transposes four 4 × 4 matrices side by side. Each has one row in the same four lanes of each vector.
+///
+/// No number leaves its four lanes, which makes every move one cheap instruction on a processor of any width.
+#[inline(always)]
+pub(crate) fn transposed_in_fours<S: Simd>([a, b, c, d]: [f32x16<S>; 4]) -> [f32x16<S>; 4] {
+    let (ab_low, ab_high) = (pick_in_fours(a, b, [0, 4, 1, 5]), pick_in_fours(a, b, [2, 6, 3, 7]));
+    let (cd_low, cd_high) = (pick_in_fours(c, d, [0, 4, 1, 5]), pick_in_fours(c, d, [2, 6, 3, 7]));
+    [
+        pick_in_fours(ab_low, cd_low, [0, 1, 4, 5]),
+        pick_in_fours(ab_low, cd_low, [2, 3, 6, 7]),
+        pick_in_fours(ab_high, cd_high, [0, 1, 4, 5]),
+        pick_in_fours(ab_high, cd_high, [2, 3, 6, 7]),
+    ]
+}
+
+/// Fills each four lanes from the same four of `first`, numbered 0 to 3, and of `second`, numbered 4 to 7.
+#[inline(always)]
+fn pick_in_fours<S: Simd>(first: f32x16<S>, second: f32x16<S>, picks: [u32; 4]) -> f32x16<S> {
+    let picks = u32x16::block_splat(u32x4::load_array(first.simd, picks));
+    let bytes = ((picks & 3) * u32::from_ne_bytes([4; 4]) + u32::from_ne_bytes([0, 1, 2, 3])).to_bytes();
+    picks.simd_lt(4).select(first.swizzle_dyn_within_blocks(bytes), second.swizzle_dyn_within_blocks(bytes))
+}
+
 /// The places of a word's set bits, lowest first.
 pub(crate) struct SetBits(pub(crate) u64);
 
@@ -54,6 +77,11 @@ impl Iterator for SetBits {
 pub(crate) struct Pack([[f32; LANES]; 3]);
 
 impl Pack {
+    #[inline(always)]
+    pub(crate) fn axes(&self) -> &[[f32; LANES]; 3] {
+        &self.0
+    }
+
     #[inline(always)]
     pub(crate) fn lane(&self, lane: usize) -> Vec3 {
         Vec3::new(self.0[0][lane], self.0[1][lane], self.0[2][lane])

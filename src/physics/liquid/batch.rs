@@ -7,19 +7,17 @@ use fearless_simd::{Simd, f32x4, f32x16, prelude::*};
 
 use super::Particle;
 use super::solids::Nearby;
-use crate::physics::simd::{LANES, Pack, Wide};
+use crate::physics::simd::{LANES, Pack, Wide, transposed_in_fours};
 
 /// A particle feels at most this many others. At rest it has about 30.
 pub(super) const MOST_NEIGHBOURS: usize = 64;
-/// The search writes this many indices at a time, found or not.
-pub(super) const BURST: usize = 2 * LANES;
 /// The index that pads a list. Its row of a table is far from every particle.
 pub(super) const NOBODY: u16 = u16::MAX;
 pub(super) const FAR_AWAY: f32 = 1e6;
 
 pub(super) type Lanes = [f32; LANES];
 pub(super) type Rows = [[f32; 4]; LANES];
-pub(super) type List = [u16; MOST_NEIGHBOURS + BURST];
+pub(super) type List = [u16; MOST_NEIGHBOURS];
 
 #[derive(Debug)]
 pub(super) struct Batch {
@@ -32,7 +30,7 @@ pub(super) struct Batch {
     pub(super) density: Lanes,
     /// How many lanes hold a particle. The rest repeat the last one, and nothing feels them.
     pub(super) count: usize,
-    /// Each lane's neighbours, itself among them, padded to `slot_count`.
+    /// Each lane's neighbours, itself among them, padded with `NOBODY`.
     pub(super) neighbours: [List; LANES],
     pub(super) slot_count: usize,
     pub(super) nearby: Nearby,
@@ -120,12 +118,10 @@ macro_rules! transposed {
         }
         macro_rules! four {
             ($first:expr) => {
-                one!($first).combine(one!($first + 1)).combine(one!($first + 2).combine(one!($first + 3)))
+                one!($first).combine(one!($first + 4)).combine(one!($first + 8).combine(one!($first + 12)))
             };
         }
-        let ((xz_low, yw_low), (xz_high, yw_high)) =
-            (four!(0).deinterleave(four!(4)), four!(8).deinterleave(four!(12)));
-        let ((x, z), (y, w)) = (xz_low.deinterleave(xz_high), yw_low.deinterleave(yw_high));
+        let [x, y, z, w] = transposed_in_fours([four!(0), four!(1), four!(2), four!(3)]);
         (Wide { x, y, z }, w)
     }};
 }
