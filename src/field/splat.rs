@@ -1,7 +1,7 @@
 //! A liquid's particles as samples on a grid.
 //!
-//! Each particle adds the kernel `(1 - r²/R²)³`, divided by the square of its own density. The field is then 1 within
-//! the liquid, and a thin sheet or a lone drop is boosted enough to be seen.
+//! Each particle adds the kernel `(1 - r²/R²)³`, with a weight that grows as its own density falls. The field is then 1
+//! within the liquid, and a thin sheet or a lone drop is boosted enough to be seen.
 
 use fearless_simd::{Simd, f32x4, f32x16, i32x16, prelude::*};
 use glam::{IVec3, UVec3, Vec3};
@@ -14,6 +14,10 @@ const RADIUS: f32 = 2.0;
 const LEAST_RADIUS_IN_CELLS: f32 = 1.5;
 /// The kernel's integral, in radii cubed: 64π / 315.
 const INTEGRAL: f32 = 0.638_291_8;
+/// The density of a particle with no neighbours.
+const LONE_DENSITY: f32 = 0.404;
+/// A sheet's weight is held to this, or the many sheets of a splash would swell its mesh by over a tenth.
+const MOST_SHEET_WEIGHT: f32 = 1.5;
 /// A footprint is written in tiles of this many samples along X and Y, which fill one vector.
 const TILE: usize = 4;
 
@@ -93,7 +97,7 @@ impl Splat {
                 footprints.push(Footprints {
                     firsts: [firsts[0].to_array(), firsts[1].to_array(), firsts[2].to_array()],
                     offsets: [offset.x.to_array(), offset.y.to_array(), offset.z.to_array()],
-                    weights: ((density * density).recip() * self.weight).to_array(),
+                    weights: (boost(density) * self.weight).to_array(),
                     lanes,
                 });
             }
@@ -145,6 +149,14 @@ impl Splat {
             }
         }
     }
+}
+
+/// One over the square of the density, both in the body of the liquid and for a lone drop, and less in between.
+#[inline(always)]
+fn boost<S: Simd>(density: f32x16<S>) -> f32x16<S> {
+    let thinness = density.recip();
+    let squared = thinness * thinness;
+    squared.min(MOST_SHEET_WEIGHT).max(squared * thinness * LONE_DENSITY)
 }
 
 #[inline(always)]

@@ -29,7 +29,7 @@ const TICKS_PER_FRAME: usize = 6;
 const ROUNDS: usize = 3;
 const MESHING_ROUNDS: usize = 50;
 /// The ticks that are meshed, each with the percentage by which the volume may be off. Spray is drawn larger than it is.
-const MESHED_FRAMES: [(&str, usize, f32); 2] = [("splashing", TICKS, 15.0), ("pooled", 5 * TICKS, 5.0)];
+const MESHED_FRAMES: [(&str, usize, f32); 2] = [("splashing", TICKS, 10.0), ("pooled", 5 * TICKS, 5.0)];
 
 #[derive(Clone, Copy)]
 enum Clock {
