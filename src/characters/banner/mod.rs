@@ -10,7 +10,7 @@ use super::player::PIXEL;
 use super::wind::WindSettings;
 use super::{OTHER_CLOTH, Surroundings};
 use crate::physics::cloth::{Carrier, Cloth, Fabric, Placement};
-use crate::physics::colliders::Block;
+use crate::physics::colliders::{Block, Collider, Shape};
 use crate::physics::hash::StateHash;
 
 /// How many times as large as a cape it is.
@@ -89,7 +89,8 @@ impl Banner {
     /// Advances by one tick, after whoever may walk through it has.
     pub(crate) fn step(&mut self, settings: &CapeSettings, wind: &WindSettings, tick: u64, around: Surroundings) {
         let pins = pattern::pins(&self.cloth, HANGING);
-        let carrier = Carrier { origin: self.cloth.origin(), travel: Vec3::ZERO, pins: &pins, colliders: &[] };
+        let carrier =
+            Carrier { origin: self.cloth.origin(), travel: Vec3::ZERO, pins: &pins, colliders: &[guard_wall()] };
         let wind = wind.velocity(tick + GUST_DELAY * u64::from(self.index));
         self.cloth.step(&self.fabric(settings), &around.environment(OTHER_CLOTH, GRAVITY), wind, &carrier);
     }
@@ -119,4 +120,13 @@ impl Banner {
     pub(crate) fn hash(&self, hash: &mut StateHash) {
         self.cloth.hash(hash);
     }
+}
+
+/// An unseen, slippery wall that stands on the bar and is higher than the cloth can reach, in the cloth's frame. Without
+/// it a gale could throw the hem over the bar or the top of a pole, and leave it there.
+fn guard_wall() -> Collider {
+    let bar = Banner::bar(Vec3::NEG_Y * HEIGHT);
+    let half_extents = Vec3::new(bar.max.x, POLE_HEIGHT / 2.0, (HALF_WIDTH - HALF_GAP) / 2.0);
+    let wall = Block::about(Vec3::Y * (bar.max.y + half_extents.y), half_extents);
+    Collider { friction: 0.0, ..Collider::fixed(Shape::Block(wall)) }
 }

@@ -139,6 +139,12 @@ fn it_keeps_every_guarantee_while_it_is_walked_through() {
 }
 
 #[test]
+fn a_gale_does_not_leave_it_over_a_pole_or_the_bar() {
+    let coarse = CapeSettings { subdivision: 1, ..Default::default() };
+    [101..102, 129..130].into_iter().for_each(|seeds| check_default_springs(&coarse, seeds));
+}
+
+#[test]
 #[ignore = "a longer run"]
 fn long_torture() {
     check_default_springs(&CapeSettings::default(), 100..120);
