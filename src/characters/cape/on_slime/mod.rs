@@ -173,7 +173,12 @@ impl SlimeCape {
         let before = std::mem::replace(&mut self.outline, outline);
 
         let (moved, velocity) = (outline.collar - before.collar, body.fit().velocity);
-        let travel = if moved.distance(velocity * DT) < LEAP * size { moved } else { velocity * DT };
+        let travel = if moved.distance(velocity * DT) < LEAP * size {
+            moved
+        } else {
+            self.cloth.move_frame(outline.collar, velocity);
+            velocity * DT
+        };
         let (pins, colliders) = (pattern::pins(&self.cloth, outline.placement()), outline.colliders(&before));
         let carrier = Carrier { origin: outline.collar, travel, pins: &pins, colliders: &colliders };
         let spill = Quat::from_rotation_y(outline.heading) * Vec3::Z * SPILL * velocity.y.min(0.0);

@@ -141,6 +141,11 @@ fn it_keeps_every_guarantee_at_any_size() {
 }
 
 #[test]
+fn a_teleport_in_mid_jump_does_not_fold_it_through_itself() {
+    check_default_springs(0.25, 101..102);
+}
+
+#[test]
 #[ignore = "a longer run"]
 fn long_torture() {
     [0.25, 0.5, 1.0, 3.0].into_iter().for_each(|size| check_default_springs(size, 100..106));
