@@ -51,13 +51,23 @@ pub(super) fn depth_in(host: &Slime, point: Vec3) -> f32 {
     }
     let (mut solid_angle, mut nearest) = (0.0, f32::MAX);
     for [a, b, c, d] in surface_quads(host).map(|quad| quad.map(|corner| corner - point)) {
-        for [a, b, c] in [[a, b, c], [a, c, d]].map(|triangle| triangle.map(Vec3::normalize_or_zero)) {
+        for triangle in [[a, b, c], [a, c, d]] {
+            let [a, b, c] = triangle.map(Vec3::normalize_or_zero);
+            nearest = nearest.min(distance_from_origin(triangle));
             solid_angle += 2.0 * a.dot(b.cross(c)).atan2(1.0 + a.dot(b) + b.dot(c) + c.dot(a));
         }
-        // Samples of the surface can only make it seem further away.
-        nearest = nearest.min(least([a, a.midpoint(b), a.midpoint(d), a.midpoint(c), b, c, d].map(Vec3::length)));
     }
     if solid_angle > std::f32::consts::TAU { nearest * (host.side() - 1) as f32 / host.size() } else { 0.0 }
+}
+
+fn distance_from_origin([a, b, c]: [Vec3; 3]) -> f32 {
+    let (edges, normal) = ([(a, b), (b, c), (c, a)], (b - a).cross(c - a).normalize_or_zero());
+    if edges.iter().all(|(from, to)| from.cross(*to).dot(normal) > 0.0) {
+        return a.dot(normal).abs();
+    }
+    let nearest =
+        |(from, to): (Vec3, Vec3)| from.lerp(to, (from.dot(from - to) / from.distance_squared(to)).clamp(0.0, 1.0));
+    least(edges.map(|edge| nearest(edge).length()))
 }
 
 /// Drops slimes one after another over the middle of a pit that is too small for one layer of them.
@@ -102,7 +112,7 @@ fn a_stack_of_coarse_slimes_does_not_hum() {
 }
 
 #[test]
-#[ignore = "takes several minutes"]
+#[ignore = "takes about a quarter of an hour"]
 fn many_piles_stay_sound_and_come_to_rest() {
     let verdicts =
         (0..24).map(|seed| (seed, pile(seed, 32, [8, 5][seed as usize % 2], [WALLS, 2.5, 2.0][seed as usize % 3])));
