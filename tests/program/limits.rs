@@ -33,6 +33,7 @@ fn a_huge_malformed_preset_is_refused_in_little_memory() {
     for (preset, cause) in [
         (format!("a = [{}", "1,".repeat(15 << 20)), "2 MiB at most"),
         (format!("a = [{}", "{a.a=1},".repeat(250_000)), "not enough memory for reading the preset"),
+        (format!("script = [{}", "{ junk = 1 },".repeat(2 << 20)), "unknown key"),
         ((0..100).map(junk).collect(), "unknown key `junk0`"),
     ] {
         folder.write("huge.toml", &preset);

@@ -59,6 +59,15 @@ fn a_preset_of_the_park_opens_whole_and_runs() {
 }
 
 #[test]
+fn a_preset_of_32_mib_opens_with_its_script_in_one_list() {
+    let (folder, padding) = (Folder::new(), " ".repeat(8000));
+    let entries: String = (0..4180).map(|tick| format!("{{ tick = {tick} }},{padding}\n")).collect();
+    folder.write("long.toml", &format!("scene = 'slime'\nscript = [\n{entries}]\n"));
+    let opened = wobblebox::Settings::load(folder.path("long.toml")).expect("it opens");
+    assert_eq!(opened.to_preset().matches("[[script]]").count(), 4180);
+}
+
+#[test]
 fn every_parameter_still_takes_what_it_took() {
     let now: Vec<Value> = serde_json::from_slice(&Folder::new().run("params --json").stdout).unwrap();
     for then in PARAMETERS.into_iter().flat_map(|json| serde_json::from_str::<Vec<Value>>(json).unwrap()) {

@@ -131,7 +131,8 @@ fn presets_saved_on_windows_read_like_clean_ones() {
     assert_eq!(load(&windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap(), expected);
     assert!(load(b"# caf\xe9").unwrap_err().to_string().contains("a.toml: a preset is TOML text"));
     assert!(load(b"\n").unwrap_err().to_string().contains("empty"));
-    assert!(load(&vec![b' '; 3 << 20]).unwrap_err().to_string().contains("2 MiB"));
+    assert!(load(&vec![b'#'; 3 << 20]).unwrap_err().to_string().contains("be 2 MiB"));
+    assert!(load(&vec![b' '; 33 << 20]).unwrap_err().to_string().contains("be 32 MiB"));
 }
 
 #[test]
@@ -163,6 +164,28 @@ fn a_recording_past_the_size_limit_reopens_and_a_fault_in_it_is_placed() {
     std::fs::write(&path, faulty).unwrap();
     let message = Settings::load(&path).unwrap_err().to_string();
     assert!(message.contains("counting from line") && message.contains("tick` must be"), "{message}");
+}
+
+#[test]
+fn a_long_script_in_one_list_opens_as_if_it_were_read_whole_and_a_fault_in_it_is_placed() {
+    let folder = tempfile::tempdir().unwrap();
+    let load = |text: &str| {
+        std::fs::write(folder.path().join("long.toml"), text).unwrap();
+        Settings::load(&folder.path().join("long.toml"))
+    };
+    let entry = |tick| format!("{{ tick = {tick}, hold = ['jump', 'left'] }}{}", " ".repeat(7000));
+    let entries: Vec<String> = (0..500).map(entry).collect();
+    for (key, between) in [("script", ","), ("\"script\"", ",\r\n"), ("  'script'", " # ], [\n,")] {
+        let before = "seed = 5 # script = [\nslime.start = { position = [0, 6, 0] }";
+        let list = entries.join(between);
+        let text = format!("{before}\n{key} = [{list}]\nscene = 'slime'\n[wind]\nspeed = 2.5\n");
+        assert!(load(&text).unwrap() == Settings::parse(&text).unwrap(), "{key}");
+
+        for (fault, cause) in [("tick = -1,", "tick` must be"), ("tick = ,", "TOML parse error")] {
+            let message = load(&text.replace("tick = 400,", fault)).unwrap_err().to_string();
+            assert!(message.contains("counting from line") && message.contains(cause), "{message}");
+        }
+    }
 }
 
 #[cfg(all(unix, feature = "app"))]
