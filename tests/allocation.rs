@@ -16,13 +16,20 @@ fn allocations(mut work: impl FnMut()) -> usize {
     region.change().allocations + region.change().reallocations
 }
 
+fn started_pool(threads: usize) -> rayon::ThreadPool {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
+    // A thread allocates the first time that it looks for work.
+    pool.broadcast(|_| rayon::yield_now());
+    pool
+}
+
 #[test]
 fn meshing_again_allocates_nothing() {
+    // A thread allocates as it ends, so the pools outlast every count.
+    let (alone, pair) = (started_pool(1), started_pool(2));
     // The large grid is shared out among threads.
-    for (threads, side) in [(1, 16), (1, 96), (2, 96)] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started");
-        // A thread allocates the first time that it looks for work.
-        pool.broadcast(|_| rayon::yield_now());
+    for (pool, side) in [(&alone, 16), (&alone, 96), (&pair, 96)] {
+        let threads = pool.current_num_threads();
         let samples: Vec<f32> = (0..side * side * side).map(|index| (index as f32 * 0.05).sin()).collect();
         for kind in [Mesher::Voxel, Mesher::Greedy, Mesher::Smooth] {
             let (mut mesher, mut mesh) = (FieldMesher::new(kind), Mesh::default());
