@@ -166,6 +166,7 @@ fn a_recording_past_the_size_limit_reopens_and_a_fault_in_it_is_placed() {
     assert!(message.contains("counting from line") && message.contains("tick` must be"), "{message}");
 }
 
+#[cfg(feature = "app")]
 #[test]
 fn a_long_script_in_one_list_opens_as_if_it_were_read_whole_and_a_fault_in_it_is_placed() {
     let folder = tempfile::tempdir().unwrap();
