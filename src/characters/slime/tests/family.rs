@@ -70,8 +70,11 @@ fn distance_from_origin([a, b, c]: [Vec3; 3]) -> f32 {
     least(edges.map(|edge| nearest(edge).length()))
 }
 
-/// Drops slimes one after another over the middle of a pit that is too small for one layer of them.
-fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Verdict {
+/// A slime whose centre is higher than this lies on others.
+const SECOND_LAYER: f32 = 1.2;
+
+/// Drops slimes one after another over the middle of a pen, and gives the height of the highest once they sleep.
+fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Result<f32, String> {
     let random = &mut Pcg32::seed_from_u64(seed);
     let mut rig = Rig::new(SlimeSettings { lattice, ..SlimeSettings::default() }, &[]);
     rig.arena.walls = Some(half_width);
@@ -89,7 +92,8 @@ fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Verdict {
         )?;
         if rig.is_asleep() {
             let top = greatest(rig.slimes.all().iter().map(|slime| slime.centre().y));
-            return require(top > 1.2, || "they did not pile up".into());
+            let fit_side_by_side = (2.0 * half_width).powi(2) >= count as f32;
+            return require(fit_side_by_side || top > SECOND_LAYER, || "they did not pile up".into()).map(|()| top);
         }
     }
     Err(format!("still moving at {}", greatest(rig.slimes.all().iter().map(|slime| slime.body.top_speed()))))
@@ -97,7 +101,7 @@ fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Verdict {
 
 #[test]
 fn a_pile_of_32_stays_sound_and_comes_to_rest() {
-    pile(0, 32, 8, WALLS).unwrap();
+    assert!(pile(0, 32, 8, WALLS).unwrap() > SECOND_LAYER);
     pile(1, 12, 5, 1.5).unwrap();
 }
 
