@@ -25,7 +25,8 @@ const TACKY_TICKS: u32 = 90;
 const CLING: f32 = 1.0;
 /// The share of its friction that is left while it glides, is shoved, or spreads its foot.
 const GLIDING_GRIP: f32 = 0.1;
-/// It spreads its foot for this many ticks after it has calmed down, if it is more distorted than its weight explains.
+/// It spreads its foot for this many ticks after it has calmed down, if it is pinched or is more distorted than its
+/// weight explains.
 const SPREADING_TICKS: u32 = 60;
 const SAGGING_DISTORTION: f32 = 0.025;
 /// While it lies on the ground, these rates damp its spin and all its motion, per second. The last is added as its
@@ -172,7 +173,9 @@ impl Slime {
     /// A hard landing can fold the foot under a soft slime, where friction would keep it for good.
     fn is_spreading_foot(&self) -> bool {
         let is_free = !self.body.touches().pressed && self.grab.is_none();
-        is_free && (1..SPREADING_TICKS).contains(&self.calm_ticks) && self.body.distortion() > SAGGING_DISTORTION
+        // A fold at one corner hardly adds to the distortion of the whole.
+        let is_folded = || self.body.distortion() > SAGGING_DISTORTION || self.body.is_pinched();
+        is_free && (1..SPREADING_TICKS).contains(&self.calm_ticks) && is_folded()
     }
 
     /// Damps the rigid motion while the slime is left to itself on the ground, where rocking and bobbing are mostly

@@ -171,9 +171,11 @@ impl Slime {
         // A sculpted hollow may hold it in any shape, since that is what the hollow was carved for.
         let is_on_field = |impulse: &Impulse| matches!(colliders.get(impulse.collider).shape, Shape::Field(_));
         let is_held = self.grab.is_some() || touches.pressed || touches.impulses.as_slice().iter().any(is_on_field);
+        // A slime whose steps the guard takes back has a velocity and yet goes nowhere, so its travel is what counts.
+        let is_slow = self.motion.velocity.length() < SNAGGED_SPEED;
         if is_driven || is_held || !self.body.material().is_protected {
             self.snagged_ticks = 0;
-        } else if is_caught && self.body.fit().velocity.length() < SNAGGED_SPEED {
+        } else if is_caught && is_slow {
             self.snagged_ticks += 1;
             self.body.wake();
         }

@@ -8,9 +8,9 @@
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3;
 
-use super::Lattice;
 use super::arrays::{Lanes, Layout, Scalars, Vectors};
 use super::particles::Particles;
+use super::{Lattice, SoftBody};
 use crate::physics::colliders::Obstacles;
 use crate::physics::simd::{self, Wide};
 
@@ -43,6 +43,14 @@ impl Pinch {
             let (yz, zx, xy) = (y.cross(z) * scale, z.cross(x) * scale, x.cross(y) * scale);
             Self { particles, gradients: [-(yz + zx + xy), yz, zx, xy], shortfall }
         })
+    }
+}
+
+impl SoftBody {
+    /// Whether any corner of a cell is being squeezed shut, as it is in a fold.
+    pub(crate) fn is_pinched(&self) -> bool {
+        let is_pinched = |cell, corner| Pinch::at(&self.particles, cell, corner, PINCHED_JACOBIAN).is_some();
+        self.lattice().cells().any(|cell| (0..8).any(|corner| is_pinched(cell, corner)))
     }
 }
 

@@ -92,6 +92,11 @@ fn a_knot_is_undone() {
 }
 
 #[test]
+fn a_slime_whose_every_step_is_taken_back_is_freed() {
+    trial(517, 12, true).unwrap();
+}
+
+#[test]
 fn a_foot_that_is_folded_under_comes_out_again() {
     let soft =
         SlimeSettings { stiffness: 25.0, core: 1.0, bending: 0.0, lattice: 5, friction: 1.0, ..Default::default() };
@@ -99,10 +104,11 @@ fn a_foot_that_is_folded_under_comes_out_again() {
     Rig::new(SlimeSettings { damping: 20.0, start, ..soft }, &[]).settle().unwrap();
     trial(126, 5, true).unwrap();
     trial(617, 10, true).unwrap();
+    trial(407, 10, true).unwrap();
 }
 
 #[test]
-#[ignore = "takes several minutes"]
+#[ignore = "takes about ten minutes"]
 fn it_survives_a_thousand_ordeals() {
     // Every size is tried, and the large ones less often, since a trial's cost grows with the fourth power.
     let lattices = (5..=16).chain([5, 6, 7, 8].repeat(5)).chain([9, 10]).cycle().take(1000);
