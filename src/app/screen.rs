@@ -19,7 +19,7 @@ const USUAL_REFRESH_RATE: u32 = 60_000;
 pub(super) struct Screen {
     pub(super) overlay: Overlay,
     pub(super) renderer: Renderer,
-    /// A window can have only one, so there is none while it is being replaced, or if that failed.
+    /// A window can have only one, so there is none from when it is lost until it has been replaced.
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
@@ -140,7 +140,12 @@ impl Screen {
                 self.gpu.queue.present(texture);
             }
             CurrentSurfaceTexture::Outdated => return Ok(true),
-            CurrentSurfaceTexture::Lost => return self.reconnect().map(|()| true),
+            CurrentSurfaceTexture::Lost => {
+                // The display may have gone too, and winit panics if it is asked about the window then. So the event
+                // loop gets a turn to notice that, and the next frame reconnects.
+                self.surface = None;
+                return Ok(true);
+            }
             CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {}
         }
         if self.gpu.is_lost() { Ok(true) } else { self.gpu.check().map(|()| false) }
