@@ -6,9 +6,10 @@
 use crate::render::Detail;
 use crate::world::settings::view::{Quality, ViewSettings};
 
-/// The longest frame that counts as smooth, in seconds. Resolution buys little in software, so there it asks for less.
+/// The longest frame that counts as smooth, in seconds. Resolution buys less in software, so there it asks only for
+/// enough to keep the slower frames above 30 a second.
 const BUDGET: f32 = 1.0 / 48.0;
-const SOFTWARE_BUDGET: f32 = 1.0 / 32.0;
+const SOFTWARE_BUDGET: f32 = 1.0 / 36.0;
 /// Times within this factor of each other count as the same.
 const TOLERANCE: f32 = 1.15;
 /// A rung takes about this much longer than the one below it.
@@ -103,7 +104,7 @@ impl Governor {
         self.ladder[self.rung].1 = time;
         if time > conditions.budget() {
             self.calm = 0.0;
-            return self.step_down(time);
+            return self.step_down(time, conditions);
         }
         (self.calm, self.futile_at) = (self.calm + watched, None);
         let may_have_room = time < conditions.refresh * TOLERANCE || time * RUNG_COST < conditions.budget();
@@ -112,18 +113,24 @@ impl Governor {
         }
     }
 
-    fn step_down(&mut self, time: f32) {
-        if self.futile_at.is_some_and(|futile| time < futile * RUNG_COST) {
+    fn step_down(&mut self, time: f32, conditions: &Conditions) {
+        if self.futile_at.is_some_and(|futile| time < futile * TOLERANCE) {
             return;
         }
         self.failed_tries += i32::from(std::mem::take(&mut self.has_climbed));
         if self.rung + 1 < self.ladder.len() {
             self.rung += 1;
-        } else {
-            // Even the last rung is slow, so the finest that is no slower is the best.
-            self.rung = self.ladder.iter().position(|rung| rung.1 <= time * TOLERANCE).unwrap_or(self.rung);
-            self.futile_at = Some(self.ladder[self.rung].1);
+        } else if self.failed_tries == 0 && !conditions.is_software {
+            // In software the pixels take their time from the cores that do all the rest, so fewer always help.
+            self.give_back(time);
         }
+    }
+
+    /// Even the last rung is slow, so the finest that is no slower is the best. That one may have been timed while the
+    /// machine was less busy, so going back to it is a try, which fails unless it keeps up with the last rung's `time`.
+    fn give_back(&mut self, time: f32) {
+        let finest = self.ladder.iter().position(|rung| rung.1 <= time * TOLERANCE).unwrap_or(self.rung);
+        (self.has_climbed, self.rung, self.futile_at) = (finest < self.rung, finest, Some(time));
     }
 }
 
@@ -190,6 +197,20 @@ mod tests {
         ] {
             assert!(choices.len() > 2 && choices[choices.len() - 1].0 < 100.0, "{choices:?}");
             assert_eq!(choices[choices.len() - 1].1, Detail::full_size(true));
+        }
+    }
+
+    #[test]
+    fn a_slow_spell_on_the_last_rung_does_not_bring_back_a_slower_one() {
+        let settings = ViewSettings { quality: Quality::Low, ..Default::default() };
+        for (is_software, start) in [false, true].into_iter().flat_map(|kind| [1.2, 20.0].map(|start| (kind, start))) {
+            let conditions = conditions(&settings, 720, is_software);
+            let cost = |detail: Detail, now| {
+                conditions.budget() * (0.75 + 0.45 * detail.scale.powi(2)) * if now < start { 1.0 } else { 1.2 }
+            };
+            let choices = play(conditions, cost);
+            let (settled, last) = choices[choices.len() - 1];
+            assert!(last.scale < 1.0 && settled < start + 3.0, "{choices:?}");
         }
     }
 
