@@ -12,6 +12,7 @@ use toml::Table;
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
+use super::text::line_and_column_after;
 use super::{SettingsError, parse_toml, refuse};
 use crate::limits::check_memory;
 
@@ -112,10 +113,10 @@ fn cuts_in_script_list(text: &str) -> Vec<usize> {
 
 /// A fault's line and entry are counted from the start of its piece, so the message says where that is.
 fn placed(error: SettingsError, first_line: usize, before: &str) -> SettingsError {
-    let line = first_line + before.matches('\n').count();
-    match (line, before.chars().rev().take_while(|&letter| letter != '\n').count() + 1) {
+    let (line, column) = line_and_column_after(before);
+    match (first_line + line - 1, column) {
         (1, 1) => error,
-        (_, 1) => error.within(format!("counting from line {line}")),
-        (_, column) => error.within(format!("counting from line {line}, column {column}")),
+        (line, 1) => error.within(format!("counting from line {line}")),
+        (line, column) => error.within(format!("counting from line {line}, column {column}")),
     }
 }

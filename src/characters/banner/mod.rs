@@ -90,7 +90,7 @@ impl Banner {
     pub(crate) fn step(&mut self, settings: &CapeSettings, wind: &WindSettings, tick: u64, around: Surroundings) {
         let pins = pattern::pins(&self.cloth, HANGING);
         let carrier =
-            Carrier { origin: self.cloth.origin(), travel: Vec3::ZERO, pins: &pins, colliders: &[guard_wall()] };
+            Carrier { origin: self.cloth.origin(), travel: Vec3::ZERO, pins: &pins, colliders: &[backstop()] };
         let wind = wind.velocity(tick + GUST_DELAY * u64::from(self.index));
         self.cloth.step(&self.fabric(settings), &around.environment(OTHER_CLOTH, GRAVITY), wind, &carrier);
     }
@@ -124,7 +124,7 @@ impl Banner {
 
 /// An unseen, slippery wall that stands on the bar and is higher than the cloth can reach, in the cloth's frame. Without
 /// it a gale could throw the hem over the bar or the top of a pole, and leave it there.
-fn guard_wall() -> Collider {
+fn backstop() -> Collider {
     let bar = Banner::bar(Vec3::NEG_Y * HEIGHT);
     let half_extents = Vec3::new(bar.max.x, POLE_HEIGHT / 2.0, (HALF_WIDTH - HALF_GAP) / 2.0);
     let wall = Block::about(Vec3::Y * (bar.max.y + half_extents.y), half_extents);
