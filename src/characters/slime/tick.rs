@@ -65,11 +65,13 @@ pub(super) fn step(
         };
         slime.prepare(settings, &controls, &gait, company, &environment)
     };
-    let before: Vec<Before> = slimes.par_iter_mut().enumerate().map(prepare).collect();
+    let share = soft_body::least_share(slimes.iter().map(Slime::body));
+    let before: Vec<Before> = slimes.par_iter_mut().with_min_len(share).enumerate().map(prepare).collect();
     soft_body::step(slimes.iter_mut().map(|slime| &mut slime.body), &environment);
     slimes
         .par_iter_mut()
         .zip(before)
+        .with_min_len(share)
         .for_each(|(slime, before)| slime.conclude(settings, before, environment.colliders));
 }
 

@@ -32,7 +32,7 @@ use self::particles::Particles;
 pub(crate) use self::solver::Integrator;
 use self::solver::Solver;
 use self::springs::Springs;
-pub(crate) use self::step::{Stepping, step};
+pub(crate) use self::step::{Stepping, least_share, step};
 use self::substep::{Held, Support};
 use super::colliders::{Block, Impulses, OrientedBox};
 use super::hash::StateHash;

@@ -25,6 +25,9 @@ const GREATEST_SETTING: f32 = 0.04;
 pub(super) const SLEEPING_TIME: f32 = 0.999;
 /// Whatever changes within this share of a body's size from it wakes it.
 const WAKING_DISTANCE: f32 = 0.1;
+/// Bodies with fewer particles than this between them are stepped on the caller's thread. Waking other threads for each
+/// pass would cost more than it saves, above all while they share their cores with a software renderer.
+const FEWEST_SHARED: usize = 1_536;
 
 /// How a body is advanced in time. The guarantees are those of the default.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,6 +50,12 @@ struct Active<'a> {
     moving_colliders: Vec<(usize, &'a Collider)>,
 }
 
+/// How many of these bodies a thread should take at least, in any pass over them.
+pub(crate) fn least_share<'a>(bodies: impl IntoIterator<Item = &'a SoftBody>) -> usize {
+    let particle_count: usize = bodies.into_iter().map(|body| body.positions().len()).sum();
+    if particle_count < FEWEST_SHARED { usize::MAX } else { 1 }
+}
+
 /// Advances bodies that collide with each other. The result is the same on any number of threads.
 pub(crate) fn step<'a>(bodies: impl IntoIterator<Item = &'a mut SoftBody>, environment: &Environment<'a>) {
     let mut bodies: Vec<&mut SoftBody> = bodies.into_iter().collect();
@@ -54,17 +63,21 @@ pub(crate) fn step<'a>(bodies: impl IntoIterator<Item = &'a mut SoftBody>, envir
     wake_up(&mut bodies, &neighbours, environment);
 
     let substep_count = environment.substep_count(bodies.iter().map(|body| body.stepping.rate).fold(0.0, f32::max));
-    let mut active: Vec<Option<Active>> = bodies.par_iter_mut().map(|body| body.begin_step(environment)).collect();
+    let share = least_share(bodies.iter().map(|body| &**body));
+    let mut active: Vec<Option<Active>> =
+        bodies.par_iter_mut().with_min_len(share).map(|body| body.begin_step(environment)).collect();
     let dt = environment.dt / substep_count as f32;
-    let mut encounters = find_encounters(&active, &neighbours, environment);
+    let mut encounters = find_encounters(&active, &neighbours, environment, share);
     for substeps_left in (0..substep_count).rev() {
-        active.par_iter_mut().flatten_iter().for_each(|Active { body, surroundings, moving_colliders }| {
-            body.confine_nudges(&surroundings.obstacles, dt);
-            body.substep(surroundings, dt);
-            for &collider in moving_colliders.iter() {
-                body.meet(collider, environment, substeps_left as f32 * dt, dt);
-            }
-        });
+        active.par_iter_mut().with_min_len(share).flatten_iter().for_each(
+            |Active { body, surroundings, moving_colliders }| {
+                body.confine_nudges(&surroundings.obstacles, dt);
+                body.substep(surroundings, dt);
+                for &collider in moving_colliders.iter() {
+                    body.meet(collider, environment, substeps_left as f32 * dt, dt);
+                }
+            },
+        );
         for (pair, encounter) in &mut encounters {
             if let Ok([Some(guest), Some(host)]) = active.get_disjoint_mut(*pair) {
                 encounter.resolve(guest.body, host.body, environment.up(), dt);
@@ -75,7 +88,7 @@ pub(crate) fn step<'a>(bodies: impl IntoIterator<Item = &'a mut SoftBody>, envir
     for ([guest, _], encounter) in &encounters {
         active[*guest].iter_mut().for_each(|guest| guest.body.anchors.extend(encounter.anchors()));
     }
-    active.into_par_iter().flatten_iter().for_each(|Active { body, surroundings, .. }| {
+    active.into_par_iter().with_min_len(share).flatten_iter().for_each(|Active { body, surroundings, .. }| {
         body.confine_nudges(&surroundings.obstacles, dt);
         body.end_step(environment);
     });
@@ -86,11 +99,14 @@ fn find_encounters(
     active: &[Option<Active>],
     neighbours: &[[usize; 2]],
     environment: &Environment,
+    share: usize,
 ) -> Vec<([usize; 2], Encounter)> {
     /// Far too short to matter, unless two centres are in the very same place.
     const TIE: Vec3 = Vec3::splat(1e-6);
-    let both_ways =
-        neighbours.par_iter().flat_map_iter(|&[first, second]| [([first, second], TIE), ([second, first], -TIE)]);
+    let both_ways = neighbours
+        .par_iter()
+        .with_min_len(share)
+        .flat_map_iter(|&[first, second]| [([first, second], TIE), ([second, first], -TIE)]);
     let encounter = |([guest, host], tie): ([usize; 2], Vec3)| {
         let encounter = Encounter::find(active[guest].as_ref()?.body, active[host].as_ref()?.body, tie, environment.dt);
         Some(([guest, host], encounter))

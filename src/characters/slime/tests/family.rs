@@ -153,8 +153,9 @@ fn two_that_collide_in_free_flight_keep_their_momentum() {
 fn a_crowd_moves_alike_on_any_number_of_threads() {
     let [one, three] = [1, 3].map(|threads| {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
-            let mut rig = Rig::new(SlimeSettings { lattice: 5, ..SlimeSettings::default() }, &[]);
+            let mut rig = Rig::new(SlimeSettings { lattice: 6, ..SlimeSettings::default() }, &[]);
             (1..10).for_each(|height| rig.spawn(Vec3::Y * height as f32));
+            assert_eq!(crate::physics::soft_body::least_share(rig.slimes.all().iter().map(Slime::body)), 1);
             rig.run(100, STILL);
             rig.run(50, FORWARD);
             let mut hash = StateHash::default();
