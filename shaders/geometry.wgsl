@@ -64,7 +64,7 @@ fn quad_corner(vertex: QuadVertex) -> Corner {
     let size = vec3f((vec3u(quad.y) >> vec3u(0u, 9u, 18u)) & vec3u(511u)) + 1.0;
     let axis = vec3f(vec3u(quad.y >> 28u) == vec3u(0u, 1u, 2u));
     let is_far_side = ((quad.y >> 27u) & 1u) == 1u;
-    let corner = vec2f(f32(vertex.index & 1u), f32(vertex.index >> 1u));
+    let corner = vec2f(f32(vertex.index & 1u), f32((vertex.index >> 1u) & 1u));
     let wound = select(corner.yx, corner, is_far_side);
     let position = cell + size * (axis * f32(is_far_side) + axis.zxy * wound.x + axis.yzx * wound.y);
     return Corner(placed(position), placed_normal(select(-axis, axis, is_far_side)), position);

@@ -8,7 +8,7 @@
 
 use glam::{Affine3A, UVec2, Vec2, Vec3};
 
-use super::cuboid::{Side, Unwrap, push_cuboid};
+use super::cuboid::{COARSE_STRIDE, Side, Unwrap, push_cuboid};
 use super::{Mesh, Vertex};
 
 /// The cape is a box turned round, so that its `Front` is the outside.
@@ -45,16 +45,16 @@ pub(crate) fn slab(positions: &[Vec3], columns: usize, finish: Finish, mesh: &mu
             mesh.vertices.push(vertex);
             relief.push(shade);
         }
-        join(side, cells, 1, first, &mut mesh.indices);
+        side.cover(cells, 1, first, &mut mesh.indices);
     }
 }
 
-/// Appends the triangles of a slab that uses every second particle each way. They index a mesh that is one [`slab`].
+/// Appends the triangles of a slab that uses fewer of the particles. They index a mesh that is one [`slab`].
 pub(crate) fn coarse_slab(particle_count: usize, columns: usize, indices: &mut Vec<u32>) {
     let mut first = 0;
     for side in Side::ALL {
         let cells = cells_on(side, cell_counts(particle_count, columns));
-        join(side, cells, 2, first, indices);
+        side.cover(cells, COARSE_STRIDE, first, indices);
         first += (cells + 1).element_product();
     }
 }
@@ -68,16 +68,6 @@ fn cells_on(side: Side, cells: UVec2) -> UVec2 {
         Side::Front | Side::Back => cells,
         Side::Top | Side::Bottom => cells.with_y(1),
         Side::Left | Side::Right => cells.with_x(1),
-    }
-}
-
-/// Covers a side, whose vertices start at `first`, with quads that are `stride` of its cells wide and high.
-fn join(side: Side, cells: UVec2, stride: u32, first: u32, indices: &mut Vec<u32>) {
-    let corners = side.corners().map(|corner| corner.as_uvec2());
-    for quad in places((cells + (stride - 1)) / stride) {
-        let index = |corner: UVec2| first + ((quad + corner) * stride).min(cells).dot(UVec2::new(1, cells.x + 1));
-        let [a, b, c, d] = corners.map(index);
-        indices.extend([a, b, c, a, c, d]);
     }
 }
 

@@ -2,9 +2,12 @@
 //!
 //! A box faces +Z, with +X on its own left.
 
-use glam::{Affine3A, Vec2, Vec3};
+use glam::{Affine3A, UVec2, Vec2, Vec3};
 
 use super::{Mesh, Vertex};
+
+/// A mesh that is seen from afar uses every second vertex each way.
+pub(super) const COARSE_STRIDE: u32 = 2;
 
 /// A side of a box.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,6 +52,21 @@ impl Side {
         match self {
             Self::Bottom => [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y],
             _ => [Vec2::ZERO, Vec2::Y, Vec2::ONE, Vec2::X],
+        }
+    }
+
+    /// Covers this side with quads that are `stride` of its `cells` wide and high. Its vertices start at `first`, and lie
+    /// in rows across its picture.
+    pub(super) fn cover(self, cells: UVec2, stride: u32, first: u32, indices: &mut Vec<u32>) {
+        let corners = self.corners().map(|corner| corner.as_uvec2());
+        for y in 0..cells.y.div_ceil(stride) {
+            for x in 0..cells.x.div_ceil(stride) {
+                let [a, b, c, d] = corners.map(|corner| {
+                    let place = ((UVec2::new(x, y) + corner) * stride).min(cells);
+                    first + place.x + place.y * (cells.x + 1)
+                });
+                indices.extend([a, b, c, a, c, d]);
+            }
         }
     }
 }

@@ -76,6 +76,11 @@ impl Isosurface {
         mesher.mesh_brick(field, &self.inside, self.inside.whole(), scratch, &mut self.quads, &mut self.triangles);
     }
 
+    /// Replaces it with the faces of a blocky surface, merged.
+    pub(crate) fn merge_from(&mut self, blocky: &Self, scratch: &mut MeshScratch) {
+        greedy::mesh(&blocky.inside, blocky.inside.whole(), &mut scratch.parts, &mut self.quads);
+    }
+
     pub(crate) fn triangle_count(&self) -> usize {
         2 * self.quads.len() + self.triangles.triangle_count()
     }

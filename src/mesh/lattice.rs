@@ -3,9 +3,9 @@
 //! Every box is cut along the lattice's own planes, so each of its quads lies within one cell and bends with it. While
 //! no cell is inverted, the inner boxes therefore stay inside the shell.
 
-use glam::{Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3};
 
-use super::cuboid::{Side, Unwrap};
+use super::cuboid::{COARSE_STRIDE, Side, Unwrap};
 use super::{Mesh, Vertex};
 
 const SHEET: Vec2 = Vec2::new(64.0, 32.0);
@@ -32,13 +32,14 @@ const CORE: [Part; 4] = [
 ];
 
 /// Appends the outer cube. `positions` has `side` particles along each edge, X running fastest, then Y, then Z.
-pub(crate) fn shell(positions: &[Vec3], side: usize, mesh: &mut Mesh) {
-    Lattice { positions, side }.push_part(&SHELL, mesh);
+/// `coarse` gets fewer and larger triangles over the same vertices.
+pub(crate) fn shell(positions: &[Vec3], side: usize, mesh: &mut Mesh, coarse: &mut Vec<u32>) {
+    Lattice { positions, side }.push_part(&SHELL, mesh, coarse);
 }
 
 /// Appends the inner cube, with the eyes and the mouth on its +Z side.
-pub(crate) fn core(positions: &[Vec3], side: usize, mesh: &mut Mesh) {
-    CORE.iter().for_each(|part| Lattice { positions, side }.push_part(part, mesh));
+pub(crate) fn core(positions: &[Vec3], side: usize, mesh: &mut Mesh, coarse: &mut Vec<u32>) {
+    CORE.iter().for_each(|part| Lattice { positions, side }.push_part(part, mesh, coarse));
 }
 
 struct Lattice<'a> {
@@ -47,13 +48,14 @@ struct Lattice<'a> {
 }
 
 impl Lattice<'_> {
-    fn push_part(&self, part: &Part, mesh: &mut Mesh) {
+    fn push_part(&self, part: &Part, mesh: &mut Mesh, coarse: &mut Vec<u32>) {
         let unwrap = Unwrap { sheet: SHEET, origin: part.origin, size: Vec3::splat(part.edge) };
         let cells_per_pixel = (self.side - 1) as f32 / EDGE;
         for side in Side::ALL {
             let place = |at: Vec2| (part.min + side.point(at) * part.edge) * cells_per_pixel;
             let [columns, rows] = [Vec2::X, Vec2::Y].map(|along| cuts(place(Vec2::ZERO), place(along)));
             let (first_vertex, first_index) = (mesh.vertices.len(), mesh.indices.len());
+            let cells = UVec2::from([&columns, &rows].map(|cuts| cuts.clone().count() as u32)) - 1;
             for at in rows.flat_map(|y| columns.clone().map(move |x| Vec2::new(x, y))) {
                 mesh.vertices.push(Vertex {
                     position: self.sample(place(at)),
@@ -61,7 +63,8 @@ impl Lattice<'_> {
                     uv: unwrap.uv(side, at),
                 });
             }
-            push_grid(mesh, side, first_vertex, columns.count());
+            side.cover(cells, 1, first_vertex as u32, &mut mesh.indices);
+            side.cover(cells, COARSE_STRIDE, first_vertex as u32, coarse);
             smooth_normals(mesh, first_vertex, first_index, side.normal());
         }
     }
@@ -86,16 +89,6 @@ fn cuts(from: Vec3, to: Vec3) -> impl Iterator<Item = f32> + Clone {
     (from.floor() as i32..=to.ceil() as i32).map(move |plane| ((plane as f32 - from) / (to - from)).clamp(0.0, 1.0))
 }
 
-/// Joins the vertices from `first` on, which lie in rows of `width` across a side's picture.
-fn push_grid(mesh: &mut Mesh, side: Side, first: usize, width: usize) {
-    let corners = side.corners().map(|corner| corner.x as usize + corner.y as usize * width);
-    for row in (first..mesh.vertices.len() - width).step_by(width) {
-        for quad in row..row + width - 1 {
-            mesh.indices.extend([0, 1, 2, 0, 2, 3].map(|corner| (quad + corners[corner]) as u32));
-        }
-    }
-}
-
 /// Gives the last vertices the mean normal of their triangles by area, or `fallback` where these have collapsed.
 fn smooth_normals(mesh: &mut Mesh, first_vertex: usize, first_index: usize, fallback: Vec3) {
     for triangle in mesh.indices[first_index..].chunks_exact(3) {
@@ -113,13 +106,17 @@ mod tests {
     use super::*;
 
     fn meshes(side: usize, deform: impl Fn(Vec3) -> Vec3) -> [Mesh; 2] {
+        fine_and_coarse(side, deform).map(|[fine, _]| fine)
+    }
+
+    fn fine_and_coarse(side: usize, deform: impl Fn(Vec3) -> Vec3) -> [[Mesh; 2]; 2] {
         let place =
             |i: usize| Vec3::from([i % side, i / side % side, i / side / side].map(|i| i as f32)) / (side - 1) as f32;
         let positions: Vec<_> = (0..side.pow(3)).map(|i| deform(place(i))).collect();
         [shell, core].map(|mesher| {
-            let mut mesh = Mesh::default();
-            mesher(&positions, side, &mut mesh);
-            mesh
+            let (mut mesh, mut indices) = (Mesh::default(), Vec::new());
+            mesher(&positions, side, &mut mesh, &mut indices);
+            [mesh.clone(), Mesh { indices, ..mesh }]
         })
     }
 
@@ -148,11 +145,16 @@ mod tests {
             let volume = |mesh: Mesh| {
                 triangles(&mesh).map(|[a, b, c]| a.position.dot(b.position.cross(c.position))).sum::<f32>() / 6.0
             };
-            let [shell, core] = meshes(side, |at| at * EDGE).map(volume);
-            assert!(
-                (shell - 512.0).abs() < 0.1 && (core - (216.0 + 8.0 + 8.0 + 1.0)).abs() < 0.1,
-                "{shell} and {core}"
-            );
+            for (meshes, wanted) in
+                fine_and_coarse(side, |at| at * EDGE).into_iter().zip([512.0, 216.0 + 8.0 + 8.0 + 1.0])
+            {
+                assert!(2 * meshes[1].indices.len() < meshes[0].indices.len());
+                let volumes = meshes.map(volume);
+                assert!(
+                    volumes.iter().all(|volume| (volume - wanted).abs() < 0.1),
+                    "{volumes:?} on a lattice of {side}"
+                );
+            }
         }
     }
 

@@ -27,6 +27,6 @@ mod voxel;
 #[cfg(test)]
 pub(crate) use isosurface::tests::assert_closed_manifold;
 pub(crate) use isosurface::{Isosurface, Mesher};
-pub(crate) use quad::Quad;
+pub(crate) use quad::{FACE_COUNT, Quad};
 pub(crate) use scratch::MeshScratch;
 pub(crate) use squares::FlatVertex;

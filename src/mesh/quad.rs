@@ -10,7 +10,7 @@ use super::scratch::at_least;
 use crate::field::Brick;
 
 /// Faces are numbered -X, +X, -Y, +Y, -Z, +Z.
-pub(super) const FACE_COUNT: usize = 6;
+pub(crate) const FACE_COUNT: usize = 6;
 
 /// One face of a box of cells, in cell units.
 ///
@@ -54,8 +54,12 @@ impl Quad {
 
     /// Points out of the box.
     pub(crate) fn normal(self) -> Vec3 {
+        Self::normal_of(self.face())
+    }
+
+    pub(crate) fn normal_of(face: usize) -> Vec3 {
         let mut normal = Vec3::ZERO;
-        normal[self.face() / 2] = if self.face() % 2 == 1 { 1.0 } else { -1.0 };
+        normal[face / 2] = if face % 2 == 1 { 1.0 } else { -1.0 };
         normal
     }
 

@@ -44,7 +44,7 @@ impl Bounds {
         Self { min: self.min - margin, max: self.max + margin }
     }
 
-    fn corners(self) -> [Vec3; 8] {
+    pub(super) fn corners(self) -> [Vec3; 8] {
         std::array::from_fn(|bits| {
             Vec3::select(BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0), self.max, self.min)
         })

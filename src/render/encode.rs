@@ -85,7 +85,7 @@ impl Resources {
         let (mut bound_key, mut bound_offset, mut bound_textures, mut bound_occluders) = (None, None, None, None);
         pass.set_bind_group(0, group, &[]);
         self.batcher.begin_pass();
-        for &Draw { item: index, key: key @ Key { is_high_quality, .. }, is_coarse } in draws {
+        for &draw @ Draw { item: index, key: key @ Key { is_high_quality, .. }, .. } in draws {
             let item = index.map(|index| &picture.frame.items[index]);
             if bound_key.replace(key) != Some(key) {
                 pass.set_pipeline(self.pipelines.get(key));
@@ -105,7 +105,7 @@ impl Resources {
             }
             self.batcher.before_draw(item.map_or(0, |item| item.geometry.triangle_count()), pass);
             match item {
-                Some(item) => self.uploads.draw(&item.geometry, is_coarse, pass),
+                Some(item) => self.uploads.draw(item, draw, pass),
                 None => self.sky.draw(self.has_stars, pass),
             }
         }

@@ -16,6 +16,7 @@ mod overlay;
 mod passes;
 mod pipelines;
 mod plan;
+mod quads;
 mod recorder;
 mod screen_pass;
 mod shaders;

@@ -134,7 +134,7 @@ impl Shape {
             packed(Vertex, &vertex_attr_array![3 => Float32x4]),
         ];
         const SMOOTH: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x3])];
-        const QUADS: &[VertexBuffer] = &[packed(Instance, &vertex_attr_array![0 => Uint32x2])];
+        const QUADS: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Uint32x2])];
         const FLAT: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Float32x2, 1 => Float32])];
         const LINES: &[VertexBuffer] =
             &[packed(Instance, &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32])];
@@ -142,7 +142,7 @@ impl Shape {
         match self {
             Self::Unwrapped => (UNWRAPPED, TriangleList),
             Self::Smooth => (SMOOTH, TriangleList),
-            Self::Quads => (QUADS, TriangleStrip),
+            Self::Quads => (QUADS, TriangleList),
             Self::Flat => (FLAT, TriangleList),
             Self::Lines => (LINES, TriangleStrip),
             Self::Sky => (SKY, TriangleList),

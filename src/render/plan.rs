@@ -6,6 +6,7 @@ use super::Picture;
 use super::bounds::{Bounds, Patch};
 use super::layers::{self, Translucent};
 use super::passes::{Key, Paint, Pass, Shape};
+use super::quads::{Facings, Viewpoint};
 use super::uploads::shape_of;
 use crate::scene::frame::{Item, Material};
 use crate::scene::sight::Sight;
@@ -24,6 +25,8 @@ pub(super) struct Draw {
     pub(super) item: Option<usize>,
     pub(super) key: Key,
     pub(super) is_coarse: bool,
+    /// Which voxel faces may show their front.
+    pub(super) facings: Facings,
 }
 
 /// Translucent things that are drawn over one backdrop.
@@ -59,6 +62,7 @@ impl Plan {
     pub(super) fn new(picture: &Picture, shadow_from_world: Mat4, bounds_of: impl Fn(&Item) -> Option<Bounds>) -> Self {
         let (items, is_high_quality) = (&picture.frame.items, picture.detail.is_high_quality);
         let sight = Sight::new(picture.frame, picture.view.camera);
+        let [sun, eye] = [shadow_from_world, picture.view.clip_from_world].map(Viewpoint::of);
         let mut plan = Self { opacities: items.iter().map(|item| sight.opacity(item)).collect(), ..Self::default() };
         let (mut solids, mut on_top, mut translucents) = (Vec::new(), Vec::new(), Vec::new());
         for (index, item) in items.iter().enumerate().filter(|(_, item)| !item.hidden) {
@@ -66,7 +70,13 @@ impl Plan {
             let shape = shape_of(&item.geometry);
             let Treatment { paint, shadow, passes } = treatment(picture, item, plan.opacities[index] < 1.0);
             let key = |pass| Key { pass, paint, shape, is_high_quality };
-            let shadow_draw = |pass| Draw { item: Some(index), key: key(pass), is_coarse: !is_high_quality };
+            let draw = |pass, is_coarse, viewpoint: Viewpoint| Draw {
+                item: Some(index),
+                key: key(pass),
+                is_coarse,
+                facings: viewpoint.facings(item.placement, bounds),
+            };
+            let shadow_draw = |pass| draw(pass, !is_high_quality, sun);
             match shadow.filter(|_| picture.settings.shadows && bounds.patch(shadow_from_world).is_some()) {
                 Some(Pass::Tint) => plan.tints.push(shadow_draw(Pass::Tint)),
                 other => plan.shadows.extend(other.map(shadow_draw)),
@@ -76,7 +86,7 @@ impl Plan {
                 if shape == Shape::Lines { Some(Patch::ALL) } else { bounds.patch(picture.view.clip_from_world) };
             let Some(patch) = patch else { continue };
             let is_coarse = !is_high_quality && is_minor(picture, item, patch);
-            let draw = |pass| Draw { item: Some(index), key: key(pass), is_coarse };
+            let draw = |pass| draw(pass, is_coarse, eye);
             for &pass in passes {
                 match pass {
                     Pass::OnTop => on_top.push(draw(pass)),
@@ -89,7 +99,7 @@ impl Plan {
         }
         if picture.settings.background == Background::Sky {
             let key = Key { pass: Pass::Sky, paint: Paint::Sky, shape: Shape::Sky, is_high_quality };
-            solids.push(Draw { item: None, key, is_coarse: false });
+            solids.push(Draw { item: None, key, is_coarse: false, facings: Facings::ALL });
         }
         // Like draws go together, since every change of pipeline or texture costs.
         let textures = |draw: &Draw| draw.item.and_then(|index| items[index].material.textures());
@@ -114,10 +124,13 @@ impl Draw {
     }
 }
 
-/// The camera's subject keeps its detail. The rest goes by the full resolution, so that the scale changes no shape.
+/// The camera's subject keeps its detail, and so does everything while the inspector is open. The rest goes by the full
+/// resolution, so that the scale changes no shape.
 fn is_minor(picture: &Picture, item: &Item, patch: Patch) -> bool {
     let pixels = (patch.share() * picture.view.size).element_product();
-    !picture.frame.followed.contains(&item.part)
+    let is_subject = picture.frame.followed.contains(&item.part) && !picture.frame.is_other_slime(item);
+    !is_subject
+        && picture.frame.inspection.is_none()
         && pixels < LEAST_PIXELS_PER_TRIANGLE * item.geometry.triangle_count() as f32
 }
 

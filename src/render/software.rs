@@ -3,7 +3,7 @@
 use super::Gpu;
 
 /// The driver is told to fill what it has whenever this many more triangles have been drawn, at most this often a pass.
-const BATCH_TRIANGLES: usize = 5000;
+const BATCH_TRIANGLES: usize = 10_000;
 const MOST_BATCHES: u32 = 16;
 /// Just under the largest block from which glibc learns.
 const LARGE_BLOCK_BYTES: usize = 30 << 20;

@@ -12,6 +12,8 @@ use super::bounds::Bounds;
 use super::gpu::describe_texture;
 use super::passes::Shape;
 use super::pipelines::Layouts;
+use super::plan::Draw;
+use super::quads::{Corners, Facings, QuadIndices, Runs};
 use crate::field::BitGrid;
 use crate::mesh::{Mesh, Quad};
 use crate::scene::frame::{Frame, Geometry, Item, Line, MovingMesh};
@@ -55,7 +57,7 @@ impl<T> Resident<T> {
     }
 }
 
-/// Geometry as bytes: its vertices or instances, its motion, its indices and its coarse indices. Any may be empty.
+/// Geometry as bytes: its vertices, quads or lines, its motion, its indices and its coarse indices. Any may be empty.
 struct Streams<'a> {
     shape: Shape,
     source: Arc<dyn Any + Send + Sync>,
@@ -85,7 +87,7 @@ fn streams(geometry: &Geometry) -> Streams<'_> {
 }
 
 impl Streams<'_> {
-    /// Of indices, or without any, of instances.
+    /// Of indices, or without any, of quads or lines.
     fn count(&self) -> usize {
         match self.shape {
             Shape::Quads => self.bytes[0].len() / size_of::<Quad>(),
@@ -93,37 +95,76 @@ impl Streams<'_> {
             _ => self.bytes[2].len() / size_of::<u32>(),
         }
     }
+
+    /// How many bytes each takes on the device.
+    fn sizes(&self) -> [u64; 4] {
+        let growth = if self.shape == Shape::Quads { size_of::<Corners>() / size_of::<Quad>() } else { 1 };
+        self.bytes.map(|bytes| (bytes.len() * growth) as u64)
+    }
 }
 
 pub(super) fn shape_of(geometry: &Geometry) -> Shape {
     streams(geometry).shape
 }
 
+struct Upload {
+    buffers: Buffers,
+    bounds: Bounds,
+    /// Of its quads, if it has any.
+    runs: Runs,
+}
+
+impl Upload {
+    /// `sorted_quads` is working memory.
+    fn new(gpu: &Gpu, geometry: &Geometry, spare: Option<Self>, sorted_quads: &mut Vec<Corners>) -> Self {
+        let (Streams { shape, mut bytes, .. }, mut runs) = (streams(geometry), Runs::default());
+        if shape == Shape::Quads {
+            runs = Runs::sort(cast_slice(bytes[0]), sorted_quads);
+            bytes[0] = cast_slice(sorted_quads);
+        }
+        Self {
+            buffers: write_buffers(gpu, spare.map(|spare| spare.buffers), bytes),
+            bounds: Bounds::of(geometry),
+            runs,
+        }
+    }
+}
+
 pub(super) struct Uploads {
-    buffers: Resident<(Buffers, Bounds)>,
+    buffers: Resident<Upload>,
+    sorted_quads: Vec<Corners>,
+    quad_indices: QuadIndices,
     occluders: Resident<(wgpu::Texture, wgpu::BindGroup)>,
     no_occluders: wgpu::BindGroup,
 }
 
 impl Uploads {
     pub(super) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
-        Self { buffers: Resident::new(), occluders: Resident::new(), no_occluders: occluder_texture(gpu, layouts, 1).1 }
+        Self {
+            buffers: Resident::new(),
+            sorted_quads: Vec::new(),
+            quad_indices: QuadIndices::new(gpu),
+            occluders: Resident::new(),
+            no_occluders: occluder_texture(gpu, layouts, 1).1,
+        }
     }
 
     pub(super) fn update(&mut self, gpu: &Gpu, layouts: &Layouts, frame: &Frame) {
         let largest = gpu.device.limits().max_buffer_size;
-        let geometries = || frame.items.iter().filter(|item| !item.hidden).map(|item| &item.geometry);
+        let shown = || frame.items.iter().filter(|item| !item.hidden);
+        let geometries = || shown().flat_map(|item| [&item.geometry].into_iter().chain(&item.coarse));
         self.buffers.keep_only(geometries().map(|geometry| address(&streams(geometry).source)));
         for geometry in geometries().filter(|geometry| streams(geometry).count() > 0) {
-            let Streams { source, bytes, .. } = streams(geometry);
-            if bytes.iter().any(|bytes| bytes.len() as u64 > largest) {
+            let streams = streams(geometry);
+            let sizes = streams.sizes();
+            if sizes.iter().any(|&size| size > largest) {
                 log::warn!("a mesh is too large for this graphics device, and is left out");
                 continue;
             }
             self.buffers.ensure(
-                source,
-                |(spare, _)| spare.iter().zip(bytes).all(|(buffer, bytes)| suits(buffer.as_ref(), bytes)),
-                |spare| (write_buffers(gpu, spare.map(|spare| spare.0), bytes), Bounds::of(geometry)),
+                streams.source,
+                |spare| spare.buffers.iter().zip(sizes).all(|(buffer, size)| suits(buffer.as_ref(), size)),
+                |spare| Upload::new(gpu, geometry, spare, &mut self.sorted_quads),
             );
         }
 
@@ -145,8 +186,8 @@ impl Uploads {
 
     /// An item's bounds in the world, unless it has nothing to draw.
     pub(super) fn bounds(&self, item: &Item) -> Option<Bounds> {
-        let (_, (_, bounds)) = self.buffers.live.get(&address(&streams(&item.geometry).source))?;
-        Some(bounds.placed(item.placement))
+        let (_, upload) = self.buffers.live.get(&address(&streams(&item.geometry).source))?;
+        Some(upload.bounds.placed(item.placement))
     }
 
     pub(super) fn occluders(&self, grid: Option<&Arc<BitGrid>>) -> &wgpu::BindGroup {
@@ -154,15 +195,19 @@ impl Uploads {
             .map_or(&self.no_occluders, |(_, upload)| &upload.1)
     }
 
-    /// With `is_coarse`, geometry that has coarse indices is drawn with those.
-    pub(super) fn draw(&self, geometry: &Geometry, is_coarse: bool, pass: &mut wgpu::RenderPass) {
-        let streams = streams(geometry);
-        let Some((_, (buffers, _))) = self.buffers.live.get(&address(&streams.source)) else { return };
+    /// A coarse draw uses the item's coarse geometry, or its geometry's coarse indices, if it has either.
+    pub(super) fn draw(&self, item: &Item, draw: Draw, pass: &mut wgpu::RenderPass) {
+        let streams = streams(item.coarse.as_ref().filter(|_| draw.is_coarse).unwrap_or(&item.geometry));
+        let Some((_, Upload { buffers, runs, .. })) = self.buffers.live.get(&address(&streams.source)) else { return };
         let [vertices, motion, indices, coarse_indices] = buffers;
+        if let (Shape::Quads, Some(corners)) = (streams.shape, vertices) {
+            let facings = if draw.key.culled_face() == Some(wgpu::Face::Back) { draw.facings } else { Facings::ALL };
+            return self.quad_indices.draw(corners, runs.of(facings), pass);
+        }
         for (slot, buffer) in (0..).zip([vertices, motion].into_iter().flatten()) {
             pass.set_vertex_buffer(slot, buffer.slice(..));
         }
-        let (indices, count) = match is_coarse && coarse_indices.is_some() {
+        let (indices, count) = match draw.is_coarse && coarse_indices.is_some() {
             true => (coarse_indices, streams.bytes[3].len() / size_of::<u32>()),
             false => (indices, streams.count()),
         };
@@ -176,9 +221,8 @@ impl Uploads {
     }
 }
 
-/// Whether a buffer holds `bytes` without wasting most of itself.
-fn suits(buffer: Option<&wgpu::Buffer>, bytes: &[u8]) -> bool {
-    let size = bytes.len() as u64;
+/// Whether a buffer holds `size` bytes without wasting most of itself.
+fn suits(buffer: Option<&wgpu::Buffer>, size: u64) -> bool {
     (size..=4 * size).contains(&buffer.map_or(0, wgpu::Buffer::size))
 }
 

@@ -102,6 +102,8 @@ pub(crate) struct Item {
     pub(crate) serial: u32,
     pub(crate) part: Part,
     pub(crate) geometry: Geometry,
+    /// Geometry of the same kind with fewer triangles, which looks the same from afar.
+    pub(crate) coarse: Option<Geometry>,
     /// From the geometry's coordinates to the world's.
     pub(crate) placement: Affine3A,
     pub(crate) material: Material,
@@ -130,6 +132,7 @@ impl Item {
             serial: 0,
             part,
             geometry,
+            coarse: None,
             placement: Affine3A::IDENTITY,
             material,
             limbs: &[],

@@ -63,13 +63,44 @@ fn difference(a: &RgbaImage, b: &RgbaImage) -> f32 {
 fn greedy_quads_are_textured_exactly_as_voxels() {
     let mut easel = Easel::new();
     let [voxel, greedy, smooth] = ["voxel", "greedy", "smooth"].map(|mesher| {
-        let (frame, settings) =
+        let (mut frame, settings) =
             scene(&format!("scene = 'tank'\ntank.mesher = '{mesher}'\ntank.threshold = 0.6\ntextures.fluid = 'lava'"));
+        frame.items.iter_mut().for_each(|item| item.coarse = None);
         easel.textures.load(&settings.textures);
         easel.draw(&frame, &settings, [320, 320])
     });
     assert!(difference(&voxel, &greedy) < 0.0005, "{}", difference(&voxel, &greedy));
     assert!(difference(&voxel, &smooth) > 0.01);
+}
+
+#[test]
+fn coarse_exhibits_have_fewer_triangles_and_look_the_same_from_afar() {
+    let mut easel = Easel::new();
+    for name in ["tank", "lamp"] {
+        let (mut frame, settings) = scene(&format!("scene = '{name}'\ntank = {{ grid = 32, threshold = 0.6 }}"));
+        let index = frame.items.iter().position(|item| item.coarse.is_some()).unwrap();
+        let coarse = frame.items[index].coarse.clone().unwrap();
+        assert!(4 * coarse.triangle_count() < 3 * frame.items[index].geometry.triangle_count());
+        let [coarse, fine] = [Some(coarse), None].map(|coarse| {
+            frame.items[index].coarse = coarse;
+            easel.draw(&frame, &settings, [200, 200])
+        });
+        assert!(coarse != fine && difference(&coarse, &fine) < 0.01, "{name}: {}", difference(&coarse, &fine));
+    }
+}
+
+#[test]
+fn the_quads_of_a_mesh_too_large_for_one_draw_are_all_drawn() {
+    let mut easel = Easel::new();
+    let [voxel, greedy] = ["voxel", "greedy"].map(|mesher| {
+        let (frame, settings) = scene(&format!(
+            "scene = 'tank'\ntank = {{ mesher = '{mesher}', grid = 160, blob_count = 64 }}\nview.background = 'clear'"
+        ));
+        assert!(mesher == "greedy" || frame.triangle_count() > 12 * super::quads::LONGEST_DRAW as usize);
+        let frame = Frame { items: frame.items_of(Part::Liquid(0)).cloned().collect(), ..frame };
+        easel.draw(&frame, &settings, [200, 200]).pixels().filter(|pixel| pixel[3] > 0).count()
+    });
+    assert!(voxel > 2000 && voxel.abs_diff(greedy) < 10, "{voxel} and {greedy} pixels are covered");
 }
 
 #[test]

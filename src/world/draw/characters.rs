@@ -10,6 +10,7 @@ use crate::characters::slime::{Slime, Slimes};
 use crate::mesh::cuboid::{Unwrap, push_cuboid};
 use crate::mesh::{body, lattice};
 use crate::physics::colliders::OrientedBox;
+use crate::physics::soft_body::least_share;
 use crate::scene::frame::{Frame, Geometry, Item, Label, Material, MovingMesh, Part};
 use crate::scene::texture_id::TextureId;
 use crate::world::World;
@@ -41,10 +42,12 @@ impl Skin {
     fn items(&mut self, world: &World, slime: &Slime) -> [Item; 2] {
         let (positions, side) = (slime.body().positions(), slime.side());
         let source = fingerprint(|hash| hash.add(positions));
-        let shell = self.shell.at(world.tick, source, |mesh| lattice::shell(positions, side, mesh));
+        let shell =
+            self.shell.detailed_at(world.tick, source, |mesh, _, coarse| lattice::shell(positions, side, mesh, coarse));
         let shell =
             Item::new("slime_shell", Part::Slime, Geometry::Unwrapped(shell), Material::Shell(TextureId::Slime));
-        let core = self.core.at(world.tick, source, |mesh| lattice::core(positions, side, mesh));
+        let core =
+            self.core.detailed_at(world.tick, source, |mesh, _, coarse| lattice::core(positions, side, mesh, coarse));
         let core = Item::new("slime_core", Part::Slime, Geometry::Unwrapped(core), Material::Cutout(TextureId::Slime));
         // The shell would cover a single layer of springs.
         let is_cut = shows_insides(world) && world.settings.view.spring_layer > 0;
@@ -63,7 +66,8 @@ impl SlimeDrawing {
             let old = old_skins.iter().position(|skin| skin.slime == slime.id());
             old.map_or_else(|| Skin { slime: slime.id(), ..Skin::default() }, |index| old_skins.swap_remove(index))
         }));
-        let skins = self.skins.par_iter_mut().zip(slimes.all());
+        let share = least_share(slimes.all().iter().map(Slime::body));
+        let skins = self.skins.par_iter_mut().zip(slimes.all()).with_min_len(share);
         frame.items.par_extend(skins.flat_map_iter(|(skin, slime)| skin.items(world, slime)));
         frame.labels.extend(slimes.all().iter().filter(|slime| slime.is_blown_up()).map(|slime| Label {
             position: slime.centre().with_y(slime.body().bounds().max.y),

@@ -1,5 +1,6 @@
 //! Drawing the tanks and the lava lamp.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec2, Vec3};
@@ -7,7 +8,7 @@ use glam::{Affine3A, Vec2, Vec3};
 use super::cache::{Cached, Pool, fingerprint};
 use crate::field::BitGrid;
 use crate::mesh::liquid::LiquidMesher;
-use crate::mesh::{FlatVertex, Isosurface, Mesh, MeshScratch};
+use crate::mesh::{FlatVertex, Isosurface, Mesh, MeshScratch, Mesher};
 use crate::physics::hash::StateHash;
 use crate::scene::frame::{Frame, Geometry, Glow, Item, Material, Part};
 use crate::scene::texture_id::TextureId;
@@ -21,11 +22,15 @@ const LIQUIDS: [TextureId; 3] = [TextureId::Fluid, TextureId::Lava, TextureId::G
 const LIQUID_GAP: f32 = 0.003;
 /// The halo is soft, so it needs no more cells a side than this.
 const HALO_CELLS: usize = 24;
+/// Grids of these sizes also get a coarse mesh. A smaller one has no need of it, and a larger one would take too long.
+const COARSENED_TANKS: RangeInclusive<u32> = 8..=64;
+const COARSENED_LAMPS: RangeInclusive<u32> = 64..=256;
 const LAMP_GLOW: f32 = 0.8;
 
 #[derive(Default)]
 pub(in crate::world) struct TankDrawing {
     surfaces: Pool<Isosurface>,
+    merged: Pool<Isosurface>,
     cells: Pool<BitGrid>,
     scratch: MeshScratch,
     liquid_mesher: LiquidMesher,
@@ -35,6 +40,8 @@ pub(in crate::world) struct TankDrawing {
 #[derive(Clone)]
 struct Liquid {
     surface: Arc<Isosurface>,
+    /// The same blocks with their faces merged.
+    coarse: Option<Arc<Isosurface>>,
     /// Only voxels have corners to darken.
     cells: Option<Arc<BitGrid>>,
     /// The share of the tank that it fills.
@@ -58,7 +65,9 @@ impl TankDrawing {
                 None => tank.mesh(settings, &mut self.scratch, surface),
             });
             let cells = (!surface.quads.is_empty()).then(|| self.cells.fill(|cells| cells.clone_from(&surface.inside)));
-            Liquid { share: surface.enclosed_share(), surface, cells }
+            let has_coarse = settings.mesher == Mesher::Voxel && COARSENED_TANKS.contains(&settings.grid);
+            let coarse = has_coarse.then(|| self.merged.fill(|merged| merged.merge_from(&surface, &mut self.scratch)));
+            Liquid { share: surface.enclosed_share(), surface, coarse, cells }
         });
         frame.fill_share.get_or_insert(liquid.share);
         let glass = world.layout.tanks[index].placement;
@@ -68,6 +77,7 @@ impl TankDrawing {
         let centre = glass.transform_point3(Vec3::splat(0.5));
         frame.items.push(Item {
             placement: glass * cells_to_tank,
+            coarse: liquid.coarse.map(Geometry::Surface),
             occluders: liquid.cells,
             anchor: centre,
             ..Item::new(
@@ -88,18 +98,25 @@ type Sheet = Arc<Mesh<FlatVertex>>;
 #[derive(Default)]
 pub(in crate::world) struct LampDrawing {
     wax: Pool<Mesh<FlatVertex>>,
+    coarse_wax: Pool<Mesh<FlatVertex>>,
     halo: Pool<Mesh<FlatVertex>>,
     samples: Vec<f32>,
-    last: Cached<(StateHash, LampSettings), [Sheet; 2]>,
+    last: Cached<(StateHash, LampSettings), ([Sheet; 2], Option<Sheet>)>,
 }
 
 impl LampDrawing {
     pub(in crate::world) fn draw(&mut self, world: &World, part: &LampPart, frame: &mut Frame) {
         let (lamp, placement) = (&part.lamp, part.placement);
         let settings = &world.settings.lamp;
-        let [wax, halo] = self.last.get((fingerprint(|hash| lamp.hash(hash)), settings.clone()), || {
+        let ([wax, halo], coarse) = self.last.get((fingerprint(|hash| lamp.hash(hash)), settings.clone()), || {
             let wax = self.wax.fill(|mesh| lamp.field(settings).mesh(&mut self.samples, mesh));
-            [wax, self.halo.fill(|mesh| mesh_halo(&self.samples, settings, mesh))]
+            let halo = self.halo.fill(|mesh| mesh_halo(&self.samples, settings, mesh));
+            // Steps in the outline would show how large the cells are.
+            let has_coarse = settings.interpolate && !settings.blocky && COARSENED_LAMPS.contains(&settings.grid);
+            let halved = LampSettings { grid: settings.grid / 2, ..settings.clone() };
+            let coarse =
+                has_coarse.then(|| self.coarse_wax.fill(|mesh| lamp.field(&halved).mesh(&mut self.samples, mesh)));
+            ([wax, halo], coarse)
         });
         let anchor = placement.transform_point3(Vec3::new(0.5, 0.5, 0.0));
         let item = |name, part, sheet, material| Item {
@@ -107,7 +124,7 @@ impl LampDrawing {
             anchor,
             ..Item::new(name, part, Geometry::Flat(sheet), material)
         };
-        frame.items.push(item("lamp", Part::Lamp, wax, Material::Wax));
+        frame.items.push(Item { coarse: coarse.map(Geometry::Flat), ..item("lamp", Part::Lamp, wax, Material::Wax) });
         frame.items.push(item("lamp_halo", Part::Effect, halo, Material::Halo));
         frame.glows.push(Glow { position: anchor, strength: LAMP_GLOW, texture: None });
     }

@@ -132,7 +132,13 @@ fn replace_mesh(part: Part, grown: &Geometry, frame: &mut Frame) {
     let is_replaced = |item: &Item| item.part == part;
     // The volume's bricks are one mesh.
     let first = frame.items_of(part).next();
-    let copy = first.map(|item| Item { part: Part::Effect, geometry: grown.clone(), occluders: None, ..item.clone() });
+    let copy = first.map(|item| Item {
+        part: Part::Effect,
+        geometry: grown.clone(),
+        coarse: None,
+        occluders: None,
+        ..item.clone()
+    });
     frame.items.iter_mut().filter(|item| is_replaced(item)).for_each(|item| item.hidden = true);
     frame.items.extend(copy);
 }
