@@ -6,10 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use glam::UVec2;
 use wgpu::CurrentSurfaceTexture;
+use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Icon, Window};
 
-use crate::render::{Gpu, Overlay, Picture, Renderer};
+use crate::render::{Gpu, Overlay, Renderer};
+use crate::scene::camera::View;
 
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
 const FIRST_SIZE: winit::dpi::LogicalSize<u32> = winit::dpi::LogicalSize::new(1280, 720);
@@ -23,19 +25,37 @@ pub(super) struct Screen {
     surface: Option<wgpu::Surface<'static>>,
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
+    /// As the last event told it. Asking the window takes a round trip to an X server, and panics if that has died.
+    window_size: PhysicalSize<u32>,
     pub(super) gpu: Gpu,
     instance: wgpu::Instance,
     pub(super) window: Arc<Window>,
+}
+
+/// What a surface gives when it is asked for something to draw on.
+pub(super) enum Acquired {
+    Target(Target),
+    /// The surface or the device has to be set up again, which the next try will do.
+    Stale,
+    /// The window cannot be seen just now.
+    Nothing,
+}
+
+/// The next picture of the window.
+pub(super) struct Target {
+    pub(super) view: wgpu::TextureView,
+    texture: wgpu::SurfaceTexture,
 }
 
 /// A device that has shown that it can present to the window.
 fn connect(
     instance: &wgpu::Instance,
     window: &Arc<Window>,
+    window_size: PhysicalSize<u32>,
 ) -> Result<(Gpu, wgpu::Surface<'static>, wgpu::SurfaceConfiguration)> {
     Gpu::first_that_works(instance, |gpu| {
         let surface = instance.create_surface(Arc::clone(window))?;
-        let size = size_within(window, &gpu).unwrap_or(UVec2::ONE);
+        let size = size_within(window_size, &gpu).unwrap_or(UVec2::ONE);
         let configuration = surface.get_default_config(&gpu.adapter, size.x, size.y);
         let mut configuration = configuration.context("it cannot draw to this display")?;
         // Our shaders and egui's both give sRGB values, and want them stored as they are.
@@ -53,8 +73,8 @@ fn connect(
     })
 }
 
-fn size_within(window: &Window, gpu: &Gpu) -> Option<UVec2> {
-    let size = UVec2::from(<[u32; 2]>::from(window.inner_size())).min(UVec2::splat(gpu.largest_texture()));
+fn size_within(size: PhysicalSize<u32>, gpu: &Gpu) -> Option<UVec2> {
+    let size = UVec2::from(<[u32; 2]>::from(size)).min(UVec2::splat(gpu.largest_texture()));
     (size.min_element() > 0).then_some(size)
 }
 
@@ -75,7 +95,8 @@ impl Screen {
         // The GL back end cannot draw to a window without the display's handle.
         let display = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
-        let (gpu, surface, configuration) = connect(&instance, &window)?;
+        let window_size = window.inner_size();
+        let (gpu, surface, configuration) = connect(&instance, &window, window_size)?;
         let (overlay, renderer) = (Overlay::new(&gpu, configuration.format), Renderer::new(&gpu, configuration.format));
         Ok(Self {
             overlay,
@@ -83,6 +104,7 @@ impl Screen {
             surface: Some(surface),
             configuration,
             is_configured: true,
+            window_size,
             gpu,
             instance,
             window,
@@ -92,7 +114,7 @@ impl Screen {
     /// Starts again with a new surface and a new device, after either was lost.
     fn reconnect(&mut self) -> Result<()> {
         self.surface = None;
-        let (gpu, surface, configuration) = connect(&self.instance, &self.window)?;
+        let (gpu, surface, configuration) = connect(&self.instance, &self.window, self.window_size)?;
         let mut overlay = Overlay::new(&gpu, configuration.format);
         overlay.take_over(&mut self.overlay);
         (self.overlay, self.renderer) = (overlay, Renderer::new(&gpu, configuration.format));
@@ -102,7 +124,11 @@ impl Screen {
 
     /// In physical pixels. A window that is minimised or squeezed to nothing has none.
     pub(super) fn size(&self) -> Option<UVec2> {
-        size_within(&self.window, &self.gpu)
+        size_within(self.window_size, &self.gpu)
+    }
+
+    pub(super) fn note_size(&mut self, size: PhysicalSize<u32>) {
+        self.window_size = size;
     }
 
     /// The time between two refreshes of the display.
@@ -115,13 +141,11 @@ impl Screen {
         self.window.set_fullscreen(self.window.fullscreen().is_none().then_some(Fullscreen::Borderless(None)));
     }
 
-    /// Shows a picture under the overlay. Returns whether it should be drawn again, because the surface was stale or
-    /// the device was lost.
-    pub(super) fn present(&mut self, picture: &Picture) -> Result<bool> {
+    /// Asks for something of this `size` to draw on.
+    pub(super) fn acquire(&mut self, size: UVec2) -> Result<Acquired> {
         let Some(surface) = self.surface.as_ref().filter(|_| !self.gpu.is_lost()) else {
-            return self.reconnect().map(|()| true);
+            return self.reconnect().map(|()| Acquired::Stale);
         };
-        let size = picture.view.size.as_uvec2();
         if !self.is_configured || size != UVec2::new(self.configuration.width, self.configuration.height) {
             (self.configuration.width, self.configuration.height) = size.into();
             surface.configure(&self.gpu.device, &self.configuration);
@@ -131,23 +155,26 @@ impl Screen {
             acquired,
             CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
         );
-        match acquired {
+        Ok(match acquired {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
-                let target = texture.texture.create_view(&Default::default());
-                self.renderer.draw(picture, &target);
-                self.overlay.paint(&target, &picture.view);
-                self.window.pre_present_notify();
-                self.gpu.queue.present(texture);
+                Acquired::Target(Target { view: texture.texture.create_view(&Default::default()), texture })
             }
-            CurrentSurfaceTexture::Outdated => return Ok(true),
+            CurrentSurfaceTexture::Outdated => Acquired::Stale,
             CurrentSurfaceTexture::Lost => {
-                // The display may have gone too, and winit panics if it is asked about the window then. So the event
-                // loop gets a turn to notice that, and the next frame reconnects.
+                // The display may have gone too, so the event loop gets a turn to notice that before we reconnect.
                 self.surface = None;
-                return Ok(true);
+                Acquired::Stale
             }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {}
-        }
-        if self.gpu.is_lost() { Ok(true) } else { self.gpu.check().map(|()| false) }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {
+                Acquired::Nothing
+            }
+        })
+    }
+
+    /// Paints the overlay on a `target` that shows `view`, and puts it on the screen.
+    pub(super) fn present(&mut self, target: Target, view: &View) {
+        self.overlay.paint(&target.view, view);
+        self.window.pre_present_notify();
+        self.gpu.queue.present(target.texture);
     }
 }

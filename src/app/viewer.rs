@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use anyhow::Result;
+use glam::{UVec2, Vec2};
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ControlFlow;
 
 use super::governor::{Conditions, Governor};
 use super::keys::{Keyboard, Keystroke};
-use super::screen::Screen;
+use super::screen::{Acquired, Screen, Target};
 use super::session::Session;
 use crate::render::{Detail, Picture};
-use crate::scene::camera::View;
+use crate::scene::camera::{Lens, View};
 use crate::ui::{Health, Request, Status};
 use crate::world::settings::Settings;
 
@@ -33,6 +35,9 @@ pub(super) struct Viewer {
     governor: Governor,
     /// What the last picture was drawn with, and whether its world was running.
     last_picture: Option<(Detail, Arc<Settings>, bool)>,
+    /// The lens and the panel's width, as the last pass of the interface left them.
+    layout: (Lens, f32),
+    opened: Instant,
     last_drawn: Instant,
     rate_checked: Instant,
     /// When the next picture is wanted, if one is.
@@ -60,6 +65,8 @@ impl Viewer {
             has_drawn: false,
             governor: Governor::default(),
             last_picture: None,
+            layout: (Lens::default(), 0.0),
+            opened: Instant::now(),
             last_drawn: Instant::now(),
             rate_checked: Instant::now(),
             next_draw: Some(Instant::now()),
@@ -100,6 +107,7 @@ impl Viewer {
                 session.hold(Vec::new())
             }
             WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
+            WindowEvent::Resized(size) => self.screen.note_size(*size),
             WindowEvent::DroppedFile(path) => session.open_dropped(path),
             _ => {}
         }
@@ -146,9 +154,20 @@ impl Viewer {
         self.draw_within(Duration::ZERO);
     }
 
-    /// One pass of the interface over the input so far. Gives the view of the scene at `now`.
-    fn run_interface(&mut self, session: &mut Session, now: Instant) -> Option<View> {
-        let size = self.screen.size()?.as_vec2();
+    /// The input so far. egui-winit's own call for this would ask the window for its size.
+    fn take_input(&mut self, size: Vec2) -> egui::RawInput {
+        let points = size / egui_winit::pixels_per_point(self.input.egui_ctx(), &self.screen.window);
+        let input = self.input.egui_input_mut();
+        input.time = Some(self.opened.elapsed().as_secs_f64());
+        input.screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, points.to_array().into()));
+        let viewport = input.viewports.entry(egui::ViewportId::ROOT).or_default();
+        viewport.native_pixels_per_point = Some(self.screen.window.scale_factor() as f32);
+        input.take()
+    }
+
+    /// One pass of the interface over the input so far, with the scene as it is at `now`.
+    fn run_interface(&mut self, session: &mut Session, now: Instant) {
+        let Some(size) = self.screen.size().map(|size| size.as_vec2()) else { return };
         let health = Health {
             frame_rate: Some(1.0 / self.frame_seconds),
             is_software: self.screen.gpu.is_software(),
@@ -160,7 +179,7 @@ impl Viewer {
         let camera = frame.camera(&settings.camera, lag);
         let status = Status { settings, textures, frame, readings: snapshot.readings, camera, size, health };
 
-        let (context, input) = (self.input.egui_ctx().clone(), self.input.take_egui_input(&self.screen.window));
+        let (context, input) = (self.input.egui_ctx().clone(), self.take_input(size));
         let (mut output, outcome) = session.interface.run(&context, input, &status);
         self.screen.overlay.take(&context, &mut output);
         self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
@@ -169,7 +188,7 @@ impl Viewer {
             output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
         self.draw_within(if health.pace.is_paused { panel_delay } else { Duration::ZERO });
         outcome.requests.into_iter().for_each(|request| self.carry_out(request, session));
-        Some(outcome.view)
+        self.layout = (outcome.view.lens, outcome.view.covered);
     }
 
     fn draw(&mut self, session: &mut Session) {
@@ -182,32 +201,55 @@ impl Viewer {
         if now - self.rate_checked > RATE_CHECK {
             (self.frame_interval, self.rate_checked) = (self.screen.refresh_interval(), now);
         }
-        let Some(view) = self.run_interface(session, now) else { return };
+        let Some(size) = self.screen.size() else { return };
 
-        let detail = self.choose_detail(session, &view, elapsed);
-        let picture = Picture {
-            frame: &session.snapshot.frame,
-            textures: &session.files.textures,
-            settings: &session.shown.view,
-            view,
-            lag: session.snapshot.lag(now),
-            detail,
-            is_preview: true,
-        };
-        match self.screen.present(&picture) {
-            Ok(true) => self.draw_within(Duration::ZERO),
-            Ok(false) => {}
-            Err(error) => session.interface.notices.fail("graphics", format!("{error:#}")),
+        let detail = self.choose_detail(session, size.y, elapsed);
+        if let Err(error) = self.try_to_show(session, size, detail, now) {
+            session.interface.notices.fail("graphics", format!("{error:#}"));
         }
         self.has_drawn = true;
     }
 
+    /// A stale surface or a lost device is no error, and is mended for the next picture.
+    fn try_to_show(&mut self, session: &mut Session, size: UVec2, detail: Detail, now: Instant) -> Result<()> {
+        match self.screen.acquire(size)? {
+            Acquired::Target(target) => self.show(session, target, size.as_vec2(), detail, now),
+            Acquired::Nothing => self.run_interface(session, now),
+            Acquired::Stale => self.draw_within(Duration::ZERO),
+        }
+        if self.screen.gpu.is_lost() {
+            self.draw_within(Duration::ZERO);
+            return Ok(());
+        }
+        self.screen.gpu.check()
+    }
+
+    /// The scene is sent first, so that the device works on it while the interface is run. Now and then the interface
+    /// changes the layout, and the scene has to be sent again.
+    fn show(&mut self, session: &mut Session, target: Target, size: Vec2, detail: Detail, now: Instant) {
+        let (layout, lag) = (self.layout, session.snapshot.lag(now));
+        let camera = session.snapshot.frame.camera(&session.shown.camera, lag);
+        let view_with = |(lens, covered)| View::through(lens, camera, size, covered);
+        let draw_scene = |screen: &mut Screen, session: &Session, view| {
+            let (frame, textures, settings) = (&session.snapshot.frame, &session.files.textures, &session.shown.view);
+            screen
+                .renderer
+                .draw(&Picture { frame, textures, settings, view, lag, detail, is_preview: true }, &target.view);
+        };
+        draw_scene(&mut self.screen, session, view_with(layout));
+        self.run_interface(session, now);
+        if self.layout != layout {
+            draw_scene(&mut self.screen, session, view_with(self.layout));
+        }
+        self.screen.present(target, &view_with(self.layout));
+    }
+
     /// `elapsed` is the time since the last picture was begun.
-    fn choose_detail(&mut self, session: &Session, view: &View, elapsed: Duration) -> Detail {
+    fn choose_detail(&mut self, session: &Session, height: u32, elapsed: Duration) -> Detail {
         let (settings, health) = (&session.shown, session.health());
         let conditions = Conditions {
             settings: &settings.view,
-            height: view.size.y as u32,
+            height,
             is_software: self.screen.gpu.is_software(),
             has_high_quality: self.screen.gpu.has_high_quality(),
             refresh: self.frame_interval.as_secs_f32(),
@@ -221,11 +263,7 @@ impl Viewer {
         self.governor.rungs().for_each(|rung| self.screen.renderer.prepare(rung.is_high_quality));
         // A paused window draws only now and then, and a save takes time that the pictures are not to blame for.
         let is_running = !health.pace.is_paused && health.saving.is_none() && health.loading.is_none();
-        let old = self.last_picture.replace((detail, Arc::clone(settings), is_running));
-        if old.is_none_or(|old| old.0 != detail) {
-            // The panel has yet to say so.
-            self.draw_within(Duration::ZERO);
-        }
+        self.last_picture = Some((detail, Arc::clone(settings), is_running));
         detail
     }
 }

@@ -109,6 +109,7 @@ impl Lens {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct View {
     pub(crate) camera: Camera,
+    pub(crate) lens: Lens,
     pub(crate) size: Vec2,
     /// The size of the whole picture, of which this may be a tile, and where in that its top left pixel is.
     pub(crate) whole_size: Vec2,
@@ -135,6 +136,7 @@ impl View {
             Mat4::from_translation(((Vec2::X * covered - lens.centre / lens.reach * narrower) / size).extend(0.0));
         Self {
             camera,
+            lens,
             size,
             whole_size: size,
             corner: Vec2::ZERO,
