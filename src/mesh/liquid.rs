@@ -20,10 +20,11 @@ use crate::field::{Brick, Field, Footprints, Span, Splat, StoredField};
 use crate::physics::liquid::{Bin, Bins, Liquid, Particle};
 use crate::physics::simd::{self, LANES};
 
-/// A brick's cells. With all that is sampled around them, a row is usually one word of bits. Pools are wide and shallow.
-const BRICK: IVec3 = IVec3::new(52, 28, 52);
+/// A brick's cells. With all that is sampled around them, a row is at most two words of bits. Smaller bricks sample more
+/// particles twice, along their seams, and larger ones more of the air between stray drops.
+const BRICK: IVec3 = IVec3::new(116, 60, 52);
 /// A corner of brick zero. The ground and the middle of a scene are then well within a brick.
-const ORIGIN: IVec3 = IVec3::new(-26, -4, -26);
+const ORIGIN: IVec3 = IVec3::new(-58, -4, -26);
 /// A vertex depends on samples up to this many cells outside its brick.
 const APRON: i32 = 2;
 const POLISHING_PASSES: usize = 2;
@@ -207,7 +208,8 @@ impl Joiner {
             }
         }
         append(self.number(&vertices[start..]));
-        indices.extend(own_indices.iter().map(|&index| self.numbers[index as usize]));
+        let numbers = self.numbers.as_slice();
+        indices.extend(own_indices.iter().map(move |&index| numbers[index as usize]));
         for quad in quads {
             indices.extend(QUAD_TRIANGLES.map(|corner| self.vertex_count + corner));
             append(self.number(&quad.corners().map(|position| SurfaceVertex { position, normal: quad.normal() })));

@@ -35,25 +35,27 @@ fn bricks_give_the_surface_of_one_whole_grid() {
     rig = rig.filled(block([0.3; 3], [1.3, 2.0, 1.3]), Vec3::ONE * 3.0);
     rig.run(12);
     for mesher in [Mesher::Voxel, Mesher::Smooth] {
-        let (surfacing, mut cube) = (Surfacing { mesher, cell: 1.0 / 20.0, threshold: 0.6 }, Isosurface::default());
-        LiquidMesher::default().mesh_cube(&rig.liquid, surfacing, 60, &mut cube);
-        assert!(LiquidMesher::default().mesh(&rig.liquid, surfacing).count() > 1);
-        assert_eq!(whole(&rig.liquid, mesher, 20.0).triangle_count(), cube.triangle_count());
+        let (surfacing, mut cube) = (Surfacing { mesher, cell: 1.0 / 36.0, threshold: 0.6 }, Isosurface::default());
+        LiquidMesher::default().mesh_cube(&rig.liquid, surfacing, 108, &mut cube);
+        assert!(LiquidMesher::default().mesh(&rig.liquid, surfacing).count() >= 6);
+        assert_eq!(whole(&rig.liquid, mesher, 36.0).triangle_count(), cube.triangle_count());
     }
 }
 
 #[test]
 fn two_puddles_take_the_same_room_however_far_apart_they_are() {
-    let samples_at = |gap: f32| {
+    const CELL: f32 = 1.0 / 13.0;
+    // The gap is a number of bricks, so that the seams cut both puddles alike. The larger is over 1,000 blocks.
+    let samples_at = |gap: i32| {
         let puddle = Block::about(Vec3::Y * 0.25, Vec3::new(0.5, 0.25, 0.5));
         let mut rig = Rig::new(12.0, Material::WATER, [Collider::floor()]).filled(puddle, Vec3::ZERO);
-        rig = rig.filled(puddle.moved(Vec3::new(gap, 0.0, gap)), Vec3::ZERO);
+        rig = rig.filled(puddle.moved((BRICK.with_y(0) * gap).as_vec3() * CELL), Vec3::ZERO);
         rig.run(5);
         let (mut mesher, surfacing) =
-            (LiquidMesher::default(), Surfacing { mesher: Mesher::Smooth, cell: 1.0 / 13.0, threshold: 0.6 });
+            (LiquidMesher::default(), Surfacing { mesher: Mesher::Smooth, cell: CELL, threshold: 0.6 });
         mesher.mesh(&rig.liquid, surfacing).map(|piece| piece.surface.inside.whole().cell_count()).sum::<usize>() as f32
     };
-    assert!((samples_at(1000.0) / samples_at(4.0) - 1.0).abs() < 0.1);
+    assert!((samples_at(120) / samples_at(1) - 1.0).abs() < 0.1);
 }
 
 #[test]
