@@ -7,9 +7,10 @@ use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, i32x16, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::Particle;
 use super::batch::{Lanes, Rows, read_row, write_rows};
 use super::bins::{Bin, Bins};
-use super::{Particle, least_share};
+use super::sharing::shared_out;
 use crate::physics::simd::{LANES, SetBits, Wide, each_axis};
 
 /// The distance between nodes, in spacings.
@@ -39,7 +40,7 @@ impl Cohesion {
         self.bins.fill(particles, ORIGIN * CELL, Vec3::splat(OWNED as f32 * CELL), APRON as f32 * CELL + travel);
         let bins: Vec<Bin> = self.bins.iter().collect();
         self.pulls.resize_with(bins.len(), Vec::new);
-        let bricks = self.pulls.par_iter_mut().zip(bins).with_min_len(least_share(particles.len(), 1));
+        let bricks = shared_out(self.pulls.par_iter_mut().zip(bins), particles.len());
         bricks.for_each_init(Brick::new, |brick, (pulls, bin)| {
             dispatch!(level, simd => brick.find_pulls(simd, particles, bin, ahead, pulls));
         });

@@ -14,6 +14,7 @@ mod loads;
 mod neighbours;
 mod pressure;
 mod rates;
+mod sharing;
 mod solids;
 mod sorting;
 mod spout;
@@ -29,6 +30,8 @@ pub(crate) use self::batch::read_row;
 pub(crate) use self::bins::{Bin, Bins};
 pub(crate) use self::edits::MOST_SITES;
 pub(crate) use self::loads::Load;
+#[cfg(test)]
+pub(crate) use self::sharing::FEWEST_SHARED;
 pub(crate) use self::spout::Spout;
 use self::workspace::Workspace;
 use super::Scratch;
@@ -37,9 +40,6 @@ use super::hash::StateHash;
 
 /// Neighbours are listed by 16-bit indices, and the last batch of those stands for nobody.
 pub(crate) const MOST_PARTICLES: usize = 65_520;
-/// Fewer particles than this are stepped on the caller's thread. A step has some twenty passes, and at each a thread that
-/// shares its core with a software renderer would keep the others waiting for longer than it saves.
-pub(crate) const FEWEST_SHARED: usize = 7_000;
 /// No particle moves faster, in m/s.
 pub(crate) const SPEED_CAP: f32 = 15.0;
 /// No particle goes further from the origin along any axis, in spacings. Beyond this, `f32` is too coarse.
@@ -212,11 +212,6 @@ impl Liquid {
         (self.bounds, self.revision) = (bounds_of(&self.particles), self.revision + 1);
         self.wake();
     }
-}
-
-/// How many items a thread takes at least: `usual`, or all of them if there are too few particles to share out.
-fn least_share(particle_count: usize, usual: usize) -> usize {
-    if particle_count < FEWEST_SHARED { usize::MAX } else { usual }
 }
 
 fn scaled(block: Block, factor: f32) -> Block {

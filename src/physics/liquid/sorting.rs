@@ -8,7 +8,8 @@ use std::ops::RangeInclusive;
 use glam::{U64Vec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
-use super::{Particle, REACH, least_share};
+use super::sharing::shared_out;
+use super::{Particle, REACH};
 use crate::physics::colliders::Block;
 use crate::physics::simd::LANES;
 
@@ -20,7 +21,6 @@ const BORDER: Vec3 = Vec3::new(REACH + 1.0, 2.0, 2.0);
 const INDEX_BITS: u32 = 16;
 /// Each pass of the radix sort takes at most this many bits.
 const MOST_DIGIT_BITS: u32 = 11;
-const PARTICLES_PER_TASK: usize = 2048;
 
 #[derive(Debug, Default)]
 pub(super) struct Order {
@@ -45,12 +45,11 @@ impl Order {
             let cell = (place.floor().as_ivec3() - origin).as_u64vec3();
             (cell.x + cell.z * strides[0] + cell.y * strides[1]) << INDEX_BITS | index as u64
         };
-        let share = least_share(particles.len(), PARTICLES_PER_TASK);
-        let numbered = particles.par_iter().enumerate().with_min_len(share);
+        let numbered = shared_out(particles.par_iter().enumerate(), particles.len());
         numbered.map(entry).collect_into_vec(&mut self.entries);
         self.sort_entries(size.element_product().ilog2() + 1);
 
-        let sorted = self.entries.par_iter().with_min_len(share);
+        let sorted = shared_out(self.entries.par_iter(), particles.len());
         sorted.map(|&entry| particles[usize::from(entry as u16)]).collect_into_vec(&mut self.spare_particles);
         std::mem::swap(particles, &mut self.spare_particles);
         self.last_keys.clear();

@@ -5,8 +5,9 @@ use glam::Vec3;
 
 use super::pressure::LEAD;
 use super::rates::{Rates, SUBSTEPS_PER_LISTING};
+use super::sharing::FEWEST_SHARED;
 use super::solids::Solids;
-use super::{FEWEST_SHARED, Liquid, REACH, SPEED_CAP, scaled};
+use super::{Liquid, REACH, SPEED_CAP, scaled};
 use crate::physics::colliders::Collider;
 use crate::physics::hash::StateHash;
 use crate::physics::{Environment, simd};

@@ -9,13 +9,14 @@ use super::cohesion::Cohesion;
 use super::neighbours::Search;
 use super::pressure::{self, LEAD};
 use super::rates::Rates;
+use super::sharing::shared_out;
 use super::solids::Solids;
 use super::sorting::Order;
-use super::{HORIZON, Load, Particle, least_share};
+use super::{HORIZON, Load, Particle};
 use crate::physics::colliders::Block;
 use crate::physics::simd::{self, LANES, Pack, Wide, each_axis};
 
-const BATCHES_PER_TASK: usize = 16;
+const BATCHES_PER_RUN: usize = 16;
 
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
@@ -27,8 +28,7 @@ pub(super) struct Workspace {
     places: Table,
     velocities: Table,
     pressures: Table,
-    /// How many runs of batches a thread takes at least.
-    share: usize,
+    particle_count: usize,
 }
 
 /// What is known of some particles after a listing's substeps, in spacings.
@@ -41,8 +41,8 @@ pub(super) struct Summary {
 
 /// Runs `$work` on every item of a parallel iterator over runs of batches, with the instruction set as `$simd`.
 macro_rules! in_parallel {
-    ($level:expr, $share:expr, $simd:ident, ($($item:pat = $items:expr),+) => $work:expr) => {
-        ($($items.par_chunks_mut(BATCHES_PER_TASK),)+).into_par_iter().with_min_len($share).for_each(|runs| {
+    ($level:expr, $particle_count:expr, $simd:ident, ($($item:pat = $items:expr),+) => $work:expr) => {
+        shared_out(($($items.par_chunks_mut(BATCHES_PER_RUN),)+).into_par_iter(), $particle_count).for_each(|runs| {
             dispatch!($level, $simd => for ($($item,)+) in in_parallel!(@zip runs, $($item),+) {
                 $work;
             })
@@ -68,16 +68,16 @@ impl Workspace {
         let (ahead, travel) = (((count - 1) as f32 / 2.0 + LEAD) * rates.dt, count as f32 * rates.dt * rates.speed_cap);
         self.order.sort(particles, bounds.grown(travel), ahead);
         let batch_count = particles.len().div_ceil(LANES);
-        self.share = least_share(particles.len(), 1);
+        self.particle_count = particles.len();
         self.batches.resize_with(batch_count, Batch::default);
         self.midways.resize(batch_count, Pack::default());
 
         let runs = (
-            self.batches.par_chunks_mut(BATCHES_PER_TASK),
-            particles.par_chunks(BATCHES_PER_TASK * LANES),
-            self.midways.par_chunks_mut(BATCHES_PER_TASK),
+            self.batches.par_chunks_mut(BATCHES_PER_RUN),
+            particles.par_chunks(BATCHES_PER_RUN * LANES),
+            self.midways.par_chunks_mut(BATCHES_PER_RUN),
         );
-        runs.into_par_iter().with_min_len(self.share).for_each(|(batches, particles, midways)| {
+        shared_out(runs.into_par_iter(), self.particle_count).for_each(|(batches, particles, midways)| {
             dispatch!(level, simd => for ((batch, particles), midway) in batches.iter_mut().zip(particles.chunks(LANES)).zip(midways) {
                 batch.load(simd, particles);
                 let (position, is_present) = (batch.position.load(simd), batch.presence(simd).simd_gt(0.0));
@@ -89,14 +89,14 @@ impl Workspace {
 
         let (order, midways) = (&self.order, &self.midways);
         let runs = (
-            self.batches.par_chunks_mut(BATCHES_PER_TASK),
-            self.places.batches_mut().par_chunks_mut(BATCHES_PER_TASK),
-            self.velocities.batches_mut().par_chunks_mut(BATCHES_PER_TASK),
+            self.batches.par_chunks_mut(BATCHES_PER_RUN),
+            self.places.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
+            self.velocities.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
         );
-        let runs = runs.into_par_iter().with_min_len(self.share).enumerate();
+        let runs = shared_out(runs.into_par_iter(), self.particle_count).enumerate();
         runs.for_each_init(Search::new, |search, (run, (batches, places, velocities))| {
             dispatch!(level, simd => for (index, batch) in batches.iter_mut().enumerate() {
-                search.list(simd, order, midways, run * BATCHES_PER_TASK + index, batch);
+                search.list(simd, order, midways, run * BATCHES_PER_RUN + index, batch);
                 pressure::publish(simd, batch, rates.dt, &mut places[index], &mut velocities[index]);
             })
         });
@@ -104,7 +104,7 @@ impl Workspace {
 
     pub(super) fn substep(&mut self, level: Level, rates: &Rates, solids: &Solids) {
         let tables = [self.places.rows(), self.velocities.rows()];
-        in_parallel!(level, self.share, simd, (batch = self.batches, pressures = self.pressures.batches_mut()) => {
+        in_parallel!(level, self.particle_count, simd, (batch = self.batches, pressures = self.pressures.batches_mut()) => {
             if rates.blend > 0.0 {
                 pressure::measure::<_, true>(simd, rates, solids, tables, batch, pressures);
             } else {
@@ -112,7 +112,7 @@ impl Workspace {
             }
         });
         let pressures = self.pressures.rows();
-        in_parallel!(level, self.share, simd, (batch = self.batches, places = self.places.batches_mut(), velocities = self.velocities.batches_mut()) => {
+        in_parallel!(level, self.particle_count, simd, (batch = self.batches, places = self.places.batches_mut(), velocities = self.velocities.batches_mut()) => {
             if rates.tack > 0.0 {
                 pressure::push::<_, true>(simd, rates, solids, pressures, batch);
             } else {
@@ -135,9 +135,8 @@ impl Workspace {
 
     /// Writes the batches back to the particles.
     pub(super) fn finish(&self, level: Level, particles: &mut [Particle]) -> Summary {
-        let runs = self.batches.par_chunks(BATCHES_PER_TASK).zip(particles.par_chunks_mut(BATCHES_PER_TASK * LANES));
-        let summaries: Vec<Summary> = runs
-            .with_min_len(self.share)
+        let runs = self.batches.par_chunks(BATCHES_PER_RUN).zip(particles.par_chunks_mut(BATCHES_PER_RUN * LANES));
+        let summaries: Vec<Summary> = shared_out(runs, self.particle_count)
             .map(|(batches, particles)| dispatch!(level, simd => finish_run(simd, batches, particles)))
             .collect();
         summaries.into_iter().fold(Summary::EMPTY, Summary::with)
