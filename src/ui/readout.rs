@@ -3,7 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::controls::Controls;
-use super::{Request, Status, theme};
+use super::{Health, Request, Status, theme};
 use crate::render::Detail;
 use crate::world::settings::view::Quality;
 
@@ -21,7 +21,7 @@ struct Figures {
 
 impl Figures {
     fn new(status: &Status, taken_at: f64) -> Self {
-        let rate = status.health.frame_rate.map_or("Statistics".to_owned(), |rate| format!("{rate:.0} fps"));
+        let rate = running_rate(&status.health).map_or("Statistics".to_owned(), |rate| format!("{rate:.0} fps"));
         let rows = status.health.timings.iter().flat_map(|timings| timings.rows(&status.settings.stage));
         let stages = rows.map(|(name, time)| format!("{time:.2} ms  {}", name.replace('_', " ")));
         let summary = format!("{} triangles  ·  tick {}", status.frame.triangle_count(), status.frame.tick);
@@ -39,6 +39,11 @@ impl Figures {
     }
 }
 
+/// A paused window draws only when something changes, so its rate would say nothing of its speed.
+fn running_rate(health: &Health) -> Option<f32> {
+    health.frame_rate.filter(|_| !health.pace.is_paused)
+}
+
 pub(super) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let health = &status.health;
     ui.spacing_mut().item_spacing.y = 2.0;
@@ -49,7 +54,7 @@ pub(super) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         });
     }
     let (id, now) = (egui::Id::unique("figures"), ui.input(|input| input.time));
-    let is_running = health.frame_rate.is_some() && !health.pace.is_paused;
+    let is_running = running_rate(health).is_some();
     let old =
         ui.data(|data| data.get_temp::<Figures>(id)).filter(|old| is_running && now < old.taken_at + READING_TIME);
     let figures = old.unwrap_or_else(|| Figures::new(status, now));

@@ -23,6 +23,7 @@ pub(super) struct Desk {
     pub(super) frame: Frame,
     textures: Textures,
     interface: Interface,
+    health: Health,
     pub(super) view: Option<View>,
     pub(super) requests: Vec<Request>,
 }
@@ -35,6 +36,7 @@ pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
         frame,
         textures: Textures::built_in(),
         interface: Interface::default(),
+        health: Health::default(),
         view: None,
         requests: Vec::new(),
     };
@@ -48,7 +50,7 @@ pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
             readings: desk.world.readings(),
             camera,
             size: Vec2::new(1000.0, height),
-            health: Health::default(),
+            health: desk.health,
         };
         let mut requests = Vec::new();
         desk.view = Some(desk.interface.show(ui, &status, &mut requests));
@@ -117,6 +119,17 @@ fn only_parts_in_the_scene_have_sections() {
     let harness = open("scene = 'slime'", 700.0);
     assert!(harness.query_by_label("Spring lab").is_some());
     assert!(["Tank", "Cape", "Wind", "Threshold"].iter().all(|label| harness.query_by_label(label).is_none()));
+}
+
+#[test]
+fn the_frame_rate_is_shown_only_while_the_world_runs() {
+    let mut harness = open("scene = 'slime'", 700.0);
+    harness.state_mut().health.frame_rate = Some(42.0);
+    harness.run_steps(3);
+    assert!(harness.query_by_label("42 fps").is_some());
+    harness.state_mut().health.pace.is_paused = true;
+    harness.run_steps(3);
+    assert!(harness.query_by_label("42 fps").is_none() && harness.query_by_label("Statistics").is_some());
 }
 
 #[test]
