@@ -59,6 +59,46 @@ fn a_preset_of_the_park_opens_whole_and_runs() {
 }
 
 #[test]
+fn the_last_presets_and_recordings_of_format_1_open_whole_with_the_parts_that_they_had() {
+    let cases = [
+        (include_str!("../fixtures/format-1/playground.toml"), "banners cape lamp player pool slime slimes tank", 4),
+        (include_str!("../fixtures/format-1/pool.toml"), "pool slime slimes", 1),
+        (include_str!("../fixtures/format-1/slime.toml"), "slime slimes", 1),
+        (include_str!("../fixtures/format-1/cape.toml"), "cape player", 0),
+    ];
+    for (saved, expected, slime_count) in cases {
+        let report = open_and_run(saved);
+        let mut parts: Vec<&str> = report.as_object().unwrap().keys().skip(2).map(String::as_str).collect();
+        parts.sort_unstable();
+        assert_eq!(
+            (parts.join(" ").as_str(), report["slimes"].as_array().map_or(0, Vec::len)),
+            (expected, slime_count)
+        );
+        assert!(report["pool"]["count"].as_u64().is_none_or(|count| count >= 1900), "its water is gone");
+    }
+}
+
+#[test]
+fn a_recording_of_format_1_plays_its_actions() {
+    let folder = Folder::new();
+    folder.write("old.toml", include_str!("../fixtures/format-1/playground.toml"));
+    let last = &folder.json_lines("simulate old.toml --ticks 220")[0];
+    assert_eq!(last["slimes"].as_array().unwrap().len(), 4 + 1 + 7);
+}
+
+/// The preset names the NRRD file, which was saved at the end of the recording.
+#[test]
+fn a_sculpture_opens_from_its_preset_and_from_its_recording_of_format_1() {
+    let folder = Folder::new();
+    folder.write("volume.toml", include_str!("../fixtures/format-1/volume.toml"));
+    folder.write("strokes.toml", include_str!("../fixtures/format-1/strokes.toml"));
+    std::fs::write(folder.path("sculpture.nrrd"), include_bytes!("../fixtures/format-1/sculpture.nrrd")).unwrap();
+    for command in ["simulate volume.toml", "simulate strokes.toml --ticks 909"] {
+        assert_eq!(folder.json_lines(command)[0]["volume"]["triangles"], 1440, "{command}");
+    }
+}
+
+#[test]
 fn a_preset_of_32_mib_opens_with_its_script_in_one_list() {
     let (folder, padding) = (Folder::new(), " ".repeat(8000));
     let entries: String = (0..4180).map(|tick| format!("{{ tick = {tick} }},{padding}\n")).collect();
