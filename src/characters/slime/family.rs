@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use glam::{Quat, Vec3};
 use rand::RngExt;
 
-use super::settings::MOST_SLIMES;
+use super::settings::{LARGEST, MOST_SLIMES, SMALLEST};
 use super::whim::Company;
 use super::{Slime, SlimeSettings, tick, within_reach};
 use crate::characters::controls::Controls;
@@ -37,13 +37,29 @@ pub(crate) struct Slimes {
     shove: Vec3,
 }
 
+/// How many slimes there are once `slime.count` has gone from `old` to `new`. It moves by the same step, since some of
+/// those that are `present` may have been spawned or split off.
+fn count_after(present: usize, old: usize, new: usize) -> usize {
+    let least = if new > old { new } else { new.min(present) };
+    (present + new).saturating_sub(old).clamp(least, MOST_SLIMES)
+}
+
+impl Slime {
+    /// Grows in the ratio of `new` to `old`. A slider that takes it to a limit and comes back leaves it as it was.
+    fn rescale(&mut self, old: f32, new: f32) {
+        let size = self.unlimited_size.unwrap_or(self.goal_size) / old * new;
+        self.goal_size = size.clamp(SMALLEST, LARGEST);
+        self.unlimited_size = Some(size).filter(|&size| size != self.goal_size);
+    }
+}
+
 impl Slimes {
     pub(crate) fn new(settings: &SlimeSettings, around: Surroundings, seed: u64) -> Self {
         let (mut first, start, colliders) =
             (Slime::new(settings, settings.size, 0, seed), &settings.start, around.colliders.view(SLIMES));
         first.restart(start.position.into(), start.orientation(), start.velocity.into(), colliders);
         let mut slimes = Self { all: vec![first], seed, next_id: 1, eager_ticks: 0, remark: None, shove: Vec3::ZERO };
-        slimes.fill_up(settings, start.position.into(), colliders);
+        slimes.fill_up(settings.count as usize, settings, start.position.into(), colliders);
         slimes
     }
 
@@ -52,24 +68,32 @@ impl Slimes {
         let colliders = around.colliders.view(SLIMES);
         if old.start != new.start {
             *self = Self::new(new, around, self.seed);
-        } else if old.count != new.count {
-            self.all.truncate(new.count as usize);
-            self.fill_up(new, self.driven().centre() + Vec3::Y * (DROP_HEIGHT * new.size), colliders);
+        } else {
+            self.rescale(old, new);
+            let count = count_after(self.all.len(), old.count as usize, new.count as usize);
+            self.all.truncate(count);
+            self.fill_up(count, new, self.driven().centre() + Vec3::Y * (DROP_HEIGHT * new.size), colliders);
         }
-        for (index, slime) in self.all.iter_mut().enumerate().filter(|_| old != new) {
-            let [old_size, new_size] =
-                [old, new].map(|settings| if index == 0 { settings.size } else { settings.size_of_others() });
-            if old_size != new_size {
-                slime.goal_size = new_size;
-            }
+        for slime in self.all.iter_mut().filter(|_| old != new) {
             slime.conform(new, colliders);
             slime.body.wake();
         }
     }
 
-    /// Adds slimes round `centre` until there are as many as the settings ask for.
-    fn fill_up(&mut self, settings: &SlimeSettings, centre: Vec3, colliders: View) {
-        for number in (self.all.len()..settings.count as usize).map(|number| number as f32) {
+    /// Grows each slime by as much as its setting has grown, so that pieces and merged slimes keep their proportions.
+    fn rescale(&mut self, old: &SlimeSettings, new: &SlimeSettings) {
+        for (index, slime) in self.all.iter_mut().enumerate() {
+            let [old_size, new_size] =
+                [old, new].map(|settings| if index == 0 { settings.size } else { settings.size_of_others() });
+            if old_size != new_size {
+                slime.rescale(old_size, new_size);
+            }
+        }
+    }
+
+    /// Adds slimes round `centre` until there are `count`.
+    fn fill_up(&mut self, count: usize, settings: &SlimeSettings, centre: Vec3, colliders: View) {
+        for number in (self.all.len()..count).map(|number| number as f32) {
             let arm = Vec3::Z * (SPIRAL_PITCH * settings.size * (number + 1.0).sqrt());
             self.add(settings, centre + Quat::from_rotation_y(GOLDEN_ANGLE * number) * arm, colliders);
         }

@@ -126,6 +126,7 @@ impl Slimes {
         if freed > 0.0 {
             let driven = self.driven_mut();
             driven.goal_size = (size.powi(3) + freed).cbrt().min(LARGEST);
+            driven.unlimited_size = None;
             driven.resize(driven.goal_size, colliders);
         }
         if has_given_up {

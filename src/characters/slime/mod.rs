@@ -41,6 +41,8 @@ pub(crate) struct Slime {
     body: SoftBody,
     /// The size that it is growing or shrinking to.
     goal_size: f32,
+    /// The size that the sliders have asked for, while that is beyond the limits.
+    unlimited_size: Option<f32>,
     /// How its best-fit box moved in the last tick.
     motion: Motion,
     drive: Drive,
@@ -76,6 +78,7 @@ impl Slime {
         Self {
             id,
             goal_size: body.lattice().size.x,
+            unlimited_size: None,
             body,
             motion: Motion::default(),
             drive: Drive::default(),

@@ -91,6 +91,7 @@ impl Slime {
         self.joining.iter().for_each(|joining| joining.hash(hash));
         hash.add(&[self.motion.velocity, self.motion.spin]);
         hash.add(&[self.size(), self.goal_size]);
+        hash.add(self.unlimited_size.as_slice());
         hash.add(&[
             self.rebound_ticks,
             self.tacky_ticks,

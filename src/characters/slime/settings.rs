@@ -74,7 +74,7 @@ parameters! {
         /// Stiffness over density, for all the springs. A softer slime squashes more and wobbles more slowly.
         #[schemars(title = "Spring stiffness", range(min = 15.0, max = 2000.0), extend("unit" = "m²/s²", "log" = true))]
         stiffness: f32 = 32.0,
-        /// How many slimes there are at the start. The first is driven. Changing this adds slimes or takes them away.
+        /// How many slimes there are at the start. The first is driven. Changing this adds or takes away as many.
         #[schemars(title = "Slimes", range(min = 1, max = MOST_SLIMES), extend("unit" = ""))]
         count: u32 = 1,
         /// The length of each slime's edge.

@@ -258,3 +258,25 @@ fn the_count_and_the_size_change_live() {
         assert!((rig.total_volume() / (count as f32 * size.powi(3)) - 1.0).abs() < 0.03);
     }
 }
+
+#[test]
+fn the_count_moves_by_its_own_step_among_pieces() {
+    let mut rig = Rig::new(SlimeSettings { lattice: 5, ..SlimeSettings::default() }, &[]);
+    rig.split();
+    for (count, expected) in [(2, 9), (5, 12), (4, 11), (1, 8), (64, 64)] {
+        rig.set(SlimeSettings { count, ..rig.settings.clone() });
+        assert_eq!(rig.slimes.all().len(), expected);
+        assert!(rig.slimes.all()[..8].iter().all(|piece| piece.size() == 0.5));
+    }
+}
+
+#[test]
+fn pieces_grow_in_proportion_and_come_back_from_the_limit() {
+    let mut rig = Rig::settled(SlimeSettings { lattice: 5, ..SlimeSettings::default() }, &[]);
+    rig.split();
+    for (size, expected) in [(1.01, 0.505), (0.25, 0.25), (1.0, 0.5)] {
+        rig.set(SlimeSettings { size, ..rig.settings.clone() });
+        rig.run(30, STILL);
+        assert!(rig.slimes.all().iter().all(|piece| (piece.size() - expected).abs() < 1e-5), "at {size}");
+    }
+}
