@@ -6,6 +6,7 @@ use toml::{Table, Value};
 
 use super::check::nearest;
 use super::schema::{self, Kind, Schema};
+use super::text::with_plain_spaces;
 use super::{SettingsError, refuse};
 use crate::limits::excerpt;
 
@@ -16,7 +17,7 @@ impl Schema {
     /// Reads the VALUE of `--set KEY=VALUE`: TOML, or else a bare word or path.
     pub(crate) fn parse_value(&self, key: &str, text: &str) -> Value {
         let wants_text = self.parameter(key).is_some_and(|field| matches!(field.kind, Kind::Text));
-        match text.trim().parse::<Value>() {
+        match with_plain_spaces(text).trim().parse::<Value>() {
             // A file may well be called `2024`.
             Ok(value) if value.is_str() || !wants_text => value,
             _ => Value::String(text.to_owned()),
