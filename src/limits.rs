@@ -38,6 +38,11 @@ pub(crate) fn check_memory(bytes: usize, purpose: &'static str) -> Result<(), Ou
     reserved::<u8>(bytes, purpose).map(|room| drop(std::hint::black_box(room)))
 }
 
+/// Each coordinate brought within `limit` of zero, so that what is saved passes the check when it is read.
+pub(crate) fn bounded<const N: usize>(vector: impl Into<[f32; N]>, limit: f32) -> [f32; N] {
+    vector.into().map(|number| if number.is_nan() { 0.0 } else { number.clamp(-limit, limit) })
+}
+
 /// A user's value, key or name, cut to a length that suits a message.
 pub(crate) fn excerpt(value: impl Display) -> String {
     without_middle(&value.to_string(), LONGEST_QUOTE).into_owned()

@@ -4,12 +4,14 @@
 //! operations are used, so a run gives the same bits on every machine, unless it is made to loop.
 
 mod circuit;
+mod saved;
 
 use glam::Vec3;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use self::circuit::Circuit;
+pub(crate) use self::saved::SavedBlob;
 use super::DT;
 use crate::physics::hash::StateHash;
 

@@ -5,10 +5,12 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use crate::formats::{MeshExport, MeshFormat, PartName};
-use crate::output::models;
+use crate::output::{models, save_preset};
+use crate::world::settings::Settings;
 
 const AFTER_HELP: &str = "With --seconds, a .glb is animated, and an .obj or a .json becomes numbered files. \
-    --set capture.seamless=true makes the motion loop.";
+    --set capture.seamless=true makes the motion loop. A .toml is the whole world as it stands after --ticks, which \
+    opens as any scene does.";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
@@ -34,6 +36,9 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let (mut settings, path, timing) = (arguments.scene.settings()?, &arguments.output, &arguments.timing);
+    if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+        return save_world(arguments, settings);
+    }
     timing.apply(&mut settings)?;
     ensure!(
         timing.seconds.is_some() || timing.fps.is_none(),
@@ -49,4 +54,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     })?;
     notices.iter().for_each(|notice| log::warn!("{notice}"));
     Ok(())
+}
+
+fn save_world(arguments: &Arguments, settings: Settings) -> Result<()> {
+    let Arguments { scene, output, ticks, part, timing, in_place } = arguments;
+    ensure!(
+        part.is_none() && timing.seconds.is_none() && timing.fps.is_none() && !in_place,
+        "a .toml holds the whole world at one tick, so it takes no --part, --seconds, --fps or --in-place"
+    );
+    let (world, ..) = scene.start_for(&output.clone().into(), settings, *ticks)?;
+    save_preset(&world.save(), output)
 }

@@ -42,7 +42,7 @@ impl Schema {
             (Kind::Text, Value::String(text)) if text.len() > LONGEST_TEXT => {
                 refuse!("`{key}` is longer than the limit of {LONGEST_TEXT} bytes")
             }
-            (Kind::Text, Value::String(_)) => {}
+            (Kind::Text | Kind::Packed, Value::String(_)) => {}
             (Kind::List { item, least, most }, Value::Array(items)) if (*least..=*most).contains(&items.len()) => {
                 for (index, value) in items.iter_mut().enumerate() {
                     self.check(&format!("{key}[{index}]"), value, item)?;
@@ -107,6 +107,7 @@ pub(super) fn describe(kind: &Kind) -> String {
         Kind::Toggle => "true or false".to_owned(),
         Kind::Choice(choices) => format!("one of {}", list(choices.iter().map(|choice| choice.name.as_str()))),
         Kind::Text => "text".to_owned(),
+        Kind::Packed => "packed numbers, as text".to_owned(),
         Kind::List { item, least, most } if least == most => {
             format!("a list of {most} values, each {}", describe(item))
         }

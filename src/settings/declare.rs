@@ -49,7 +49,7 @@ macro_rules! choices {
 }
 
 /// Declares the root settings. Each field is converted to and from TOML alone, so that an edit costs only what it
-/// touches. The field `script` is no parameter, and is left out of the values.
+/// touches. The fields `script` and `saved` are no parameters, and are left out of the values.
 macro_rules! sections {
     ($(#[$attribute:meta])* struct $name:ident { $($(#[$field_attribute:meta])* $field:ident: $kind:ty,)* }) => {
         #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
@@ -71,7 +71,7 @@ macro_rules! sections {
 
             /// Brings up to date the `values` that were taken from `old`.
             pub(crate) fn refresh_values(&self, old: Option<&Self>, values: &mut toml::Table) {
-                $(if stringify!($field) != "script" && old.is_none_or(|old| old.$field != self.$field) {
+                $(if !matches!(stringify!($field), "script" | "saved") && old.is_none_or(|old| old.$field != self.$field) {
                     values.insert(stringify!($field).to_owned(), $crate::settings::to_value(&self.$field));
                 })*
             }

@@ -5,13 +5,15 @@ mod declare;
 
 mod check;
 mod edits;
+mod packed;
 mod pieces;
 pub(crate) mod schema;
 mod text;
 
 pub(crate) use check::{list, nearest};
 pub(crate) use edits::{Edits, assign, assign_within, lookup, shorten_decimals, to_value};
-pub(crate) use pieces::read_pieces;
+pub(crate) use packed::Packed;
+pub(crate) use pieces::{append, read_pieces};
 pub(crate) use text::{overlay, parse_toml};
 
 /// Why a scene, a preset or a value was refused. It names the file or key, and what would be accepted.

@@ -1,14 +1,15 @@
 //! Reads a preset's file in pieces, since the parser takes many times the memory of the text that it is given.
 //!
-//! Only a script can be long, so the cuts fall between its entries. The file is read in sections, which end before a
-//! `[[script]]` heading, and a section is cut again if it holds a long `script = [...]`. Most presets are one piece.
+//! Only a script and the lists of saved things can be long, so the cuts fall between their entries. The file is read in
+//! sections, which end before a `[[script]]` or `[[saved.NAME]]` heading, and a section is cut again if it holds a long
+//! `script = [...]`. Most presets are one piece.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use toml::Table;
+use toml::{Table, Value};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
@@ -16,7 +17,7 @@ use super::text::line_and_column_after;
 use super::{SettingsError, parse_toml, refuse};
 use crate::limits::check_memory;
 
-/// The most that a preset may hold besides its `[[script]]` entries, of which there may be any number.
+/// The most that a preset may hold besides its `[[script]]` and `[[saved.NAME]]` entries, of which there may be any number.
 const LARGEST_SECTION_MIB: usize = 32;
 /// The most that a preset may hold besides its script.
 const LARGEST_PIECE_MIB: usize = 2;
@@ -24,7 +25,6 @@ const LARGEST_PIECE_MIB: usize = 2;
 const PARSING_BYTES_PER_BYTE: usize = 400;
 /// A piece of this many bytes ends where the next entry starts.
 const USUAL_PIECE: usize = 1 << 18;
-const ENTRY_HEADING: &[u8] = b"[[script]]";
 
 /// Hands a preset to `take` as a series of TOML documents, in the order of the file.
 pub(crate) fn read_pieces(
@@ -49,12 +49,30 @@ pub(crate) fn read_pieces(
         if is_last && bytes.trim_ascii().is_empty() {
             refuse!("the file is empty; the shortest preset is a line such as `scene = \"tank\"`");
         }
-        if is_last || (line_start >= USUAL_PIECE && bytes[line_start..].trim_ascii() == ENTRY_HEADING) {
+        if is_last || (line_start >= USUAL_PIECE && is_entry_heading(bytes[line_start..].trim_ascii())) {
             read_section(&bytes[..line_start], first_line, &mut take)?;
             first_line += bytes.drain(..line_start).filter(|&byte| byte == b'\n').count();
         }
         if is_last {
             return Ok(());
+        }
+    }
+}
+
+/// A list within an entry, such as `[[saved.tanks.blobs]]`, stays with that entry.
+fn is_entry_heading(line: &[u8]) -> bool {
+    let list = line.strip_prefix(b"[[saved.").and_then(|rest| rest.strip_suffix(b"]]"));
+    line == b"[[script]]" || list.is_some_and(|name| !name.contains(&b'.'))
+}
+
+/// Adds a piece to those before it. Tables merge, and a list goes on from where the last piece left it.
+pub(crate) fn append(whole: &mut Table, piece: Value) {
+    let Value::Table(piece) = piece else { return };
+    for (name, value) in piece {
+        match (whole.get_mut(&name), value) {
+            (Some(Value::Table(inner)), value) => append(inner, value),
+            (Some(Value::Array(items)), Value::Array(more)) => items.extend(more),
+            (_, value) => drop(whole.insert(name, value)),
         }
     }
 }

@@ -41,6 +41,8 @@ pub(crate) enum Kind {
     Toggle,
     Choice(Vec<Choice>),
     Text,
+    /// Numbers as text of any length, which whoever unpacks them checks.
+    Packed,
     List {
         item: Box<Kind>,
         least: usize,
@@ -130,6 +132,7 @@ fn read_kind(schema: &Value) -> Kind {
             whole: number == "integer",
         },
         Some("boolean") => Kind::Toggle,
+        Some("string") if schema["contentEncoding"].is_string() => Kind::Packed,
         Some("string") => Kind::Text,
         Some("array") => Kind::List {
             item: Box::new(read_kind(&schema["items"])),

@@ -211,7 +211,7 @@ impl World {
         (self.tick..tick).for_each(|_| self.step());
     }
 
-    fn particle_count(&self) -> usize {
+    pub(super) fn particle_count(&self) -> usize {
         let slimes = self.slimes().iter().map(|slime| slime.body().positions().len());
         let tanks = self.parts.tank.iter().flat_map(|part| &part.liquids).map(|liquid| liquid.count());
         let cloths = self.cloths().map(|cloth| cloth.positions().len());

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::World;
 use super::parts::Command;
+use super::saved::Saved;
 use super::script::{self, Action, Entry, Playback};
 use crate::settings::Edits;
 use crate::world::settings::Settings;
@@ -43,7 +44,7 @@ impl World {
         self.playback = Playback::default();
     }
 
-    fn edit(&mut self, edits: &Edits) {
+    pub(super) fn edit(&mut self, edits: &Edits) {
         if edits.is_empty() {
             return;
         }
@@ -61,7 +62,7 @@ impl World {
         if old.seed == self.settings.seed && old.stage.has_same_parts(&self.settings.stage) {
             self.update_parts(&old);
         } else {
-            self.create_parts();
+            self.create_parts(&Saved::default());
         }
     }
 }

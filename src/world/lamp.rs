@@ -113,7 +113,7 @@ impl LampSettings {
 /// The lamp's state. Only the blobs are simulated; the field follows from them and the settings.
 #[derive(Clone, Debug)]
 pub(crate) struct Lamp {
-    blobs: Blobs,
+    pub(super) blobs: Blobs,
 }
 
 impl Lamp {

@@ -12,6 +12,7 @@ mod parts;
 pub(crate) mod pool;
 mod recording;
 mod report;
+pub(crate) mod saved;
 pub(crate) mod script;
 pub(crate) mod settings;
 pub(crate) mod stage;
@@ -66,8 +67,10 @@ pub(crate) struct World {
 }
 
 impl World {
-    /// The scene at tick 0.
+    /// The scene at tick 0, with any things that were saved with it.
     pub(crate) fn new(mut settings: Settings) -> Self {
+        settings.update_saved();
+        let saved = std::mem::take(&mut settings.saved);
         let playback = Playback::new(std::mem::take(&mut settings.script));
         let mut world = Self {
             volume: Volume::new(&settings),
@@ -86,8 +89,7 @@ impl World {
             timings: Timings::default(),
         };
         world.lay_out();
-        world.create_parts();
-        world.focus = Focus::at(world.subject());
+        world.restore(&saved);
         world.swing.angle = world.wanted_swing();
         world
     }
@@ -102,7 +104,7 @@ impl World {
         self.tick
     }
 
-    /// The settings as they now stand, without the script.
+    /// The settings as they now stand, without the script and the saved things.
     pub(crate) fn settings(&self) -> &Arc<Settings> {
         &self.settings
     }

@@ -111,6 +111,21 @@ pub(crate) fn hold(held: &[Control], heading: f32) -> Controls {
     }
 }
 
+/// The controls that are down.
+pub(super) fn held(controls: &Controls) -> Vec<Control> {
+    let Controls { forward, back, left, right, jump, sprint, sneak, heading: _ } = *controls;
+    let all = [
+        (Control::Forward, forward),
+        (Control::Back, back),
+        (Control::Left, left),
+        (Control::Right, right),
+        (Control::Jump, jump),
+        (Control::Sprint, sprint),
+        (Control::Sneak, sneak),
+    ];
+    all.into_iter().filter_map(|(control, is_down)| is_down.then_some(control)).collect()
+}
+
 /// A script being played.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Playback {
@@ -128,6 +143,24 @@ impl Playback {
 
     pub(super) fn is_over(&self) -> bool {
         self.next == self.entries.len()
+    }
+
+    /// A script that does from its tick 0 what this one would do from `tick` on.
+    pub(super) fn rest(&self, tick: u64) -> Vec<Entry> {
+        let (elapsed, (played, unplayed)) = (tick - self.start, self.entries.split_at(self.next));
+        let mut rest: Vec<Entry> =
+            unplayed.iter().map(|entry| Entry { tick: entry.tick.saturating_sub(elapsed), ..entry.clone() }).collect();
+        let repeat = rest.iter().position(|entry| entry.action == Some(Action::Repeat));
+        // A script that repeats is a ring, which is cut open at another place.
+        if let Some(index) = repeat.filter(|_| elapsed > 0) {
+            let (seam, period) = (rest[index].tick, unplayed[index].tick);
+            rest.truncate(index + 1);
+            rest[index].action = None;
+            rest.pop_if(|last| *last == Entry { tick: seam, ..Entry::default() });
+            rest.extend(played.iter().map(|entry| Entry { tick: seam + entry.tick, ..entry.clone() }));
+            rest.push(Entry { tick: period, ..Entry::action(Action::Repeat) });
+        }
+        rest
     }
 
     /// The next entry that is due at `tick`. A `repeat` is carried out here and never handed on.

@@ -169,7 +169,7 @@ pub(super) fn ball(blob: &Blob, radius_unit: f32) -> Ball {
 /// The tank's state. Only the blobs are simulated; the field and its surface follow from them and the settings.
 #[derive(Clone, Debug)]
 pub(crate) struct Tank {
-    blobs: Blobs,
+    pub(super) blobs: Blobs,
     /// Remembers its last answer, which even the methods that only read the tank may need.
     fill_solver: Scratch<Mutex<FillSolver>>,
 }

@@ -1,6 +1,7 @@
 //! The player: an upright box that walks at the game's speeds, and the pose of the six parts drawn inside it.
 
 mod pose;
+mod saved;
 mod solids;
 #[cfg(test)]
 mod tests;
@@ -11,6 +12,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{BVec3, Quat, Vec3};
 
 use self::pose::{Gait, Pose};
+pub(crate) use self::saved::SavedPlayer;
 use self::solids::{BODY, Solids, Trampoline};
 use super::controls::{Controls, heading_of};
 use super::{DT, LIMBS, PLAYERS, SLIMES, Surroundings};

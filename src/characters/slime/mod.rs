@@ -8,6 +8,7 @@ mod grab;
 mod merging;
 mod readings;
 mod recovery;
+mod saved;
 mod settings;
 #[cfg(test)]
 mod tests;
@@ -24,7 +25,8 @@ use self::grab::Grab;
 use self::merging::Joining;
 pub(crate) use self::readings::Energy;
 use self::recovery::Recovery;
-pub(crate) use self::settings::{Feel, SlimeSettings, Steering};
+pub(crate) use self::saved::SavedSlime;
+pub(crate) use self::settings::{Feel, MOST_SLIMES, SlimeSettings, Steering};
 use self::tricks::Trick;
 use self::whim::Whim;
 use super::droplets::Droplets;

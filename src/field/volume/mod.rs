@@ -87,14 +87,14 @@ impl Samples {
         })
     }
 
-    fn copy(&self, region: Brick) -> Vec<f32> {
+    pub(crate) fn copy(&self, region: Brick) -> Vec<f32> {
         let mut copy = Vec::with_capacity(region.cell_count());
         self.rows(region).for_each(|(_, row)| copy.extend_from_slice(&self.values[row]));
         copy
     }
 
     /// Exchanges the samples of `region` with `others`, and adds what that did to `change`.
-    fn swap(&mut self, region: Brick, others: &mut [f32], change: &mut Change) {
+    pub(crate) fn swap(&mut self, region: Brick, others: &mut [f32], change: &mut Change) {
         for ((first, row), others) in self.rows(region).zip(others.chunks_exact_mut(region.size().x as usize)) {
             let own = &mut self.values[row.clone()];
             let differs = |x: &usize| own[*x].to_bits() != others[*x].to_bits();

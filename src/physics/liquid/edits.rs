@@ -3,7 +3,7 @@
 use glam::{IVec3, UVec3, Vec3};
 
 use super::solids::{LONGEST_WAY_OUT, Solids};
-use super::{CLEARANCE, HORIZON, Liquid, MOST_PARTICLES, Particle, REST_SUM, SPEED_CAP, scaled};
+use super::{CLEARANCE, HORIZON, Liquid, MOST_PARTICLES, Material, Particle, REST_SUM, SPEED_CAP, scaled};
 use crate::physics::colliders::{Block, Collider, Obstacles, View};
 
 /// New particles are moved off their lattice by up to this much, since a perfect one would balance in columns.
@@ -12,10 +12,34 @@ const JITTER: f32 = 0.02;
 const LEAST_GAP: f32 = 0.65;
 /// The share of a particle's density that comes from the layer on one side of it.
 const LAYER_SHARE: f32 = 0.125;
+/// A particle whose neighbours have yet to be counted is drawn with this density.
+const USUAL_DENSITY: f32 = 0.9;
 /// A box is searched for free places at no more than this many sites.
 pub(crate) const MOST_SITES: usize = 16 * MOST_PARTICLES;
 
 impl Liquid {
+    /// Liquid with a particle for each position and velocity, the oldest first. Its first step clears the colliders.
+    pub(crate) fn from_particles(spacing: f32, material: Material, particles: &[(Vec3, Vec3)]) -> Self {
+        let particle = |(&(position, velocity), serial): (&(Vec3, Vec3), u32)| Particle {
+            position: (position / spacing).clamp(Vec3::splat(-HORIZON), Vec3::splat(HORIZON)),
+            density: USUAL_DENSITY,
+            velocity: velocity.clamp_length_max(SPEED_CAP) / spacing,
+            serial,
+            ..Particle::default()
+        };
+        let particles: Vec<Particle> = particles.iter().take(MOST_PARTICLES).zip(0..).map(particle).collect();
+        let mut liquid = Self { next_serial: particles.len() as u32, particles, ..Self::new(spacing, material) };
+        liquid.note_edit();
+        liquid
+    }
+
+    /// Each particle's position and velocity.
+    pub(crate) fn oldest_first(&self) -> Vec<(Vec3, Vec3)> {
+        let mut particles: Vec<&Particle> = self.particles.iter().collect();
+        particles.sort_by_key(|particle| std::cmp::Reverse(self.next_serial.wrapping_sub(particle.serial)));
+        particles.iter().map(|particle| (particle.position * self.spacing, particle.velocity * self.spacing)).collect()
+    }
+
     /// How many particles fit in a box along each axis.
     pub(crate) fn lattice_in(&self, region: &Block) -> UVec3 {
         ((region.max - region.min) / self.spacing + 0.01).as_uvec3()
@@ -152,7 +176,7 @@ impl Liquid {
         };
         let mut sites: Vec<(Vec3, f32)> = cells.into_iter().map(weighed).collect();
         sites.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let sites = sites.into_iter().map(|(site, _)| (site, 0.9));
+        let sites = sites.into_iter().map(|(site, _)| (site, USUAL_DENSITY));
         liquid.add_sites(sites, scaled(self.bounds.grown(1.0), ratio), Vec3::ZERO, wanted, colliders, &[]);
         liquid.revision += self.revision;
         liquid

@@ -40,7 +40,7 @@ fn extremes(kind: &Kind) -> Vec<Value> {
             [0, 1].map(|end| Value::Table(fields.iter().map(|field| value(field, end)).collect())).into()
         }
         // Text names files, which have tests of their own.
-        Kind::Text | Kind::Edits => Vec::new(),
+        Kind::Text | Kind::Packed | Kind::Edits => Vec::new(),
     }
 }
 

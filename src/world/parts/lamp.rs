@@ -10,6 +10,7 @@ use crate::scene::frame::{Frame, Grabbable, Handle, Part};
 use crate::world::World;
 use crate::world::draw::LampDrawing;
 use crate::world::lamp::Lamp;
+use crate::world::saved::{Saved, SavedLamp};
 use crate::world::script::Action;
 use crate::world::settings::Settings;
 use crate::world::stage::StageSettings;
@@ -45,6 +46,14 @@ impl ScenePart for LampPart {
     fn new(world: &World) -> Self {
         let lamp = Lamp::new(&world.settings.lamp, world.settings.seed.into());
         Self { lamp, placement: world.layout.lamp.unwrap_or_default(), held: None }
+    }
+
+    fn save(&self, saved: &mut Saved) {
+        saved.lamp = Some(SavedLamp { blobs: self.lamp.blobs.save() });
+    }
+
+    fn restore(&mut self, saved: &Saved, _: &World) {
+        saved.lamp.iter().for_each(|lamp| self.lamp.blobs.restore(&lamp.blobs));
     }
 
     fn apply(&mut self, old: &Settings, world: &World) {

@@ -22,6 +22,7 @@ pub(super) use self::tanks::Tanks;
 use self::volume::Sculpture;
 use super::World;
 use super::pool::Pool;
+use super::saved::Saved;
 use super::script::Action;
 use super::settings::Settings;
 use super::stage::StageSettings;
@@ -51,6 +52,12 @@ pub(super) trait ScenePart: Clone {
     fn is_staged(stage: &StageSettings) -> bool;
 
     fn new(world: &World) -> Self;
+
+    /// Adds its things to a world that is being saved.
+    fn save(&self, _saved: &mut Saved) {}
+
+    /// Takes up its saved things, if there are any, just after it is made.
+    fn restore(&mut self, _saved: &Saved, _world: &World) {}
 
     /// Takes up a change of settings, which may not concern it.
     fn apply(&mut self, _old: &Settings, _world: &World) {}
@@ -146,10 +153,15 @@ macro_rules! parts {
         }
 
         impl World {
-            /// Starts every part that the stage has afresh.
-            pub(super) fn create_parts(&mut self) {
+            /// Starts every part that the stage has from its `saved` things, or else afresh.
+            pub(super) fn create_parts(&mut self, saved: &Saved) {
                 self.parts = Parts::default();
-                $(self.parts.$key = <$part>::is_staged(&self.settings.stage).then(|| self.among_parts(<$part as ScenePart>::new));)*
+                $(self.parts.$key = <$part>::is_staged(&self.settings.stage).then(|| self.among_parts(<$part as ScenePart>::new));
+                self.change(|parts| &mut parts.$key, |part, world| ScenePart::restore(part, saved, world));)*
+            }
+
+            pub(super) fn save_parts(&self, saved: &mut Saved) {
+                $(self.parts.$key.iter().for_each(|part| ScenePart::save(part, saved));)*
             }
 
             /// Takes up a change of settings, by which a part may also come or go.

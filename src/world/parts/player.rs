@@ -11,6 +11,7 @@ use crate::physics::hash::StateHash;
 use crate::scene::frame::Frame;
 use crate::world::World;
 use crate::world::draw::PlayerDrawing;
+use crate::world::saved::Saved;
 use crate::world::script::Action;
 use crate::world::settings::{Character, Settings};
 use crate::world::stage::StageSettings;
@@ -48,6 +49,16 @@ impl ScenePart for PlayerPart {
 
     fn new(world: &World) -> Self {
         Self { player: Player::new(&world.settings.player, world.surroundings()), stroll: Stroll::default() }
+    }
+
+    fn save(&self, saved: &mut Saved) {
+        saved.player = Some(self.player.save());
+    }
+
+    fn restore(&mut self, saved: &Saved, world: &World) {
+        if let Some(player) = saved.player {
+            self.player = Player::restored(player, world.surroundings());
+        }
     }
 
     fn apply(&mut self, old: &Settings, world: &World) {

@@ -10,6 +10,7 @@ use crate::scene::frame::{Frame, Grabbable, Part};
 use crate::world::World;
 use crate::world::draw::PoolDrawing;
 use crate::world::pool::{Pool, UNMOVED};
+use crate::world::saved::Saved;
 use crate::world::script::Action;
 use crate::world::settings::Settings;
 use crate::world::stage::StageSettings;
@@ -43,6 +44,14 @@ impl ScenePart for Pool {
 
     fn new(world: &World) -> Self {
         Self::new(&world.settings.pool, world.surroundings(), &shapes_of_bodies(world))
+    }
+
+    fn save(&self, saved: &mut Saved) {
+        self.save(saved);
+    }
+
+    fn restore(&mut self, saved: &Saved, world: &World) {
+        self.restore(saved, &world.settings.pool, world.surroundings());
     }
 
     fn apply(&mut self, old: &Settings, world: &World) {

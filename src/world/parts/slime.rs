@@ -11,6 +11,7 @@ use crate::scene::frame::{Frame, Grabbable};
 use crate::world::World;
 use crate::world::draw::SlimeDrawing;
 use crate::world::pool::Pool;
+use crate::world::saved::Saved;
 use crate::world::script::Action;
 use crate::world::settings::{Character, Settings};
 use crate::world::stage::StageSettings;
@@ -52,6 +53,14 @@ impl ScenePart for Slimes {
 
     fn new(world: &World) -> Self {
         Self::new(&world.settings.slime, world.surroundings(), world.settings.seed.into())
+    }
+
+    fn save(&self, saved: &mut Saved) {
+        saved.slimes = self.save();
+    }
+
+    fn restore(&mut self, saved: &Saved, world: &World) {
+        self.restore(&saved.slimes, &world.settings.slime, world.surroundings());
     }
 
     fn apply(&mut self, old: &Settings, world: &World) {

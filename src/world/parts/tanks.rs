@@ -9,6 +9,7 @@ use crate::scene::frame::{Frame, Grabbable, Handle, Part};
 use crate::world::World;
 use crate::world::draw::TankDrawing;
 use crate::world::pool::LiquidKind;
+use crate::world::saved::{Saved, SavedTank};
 use crate::world::script::Action;
 use crate::world::settings::Settings;
 use crate::world::stage::StageSettings;
@@ -96,6 +97,19 @@ impl ScenePart for Tanks {
     fn new(world: &World) -> Self {
         let tank = |index: u64| Tank::new(&world.settings.tank, u64::from(world.settings.seed) + (index << 32));
         Self { tanks: (0..world.layout.tanks.len() as u64).map(tank).collect(), liquids: liquids(world), held: None }
+    }
+
+    fn save(&self, saved: &mut Saved) {
+        let save = |(index, tank): (usize, &Tank)| SavedTank {
+            blobs: tank.blobs.save(),
+            liquid: self.liquids.get(index).map(TankLiquid::save).unwrap_or_default(),
+        };
+        saved.tanks = self.tanks.iter().enumerate().map(save).collect();
+    }
+
+    fn restore(&mut self, saved: &Saved, _: &World) {
+        self.tanks.iter_mut().zip(&saved.tanks).for_each(|(tank, saved)| tank.blobs.restore(&saved.blobs));
+        self.liquids.iter_mut().zip(&saved.tanks).for_each(|(liquid, saved)| liquid.restore(&saved.liquid));
     }
 
     fn apply(&mut self, old: &Settings, world: &World) {

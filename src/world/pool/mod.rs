@@ -1,5 +1,6 @@
 //! The free liquid: what pours it, what stirs it, and how it soaks away.
 
+mod saved;
 mod settings;
 #[cfg(test)]
 mod tests;

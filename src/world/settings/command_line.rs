@@ -43,9 +43,9 @@ fn quote_for_windows(text: &str) -> String {
 }
 
 impl Settings {
-    /// A command that opens these settings, from any folder.
+    /// A command that opens these settings, without their saved things, from any folder.
     pub(crate) fn command_line(&self, shell: Shell) -> Result<String, SettingsError> {
-        let mut settings = self.clone();
+        let mut settings = Self { saved: Default::default(), ..self.clone() };
         for file in settings.paths_mut() {
             *file = std::path::absolute(&file).map_or(file.clone(), |whole| whole.to_string_lossy().into_owned());
         }

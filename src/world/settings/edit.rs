@@ -14,13 +14,16 @@ impl Settings {
         for switch in switched_off(|key| edits.contains_key(key)) {
             edits.insert(switch.to_owned(), false.into());
         }
-        // A recording's script is long, and no business of most edits.
-        let script = std::mem::take(&mut self.script);
-        let edited = self.edited(&edits);
-        self.script = script;
-        let before = std::mem::replace(self, edited?);
-        if !edits.contains_key("script") {
-            self.script = before.script;
+        // A recording's script and the saved things are long, and no business of most edits.
+        let (script, saved) = (std::mem::take(&mut self.script), std::mem::take(&mut self.saved));
+        let before = self.edited(&edits).map(|edited| std::mem::replace(self, edited));
+        if before.is_err() || !edits.contains_key("script") {
+            self.script = script;
+        }
+        self.saved = saved;
+        let before = before?;
+        if !self.saved.is_empty() && edits.keys().any(|key| !Self::is_look(key) && key != "script") {
+            self.saved.saved_under.get_or_insert(before.into());
         }
         Ok(())
     }
@@ -34,7 +37,7 @@ impl Settings {
         Ok(edited)
     }
 
-    /// Every value but the script, as nested tables.
+    /// Every value but the script and the saved things, as nested tables.
     pub(crate) fn values(&self) -> Table {
         let mut values = Table::new();
         self.refresh_values(None, &mut values);

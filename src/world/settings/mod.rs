@@ -4,6 +4,7 @@
 mod command_line;
 mod edit;
 pub(crate) mod examples;
+mod migration;
 mod preset;
 mod rules;
 pub(crate) mod scenes;
@@ -31,6 +32,7 @@ use crate::settings::schema::Schema;
 use crate::world::inspector::InspectorSettings;
 use crate::world::lamp::LampSettings;
 use crate::world::pool::PoolSettings;
+use crate::world::saved::Saved;
 use crate::world::script::Entry;
 use crate::world::stage::StageSettings;
 use crate::world::tank::TankSettings;
@@ -49,7 +51,8 @@ choices! {
 }
 
 sections! {
-    /// Everything that decides a run: the parts in the scene, their parameters, the seed and the script.
+    /// Everything that decides a run: the parts in the scene, their parameters, the seed, the script, and any things
+    /// that were saved with them.
     ///
     /// Values are checked on the way in, so a `Settings` is always valid.
     struct Settings {
@@ -77,6 +80,9 @@ sections! {
         inspector: InspectorSettings,
         capture: CaptureSettings,
         script: Vec<Entry>,
+        #[schemars(skip)]
+        #[serde(skip_serializing_if = "Saved::is_empty")]
+        saved: Saved,
     }
 }
 

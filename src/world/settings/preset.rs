@@ -4,23 +4,18 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
+use super::migration::{FORMAT, format_of, migrate};
 use super::rules::switched_off;
 use super::{SCHEMA, Settings, scenes};
 use crate::limits::excerpt;
-use crate::settings::{SettingsError, assign, list, lookup, nearest, overlay, parse_toml, read_pieces};
+use crate::settings::{SettingsError, append, assign, list, lookup, nearest, overlay, parse_toml, read_pieces};
+use crate::world::saved::Saved;
 use crate::world::script::Entry;
-
-/// The format that this version writes, and the newest that it reads.
-const FORMAT: i64 = 1;
-/// A preset that takes the playground to another ground leaves the park's family, banners and water behind. Every preset
-/// that version 0.1.0 saved names such a ground, and so opens with only the parts that it had.
-const WITHOUT_PARK: &str =
-    "stage = { banners = 0, pool = false }\nslime = { count = 1, others_size = 1 }\npool.boxes = []";
 
 impl Settings {
     /// A built-in scene.
     pub(crate) fn scene(name: &str) -> Result<Self, SettingsError> {
-        Self::parse(&format!("scene = {}", Value::from(name)))
+        Self::parse(&format!("format = {FORMAT}\nscene = {}", Value::from(name)))
     }
 
     /// The built-in scene that these settings began as.
@@ -40,17 +35,20 @@ impl Settings {
         Ok(settings)
     }
 
-    /// The script is taken in piece by piece, since a recording's may be of any length.
+    /// The script and the saved things are taken in piece by piece, since they may be of any length.
     fn read(path: &Path) -> Result<Self, SettingsError> {
         let (mut preset, mut script) = (Table::new(), None::<Vec<Entry>>);
         read_pieces(path, |mut piece| {
-            check_format(piece.remove("format"))?;
+            format_of(&piece)?;
             if let Some(entries) = piece.remove("script") {
                 let entries = Self::from_preset(Table::from_iter([("script".to_owned(), entries)]))?.script;
                 script.get_or_insert_default().extend(entries);
             }
-            preset.extend(piece.remove_entry("scene"));
+            preset.extend(["format", "scene"].into_iter().filter_map(|key| piece.remove_entry(key)));
             // Checked now, so that unknown keys cannot pile up over the pieces.
+            if let Some(saved) = piece.remove("saved") {
+                append(&mut preset, Saved::checked_values(saved)?);
+            }
             let mut piece = Value::Table(piece);
             SCHEMA.check_preset(&mut piece)?;
             overlay(&mut preset, piece);
@@ -66,23 +64,20 @@ impl Settings {
     }
 
     fn from_preset(mut preset: Table) -> Result<Self, SettingsError> {
-        check_format(preset.remove("format"))?;
+        let (format, saved) = (format_of(&preset)?, preset.remove("saved"));
+        preset.remove("format");
         let scene = scene_name(preset.remove("scene"))?;
         let switches = switched_off(|key| lookup(&preset, key).is_some());
-        let is_other_ground = |ground: &Value| ground.as_str() != Some("park");
-        let leaves_park = scene == scenes::DEFAULT && lookup(&preset, "stage.ground").is_some_and(is_other_ground);
         let mut preset = Value::Table(preset);
         SCHEMA.check_preset(&mut preset)?;
 
         let mut values = Self { scene: scene.to_owned(), ..Self::default() }.values();
         overlay(&mut values, Value::Table(parse_toml(scenes::source(scene))?));
-        if leaves_park {
-            overlay(&mut values, Value::Table(parse_toml(WITHOUT_PARK)?));
-        }
-        overlay(&mut values, preset);
+        overlay(&mut values, migrate(preset, format, scene)?);
         switches.into_iter().for_each(|switch| assign(&mut values, switch, false.into()));
         let mut settings = Self::from_values(values)?;
         settings.make_consistent();
+        settings.saved = saved.map(|saved| Saved::read(saved, &settings)).transpose()?.unwrap_or_default();
         Ok(settings)
     }
 
@@ -91,6 +86,7 @@ impl Settings {
     pub(crate) fn preset_for(&self, path: &Path) -> String {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let (mut settings, preset) = (self.clone(), absolute(path));
+        settings.update_saved();
         for file in settings.paths_mut() {
             let whole = absolute(Path::new(file));
             let inner = preset.parent().and_then(|folder| whole.strip_prefix(folder).ok());
@@ -102,17 +98,9 @@ impl Settings {
 
     /// A preset that holds every value.
     pub(crate) fn to_preset(&self) -> String {
-        format!("format = {FORMAT}\n{}", toml::to_string(self).expect("settings hold only what TOML can express"))
-    }
-}
-
-fn check_format(format: Option<Value>) -> Result<(), SettingsError> {
-    match format {
-        None | Some(Value::Integer(FORMAT)) => Ok(()),
-        Some(Value::Integer(newer)) if newer > FORMAT => {
-            refuse!("`format` is {newer}, but this Wobblebox reads format {FORMAT}; a newer version will open it")
-        }
-        Some(other) => refuse!("`format` must be {FORMAT}, not {}", excerpt(other)),
+        let mut settings = self.clone();
+        settings.update_saved();
+        format!("format = {FORMAT}\n{}", toml::to_string(&settings).expect("settings hold only what TOML can express"))
     }
 }
 

@@ -69,7 +69,13 @@ fn a_refusal_names_the_key_and_the_way_out() {
         ("tank.blobs = [{ position = [0, nan, 0], radius = 1 }]", "`tank.blobs[0].position[1]` must be a number"),
         ("slime.start.position = [0, 1]", "`slime.start.position` must be a list of 3"),
         ("scene = 'slim'", "did you mean `slime`?"),
-        ("format = 2", "a newer version"),
+        ("format = 3", "a newer version"),
+        ("format = 0", "`format` must be a whole number from 1 to 2"),
+        ("scene = “slime”", "The character “ (U+201C) is a typographic quote"),
+        ("camera.yaw = −5", "(U+2212) is a typographic dash"),
+        ("```toml\nseed = 5\n```", "marks code in Markdown"),
+        ("seed = 5\rtank.grid = 8", "carriage return"),
+        ("seed ＝ 5", "The character ＝ (U+FF1D)"),
         ("script = [{ tick = -1 }]", "`script[0].tick` must be a whole number"),
         ("script = [{ tick = 1, hold = ['up'] }]", "`script[0].hold[0]` must be one of `forward`"),
         ("script = [{ tick = 1, action = 'teleport' }]", "needs `to = [x, y, z]`"),
@@ -133,6 +139,19 @@ fn presets_saved_on_windows_read_like_clean_ones() {
     assert!(load(b"\n").unwrap_err().to_string().contains("empty"));
     assert!(load(&vec![b'#'; 3 << 20]).unwrap_err().to_string().contains("be 2 MiB"));
     assert!(load(&vec![b' '; 33 << 20]).unwrap_err().to_string().contains("be 32 MiB"));
+}
+
+#[test]
+fn spaces_that_look_ordinary_are_read_as_such_except_in_strings() {
+    let clean =
+        "scene = 'cape' # a\u{a0}b\n [textures]\n  cape = 'my\u{a0}own cape.png'\n[slime.start]\nposition = [1, 2, 3]";
+    let expected = Settings::parse(clean).unwrap();
+    assert_eq!(expected.textures.cape, "my\u{a0}own cape.png");
+    for space in ["\u{a0}", "\u{202f}\u{2009}", "\u{3000}", " \u{200b}", "\u{feff} \u{200e}"] {
+        let typed = clean.replace(' ', space).replace(&format!("own{space}"), "own ");
+        assert_eq!(Settings::parse(&typed).unwrap(), expected, "{space:?}");
+        assert_eq!(SCHEMA.parse_value("volume.size", &format!("[4,{space}5,6]")), vec![4, 5, 6].into());
+    }
 }
 
 #[test]

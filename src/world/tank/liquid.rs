@@ -14,6 +14,7 @@ use crate::physics::colliders::{Block, Collider, Colliders, Filter, Plane, Shape
 use crate::physics::hash::StateHash;
 use crate::physics::liquid::{Liquid, Material, Spout};
 use crate::world::pool::{GRAVITY, LiquidKind};
+use crate::world::saved::SavedLiquid;
 
 const SIDE: f32 = 2.0;
 const PARTICLES_ALONG: f32 = 20.0;
@@ -61,6 +62,19 @@ impl TankLiquid {
         let mut liquid = Liquid::new(SPACING, kind.material());
         liquid.fill(&ROOM, Vec3::ZERO, count_for(settings.fill), walls.view(Filter::ALL), &[]);
         Self { liquid, kind, walls, spout: Spout::new(Vec3::splat(SIDE / 2.0).with_y(SIDE)) }
+    }
+
+    pub(crate) fn save(&self) -> Vec<SavedLiquid> {
+        SavedLiquid::pack(&self.liquid.oldest_first())
+    }
+
+    /// Puts the `saved` liquid in the place of this, if there is any.
+    pub(crate) fn restore(&mut self, saved: &[SavedLiquid]) {
+        if !saved.is_empty() {
+            let mut particles = SavedLiquid::unpack(saved);
+            particles.iter_mut().for_each(|(position, _)| *position = position.clamp(ROOM.min, ROOM.max));
+            self.liquid = Liquid::from_particles(SPACING, self.kind.material(), &particles);
+        }
     }
 
     /// Advances by one tick. `blobs` are places in the unit cube.

@@ -1,17 +1,19 @@
 //! The volume: a built-in shape or a file's samples, where it stands, and the strokes that sculpt it.
 
 mod bricks;
+mod saved;
 mod scan;
 mod settings;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, Mat3, UVec3, Vec3};
 
 pub(crate) use bricks::Bricks;
+pub(crate) use saved::{MOST_TILES, SavedTile, SavedVolume};
 pub(crate) use scan::{Presentation, Scan};
 pub(crate) use settings::{Coordinates, Look, Up, VolumeSettings};
 
@@ -64,6 +66,9 @@ pub(super) struct Volume {
     fault: Option<String>,
     /// What sculpting has added to the fingerprint of the samples.
     sculpting: u64,
+    /// The corners of the tiles that a saved world must hold.
+    sculpted_tiles: BTreeSet<[u32; 3]>,
+    waiting: Option<saved::Waiting>,
     history: History,
     /// The tool and the last point of the stroke being made.
     stroke: Option<(Tool, Vec3)>,
@@ -96,6 +101,8 @@ impl Volume {
             mask: None,
             fault: None,
             sculpting: 0,
+            sculpted_tiles: BTreeSet::new(),
+            waiting: None,
             history: History::new(MOST_UNDO_BYTES),
             stroke: None,
             changes: Changes::default(),
@@ -169,6 +176,7 @@ impl Volume {
             Some((_, mask)) => mask.paint(dab, region, Arc::make_mut(samples)),
             None => dab.apply(region, Arc::make_mut(samples)),
         };
+        self.mark_sculpted(change.region);
         self.note(change);
     }
 
@@ -238,8 +246,10 @@ impl Exhibit<'_> {
 impl World {
     /// Hands in the samples of `volume.file`. Until then the volume's plinth stands empty.
     pub(crate) fn open_scan(&mut self, scan: Scan) {
-        self.volume = Volume { scan: Ok(scan).into(), ..Volume::new(&self.settings) };
+        let waiting = self.volume.waiting.take();
+        self.volume = Volume { scan: Ok(scan).into(), waiting, ..Volume::new(&self.settings) };
         self.volume.select_label(&self.settings.volume);
+        self.volume.lay_waiting_tiles();
     }
 
     /// The volume, if the scene has one and its samples are there.
