@@ -1,20 +1,23 @@
-//! Keeps the recording and unsaved sculpting on the disk: at checkpoints, and however the window ends.
+//! Keeps the play and the recording on the disk: at checkpoints, when a world is left, and however the window ends.
 //!
 //! It needs nothing from the window's thread, which may be the one that has panicked or is stuck. Any thread can make
 //! the last save, and the others that try wait until that is done.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 
+use super::files::News;
+use super::play::Moment;
 use super::recovery::{RecoveryFile, Work};
 use super::saving::Saving;
 use super::simulation::WorldHandle;
-use crate::output::{save_preset, volumes};
+use super::takes::Takes;
 use crate::world::World;
 use crate::world::draw::FrameBuilder;
 use crate::world::settings::Settings;
@@ -26,70 +29,72 @@ const SAVE_GRACE: Duration = Duration::from_secs(5);
 /// A simulation that has not answered by then is taken to be stuck.
 const LONGEST_TICK: Duration = Duration::from_secs(30);
 
-/// Which sculpting is safe on the disk. Clones share their state.
-#[derive(Clone, Default)]
-pub(super) struct Sculpting(Arc<Mutex<SculptingState>>);
-
-#[derive(Default)]
-pub(super) struct SculptingState {
-    /// How many commands had been sent at the user's last stroke. There is none if only a script has sculpted, or if
-    /// the user has given the strokes up.
-    pub(super) last_stroke: Option<u64>,
-    /// The fingerprint of the sculpting that the open file holds: 0 until it is saved over.
-    pub(super) in_open_file: u64,
-    /// The fingerprint of the sculpting that was last saved anywhere.
-    pub(super) last_saved: Option<u64>,
-}
-
-impl Sculpting {
-    pub(super) fn state(&self) -> MutexGuard<'_, SculptingState> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(super) fn is_unsaved(&self, fingerprint: u64) -> bool {
-        let state = self.state();
-        state.last_stroke.is_some() && fingerprint != state.in_open_file && Some(fingerprint) != state.last_saved
-    }
-}
-
 /// What is to be kept, and where.
 pub(super) struct AutosaveSetup {
     pub(super) world: WorldHandle,
-    pub(super) sculpting: Sculpting,
     pub(super) saving: Saving,
     pub(super) record: Option<PathBuf>,
     pub(super) recovery_folder: PathBuf,
+    pub(super) report: Box<dyn Fn(News) + Send>,
+}
+
+/// Copies of the world wait in one queue, so that an older one is never written over a newer.
+enum Queued {
+    /// A world that is about to be replaced.
+    Left(Moment),
+    Present(Moment),
 }
 
 #[derive(Clone)]
 pub(super) struct Autosave {
     /// There is none once the autosave has finished.
     backups: Arc<Mutex<Option<Backups>>>,
+    queue: Sender<Queued>,
     nudges: Sender<()>,
+    /// A window with nothing to keep ends without waiting for a slow tick.
+    is_needed: Arc<AtomicBool>,
 }
 
 impl Autosave {
-    /// `report` is told when checkpoints begin to fail, and with no message, when they work again.
-    pub(super) fn start(setup: AutosaveSetup, report: impl Fn(Option<String>) + Send + 'static) -> Self {
-        let backups = Backups { setup, recorded: None, fallback_recording: None, sculpture: None, sculpted: None };
-        let (backups, (nudges, nudged)) = (Arc::new(Mutex::new(Some(backups))), mpsc::channel());
+    pub(super) fn start(setup: AutosaveSetup) -> Self {
+        let ((queue, queued), (nudges, nudged)) = (mpsc::channel(), mpsc::channel());
+        let is_needed = Arc::new(AtomicBool::new(setup.record.is_some()));
+        let backups = Arc::new(Mutex::new(Some(Backups {
+            takes: setup.record.clone().map(Takes::new),
+            setup,
+            queue: queue.clone(),
+            queued,
+            is_needed: Arc::clone(&is_needed),
+            recorded: None,
+            fallback_recording: None,
+            failure: None,
+        })));
         let shared = Arc::clone(&backups);
         std::thread::spawn(move || {
-            let mut reported = None;
             while nudged.recv_timeout(CHECKPOINT_INTERVAL) != Err(RecvTimeoutError::Disconnected)
                 && let Some(backups) = shared.lock().unwrap_or_else(PoisonError::into_inner).as_mut()
             {
-                let failure = backups.checkpoint().err().map(|error| format!("{error:#}"));
-                if std::mem::replace(&mut reported, failure.clone()) != failure {
-                    report(failure);
-                }
+                nudged.try_iter().for_each(drop);
+                backups.checkpoint_and_report();
             }
         });
-        Self { backups, nudges }
+        Self { backups, queue, nudges, is_needed }
     }
 
+    /// Says that there is work to keep, from now on.
     pub(super) fn checkpoint_soon(&self) {
+        self.is_needed.store(true, Relaxed);
         self.nudges.send(()).ok();
+    }
+
+    /// Takes the play and the recording of the `world`, just before the command that replaces it.
+    pub(super) fn keep_before_restart(&self, world: &WorldHandle) {
+        let (queue, nudges) = (self.queue.clone(), self.nudges.clone());
+        world.look(move |moment| {
+            if moment.play.is_touched() && queue.send(Queued::Left(moment)).is_ok() {
+                nudges.send(()).ok();
+            }
+        });
     }
 
     /// Writes everything for the last time. Only the first call does anything.
@@ -100,7 +105,7 @@ impl Autosave {
         std::thread::spawn(|| backups.finish()).join().unwrap_or_else(|_| Err(anyhow!(super::INTERNAL_ERROR)))
     }
 
-    /// Stops without writing anything, so that a window which never opened replaces no earlier recording.
+    /// Stops without writing anything, so that a window which never opened moves no earlier recording.
     pub(super) fn dismiss(&self) {
         self.backups.lock().unwrap_or_else(PoisonError::into_inner).take();
     }
@@ -119,56 +124,65 @@ impl Drop for FinishOnDrop {
 
 struct Backups {
     setup: AutosaveSetup,
-    /// What `--record`'s file holds.
+    queue: Sender<Queued>,
+    queued: Receiver<Queued>,
+    is_needed: Arc<AtomicBool>,
+    takes: Option<Takes>,
+    /// What was last written of the take in progress.
     recorded: Option<Settings>,
-    /// Where the recording goes while that file cannot be written.
+    /// Where that take goes while its own file cannot be written.
     fallback_recording: Option<RecoveryFile>,
-    sculpture: Option<RecoveryFile>,
-    /// The fingerprint of the sculpting that `sculpture` holds.
-    sculpted: Option<u64>,
+    /// Why the last checkpoint failed.
+    failure: Option<String>,
 }
 
 impl Backups {
-    /// Gives no world if there is nothing in it to keep, so that such a window ends without waiting for a slow tick.
-    fn world_to_keep(&mut self) -> Result<Option<World>> {
-        if self.setup.record.is_none() && self.setup.sculpting.state().last_stroke.is_none() {
-            self.forget_sculpting();
-            return Ok(None);
+    /// The window is told when checkpoints begin to fail, and when they work again.
+    fn checkpoint_and_report(&mut self) {
+        let failure = self.checkpoint().0.err().map(|error| format!("{error:#}"));
+        if std::mem::replace(&mut self.failure, failure.clone()) != failure {
+            (self.setup.report)(News::Checkpoint(failure));
         }
-        self.setup.world.copy().recv_timeout(LONGEST_TICK).map(Some).context("the simulation does not answer")
     }
 
-    fn forget_sculpting(&mut self) {
-        RecoveryFile::remove(self.sculpture.take());
-        self.sculpted = None;
-    }
-
-    /// Writes whatever has changed since the last checkpoint.
-    fn checkpoint(&mut self) -> Result<()> {
-        let Some(world) = self.world_to_keep()? else { return Ok(()) };
-        // The recording is quick to write, so it goes first.
-        let recorded = self.keep_recording(&world);
-        both(self.keep_sculpting(&world), recorded)
+    /// Writes whatever has changed since the last checkpoint. Gives the present world too, whether or not that worked.
+    fn checkpoint(&mut self) -> (Result<()>, Option<World>) {
+        if !self.is_needed.load(Relaxed) {
+            return (Ok(()), None);
+        }
+        let (queue, (done, answer)) = (self.queue.clone(), mpsc::channel());
+        self.setup.world.look(move |moment| {
+            queue.send(Queued::Present(moment)).ok();
+            done.send(()).ok();
+        });
+        let (mut kept, mut present) =
+            (answer.recv_timeout(LONGEST_TICK).context("the simulation does not answer"), None);
+        while let Ok(queued) = self.queued.try_recv() {
+            // The recording is quick to write, so it goes first.
+            let (recorded, moment) = match queued {
+                Queued::Left(moment) => (self.end_take(&moment), moment),
+                Queued::Present(moment) => (self.keep_recording(&moment.world), moment),
+            };
+            let played = moment.keep(&self.setup.recovery_folder).context("the play cannot be kept for the next start");
+            (kept, present) = (both(kept, both(played, recorded)), Some(moment.world));
+        }
+        (kept, present)
     }
 
     fn finish(mut self) -> Result<()> {
-        // A logout may not wait for the steps below. Whatever fails here is tried again by them.
-        self.checkpoint().ok();
+        // A logout may not wait for the steps below, so all is written first.
+        let (first, _) = self.checkpoint();
         self.wait_for_save();
-        let Some(mut world) = self.world_to_keep()? else { return Ok(()) };
-        let sculpted = self.keep_sculpting(&world);
-        if let Some(file) = self.sculpture.as_ref().filter(|_| self.sculpted.is_some()) {
-            log::warn!("unsaved sculpting is kept in {}; the next start will offer it", file.path.display());
-        }
-        if self.setup.record.is_none() {
-            return sculpted;
-        }
+        let (second, present) = self.checkpoint();
+        let kept = first.and(second);
+        let Some(mut world) = present.filter(|_| self.takes.is_some()) else { return kept };
         world.finish_recording();
+        // Another window may have taken the file over since it was written.
         self.recorded = None;
         let recorded = self.keep_recording(&world);
         let frame = FrameBuilder::default().draw(&world);
         let printed = writeln!(std::io::stdout(), "{}", world.report(&frame, false));
-        both(sculpted, recorded).and(printed.map_err(Into::into))
+        kept.and(recorded).and(printed.map_err(Into::into))
     }
 
     fn wait_for_save(&self) {
@@ -180,55 +194,37 @@ impl Backups {
         }
     }
 
+    /// A take in which the user did nothing is left for the next one to replace.
+    fn end_take(&mut self, moment: &Moment) -> Result<()> {
+        if !moment.has_input {
+            return Ok(());
+        }
+        self.recorded = None;
+        let kept = self.keep_recording(&moment.world);
+        self.takes.iter_mut().for_each(Takes::end_take);
+        (self.recorded, self.fallback_recording) = (None, None);
+        kept
+    }
+
     fn keep_recording(&mut self, world: &World) -> Result<()> {
-        let Some(path) = self.setup.record.clone() else { return Ok(()) };
+        let Some(takes) = &mut self.takes else { return Ok(()) };
         let recording = world.recording();
         if self.recorded.as_ref() == Some(&recording) {
             return Ok(());
         }
-        if let Err(error) = save_preset(&recording, &path) {
-            let folders = [self.setup.recovery_folder.clone(), std::env::temp_dir()];
-            return Err(
-                match folders.iter().find_map(|folder| self.keep_fallback_recording(&recording, folder).ok()) {
-                    Some(kept) => anyhow!("{error:#}; the recording is kept in {}", kept.display()),
-                    None => anyhow!("{error:#}; the recording cannot be kept in {} either", folders[0].display()),
-                },
-            );
+        let tell = |text: String| {
+            log::warn!("{text}");
+            (self.setup.report)(News::Take(text));
+        };
+        if let Err(error) = takes.write(&recording, &tell) {
+            let (file, folder) = (&mut self.fallback_recording, &self.setup.recovery_folder);
+            return Err(match RecoveryFile::write(file, folder, Work::Recording, &recording) {
+                Ok(kept) => anyhow!("{error:#}; the recording is kept in {}", kept.display()),
+                Err(second) => anyhow!("{error:#}; {second:#}"),
+            });
         }
         self.recorded = Some(recording);
         RecoveryFile::remove(self.fallback_recording.take());
-        Ok(())
-    }
-
-    fn keep_fallback_recording(&mut self, recording: &Settings, folder: &Path) -> Result<PathBuf> {
-        if let Some(file) = self.fallback_recording.as_ref().filter(|file| file.path.starts_with(folder)) {
-            return save_preset(recording, &file.path).map(|()| file.path.clone());
-        }
-        let file = RecoveryFile::reserve(folder, Work::Recording)?;
-        let (path, saved) = (file.path.clone(), save_preset(recording, &file.path));
-        let outdated = if saved.is_ok() { self.fallback_recording.replace(file) } else { Some(file) };
-        RecoveryFile::remove(outdated);
-        saved.map(|()| path)
-    }
-
-    fn keep_sculpting(&mut self, world: &World) -> Result<()> {
-        const FAILURE: &str = "unsaved sculpting cannot be kept for recovery";
-        let fingerprint = world.sculpting();
-        if !self.setup.sculpting.is_unsaved(fingerprint) {
-            self.forget_sculpting();
-            return Ok(());
-        }
-        let file = match &self.sculpture {
-            Some(file) => file,
-            None => {
-                let file = RecoveryFile::reserve(&self.setup.recovery_folder, Work::Sculpting).context(FAILURE)?;
-                self.sculpture.insert(file)
-            }
-        };
-        if self.sculpted != Some(fingerprint) || !file.path.exists() {
-            volumes::save(world, &file.path, &|_| Ok(())).context(FAILURE)?;
-            self.sculpted = Some(fingerprint);
-        }
         Ok(())
     }
 }

@@ -27,6 +27,8 @@ pub(super) enum News {
     Saved(Result<(String, Vec<String>)>),
     /// Why checkpoints fail, or nothing once they work again.
     Checkpoint(Option<String>),
+    /// A take of the recording has gone under another name.
+    Take(String),
 }
 
 /// A way for other threads to bring news.
@@ -113,10 +115,10 @@ impl Files {
         });
     }
 
-    /// Where the autosave reports on its checkpoints.
-    pub(super) fn checkpoint_reporter(&self) -> impl Fn(Option<String>) + Send + use<> {
+    /// Where the autosave brings its news.
+    pub(super) fn reporter(&self) -> Box<dyn Fn(News) + Send> {
         let post = self.post.clone();
-        move |failure| post.send(News::Checkpoint(failure), None)
+        Box::new(move |news| post.send(news, None))
     }
 
     /// Runs `work` on a thread of its own. It gives whatever the user should be told besides its success.

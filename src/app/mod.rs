@@ -5,11 +5,13 @@ mod endings;
 mod files;
 mod governor;
 mod keys;
+mod play;
 mod recovery;
 mod saving;
 mod screen;
 mod session;
 mod simulation;
+mod takes;
 mod viewer;
 
 use std::path::PathBuf;
@@ -84,7 +86,7 @@ impl App {
         Ok(screen)
     }
 
-    /// Writes the recording, and any unsaved sculpting that the user has not given up.
+    /// Writes the play and the recording.
     fn finish(&mut self) {
         if let Err(error) = self.session.autosave().finish() {
             self.failure.get_or_insert(error);

@@ -2,8 +2,10 @@
 
 mod driving;
 mod outputs;
+mod recovering;
 mod rewind;
 mod scenes;
+mod sculpting;
 #[cfg(test)]
 mod tests;
 mod volumes;
@@ -17,7 +19,6 @@ use glam::Vec3;
 use super::autosave::{Autosave, AutosaveSetup, FinishOnDrop};
 use super::files::{Files, News};
 use super::keys::Situation;
-use super::recovery::RecoveryFile;
 use super::simulation::{Command, Simulation, Snapshot};
 use super::{Launch, Waker};
 use crate::formats::{is_same_file, unused_name};
@@ -27,9 +28,10 @@ use crate::ui::{FileAction, Health, Interface, Pace, Request};
 use crate::world::script::{Action, Entry};
 use crate::world::settings::{Character, Settings};
 use scenes::{Origin, Scenes};
+use sculpting::{Sculpting, SculptingState};
 
 pub(super) struct Session {
-    /// What a reset starts from and a preset saves: the scene as opened, with the user's edits.
+    /// What a reset starts from: the scene as opened, with the user's edits.
     settings: Settings,
     /// What the panel shows: the world's settings, which a script may have changed, with any edits still on their way.
     pub(super) shown: Arc<Settings>,
@@ -38,12 +40,15 @@ pub(super) struct Session {
     pub(super) files: Files,
     simulation: Simulation,
     volumes: volumes::Volumes,
+    sculpting: Sculpting,
     scenes: Scenes,
+    /// The world that was returned to, while it waits for the file of its volume.
+    resuming: Option<Settings>,
     autosave: FinishOnDrop,
+    are_checkpoints_failing: bool,
     record: Option<PathBuf>,
     recovery_folder: PathBuf,
-    /// The file of an earlier window that is on offer.
-    recoverable: Option<RecoveryFile>,
+    offers: recovering::Offers,
     pace: Pace,
     is_seen: bool,
     has_taken_over: bool,
@@ -56,18 +61,23 @@ pub(super) struct Session {
 
 impl Session {
     pub(super) fn start(Launch { settings, preset, record, recovery_folder }: Launch, wake: Waker) -> Self {
-        let (simulation, snapshot) = Simulation::start(settings.clone(), record.is_some(), Arc::clone(&wake));
+        let scenes = Scenes::new(&settings, preset);
+        let (simulation, snapshot) =
+            Simulation::start(settings.clone(), record.is_some(), scenes.play.clone(), Arc::clone(&wake));
         let (volumes, files) = (volumes::Volumes::new(Arc::clone(&wake)), Files::new(wake));
         let setup = AutosaveSetup {
             world: simulation.world.clone(),
-            sculpting: volumes.sculpting.clone(),
             saving: files.saving.clone(),
             record: record.clone(),
             recovery_folder: recovery_folder.clone(),
+            report: files.reporter(),
         };
         let mut session = Self {
-            scenes: Scenes::new(&settings, preset),
-            autosave: FinishOnDrop(Autosave::start(setup, files.checkpoint_reporter())),
+            sculpting: Sculpting::default(),
+            scenes,
+            resuming: None,
+            autosave: FinishOnDrop(Autosave::start(setup)),
+            are_checkpoints_failing: false,
             settings,
             shown: Arc::clone(&snapshot.settings),
             snapshot,
@@ -77,7 +87,7 @@ impl Session {
             simulation,
             record,
             recovery_folder,
-            recoverable: None,
+            offers: recovering::Offers::default(),
             pace: Pace::default(),
             is_seen: false,
             has_taken_over: false,
@@ -89,6 +99,7 @@ impl Session {
         session.files.load_textures(&session.settings.textures);
         session.scan_for(&session.settings.clone());
         session.offer_recovery();
+        session.offer_newest_play();
         session
     }
 
@@ -164,9 +175,7 @@ impl Session {
         }
         if self.quits_after_saving && !is_saving {
             self.cancel_quitting();
-            if !self.asks_first(&Request::Quit) {
-                self.quit();
-            }
+            self.has_quit = !self.asks_first(&Request::Quit);
         }
     }
 
@@ -190,8 +199,12 @@ impl Session {
                 notices.fail("file", format!("{error:#}"));
                 self.cancel_quitting();
             }
-            News::Checkpoint(Some(failure)) => notices.fail("checkpoint", failure),
-            News::Checkpoint(None) => notices.clear("checkpoint"),
+            News::Checkpoint(failure) => {
+                self.are_checkpoints_failing = failure.is_some();
+                notices.clear("checkpoint");
+                failure.into_iter().for_each(|failure| notices.fail("checkpoint", failure));
+            }
+            News::Take(text) => drop(notices.inform("take", text)),
         }
     }
 
@@ -232,7 +245,9 @@ impl Session {
             Request::Edit(edits) => self.edit(edits)?,
             Request::Act(entry) => {
                 self.note_stroke(&entry);
+                self.rewind.acted_keys.extend(entry.set.keys().cloned());
                 self.simulation.send(Command::Apply(entry));
+                self.note_play();
             }
             Request::Gait(character, held) => self.keep_up_gait(character, held)?,
             Request::GoTo(tick) => self.go_to(tick),
@@ -272,19 +287,17 @@ impl Session {
             Request::AskForPath(action, path) => self.interface.ask_for_path(action, &path),
             Request::Run(action, path) => self.run(action, path)?,
             Request::CancelSaving => self.files.saving.cancel(),
+            Request::OfferPlay => ensure!(self.offer_newest_play(), "there is no earlier play to go on with"),
+            Request::OfferEarlierPlay => ensure!(self.offer_earlier_play(), "there is no earlier play to go on with"),
+            Request::GoOn => self.go_on()?,
+            Request::DeletePlay => self.delete_play(),
             Request::DeleteRecovery => self.delete_recovery(),
-            Request::Quit => self.quit(),
+            Request::Quit => self.has_quit = true,
             Request::CancelQuitting => self.cancel_quitting(),
             // These need the window, so the viewer carries them out.
             Request::ToggleFullscreen | Request::CopyCommandLine | Request::Browse(..) => {}
         }
         Ok(())
-    }
-
-    fn quit(&mut self) {
-        // Its strokes are saved, given up or in the recording, so they need no recovery file.
-        self.volumes.sculpting.state().last_stroke = None;
-        self.has_quit = true;
     }
 
     fn quit_after_saving(&mut self) {
@@ -304,6 +317,10 @@ impl Session {
         let old = Arc::clone(&self.shown);
         self.settings.edit(&edits)?;
         Arc::make_mut(&mut self.shown).edit(&edits)?;
+        self.resuming.iter_mut().try_for_each(|world| world.edit(&edits))?;
+        self.rewind.acted_keys.retain(|key| !edits.contains_key(key));
+        // Looking round an example does not keep it from playing again on the next visit.
+        self.scenes.is_played |= edits.keys().any(|key| !key.starts_with("camera."));
         if edits.keys().any(|key| scenes::is_personal(key)) {
             self.scenes.note_choices(&old, &self.shown);
         }
@@ -314,17 +331,45 @@ impl Session {
             self.simulation.send(Command::Heading(self.heading()));
         }
         self.simulation.send(Command::Apply(Entry { set: edits, ..Entry::default() }));
+        self.touch();
         Ok(())
+    }
+
+    /// Notes that the user has changed something, which from now on is kept for the next start.
+    fn touch(&self) {
+        if self.scenes.play.touch() {
+            self.autosave().checkpoint_soon();
+        }
+    }
+
+    /// The same for a change to the things in the scene, which are then there when the user returns to it.
+    fn note_play(&mut self) {
+        self.scenes.is_played = true;
+        self.touch();
     }
 
     fn restart(&mut self, settings: Settings) {
         self.interface.notices.clear("scene");
+        self.begin(settings, None);
+    }
+
+    /// Replaces the world with the `resumed` one, or else with the start of `settings`, which a reset goes back to.
+    fn begin(&mut self, settings: Settings, resumed: Option<Settings>) {
         if settings.textures != self.settings.textures {
             self.files.load_textures(&settings.textures);
         }
-        self.shown = Arc::new(Settings { script: Vec::new(), ..settings.clone() });
-        let scan = self.scan_for(&settings);
-        self.simulation.send(Command::Restart(Box::new(settings.clone()), scan));
+        let opening = resumed.as_ref().unwrap_or(&settings).clone();
+        // Sculpting that is returned to is guarded as if it had just been made.
+        let is_guarded = resumed.as_ref().is_some_and(|world| world.saved.has_sculpting());
+        let last_stroke = is_guarded.then_some(self.simulation.commands_sent + 1);
+        *self.sculpting.state() = SculptingState { last_stroke, ..SculptingState::default() };
+        self.shown = Arc::new(Settings { script: Vec::new(), saved: Default::default(), ..opening.clone() });
+
+        let scan = self.scan_for(&opening);
+        self.autosave().keep_before_restart(&self.simulation.world);
+        self.simulation.send(Command::Restart(Box::new(opening), scan, self.scenes.play.clone()));
+        self.scenes.is_played = resumed.is_some();
+        self.resuming = resumed.filter(|_| self.volumes.loading().is_some());
         self.has_gait &= settings.script == self.settings.script;
         (self.settings, self.has_taken_over, self.rewind) = (settings, false, rewind::Rewind::default());
     }

@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Waker;
+use super::play::{Moment, Play};
 use crate::characters::DT;
 use crate::scene::frame::Frame;
 use crate::ui::Pace;
@@ -30,7 +31,7 @@ const LEEWAY: f32 = 0.25;
 
 pub(super) enum Command {
     /// With the samples of `volume.file`, if they have been read.
-    Restart(Box<Settings>, Option<Scan>),
+    Restart(Box<Settings>, Option<Scan>, Play),
     StopScript,
     Apply(Entry),
     /// The user's hand is on the controls, and holds these. It ends any script.
@@ -47,7 +48,7 @@ pub(super) enum Command {
 
 enum Message {
     Command(Command),
-    Visit(Box<dyn FnOnce(&mut World) + Send>),
+    Visit(Box<dyn FnOnce(&mut Runner) + Send>),
 }
 
 /// A way for any thread to reach the world, after the commands sent so far. It still works after a panic in a tick.
@@ -55,9 +56,17 @@ enum Message {
 pub(super) struct WorldHandle(Sender<Message>);
 
 impl WorldHandle {
-    pub(super) fn visit(&self, visit: impl FnOnce(&mut World) + Send + 'static) {
+    fn send(&self, visit: impl FnOnce(&mut Runner) + Send + 'static) {
         // The thread outlives every handle.
         self.0.send(Message::Visit(Box::new(visit))).ok();
+    }
+
+    pub(super) fn visit(&self, visit: impl FnOnce(&mut World) + Send + 'static) {
+        self.send(|runner| visit(&mut runner.world));
+    }
+
+    pub(super) fn look(&self, look: impl FnOnce(Moment) + Send + 'static) {
+        self.send(|runner| look(runner.moment()));
     }
 
     /// Where a copy of the world will arrive.
@@ -104,9 +113,9 @@ pub(super) struct Simulation {
 
 impl Simulation {
     /// Starts the thread, and gives the scene's first tick.
-    pub(super) fn start(settings: Settings, records: bool, wake: Waker) -> (Self, Snapshot) {
+    pub(super) fn start(settings: Settings, records: bool, play: Play, wake: Waker) -> (Self, Snapshot) {
         let (commands, inbox) = mpsc::channel();
-        let mut runner = Runner::new(settings, records);
+        let mut runner = Runner { play, ..Runner::new(settings, records) };
         let (first, latest) = (runner.snapshot(None), Slot::default());
         let has_died = Arc::<AtomicBool>::default();
         let (slot, death) = (Arc::clone(&latest), Arc::clone(&has_died));
@@ -118,8 +127,11 @@ impl Simulation {
             if catch_unwind(AssertUnwindSafe(|| runner.run(&inbox, publish))).is_err() {
                 death.store(true, Relaxed);
                 wake();
+                runner.history.mend(&mut runner.world);
                 runner.receive_visits(&inbox);
             }
+            // The play's file is free by the time that the waker is gone.
+            drop(runner);
         });
         (Self { world: WorldHandle(commands), commands_sent: 0, latest, has_died }, first)
     }
@@ -172,6 +184,9 @@ impl Hand {
 struct Runner {
     world: World,
     history: History,
+    play: Play,
+    /// Whether the user has done anything since the world began.
+    has_input: bool,
     /// Where the timeline has been dragged to. Of several such places in a row, only the last is gone to.
     wanted_tick: Option<u64>,
     builder: FrameBuilder,
@@ -187,12 +202,17 @@ struct Runner {
     latency: f32,
 }
 
+fn new_world(settings: Settings, records: bool) -> World {
+    if records { World::recorded(settings) } else { World::new(settings) }
+}
+
 impl Runner {
     fn new(settings: Settings, records: bool) -> Self {
-        let mut world = World::new(settings);
-        world.record(records);
+        let mut world = new_world(settings, records);
         Self {
             history: History::new(&mut world),
+            play: Play::default(),
+            has_input: false,
             wanted_tick: None,
             world,
             builder: FrameBuilder::default(),
@@ -224,7 +244,7 @@ impl Runner {
                     Message::Command(command) => self.obey(command),
                     Message::Visit(visit) => {
                         self.go_to_wanted_tick();
-                        visit(&mut self.world);
+                        visit(self);
                     }
                 }
             }
@@ -240,11 +260,11 @@ impl Runner {
         }
     }
 
-    /// After a panic the world takes no more commands, but its recording and its samples can still be fetched.
+    /// After a panic the world takes no more commands, but it can still be saved.
     fn receive_visits(&mut self, inbox: &Receiver<Message>) {
         for message in inbox {
             if let Message::Visit(visit) = message {
-                visit(&mut self.world);
+                visit(self);
             }
         }
     }
@@ -254,13 +274,14 @@ impl Runner {
         if !matches!(command, Command::GoTo(_)) {
             self.go_to_wanted_tick();
         }
+        self.has_input |= matches!(command, Command::Apply(_) | Command::Hold(_));
         match command {
-            Command::Restart(settings, scan) => {
+            Command::Restart(settings, scan, play) => {
                 let slim_arms = self.world.slim_arms;
-                self.world = World::new(*settings);
+                self.world = new_world(*settings, self.records);
                 self.world.slim_arms = slim_arms;
                 scan.into_iter().for_each(|scan| self.world.open_scan(scan));
-                self.world.record(self.records);
+                (self.play, self.has_input) = (play, false);
                 self.history = History::new(&mut self.world);
                 self.hand = Hand { heading: self.hand.heading, ..Hand::default() };
                 (self.next_tick, self.speed) = (Instant::now(), 1.0);
@@ -290,6 +311,16 @@ impl Runner {
             Command::SlimArms(slim) => self.world.slim_arms = slim,
             Command::GoTo(tick) => self.wanted_tick = Some(tick),
             Command::Remember(sender) => drop(sender.send((self.world.clone(), self.history.clone()))),
+        }
+    }
+
+    fn moment(&self) -> Moment {
+        Moment {
+            world: self.world.clone(),
+            play: self.play.clone(),
+            has_input: self.has_input,
+            is_driven_by_keys: self.hand.is_in_control,
+            is_held_by_mouse: self.history.is_holding(),
         }
     }
 

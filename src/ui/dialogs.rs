@@ -69,12 +69,12 @@ impl FileAction {
 
     pub(crate) fn title(self) -> &'static str {
         match self {
-            Self::OpenPreset => "Open a preset",
+            Self::OpenPreset => "Open a saved world or a preset",
             Self::OpenTexture(Slot::Pack) => "Open a zip, a jar, an mcpack, or a folder's pack.mcmeta",
             Self::OpenTexture(_) => "Open a texture",
             Self::OpenVolume => "Open a volume (.nrrd or .nhdr)",
             Self::SaveVolume => "Save the volume",
-            Self::SavePreset => "Save the preset",
+            Self::SavePreset => "Save the world",
             Self::SavePicture => "Save a picture or an animation",
             Self::SaveFrames => "Save a picture of each frame",
             Self::SaveMesh(MeshExport { is_animated: true, .. }) => "Export a model in motion",

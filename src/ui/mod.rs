@@ -98,7 +98,7 @@ pub(crate) enum Request {
     AskForClip(Clip),
     /// Moves along the hotbar by this many slots.
     NextTool(isize),
-    /// Drops the user's changes to the open scene or example.
+    /// Starts the open scene or example as it was made. The play so far keeps its file.
     RestoreScene,
     Reset,
     /// Starts again from a preset that has been read anew.
@@ -126,6 +126,13 @@ pub(crate) enum Request {
     Browse(FileAction, PathBuf),
     Run(FileAction, PathBuf),
     CancelSaving,
+    /// Offers the newest play that no window has open.
+    OfferPlay,
+    /// Offers the play before the one that is on offer.
+    OfferEarlierPlay,
+    /// Opens the play that is on offer.
+    GoOn,
+    DeletePlay,
     /// Deletes the recovery file that is on offer.
     DeleteRecovery,
     Quit,

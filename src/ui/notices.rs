@@ -55,8 +55,8 @@ impl Notices {
     }
 
     /// Something to be read at leisure, which stays until it is dismissed.
-    pub(super) fn explain(&mut self, topic: &'static str, text: String) {
-        self.post(topic, text, Color32::WHITE, None);
+    pub(crate) fn explain(&mut self, topic: &'static str, text: String) -> &mut Notice {
+        self.post(topic, text, Color32::WHITE, None)
     }
 
     /// A notice that waits for one of its buttons, and leaves the keyboard to the scene.

@@ -45,12 +45,13 @@ impl OutputSection {
 
     pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
         self.was_shown = true;
-        subheading(ui, "Preset");
+        subheading(ui, "World");
         ui.horizontal(|ui| {
             if ui.button("Open…").clicked() {
                 *controls.dialog = Some(Dialog::file(FileAction::OpenPreset, String::new()));
             }
-            save(ui, status, controls, "Save…", FileAction::SavePreset, "toml");
+            save(ui, status, controls, "Save…", FileAction::SavePreset, "toml")
+                .on_hover_text("Everything in the scene and every setting, in one file");
             controls.button(
                 ui,
                 "Copy as command line",
@@ -58,6 +59,7 @@ impl OutputSection {
                 Request::CopyCommandLine,
             );
         });
+        controls.button(ui, "Earlier play…", "Go on with a scene that you played in before", Request::OfferPlay);
 
         subheading(ui, "Picture or animation");
         ui.horizontal(|ui| {

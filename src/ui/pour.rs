@@ -63,7 +63,9 @@ impl Jug {
         let bucket = if let Tool::Bucket(kind) = tool { Some(kind) } else { None };
         let spout = (is_key_down || (is_pressed && bucket.is_some())).then(target).flatten();
         let new_kind = bucket.filter(|&kind| spout.is_some() && kind != status.settings.pool.kind);
-        requests.extend(new_kind.and_then(|kind| Some(Request::set("pool.kind", toml::Value::try_from(kind).ok()?))));
+        // It is an act and not an edit, so that a reset brings the pond's own kind back.
+        let set = new_kind.and_then(|kind| toml::Value::try_from(kind).ok()).map(|kind| ("pool.kind".to_owned(), kind));
+        requests.extend(set.map(|set| Request::Act(Entry { set: [set].into_iter().collect(), ..Entry::default() })));
         let entry = match (std::mem::replace(&mut self.spout, spout), spout) {
             (None, Some(to)) => Some(Entry::action_at(Action::Pour, to)),
             (Some(from), Some(to)) if from != to => Some(Entry::action_at(Action::Pull, to)),

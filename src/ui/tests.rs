@@ -278,7 +278,8 @@ fn the_hotbar_chooses_what_a_click_does() {
     let action = |request: &Request| if let Request::Act(entry) = request { entry.action } else { None };
     let actions: Vec<_> = harness.state().requests.iter().filter_map(action).collect();
     assert_eq!(actions, [Action::Spawn, Action::Pour, Action::Pull, Action::Release]);
-    assert_eq!(harness.state().world.settings().pool.kind, crate::world::pool::LiquidKind::Lava);
+    let sets_lava = |request: &Request| matches!(request, Request::Act(entry) if entry.set.get("pool.kind") == Some(&"lava".into()));
+    assert!(harness.state().requests.iter().any(sets_lava));
 }
 
 #[test]

@@ -87,6 +87,16 @@ impl History {
         self.keyframes[0].world.tick.max(self.latest_tick.saturating_sub(SPAN))..=self.latest_tick
     }
 
+    /// Whether the mouse holds something, or pours.
+    pub(crate) fn is_holding(&self) -> bool {
+        self.is_holding
+    }
+
+    /// A panic may have left the world without the part that was stepping. This gives it those of the latest copy.
+    pub(crate) fn mend(&self, world: &mut World) {
+        self.keyframes.back().into_iter().for_each(|last| world.parts = last.world.parts.clone());
+    }
+
     /// Carries out an input. One that changes only the looks is no part of the history, and keeps its future.
     pub(crate) fn take(&mut self, world: &mut World, input: Input) {
         let kept = match &input {
@@ -144,7 +154,7 @@ impl History {
         self.go_to(&mut world, end.saturating_sub(ticks.ceil() as u64));
         let (mut clip, start) = (world.clone(), world.tick);
         // A recording gathers the script's entries and the user's in the order in which they were applied.
-        world.record(true);
+        world.record();
         for (due, input) in self.keyframes.into_iter().flat_map(|keyframe| keyframe.inputs) {
             if (start + 1..end).contains(&due) {
                 world.step_to(due);

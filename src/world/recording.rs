@@ -4,9 +4,19 @@ use super::World;
 use super::settings::Settings;
 
 impl World {
-    /// Starts or stops noting every entry. It is called before the first step.
-    pub(crate) fn record(&mut self, records: bool) {
-        self.recording = records.then(|| Settings::clone(&self.settings));
+    /// The scene at tick 0, which notes every entry from then on.
+    pub(crate) fn recorded(mut settings: Settings) -> Self {
+        settings.update_saved();
+        let saved = settings.saved.clone();
+        let mut world = Self::new(settings);
+        world.record();
+        world.recording.iter_mut().for_each(|replay| replay.saved.clone_from(&saved));
+        world
+    }
+
+    /// Notes every entry from now on.
+    pub(super) fn record(&mut self) {
+        self.recording = Some(Settings::clone(&self.settings));
     }
 
     /// Settings that replay the run so far, with its present looks.

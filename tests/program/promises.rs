@@ -99,6 +99,26 @@ fn a_sculpture_opens_from_its_preset_and_from_its_recording_of_format_1() {
 }
 
 #[test]
+fn a_world_of_format_2_opens_with_all_its_things() {
+    let (folder, saved) = (Folder::new(), include_str!("../fixtures/format-2.toml"));
+    assert_eq!(open_and_run(saved)["slimes"].as_array().unwrap().len(), 10);
+    folder.write("old.toml", saved);
+    let state = &folder.json_lines("simulate old.toml --state")[0];
+    let is_near = |pointer: &str, place: &[f64]| {
+        let coordinates = state.pointer(pointer).and_then(Value::as_array).unwrap().iter();
+        coordinates.zip(place).all(|(own, wanted)| (own.as_f64().unwrap() - wanted).abs() < 0.1)
+    };
+    let sizes: Vec<f64> =
+        state["slimes"].as_array().unwrap().iter().filter_map(|slime| slime["size"].as_f64()).collect();
+    assert_eq!(sizes, [0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 1.0]);
+    assert!(is_near("/slime/centre", &[1.54, 0.41, 1.35]) && is_near("/slimes/8/centre", &[-2.0, 0.52, 5.0]));
+    assert!(is_near("/player/position", &[3.0, 0.0, 4.0]) && is_near("/lamp/blobs/0/position", &[0.19, 0.8]));
+    assert_eq!(state["tank"]["positions"].as_array().unwrap().len(), 353);
+    // The volume has 620 triangles without its sculpting.
+    assert!(state["pool"]["count"] == 104 && state["volume"]["triangles"] == 588);
+}
+
+#[test]
 fn a_preset_of_32_mib_opens_with_its_script_in_one_list() {
     let (folder, padding) = (Folder::new(), " ".repeat(8000));
     let entries: String = (0..4180).map(|tick| format!("{{ tick = {tick} }},{padding}\n")).collect();

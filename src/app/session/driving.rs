@@ -16,6 +16,7 @@ impl Session {
         self.has_taken_over = true;
         self.simulation.send(Command::Heading(self.heading()));
         self.simulation.send(Command::Hold(held));
+        self.note_play();
     }
 
     /// Forward is away from the camera, unless the camera turns with the character.
@@ -34,7 +35,7 @@ impl Session {
         Ok(())
     }
 
-    /// Puts a gait in the place of the script's own driving, so that a reset or a saved preset keeps it.
+    /// Puts a gait in the place of the script's own driving, so that a reset keeps it.
     fn script_gait(&mut self, gait: Option<Entry>) {
         let rest = self.settings.script.drain(..).map(|entry| Entry { hold: None, heading: None, ..entry });
         self.settings.script =

@@ -1,16 +1,14 @@
-//! What the window writes when it is asked to, and the work that an earlier window left behind.
+//! What the window writes when it is asked to.
 
 use std::path::PathBuf;
 use std::sync::mpsc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::Session;
-use crate::app::recovery::{RecoveryFile, Work};
-use crate::formats::{Destination, Guard, MeshExport, PictureFormat, copy_atomically, format_of, unused_name};
+use crate::formats::{Destination, Guard, MeshExport, PictureFormat};
 use crate::output::models;
 use crate::output::pictures::Shoot;
-use crate::ui::{FileAction, Request};
 use crate::world::World;
 use crate::world::settings::Shell;
 
@@ -63,48 +61,11 @@ impl Session {
         let (command, notices) = (self.settings.command_line(Shell::NATIVE), &mut self.interface.notices);
         match &command {
             Err(error) => notices.fail("file", format!("Nothing was copied: {error}. Save a preset instead.")),
-            Ok(_) if self.volumes.sculpting.state().last_stroke.is_some() => {
-                notices.warn("file", "Copied the command line. It does not hold your sculpting.".to_owned())
+            Ok(_) => {
+                let text = "Copied the command line. It holds the settings, and not the things in the scene.";
+                notices.inform("file", text.to_owned());
             }
-            Ok(_) => drop(notices.inform("file", "Copied the command line".to_owned())),
         }
         command.ok()
-    }
-
-    /// Offers the newest file that an earlier window left in the recovery folder.
-    pub(super) fn offer_recovery(&mut self) {
-        self.interface.notices.clear("recovery");
-        self.recoverable = RecoveryFile::find_abandoned(&self.recovery_folder);
-        let Some(file) = &self.recoverable else { return };
-        let what = match file.work {
-            Work::Sculpting => "sculpting that was not saved",
-            Work::Recording => "a recording that could not be written",
-        };
-        let text = format!("An earlier window left {what}, {}.", file.age());
-        let recover = Request::AskForPath(FileAction::Recover, unused_name("recovered", file.work.extension()).into());
-        let notice = self.interface.notices.ask("recovery", text);
-        notice.add_button("Recover…", recover).add_button("Delete it", Request::DeleteRecovery);
-        log::warn!("the recovery file is {}", file.path.display());
-    }
-
-    /// Moves the file on offer to `path`, and opens it if it is a volume.
-    pub(super) fn recover(&mut self, path: PathBuf) -> Result<()> {
-        let file = self.recoverable.as_ref().context("there is nothing to recover")?;
-        format_of(&path, &[(file.work.extension(), ())])?;
-        let mut guard = self.guard();
-        guard.protect(&file.path, "the recovery file itself");
-        guard.check(&path)?;
-        copy_atomically(&file.path, &path)?;
-        self.interface.notices.inform("file", format!("Saved {}", std::path::absolute(&path)?.display()));
-        if file.work == Work::Sculpting {
-            self.open_volume(&path);
-        }
-        self.delete_recovery();
-        Ok(())
-    }
-
-    pub(super) fn delete_recovery(&mut self) {
-        RecoveryFile::remove(self.recoverable.take());
-        self.offer_recovery();
     }
 }

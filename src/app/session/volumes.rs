@@ -1,4 +1,4 @@
-//! The window's work for the volume: reading its file on another thread, and guarding unsaved sculpting.
+//! The window's work for the volume: reading its file on another thread, and saving it.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -9,24 +9,22 @@ use anyhow::{Context, Result};
 use super::Session;
 use super::scenes::Origin;
 use crate::app::Waker;
-use crate::app::autosave::{Sculpting, SculptingState};
-use crate::app::simulation::{Command, WorldHandle};
+use crate::app::simulation::WorldHandle;
 use crate::formats::{copy_atomically, is_same_file, unused_name};
 use crate::output::Progress;
 use crate::output::volumes;
 use crate::settings::Edits;
-use crate::ui::{FileAction, Request};
+use crate::ui::Request;
 use crate::world::World;
-use crate::world::script::{Action, Entry};
+use crate::world::script::Action;
 use crate::world::settings::Settings;
-use crate::world::volume::{Recipe, Scan};
+use crate::world::volume::Scan;
 
 pub(super) struct Volumes {
     wake: Waker,
     /// The file that was last read, as it was then. Without it, a reset reads the file again.
     opened: Option<(String, Scan)>,
     load: Option<Load>,
-    pub(super) sculpting: Sculpting,
 }
 
 /// A file being read. Dropping this stops the reading.
@@ -41,7 +39,7 @@ struct Load {
 
 impl Volumes {
     pub(super) fn new(wake: Waker) -> Self {
-        Self { wake, opened: None, load: None, sculpting: Sculpting::default() }
+        Self { wake, opened: None, load: None }
     }
 
     /// The share that is done of the file being read.
@@ -51,6 +49,11 @@ impl Volumes {
 
     pub(super) fn cancel_loading(&mut self) {
         self.load = None;
+    }
+
+    /// Were the samples still shared, a stroke would have to copy them all.
+    pub(super) fn let_go_of_samples(&mut self) {
+        self.opened = None;
     }
 
     fn read(&mut self, file: String, is_chosen: bool) {
@@ -73,7 +76,6 @@ impl Session {
     /// The samples that a world with `settings` starts from. If they have yet to be read, that begins.
     pub(super) fn scan_for(&mut self, settings: &Settings) -> Option<Scan> {
         let (volumes, file) = (&mut self.volumes, &settings.volume.file);
-        *volumes.sculpting.state() = SculptingState::default();
         volumes.opened.take_if(|(opened, _)| opened != file);
         volumes.load.take_if(|load| load.file != *file);
         if !file.is_empty() && volumes.opened.is_none() && volumes.load.is_none() {
@@ -91,7 +93,8 @@ impl Session {
             Ok(scan) => {
                 self.volumes.opened = Some((file.clone(), scan));
                 if !is_chosen {
-                    self.restart(self.settings.clone());
+                    let resumed = self.resuming.take();
+                    self.begin(self.settings.clone(), resumed);
                 } else if !self.asks_first(&Request::ShowVolume(file.clone())) {
                     self.show_volume(file)
                         .unwrap_or_else(|error| self.interface.notices.fail("file", error.to_string()));
@@ -109,12 +112,13 @@ impl Session {
         let choose_file = |settings: &mut Settings| {
             // Its strokes were meant for other samples.
             settings.script.retain(|entry| !entry.action.is_some_and(Action::sculpts));
+            settings.saved.drop_sculpting();
             let edits =
                 [("volume.file", file.into()), ("volume.auto_threshold", true.into()), ("volume.label", 0.into())];
             Ok(settings.edit(&Edits::from_iter(edits.map(|(key, value)| (key.to_owned(), value))))?)
         };
         if !self.settings.stage.volume {
-            return self.switch_with(Origin::Scene("volume".to_owned()), |settings| {
+            return self.start_anew_in(Origin::Scene("volume".to_owned()), |settings| {
                 settings.stage.volume = true;
                 choose_file(settings)
             });
@@ -131,7 +135,7 @@ impl Session {
         let world = self.borrow_world(&path.clone().into(), &self.guard().except(open_file))?;
         let is_open_file = is_same_file(open_file, &path);
         self.volumes.opened.take_if(|_| is_open_file);
-        let (sculpting, live) = (self.volumes.sculpting.clone(), self.simulation.world.clone());
+        let (sculpting, live) = (self.sculpting.clone(), self.simulation.world.clone());
         let autosave = self.autosave().clone();
         self.files.save(path.into(), move |path, progress| {
             let mut world = world.recv()?;
@@ -145,51 +149,6 @@ impl Session {
             Ok(notices)
         });
         Ok(())
-    }
-
-    /// Called just before `entry` is sent to the simulation.
-    pub(super) fn note_stroke(&mut self, entry: &Entry) {
-        let has_stroked = self.volumes.sculpting.state().last_stroke.is_some();
-        if entry.action.is_some_and(|action| action.sculpts() || action == Action::Pull && has_stroked) {
-            // A script could yet replace the volume under the user's hand.
-            self.simulation.send(Command::StopScript);
-            self.volumes.sculpting.state().last_stroke = Some(self.simulation.commands_sent + 1);
-            // Were the samples still shared, the stroke would have to copy them all.
-            self.volumes.opened = None;
-        }
-    }
-
-    /// Puts a request to the user if it would drop unsaved sculpting, and returns whether it did.
-    pub(super) fn asks_first(&mut self, request: &Request) -> bool {
-        let last_stroke = self.volumes.sculpting.state().last_stroke;
-        let Some(last_stroke) = last_stroke.filter(|_| self.drops_sculpting(request)) else { return false };
-        let is_unsaved = self.volumes.sculpting.is_unsaved(self.snapshot.readings.sculpting);
-        if !is_unsaved && self.snapshot.commands_done >= last_stroke {
-            return false;
-        }
-        self.interface.ask_to_drop_sculpting(request.clone());
-        true
-    }
-
-    fn drops_sculpting(&self, request: &Request) -> bool {
-        match request {
-            Request::Scene(_) | Request::Example(_) | Request::RestoreScene | Request::Reset => true,
-            Request::Restart(_) | Request::ShowVolume(_) | Request::Run(FileAction::OpenPreset, _) => true,
-            Request::Run(FileAction::OpenTexture(slot), _) => slot.missing_scene(&self.shown).is_some(),
-            // A recording holds every stroke.
-            Request::Quit => self.record.is_none(),
-            Request::Edit(edits) => {
-                let mut edited = Settings::clone(&self.shown);
-                edited.edit(edits).is_ok() && Recipe::of(&edited) != Recipe::of(&self.shown)
-            }
-            _ => false,
-        }
-    }
-
-    /// Carries out a request that the user has confirmed. If it fails, the sculpting is still there, and still guarded.
-    pub(super) fn drop_sculpting(&mut self, request: Request) -> Result<()> {
-        let last_stroke = self.volumes.sculpting.state().last_stroke.take();
-        self.try_to(request).inspect_err(|_| self.volumes.sculpting.state().last_stroke = last_stroke)
     }
 }
 

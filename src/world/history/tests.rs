@@ -18,7 +18,7 @@ struct Run {
 impl Run {
     fn new(preset: &str) -> Self {
         let mut world = World::new(Settings::parse(preset).unwrap());
-        world.record(true);
+        world.record();
         Self { history: History::new(&mut world), hashes: vec![world.hash()], world }
     }
 

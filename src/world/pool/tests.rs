@@ -108,7 +108,7 @@ fn the_player_wades_and_the_cape_drags() {
 #[test]
 fn pouring_works_in_any_scene_without_restarting_it_and_replays() {
     let mut live = world("scene = 'volume'\npool.resolution = 8\nstage.lamp = true");
-    live.record(true);
+    live.record();
     run(&mut live, 20);
     let lamp = |world: &World| FrameBuilder::default().draw(world).handles[0].centre;
     let before = lamp(&live);

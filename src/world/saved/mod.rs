@@ -105,6 +105,14 @@ impl Saved {
         *self == Self::default()
     }
 
+    pub(crate) fn has_sculpting(&self) -> bool {
+        !self.sculpting.is_empty()
+    }
+
+    pub(crate) fn drop_sculpting(&mut self) {
+        (self.volume, self.sculpting) = (None, Vec::new());
+    }
+
     /// Holds a preset's `saved` table, or a piece of it, to its types and ranges. Gives it back under its key.
     pub(super) fn checked_values(saved: Value) -> Result<Value, SettingsError> {
         let mut root = Value::Table(Table::from_iter([("saved".to_owned(), saved)]));

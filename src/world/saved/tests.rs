@@ -142,6 +142,15 @@ fn an_edit_acts_on_a_saved_world_as_on_a_live_one() {
     assert!((finer.liquid().unwrap().volume() / volume - 1.0).abs() < 0.05 && finer.slimes().len() == 9);
 }
 
+#[test]
+fn a_part_that_a_panic_took_away_is_saved_from_the_history() {
+    let mut world = run(PLAY, 10);
+    let history = crate::world::history::History::new(&mut world);
+    world.parts.slime = None;
+    history.mend(&mut world);
+    assert_eq!(reopened(&world).slimes().len(), 9);
+}
+
 fn packed(numbers: &[f32]) -> Value {
     Value::try_from(Packed::new(numbers.iter().copied())).unwrap()
 }

@@ -61,7 +61,7 @@ fn a_script_repeats_and_is_played_in_order_of_ticks() {
 #[test]
 fn a_recording_replays_keys_sliders_buttons_and_grabs() {
     let mut live = world("");
-    live.record(true);
+    live.record();
     let blob = blob(&live, 0);
     let grab = |part, at| Entry { part: Some(part), ..Entry::action_at(Action::Grab, at) };
     let entries = [

@@ -164,7 +164,7 @@ fn undo_and_redo_restore_every_sample_and_the_hash() {
 #[test]
 fn a_recording_replays_its_strokes() {
     let (mut world, mut random) = (world("size = [24, 24, 24]\nshape = 'terrain'"), Pcg32::seed_from_u64(5));
-    world.record(true);
+    world.record();
     for round in 0..40 {
         world.apply(set(&format!("volume.brush_size = {}", 3 + round % 9)));
         world.apply(random_action(&world, &mut random));

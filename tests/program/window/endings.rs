@@ -6,25 +6,53 @@ use super::*;
 
 pub(super) const SMALL_VOLUME: &str = "volume --set volume.size=[24,24,24] --set volume.brush_size=6";
 const RECOVERY: &str = "state/wobblebox/recovery";
-const RECOVER_BUTTON: [u32; 2] = [420, 68];
+const GO_ON_BUTTON: [u32; 2] = [415, 62];
 const SIGNALS: [(&str, i32); 3] = [("INT", 2), ("TERM", 15), ("HUP", 1)];
 
-fn recovery_file(folder: &Folder) -> Option<String> {
-    folder.names_in(RECOVERY).into_iter().find(|name| name.ends_with(".nrrd")).map(|name| format!("{RECOVERY}/{name}"))
+/// What `simulate` prints of the one play in the recovery folder, once there is one.
+fn kept_play(folder: &Folder) -> Option<Value> {
+    let plays: Vec<String> = folder.names_in(RECOVERY).into_iter().filter(|name| name.ends_with(".toml")).collect();
+    assert!(plays.len() <= 1, "{plays:?}");
+    folder.json_lines(&format!("simulate {RECOVERY}/{}", plays.first()?)).pop()
 }
 
-fn hash_of_volume(folder: &Folder, file: &str) -> Value {
-    folder.json_lines(&format!("simulate volume --set volume.file={file}"))[0]["hash"].clone()
-}
-
-/// Checks that a window which was sculpting left a recording and a recovery file, both with all its strokes.
-pub(super) fn assert_nothing_is_lost(window: &Window) -> Value {
+/// Checks that a window which was sculpting left a recording and a play, both with all its strokes.
+pub(super) fn assert_nothing_is_lost(window: &Window) {
     let (last, recording) = window.replay();
     assert!(recording["script"].to_string().contains("add"), "{recording}");
-    let file = recovery_file(&window.folder).expect("a recovery file");
-    assert_eq!(hash_of_volume(&window.folder, &file), last["hash"]);
-    assert!(window.errors().contains(&file) && !window.errors().contains("panicked"), "{}", window.errors());
-    last["hash"].clone()
+    assert_eq!(kept_play(&window.folder).expect("a play")["hash"], last["hash"]);
+    assert!(!window.errors().contains("panicked"), "{}", window.errors());
+}
+
+/// Starts the program again, in another scene, and takes its offer.
+fn go_on(Window { desktop, folder, .. }: Window) -> Window {
+    let mut command = Window::command(&folder, "--default-signal", "lamp");
+    let mut window = Window::open_on(desktop, folder, &mut command);
+    window.click(GO_ON_BUTTON);
+    window.screenshot();
+    window
+}
+
+#[test]
+fn each_start_goes_on_with_the_slimes_of_the_last_and_no_take_is_lost() {
+    let endings: [fn(&Window); 3] = [
+        |window| drop(window.xdotool("key ctrl+q")),
+        |window| drop(window.xdotool("key alt+F4")),
+        |window| window.program.signal("TERM"),
+    ];
+    let mut window = Window::open(Folder::new(), "slime --set slime.lattice=5", "vulkan");
+    for (end, count) in endings.into_iter().zip(2..) {
+        window.xdotool("key n");
+        window.screenshot();
+        end(&window);
+        window.program.wait();
+        let (last, _) = window.replay();
+        let counts = [&last, &kept_play(&window.folder).unwrap()].map(|tick| tick["slimes"].as_array().unwrap().len());
+        assert_eq!(counts, [count; 2]);
+        window = go_on(window);
+    }
+    let first_take = &window.folder.json_lines("simulate run-1.toml --ticks 2000")[0];
+    assert_eq!(first_take["slimes"].as_array().unwrap().len(), 2);
 }
 
 #[test]
@@ -54,33 +82,25 @@ fn a_lost_x_server_keeps_them_on_both_back_ends() {
 fn a_kill_leaves_a_checkpoint_which_the_next_start_offers() {
     let mut window = Window::open(Folder::new(), SMALL_VOLUME, "vulkan");
     window.sculpt();
-    wait_until("there is a checkpoint", || recovery_file(&window.folder).is_some());
+    let untouched = window.folder.json_lines(&format!("simulate {SMALL_VOLUME}"))[0]["hash"].clone();
+    wait_until("there is a checkpoint", || kept_play(&window.folder).is_some_and(|play| play["hash"] != untouched));
     window.program.signal("KILL");
     window.program.wait();
-    let hash = window.folder.json_lines("simulate run.toml --ticks 100000")[0]["hash"].clone();
-    assert_ne!(hash, window.folder.json_lines(&format!("simulate {SMALL_VOLUME}"))[0]["hash"]);
-
-    let Window { desktop, folder, .. } = window;
-    let mut command = Window::command(&folder, "--default-signal", "lamp");
-    let window = Window::open_on(desktop, folder, &mut command);
-    assert!(window.errors().contains("An earlier window left sculpting"), "{}", window.errors());
-    window.click(RECOVER_BUTTON);
-    wait_until("the file is recovered", || {
-        window.xdotool("key Return");
-        window.folder.names_in(RECOVERY).is_empty()
-    });
-    assert_eq!(hash_of_volume(&window.folder, "recovered.nrrd"), hash);
+    let hash = kept_play(&window.folder).unwrap()["hash"].clone();
+    assert_ne!(window.folder.json_lines("simulate run.toml --ticks 100000")[0]["hash"], untouched);
+    assert_eq!(go_on(window).quit().0["hash"], hash);
 }
 
 #[test]
-fn a_window_under_nohup_outlives_a_hangup_and_a_quit_leaves_nothing_to_recover() {
+fn a_window_under_nohup_outlives_a_hangup_and_a_quit_keeps_its_sculpting() {
     let folder = Folder::new();
     let mut command = Window::command(&folder, "--ignore-signal=HUP", SMALL_VOLUME);
     let mut window = Window::open_on(Desktop::start(), folder, &mut command);
     window.program.signal("HUP");
     window.sculpt();
     window.xdotool("key ctrl+q");
-    assert!(window.program.wait().success() && window.folder.names_in(RECOVERY).is_empty());
+    assert!(window.program.wait().success());
+    assert_nothing_is_lost(&window);
 }
 
 #[test]

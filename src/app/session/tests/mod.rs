@@ -1,6 +1,7 @@
 //! A session without its window, with all its threads and real files.
 
 mod endings;
+mod plays;
 mod rewind;
 mod scenes;
 mod sculpting;
@@ -113,9 +114,52 @@ impl Desk {
         }
     }
 
-    fn hash(&self) -> u64 {
-        self.session.simulation.world.copy().recv().unwrap().hash()
+    fn step(&mut self, ticks: u32) {
+        (0..ticks).for_each(|_| self.session.try_to(Request::Step).unwrap());
+        self.settle();
     }
+
+    fn wait_until(&mut self, is_so: impl Fn(&mut Self) -> bool) {
+        let start = std::time::Instant::now();
+        while !is_so(self) {
+            assert!(start.elapsed() < PATIENCE);
+            std::thread::sleep(Duration::from_millis(10));
+            self.session.take_news();
+        }
+    }
+
+    fn world(&self) -> World {
+        self.session.simulation.world.copy().recv().unwrap()
+    }
+
+    fn hash(&self) -> u64 {
+        self.world().hash()
+    }
+
+    /// Ends the session, and waits until its threads have let go of its plays, as the end of a process would.
+    fn close(self) {
+        let Self { session, woken, folder: _folder, .. } = self;
+        session.autosave().finish().unwrap();
+        drop(session);
+        wait_for_threads(&woken);
+    }
+}
+
+/// Each of a session's threads has its waker.
+fn wait_for_threads(woken: &mpsc::Receiver<()>) {
+    while woken
+        .recv_timeout(PATIENCE)
+        .inspect_err(|error| assert_eq!(*error, mpsc::RecvTimeoutError::Disconnected))
+        .is_ok()
+    {}
+}
+
+fn plays_in(folder: &TempDir) -> Vec<PathBuf> {
+    let files =
+        std::fs::read_dir(folder.path().join("recovery")).into_iter().flatten().map(|file| file.unwrap().path());
+    files
+        .filter(|path| path.extension().is_some_and(|end| end == "toml") && path.to_string_lossy().contains("play-"))
+        .collect()
 }
 
 /// The hash of a recording of a volume, made while the world was paused.

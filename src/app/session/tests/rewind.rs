@@ -2,13 +2,6 @@ use super::*;
 use crate::ui::Clip;
 use crate::world::script::Control;
 
-impl Desk {
-    fn step(&mut self, ticks: u32) {
-        (0..ticks).for_each(|_| self.session.try_to(Request::Step).unwrap());
-        self.settle();
-    }
-}
-
 #[test]
 fn sliders_go_back_with_the_timeline_and_stay_so_after_a_reset() {
     let mut desk = Desk::open(&new_folder(), "scene = 'lamp'", None);

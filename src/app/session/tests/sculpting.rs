@@ -4,16 +4,9 @@ use crate::world::settings::textures::Slot;
 #[test]
 fn every_way_to_drop_sculpting_asks_first() {
     let mut desk = Desk::sculpted();
-    let preset = desk.path("preset.toml");
     let drops = [
         Request::Reset,
-        Request::RestoreScene,
-        Request::Scene("tank"),
-        Request::Example(&crate::world::settings::examples::ALL[0]),
-        Request::Quit,
         Request::Restart(Box::new(Settings::scene("lamp").unwrap())),
-        Request::Run(FileAction::OpenPreset, preset.clone()),
-        Request::Run(FileAction::OpenTexture(Slot::Cape), "cape.png".into()),
         Request::ShowVolume(String::new()),
         Request::set("volume.shape", "torus"),
         Request::set("volume.size", vec![9, 9, 9]),
@@ -23,12 +16,32 @@ fn every_way_to_drop_sculpting_asks_first() {
     for request in [Request::set("stage.volume", false), Request::set("volume.threshold", 0.2)] {
         assert!(!desk.is_asked(request));
     }
-    // There is no such preset, so nothing is dropped after all.
-    assert!(!desk.is_asked(Request::DropSculpting(Box::new(Request::Run(FileAction::OpenPreset, preset)))));
-    assert!(desk.settle() != 0 && desk.is_asked(Request::Quit) && !desk.session.is_over());
+    // There is no such shape, so nothing is dropped after all.
+    assert!(!desk.is_asked(Request::DropSculpting(Box::new(Request::set("volume.shape", "teapot")))));
+    assert!(desk.settle() != 0 && desk.is_asked(Request::Reset));
 
     assert!(!desk.is_asked(Request::DropSculpting(Box::new(Request::Reset))));
-    assert!(desk.settle() == 0 && !desk.is_asked(Request::Quit) && desk.session.is_over());
+    assert!(desk.settle() == 0 && !desk.is_asked(Request::Reset));
+}
+
+#[test]
+fn every_way_to_leave_the_scene_keeps_its_sculpting() {
+    let mut desk = Desk::sculpted();
+    let (hash, preset) = (desk.hash(), desk.path("preset.toml"));
+    std::fs::write(&preset, "scene = 'lamp'").unwrap();
+    let ways_out = [
+        Request::Scene("tank"),
+        Request::Example(&crate::world::settings::examples::ALL[0]),
+        Request::Run(FileAction::OpenPreset, preset),
+        Request::Run(FileAction::OpenTexture(Slot::Cape), "cape.png".into()),
+    ];
+    for way_out in ways_out {
+        assert!(!desk.is_asked(way_out) && desk.settle() == 0);
+        desk.request(Request::Scene("volume"));
+        assert!(desk.hash() == hash && desk.is_asked(Request::Reset));
+    }
+    desk.save(FileAction::SavePreset, "mine.toml").unwrap();
+    assert!(!desk.is_asked(Request::Reset));
 }
 
 #[test]
@@ -37,7 +50,7 @@ fn saved_sculpting_needs_no_asking_and_reopens_as_it_was() {
     let (path, hash) = (desk.path("saved.nrrd"), desk.hash());
     desk.is_asked(Request::Run(FileAction::SaveVolume, path.clone()));
     desk.settle();
-    assert!(!desk.is_asked(Request::Scene("lamp")));
+    assert!(!desk.is_asked(Request::Reset) && !desk.is_asked(Request::Scene("lamp")));
 
     desk.session.open_dropped(&path);
     assert_eq!((desk.settle(), desk.hash()), (0, hash));
@@ -58,7 +71,7 @@ fn undoing_what_was_saved_over_the_open_file_is_unsaved_work() {
     desk.carve();
     desk.save(FileAction::SaveVolume, "scan.nrrd").unwrap();
     desk.is_asked(Request::Act(Entry::action(Action::Undo)));
-    assert!(desk.settle() == 0 && desk.is_asked(Request::Quit));
+    assert!(desk.settle() == 0 && desk.is_asked(Request::Reset));
 }
 
 #[test]
