@@ -86,11 +86,9 @@ impl Animation {
             return Cow::Borrowed(&self.frames[frame]);
         }
         let mut image = self.frames[frame].clone();
-        for (pixel, target) in image.pixels_mut().zip(self.frames[next].pixels()) {
-            // As in the game, alpha stays the current frame's.
-            for (channel, target) in pixel.0[..3].iter_mut().zip(target.0) {
-                *channel = ((u32::from(*channel) * (256 - blend) + u32::from(target) * blend + 128) / 256) as u8;
-            }
+        // The game has blended alpha as well as colour since 1.21.2.
+        for (channel, &target) in image.iter_mut().zip(self.frames[next].iter()) {
+            *channel = ((u32::from(*channel) * (256 - blend) + u32::from(target) * blend + 128) / 256) as u8;
         }
         Cow::Owned(image)
     }

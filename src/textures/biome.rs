@@ -1,4 +1,4 @@
-//! The colours by which the game multiplies grass and leaves. Every scene stands in the plains.
+//! The colours by which the game multiplies grass, leaves and water. Every scene stands in the plains.
 
 use std::sync::Arc;
 
@@ -16,6 +16,22 @@ const FRINGES: [&str; 2] =
 /// Where the plains' temperature of 0.8 and rainfall of 0.4 fall on a colour map of the usual size.
 const PLAINS: [u64; 2] = [50, 173];
 const MAP_SIDE: u64 = 256;
+pub(super) const WATER_COLOUR: [u8; 3] = [0x3F, 0x76, 0xE4];
+/// The ends of the paths at which packs keep water, each with whether the game tints it. Java Edition has since 1.13,
+/// when the folder was renamed, and Bedrock Edition has a grey file for the purpose.
+const WATER_PATHS: [(&str, bool); 3] = [
+    ("minecraft/textures/block/water_still", true),
+    ("textures/blocks/water_still_grey", true),
+    ("textures/blocks/water_still", false),
+];
+
+/// Whether the game multiplies the file at `path` by the water's colour, if that is one of its own paths for water.
+/// The pixels have no say: water that is blue already is tinted too.
+pub(super) fn game_tints_water(path: &str) -> Option<bool> {
+    let path = path.to_lowercase().replace('\\', "/");
+    let (stem, _) = path.rsplit_once('.')?;
+    WATER_PATHS.into_iter().find_map(|(end, is_tinted)| stem.ends_with(end).then_some(is_tinted))
+}
 
 #[derive(Clone)]
 pub(super) struct Biome {

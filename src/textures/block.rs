@@ -6,13 +6,12 @@ use image::{RgbaImage, imageops};
 
 use super::Texture;
 use super::animation::{Animation, Step, UNITS_PER_GAME_TICK};
-use super::biome::{Biome, Fringe};
+use super::biome::{Biome, Fringe, WATER_COLOUR, game_tints_water};
 use super::decode::check_frames;
 use super::source::Source;
 use crate::scene::texture_id::TextureId;
 use crate::world::settings::textures::{FluidLayout, Glow, TextureSettings, Tint};
 
-const WATER_COLOUR: [u8; 3] = [0x3F, 0x76, 0xE4];
 /// An image is grey when its pixels' highest and lowest channels differ by no more than this, on average.
 const GREY_CHROMA: u64 = 12;
 /// A strip with no `.mcmeta` plays at the pace of the game's water.
@@ -25,11 +24,11 @@ pub(super) fn is_liquid(id: TextureId) -> bool {
     matches!(id, TextureId::Fluid | TextureId::Water | TextureId::Lava | TextureId::Gel)
 }
 
-/// Reads a texture that the user has no settings for.
-pub(super) fn read(source: Source, id: TextureId, biome: &Biome, is_built_in: bool) -> Result<Texture> {
+/// Reads a texture that the user has no settings for, from the file at `path`.
+pub(super) fn read(source: Source, path: &str, id: TextureId, biome: &Biome, is_built_in: bool) -> Result<Texture> {
     let mut tile = Tile::cut(source)?;
     match id {
-        TextureId::Water if tile.is_grey() => tile.multiply(factors(WATER_COLOUR)),
+        TextureId::Water if game_tints_water(path) == Some(true) => tile.multiply(factors(WATER_COLOUR)),
         TextureId::GrassTop | TextureId::Tuft => tile.multiply(biome.grass.factors(is_built_in)),
         TextureId::GrassSide => tile.add_fringe(biome, is_built_in)?,
         TextureId::Leaves => {
@@ -41,8 +40,9 @@ pub(super) fn read(source: Source, id: TextureId, biome: &Biome, is_built_in: bo
     Ok(tile.into_texture(None, id == TextureId::Lava))
 }
 
-/// Reads the fluid that the user chose. Its `name` suggests whether it is water, and whether it glows.
-pub(super) fn read_fluid(source: Source, name: &str, settings: &TextureSettings) -> Result<Texture> {
+/// Reads the fluid that the user chose, from the file at `path`. Its `name` suggests whether it is water, and whether
+/// it glows.
+pub(super) fn read_fluid(source: Source, path: &str, name: &str, settings: &TextureSettings) -> Result<Texture> {
     let mut tile = match settings.fluid_layout {
         FluidLayout::Auto => Tile::cut(source)?,
         FluidLayout::Picture => Tile::whole(source)?,
@@ -58,8 +58,8 @@ pub(super) fn read_fluid(source: Source, name: &str, settings: &TextureSettings)
     let is_hot = GLOWING_WORDS.iter().any(|word| name.contains(word));
     let is_water = name.split(|letter: char| !letter.is_alphabetic()).any(|word| word.ends_with("water"));
     let colour = match settings.parsed_tint().map_err(anyhow::Error::msg)? {
-        // Before the game tinted water, packs painted it blue, and some still do.
-        Tint::Auto => (is_water && tile.is_grey()).then_some(WATER_COLOUR),
+        // A loose file or a mod's water does not say whether it expects a tint, so its pixels have to.
+        Tint::Auto => game_tints_water(path).unwrap_or_else(|| is_water && tile.is_grey()).then_some(WATER_COLOUR),
         Tint::None => None,
         Tint::Colour(colour) => Some(colour),
     };

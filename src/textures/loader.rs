@@ -119,7 +119,7 @@ impl<'a> Loader<'a> {
             TextureId::Skin => skin::read(&source, settings.arms),
             TextureId::Cape => cape::read(&source, settings.cape_layout),
             TextureId::Slime => sheet::read_slime(&source),
-            id => block::read(source, id, &self.textures.biome, pack_file.is_none()),
+            id => block::read(source, &file.name, id, &self.textures.biome, pack_file.is_none()),
         })?;
         self.textures.from_pack.extend(pack_file.map(|file| (entry.id, file)));
         Ok(texture)
@@ -145,7 +145,7 @@ impl<'a> Loader<'a> {
             let name = if settings.fluid.is_empty() { "water" } else { &settings.fluid };
             (self.named_fluid(name)?, name.to_owned())
         };
-        read_as(&file, |source| block::read_fluid(source, &name, settings))
+        read_as(&file, |source| block::read_fluid(source, &file.name, &name, settings))
     }
 
     fn named_fluid(&mut self, name: &str) -> Result<Arc<ImageFile>> {

@@ -33,6 +33,7 @@ pub(crate) use self::animation::Strip;
 use self::biome::Biome;
 pub(crate) use self::candidates::candidates;
 use self::loader::Loader;
+pub(crate) use self::pack::NEWEST_PACK_FORMAT;
 use self::source::ImageFile;
 pub(crate) use self::watcher::Watcher;
 use crate::scene::texture_id::TextureId;

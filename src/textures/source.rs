@@ -18,7 +18,7 @@ pub(super) const MAX_JSON_BYTES: u64 = MIB;
 
 /// An image file that has been read but not decoded, with the description of its animation.
 pub(super) struct ImageFile {
-    /// What messages call it.
+    /// Its path, on disk or within a pack.
     pub(super) name: String,
     pub(super) bytes: Vec<u8>,
     pub(super) mcmeta: Option<Mcmeta>,

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub(crate) use self::overlays::NEWEST_PACK_FORMAT;
 use self::storage::Storage;
 use super::decode::Encoded;
 use super::mcmeta::Mcmeta;

@@ -1,6 +1,7 @@
 //! Overlays: folders of a pack that replace its files in some versions of the game.
 //!
 //! A pack is shown as the newest version that it names would show it. Overlays for older versions are thus left out.
+//! A range such as `[34, 999]` stands for every later version, and so ends with the newest that there is.
 
 use std::ops::RangeInclusive;
 
@@ -8,6 +9,11 @@ use anyhow::Result;
 use serde::Deserialize;
 
 use crate::textures::json::{self, Quotable};
+
+/// The pack format of Java Edition 26.2, which is the newest that is known here.
+pub(crate) const NEWEST_PACK_FORMAT: u32 = 88;
+/// A range that starts this far ahead names no real version. Authors switch an overlay off that way.
+const UNREACHED_FORMAT: f64 = 2.0 * NEWEST_PACK_FORMAT as f64;
 
 #[derive(Default, Deserialize)]
 #[serde(default, expecting = "an object with a \"pack\" key")]
@@ -68,8 +74,10 @@ impl Versions {
 /// The names of the folders that a `pack.mcmeta` lays over the pack, with the topmost last.
 pub(super) fn applied(pack_mcmeta: &[u8]) -> Result<Vec<String>> {
     let PackMcmeta { pack, overlays } = json::parse(pack_mcmeta)?;
-    let firsts = overlays.entries.iter().filter_map(|overlay| Some(*overlay.range()?.start()));
-    let newest = firsts.chain(pack.range().map(|range| *range.end())).fold(0.0, f64::max);
+    let ranges = overlays.entries.iter().chain([&pack]).filter_map(Versions::range);
+    let firsts = ranges.map(|range| *range.start()).filter(|&first| first < UNREACHED_FORMAT);
+    let last = pack.range().map(|range| range.end().min(NEWEST_PACK_FORMAT.into()));
+    let newest = firsts.chain(last).fold(0.0, f64::max);
     let applies = |overlay: &Versions| overlay.range().is_some_and(|range| range.contains(&newest));
     Ok(overlays.entries.into_iter().filter(applies).map(|overlay| overlay.directory).collect())
 }

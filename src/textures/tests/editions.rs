@@ -29,6 +29,11 @@ fn overlays_apply_as_in_the_newest_version_that_the_pack_names() {
         ("pack_format: 34", "{directory: 'b', formats: {min_inclusive: 30, max_inclusive: 40}}", 2),
         ("min_format: 65, max_format: [75, 0]", "{directory: 'c', min_format: [69, 1], max_format: 75}", 3),
         ("min_format: 65, max_format: [75, 0]", "{directory: 'c', min_format: 65, max_format: [69, 99]}", 0),
+        ("pack_format: 34, supported_formats: [34, 999]", "{directory: 'a', formats: [46, 200]}", 1),
+        ("min_format: 65, max_format: 2147483647", "{directory: 'b', min_format: 69, max_format: 99}", 2),
+        ("pack_format: 15, supported_formats: [15, 999]", "{directory: 'a', formats: [15, 33]}", 0),
+        ("pack_format: 34", "{directory: 'a', formats: [20, 40]}, {directory: 'b', formats: 999}", 1),
+        ("min_format: 101, max_format: 999", "{directory: 'c', min_format: 101, max_format: 110}", 3),
         ("pack_format: 18", "{directory: 'gone', formats: 18}, {directory: '../pack/a', formats: 18}", 0),
     ] {
         let text = format!("{{pack: {{{pack}, description: {{text: ''}}}}, overlays: {{entries: [{entries}]}}}}");

@@ -85,6 +85,15 @@ fn interpolation_blends_towards_the_next_entry_and_wraps() {
 }
 
 #[test]
+fn interpolation_blends_alpha_too() {
+    let mut studio = Studio::new();
+    studio.save("Art.PNG.mcmeta", r#"{"animation": {"frametime": 20, "interpolate": true}}"#);
+    let fading = RgbaImage::from_fn(4, 8, |_, y| Rgba([200, 0, 0, if y < 4 { 255 } else { 55 }]));
+    clean(studio.fill(Slot::Fluid, png(&fading)));
+    assert_eq!([0, 30, 60, 90].map(|tick| studio.colour(Fluid, tick)[3]), [255, 155, 55, 155]);
+}
+
+#[test]
 fn files_saved_on_windows_read_like_clean_ones() {
     let text = "\u{feff}{\r\n\"animation\": {\"frames\": [2, 1]}\r\n}\r\n";
     let utf_16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
@@ -145,7 +154,27 @@ fn a_strip_without_an_mcmeta_plays_and_says_so() {
 }
 
 #[test]
-fn only_grey_water_is_tinted_unless_a_tint_is_chosen() {
+fn the_water_of_a_pack_is_tinted_by_its_path_and_whatever_its_colour() {
+    let (lilac, tinted) = ([150, 130, 255, 255], [37, 60, 228, 255]);
+    for (name, colour, expected) in [
+        ("block/water_still.png", lilac, tinted),
+        ("block/water_still.png", [255; 4], [0x3F, 0x76, 0xE4, 255]),
+        ("blocks/water_still.png", lilac, lilac),
+        ("blocks/water_still.png", GREY, GREY),
+    ] {
+        let mut studio = Studio::new();
+        clean(studio.fill_pack(&[(java(name), tile(colour))]));
+        assert_eq!([Water, Fluid].map(|id| studio.colour(id, 0)), [expected; 2], "{name}");
+
+        let mut studio = Studio::new();
+        let path = studio.save(&java(name), tile(colour));
+        clean(studio.choose(Slot::Fluid, path.to_str().unwrap()));
+        assert_eq!(studio.colour(Fluid, 0), expected, "{name} by itself");
+    }
+}
+
+#[test]
+fn loose_water_is_tinted_only_if_it_is_grey_unless_a_tint_is_chosen() {
     let mut studio = Studio::new();
     let (white, blue) = ([255, 255, 255, 180], [40, 80, 200, 180]);
     for (name, colour, tint, expected) in [

@@ -80,7 +80,7 @@ parameters! {
         /// Whether the fluid's image is a strip of frames or one picture.
         #[schemars(title = "Fluid layout")]
         fluid_layout: FluidLayout = FluidLayout::Auto,
-        /// The colour that the fluid is multiplied by: #RRGGBB, none, or auto, which turns only grey water blue.
+        /// The colour that the fluid is multiplied by: #RRGGBB, none, or auto, which tints water as the game does.
         #[schemars(title = "Fluid tint")]
         tint: String = "auto".into(),
         /// Whether the fluid gives off its own light, as lava does.
