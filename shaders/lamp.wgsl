@@ -12,8 +12,9 @@ struct LampVertex {
 
 struct LampPoint {
     @builtin(position) clip: vec4f,
-    @location(0) fog: vec4f,
-    @location(1) height: f32,
+    // All are taken at the centroid, or they would run far out of range when the sheet is seen from its edge.
+    @location(0) @interpolate(perspective, centroid) fog: vec4f,
+    @location(1) @interpolate(perspective, centroid) height: f32,
     // The field over the threshold: 1 on the wax's outline.
     @location(2) @interpolate(perspective, centroid) value: f32,
 }

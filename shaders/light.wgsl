@@ -124,7 +124,8 @@ fn in_shadow_map(position: vec3f) -> vec3f {
 // The darkening of the ground at the foot of a block.
 struct ShadePoint {
     @builtin(position) clip: vec4f,
-    @location(0) weight: f32,
+    // At the centroid, since the middle of a pixel may lie outside a thin triangle, where the weight is far above 1.
+    @location(0) @interpolate(perspective, centroid) weight: f32,
 }
 
 @vertex

@@ -269,3 +269,20 @@ fn a_wall_just_under_the_eye_fades_though_it_does_not_hide_the_slime() {
     frame.obstacles.clear();
     assert!(difference(&faded, &easel.draw(&frame, &settings, SIZE)) > 0.15);
 }
+
+#[test]
+fn the_shade_at_the_foot_of_a_block_has_no_dark_streaks_from_a_low_angle() {
+    let (mut easel, mut darkest) = (Easel::new(), 1.0_f32);
+    let (frame, settings) = fine("scene = 'tank'\nview.shadows = false\nview.plants = false");
+    let shaded = without(&frame, |item| !matches!(item.material, Material::Ground | Material::Shade));
+    let bare = without(&shaded, |item| item.material == Material::Shade);
+    for height in [0.2, 0.3, 0.45, 0.6, 0.8, 1.1] {
+        let camera = Camera { eye: Vec3::new(3.0, height, 9.0), focus: Vec3::ZERO };
+        let view = View::new(camera, Vec2::splat(SIDE as f32), 0.0);
+        let [shaded, bare] = [&shaded, &bare].map(|frame| easel.draw_view(frame, &settings, view));
+        let shares = shaded.pixels().zip(bare.pixels()).map(|(shaded, bare)| colour(shaded).y / colour(bare).y);
+        darkest = shares.fold(darkest, f32::min);
+    }
+    // Full shade leaves 62% of the brightness.
+    assert!((0.58..0.9).contains(&darkest), "{darkest}");
+}
