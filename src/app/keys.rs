@@ -3,6 +3,9 @@
 //! Most go by a key's place on the keyboard, so WASD is the same four keys on every layout. Quit, undo and redo go by
 //! the letter on the key, as they do in every other program. Ctrl is also the sprint key, so the two can clash: on
 //! AZERTY the keys for forward and left bear Z and Q.
+//!
+//! macOS keeps Ctrl with an arrow or with Space for itself, and F11 too. So Option also sprints there, and fullscreen
+//! has the system's usual shortcut, Ctrl+Cmd+F.
 
 #[cfg(test)]
 mod tests;
@@ -31,6 +34,7 @@ fn control(key: KeyCode) -> Option<Control> {
         KeyCode::KeyD | KeyCode::ArrowRight => Control::Right,
         KeyCode::Space => Control::Jump,
         KeyCode::ControlLeft | KeyCode::ControlRight => Control::Sprint,
+        KeyCode::AltLeft | KeyCode::AltRight if cfg!(target_os = "macos") => Control::Sprint,
         KeyCode::ShiftLeft | KeyCode::ShiftRight => Control::Sneak,
         _ => return None,
     })
@@ -41,7 +45,7 @@ fn moves(key: KeyCode) -> bool {
     control(key).is_some_and(|control| !matches!(control, Control::Sprint | Control::Sneak))
 }
 
-fn request(key: KeyCode) -> Option<Request> {
+fn request(key: KeyCode, modifiers: ModifiersState) -> Option<Request> {
     const DIGITS: [KeyCode; 7] = [
         KeyCode::Digit1,
         KeyCode::Digit2,
@@ -55,6 +59,7 @@ fn request(key: KeyCode) -> Option<Request> {
         KeyCode::KeyC => Request::SwapControl,
         KeyCode::KeyE => Request::NextTool(1),
         KeyCode::KeyQ => Request::NextTool(-1),
+        KeyCode::KeyF if modifiers.control_key() && modifiers.super_key() => Request::ToggleFullscreen,
         KeyCode::KeyF => Request::Act(Entry::action(Action::Fix)),
         KeyCode::KeyH => Request::ToggleHelp,
         KeyCode::KeyI => Request::ToggleInspector,
@@ -158,7 +163,7 @@ impl Keyboard {
         if situation.is_asking || (is_undo_or_redo && (situation.has_strokes || !starts_sprint)) {
             return for_panel;
         }
-        let request = request(key.place);
+        let request = request(key.place, self.modifiers);
         Reaction {
             held: self.change(key, situation),
             is_for_panel: request.is_none() && control(key.place).is_none() && key.place != KeyCode::Tab,

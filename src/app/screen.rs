@@ -10,26 +10,36 @@ use winit::dpi::PhysicalSize;
 use winit::event_loop::ActiveEventLoop;
 use winit::window::{Fullscreen, Icon, Window};
 
-use crate::render::{Gpu, Overlay, Renderer};
+use crate::render::{Gpu, Overlay, OverlayContents, Renderer};
 use crate::scene::camera::View;
 
 const ICON: &[u8] = include_bytes!("../../assets/icon.png");
 const FIRST_SIZE: winit::dpi::LogicalSize<u32> = winit::dpi::LogicalSize::new(1280, 720);
 /// For a display that does not tell its rate, in millihertz.
 const USUAL_REFRESH_RATE: u32 = 60_000;
+/// A lower rate than this is no real one. Windows gives 0 or 1 Hz to mean the display's default.
+const LEAST_REFRESH_RATE: u32 = 10_000;
 
 pub(super) struct Screen {
-    pub(super) overlay: Overlay,
-    pub(super) renderer: Renderer,
-    /// A window can have only one, so there is none from when it is lost until it has been replaced.
-    surface: Option<wgpu::Surface<'static>>,
-    configuration: wgpu::SurfaceConfiguration,
-    is_configured: bool,
+    /// There is none from when the device or the surface is lost until a new one has been opened.
+    pub(super) graphics: Option<Graphics>,
+    /// What the overlay held when the graphics were lost.
+    overlay_contents: OverlayContents,
     /// As the last event told it. Asking the window takes a round trip to an X server, and panics if that has died.
     window_size: PhysicalSize<u32>,
-    pub(super) gpu: Gpu,
     instance: wgpu::Instance,
     pub(super) window: Arc<Window>,
+}
+
+/// A device, and everything that holds a handle to it.
+pub(super) struct Graphics {
+    pub(super) overlay: Overlay,
+    pub(super) renderer: Renderer,
+    surface: wgpu::Surface<'static>,
+    configuration: wgpu::SurfaceConfiguration,
+    is_configured: bool,
+    is_surface_lost: bool,
+    pub(super) gpu: Gpu,
 }
 
 /// What a surface gives when it is asked for something to draw on.
@@ -47,35 +57,80 @@ pub(super) struct Target {
     texture: wgpu::SurfaceTexture,
 }
 
-/// A device that has shown that it can present to the window.
-fn connect(
-    instance: &wgpu::Instance,
-    window: &Arc<Window>,
+impl Graphics {
+    /// Opens a device that has shown that it can present to the window.
+    fn open(instance: &wgpu::Instance, window: &Arc<Window>, window_size: PhysicalSize<u32>) -> Result<Self> {
+        Gpu::first_that_works(instance, |gpu| {
+            let surface = instance.create_surface(Arc::clone(window))?;
+            let configuration = configuration_for(&surface, &gpu, window_size)?;
+            surface.configure(&gpu.device, &configuration);
+            gpu.check()?;
+            let format = configuration.format;
+            let (overlay, renderer) = (Overlay::new(&gpu, format), Renderer::new(&gpu, format));
+            Ok(Self { overlay, renderer, surface, configuration, is_configured: true, is_surface_lost: false, gpu })
+        })
+    }
+
+    fn is_lost(&self) -> bool {
+        self.is_surface_lost || self.gpu.is_lost()
+    }
+
+    fn acquire(&mut self, size: UVec2) -> Acquired {
+        if !self.is_configured || size != UVec2::new(self.configuration.width, self.configuration.height) {
+            (self.configuration.width, self.configuration.height) = size.into();
+            self.surface.configure(&self.gpu.device, &self.configuration);
+        }
+        let acquired = self.surface.get_current_texture();
+        self.is_configured = matches!(
+            acquired,
+            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
+        );
+        match acquired {
+            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
+                Acquired::Target(Target { view: texture.texture.create_view(&Default::default()), texture })
+            }
+            CurrentSurfaceTexture::Outdated => Acquired::Stale,
+            CurrentSurfaceTexture::Lost => {
+                // The display may have gone too, so the event loop gets a turn to notice that before we reconnect.
+                self.is_surface_lost = true;
+                Acquired::Stale
+            }
+            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {
+                Acquired::Nothing
+            }
+        }
+    }
+}
+
+fn configuration_for(
+    surface: &wgpu::Surface,
+    gpu: &Gpu,
     window_size: PhysicalSize<u32>,
-) -> Result<(Gpu, wgpu::Surface<'static>, wgpu::SurfaceConfiguration)> {
-    Gpu::first_that_works(instance, |gpu| {
-        let surface = instance.create_surface(Arc::clone(window))?;
-        let size = size_within(window_size, &gpu).unwrap_or(UVec2::ONE);
-        let configuration = surface.get_default_config(&gpu.adapter, size.x, size.y);
-        let mut configuration = configuration.context("it cannot draw to this display")?;
-        // Our shaders and egui's both give sRGB values, and want them stored as they are.
-        let is_plain = |format: &wgpu::TextureFormat| {
-            matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
-        };
-        configuration.format =
-            surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).unwrap_or(configuration.format);
-        configuration.present_mode = wgpu::PresentMode::AutoVsync;
-        // With one picture waiting to be shown, a key press is on screen by the third.
-        configuration.desired_maximum_frame_latency = 1;
-        surface.configure(&gpu.device, &configuration);
-        gpu.check()?;
-        Ok((gpu, surface, configuration))
+) -> Result<wgpu::SurfaceConfiguration> {
+    let size = size_within(window_size, gpu.largest_texture()).unwrap_or(UVec2::ONE);
+    let usual = surface.get_default_config(&gpu.adapter, size.x, size.y).context("it cannot draw to this display")?;
+    // Our shaders and egui's both give sRGB values, and want them stored as they are.
+    let is_plain = |format: &wgpu::TextureFormat| {
+        matches!(format, wgpu::TextureFormat::Bgra8Unorm | wgpu::TextureFormat::Rgba8Unorm)
+    };
+    Ok(wgpu::SurfaceConfiguration {
+        format: surface.get_capabilities(&gpu.adapter).formats.into_iter().find(is_plain).unwrap_or(usual.format),
+        present_mode: wgpu::PresentMode::AutoVsync,
+        // With a latency of 1 the processor waits for the graphics card, and frames are lost. In software the
+        // processor does the drawing, so a second frame would only make a key press show later.
+        desired_maximum_frame_latency: if gpu.is_software() { 1 } else { 2 },
+        ..usual
     })
 }
 
-fn size_within(size: PhysicalSize<u32>, gpu: &Gpu) -> Option<UVec2> {
-    let size = UVec2::from(<[u32; 2]>::from(size)).min(UVec2::splat(gpu.largest_texture()));
+fn size_within(size: PhysicalSize<u32>, longest_side: u32) -> Option<UVec2> {
+    let size = UVec2::from(<[u32; 2]>::from(size)).min(UVec2::splat(longest_side));
     (size.min_element() > 0).then_some(size)
+}
+
+/// The time between two refreshes of a display that reports this rate.
+fn interval_at(millihertz: Option<u32>) -> Duration {
+    Duration::from_secs(1000) / millihertz.filter(|&rate| rate >= LEAST_REFRESH_RATE).unwrap_or(USUAL_REFRESH_RATE)
 }
 
 impl Screen {
@@ -96,35 +151,30 @@ impl Screen {
         let display = Box::new(event_loop.owned_display_handle());
         let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
         let window_size = window.inner_size();
-        let (gpu, surface, configuration) = connect(&instance, &window, window_size)?;
-        let (overlay, renderer) = (Overlay::new(&gpu, configuration.format), Renderer::new(&gpu, configuration.format));
-        Ok(Self {
-            overlay,
-            renderer,
-            surface: Some(surface),
-            configuration,
-            is_configured: true,
-            window_size,
-            gpu,
-            instance,
-            window,
-        })
+        let graphics = Some(Graphics::open(&instance, &window, window_size)?);
+        Ok(Self { graphics, overlay_contents: OverlayContents::default(), window_size, instance, window })
     }
 
     /// Starts again with a new surface and a new device, after either was lost.
     fn reconnect(&mut self) -> Result<()> {
-        self.surface = None;
-        let (gpu, surface, configuration) = connect(&self.instance, &self.window, self.window_size)?;
-        let mut overlay = Overlay::new(&gpu, configuration.format);
-        overlay.take_over(&mut self.overlay);
-        (self.overlay, self.renderer) = (overlay, Renderer::new(&gpu, configuration.format));
-        (self.gpu, self.surface, self.configuration, self.is_configured) = (gpu, Some(surface), configuration, true);
+        // The old ones go first. A window can have only one surface, and DX12 hands back the same removed device for
+        // as long as any handle to it lives.
+        if let Some(contents) = self.graphics.take().map(|lost| lost.overlay.into_contents()) {
+            self.overlay_contents = contents;
+        }
+        let graphics = self.graphics.insert(Graphics::open(&self.instance, &self.window, self.window_size)?);
+        graphics.overlay.take_over(std::mem::take(&mut self.overlay_contents));
         Ok(())
+    }
+
+    /// The device, unless it has been lost and no other has been opened yet.
+    pub(super) fn gpu(&self) -> Option<&Gpu> {
+        self.graphics.as_ref().map(|graphics| &graphics.gpu)
     }
 
     /// In physical pixels. A window that is minimised or squeezed to nothing has none.
     pub(super) fn size(&self) -> Option<UVec2> {
-        size_within(self.window_size, &self.gpu)
+        size_within(self.window_size, self.gpu().map_or(u32::MAX, Gpu::largest_texture))
     }
 
     pub(super) fn note_size(&mut self, size: PhysicalSize<u32>) {
@@ -133,8 +183,7 @@ impl Screen {
 
     /// The time between two refreshes of the display.
     pub(super) fn refresh_interval(&self) -> Duration {
-        let rate = self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz());
-        Duration::from_secs(1000) / rate.filter(|&rate| rate > 0).unwrap_or(USUAL_REFRESH_RATE)
+        interval_at(self.window.current_monitor().and_then(|monitor| monitor.refresh_rate_millihertz()))
     }
 
     pub(super) fn toggle_fullscreen(&self) {
@@ -143,38 +192,29 @@ impl Screen {
 
     /// Asks for something of this `size` to draw on.
     pub(super) fn acquire(&mut self, size: UVec2) -> Result<Acquired> {
-        let Some(surface) = self.surface.as_ref().filter(|_| !self.gpu.is_lost()) else {
-            return self.reconnect().map(|()| Acquired::Stale);
-        };
-        if !self.is_configured || size != UVec2::new(self.configuration.width, self.configuration.height) {
-            (self.configuration.width, self.configuration.height) = size.into();
-            surface.configure(&self.gpu.device, &self.configuration);
+        match self.graphics.as_mut().filter(|graphics| !graphics.is_lost()) {
+            Some(graphics) => Ok(graphics.acquire(size)),
+            None => self.reconnect().map(|()| Acquired::Stale),
         }
-        let acquired = surface.get_current_texture();
-        self.is_configured = matches!(
-            acquired,
-            CurrentSurfaceTexture::Success(_) | CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded
-        );
-        Ok(match acquired {
-            CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => {
-                Acquired::Target(Target { view: texture.texture.create_view(&Default::default()), texture })
-            }
-            CurrentSurfaceTexture::Outdated => Acquired::Stale,
-            CurrentSurfaceTexture::Lost => {
-                // The display may have gone too, so the event loop gets a turn to notice that before we reconnect.
-                self.surface = None;
-                Acquired::Stale
-            }
-            CurrentSurfaceTexture::Timeout | CurrentSurfaceTexture::Occluded | CurrentSurfaceTexture::Validation => {
-                Acquired::Nothing
-            }
-        })
     }
 
     /// Paints the overlay on a `target` that shows `view`, and puts it on the screen.
     pub(super) fn present(&mut self, target: Target, view: &View) {
-        self.overlay.paint(&target.view, view);
-        self.window.pre_present_notify();
-        self.gpu.queue.present(target.texture);
+        if let Some(Graphics { overlay, gpu, .. }) = &mut self.graphics {
+            overlay.paint(&target.view, view);
+            self.window.pre_present_notify();
+            gpu.queue.present(target.texture);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rate_that_stands_for_the_default_is_taken_as_60_hz() {
+        let milliseconds = [None, Some(0), Some(1000), Some(25_000), Some(250_000)].map(interval_at);
+        assert_eq!(milliseconds.map(|interval| interval.as_millis()), [16, 16, 16, 40, 4]);
     }
 }

@@ -12,7 +12,7 @@ use super::governor::{Conditions, Governor};
 use super::keys::{Keyboard, Keystroke};
 use super::screen::{Acquired, Screen, Target};
 use super::session::Session;
-use crate::render::{Detail, Picture};
+use crate::render::{Detail, Gpu, Picture};
 use crate::scene::camera::{Lens, View};
 use crate::ui::{Health, Request, Status};
 use crate::world::settings::Settings;
@@ -48,17 +48,10 @@ pub(super) struct Viewer {
 
 impl Viewer {
     pub(super) fn new(screen: Screen) -> Self {
-        let (window, largest) = (&screen.window, screen.gpu.largest_texture() as usize);
+        let (window, largest) = (&screen.window, screen.gpu().map(|gpu| gpu.largest_texture() as usize));
         let scale = Some(window.scale_factor() as f32);
         Self {
-            input: egui_winit::State::new(
-                crate::ui::context(),
-                egui::ViewportId::ROOT,
-                window,
-                scale,
-                None,
-                Some(largest),
-            ),
+            input: egui_winit::State::new(crate::ui::context(), egui::ViewportId::ROOT, window, scale, None, largest),
             keyboard: Keyboard::default(),
             is_occluded: false,
             is_minimised: false,
@@ -168,9 +161,11 @@ impl Viewer {
     /// One pass of the interface over the input so far, with the scene as it is at `now`.
     fn run_interface(&mut self, session: &mut Session, now: Instant) {
         let Some(size) = self.screen.size().map(|size| size.as_vec2()) else { return };
+        // Every pass must reach the overlay, so there is none while there is no device.
+        let Some(gpu) = self.screen.gpu() else { return };
         let health = Health {
             frame_rate: Some(1.0 / self.frame_seconds),
-            is_software: self.screen.gpu.is_software(),
+            is_software: gpu.is_software(),
             detail: self.last_picture.as_ref().map(|last| last.0),
             ..session.health()
         };
@@ -181,7 +176,7 @@ impl Viewer {
 
         let (context, input) = (self.input.egui_ctx().clone(), self.take_input(size));
         let (mut output, outcome) = session.interface.run(&context, input, &status);
-        self.screen.overlay.take(&context, &mut output);
+        self.screen.graphics.iter_mut().for_each(|graphics| graphics.overlay.take(&context, &mut output));
         self.input.handle_platform_output(&self.screen.window, std::mem::take(&mut output.platform_output));
 
         let panel_delay =
@@ -217,11 +212,11 @@ impl Viewer {
             Acquired::Nothing => self.run_interface(session, now),
             Acquired::Stale => self.draw_within(Duration::ZERO),
         }
-        if self.screen.gpu.is_lost() {
+        if self.screen.gpu().is_some_and(Gpu::is_lost) {
             self.draw_within(Duration::ZERO);
             return Ok(());
         }
-        self.screen.gpu.check()
+        self.screen.gpu().map_or(Ok(()), Gpu::check)
     }
 
     /// The scene is sent first, so that the device works on it while the interface is run. Now and then the interface
@@ -232,9 +227,8 @@ impl Viewer {
         let view_with = |(lens, covered)| View::through(lens, camera, size, covered);
         let draw_scene = |screen: &mut Screen, session: &Session, view| {
             let (frame, textures, settings) = (&session.snapshot.frame, &session.files.textures, &session.shown.view);
-            screen
-                .renderer
-                .draw(&Picture { frame, textures, settings, view, lag, detail, is_preview: true }, &target.view);
+            let picture = Picture { frame, textures, settings, view, lag, detail, is_preview: true };
+            screen.graphics.iter_mut().for_each(|graphics| graphics.renderer.draw(&picture, &target.view));
         };
         draw_scene(&mut self.screen, session, view_with(layout));
         self.run_interface(session, now);
@@ -250,8 +244,8 @@ impl Viewer {
         let conditions = Conditions {
             settings: &settings.view,
             height,
-            is_software: self.screen.gpu.is_software(),
-            has_high_quality: self.screen.gpu.has_high_quality(),
+            is_software: self.screen.gpu().is_some_and(Gpu::is_software),
+            has_high_quality: self.screen.gpu().is_some_and(Gpu::has_high_quality),
             refresh: self.frame_interval.as_secs_f32(),
         };
         match &self.last_picture {
@@ -260,7 +254,9 @@ impl Viewer {
             _ => {}
         }
         let detail = self.governor.detail(&conditions);
-        self.governor.rungs().for_each(|rung| self.screen.renderer.prepare(rung.is_high_quality));
+        if let Some(graphics) = &mut self.screen.graphics {
+            self.governor.rungs().for_each(|rung| graphics.renderer.prepare(rung.is_high_quality));
+        }
         // A paused window draws only now and then, and a save takes time that the pictures are not to blame for.
         let is_running = !health.pace.is_paused && health.saving.is_none() && health.loading.is_none();
         self.last_picture = Some((detail, Arc::clone(settings), is_running));

@@ -34,7 +34,7 @@ use wgpu::{Color, LoadOp, Operations, StoreOp, TextureView};
 
 pub(crate) use gpu::Gpu;
 pub(crate) use offscreen::{DrawTimes, Offscreen};
-pub(crate) use overlay::Overlay;
+pub(crate) use overlay::{Overlay, OverlayContents};
 
 use crate::scene::camera::View;
 use crate::scene::frame::Frame;

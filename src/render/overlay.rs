@@ -35,6 +35,14 @@ pub(crate) struct Overlay {
     sheet: Option<Sheet>,
 }
 
+/// What an [`Overlay`] has been given by egui, which sends each texture only once.
+#[derive(Default)]
+pub(crate) struct OverlayContents {
+    pass: Option<(egui::Context, Vec<ClippedShape>, f32)>,
+    images: HashMap<TextureId, Vec<ImageDelta>>,
+    expiring: Vec<TextureId>,
+}
+
 /// The interface as it was last painted, with its alpha multiplied in.
 struct Sheet {
     /// The size of the picture, and the pixels to a point.
@@ -64,12 +72,17 @@ impl Overlay {
         }
     }
 
-    /// Goes on from where an overlay on a lost device left off. egui sends each texture only once.
-    pub(crate) fn take_over(&mut self, old: &mut Self) {
-        for (id, deltas) in old.images.drain() {
+    /// Lets go of the device, and keeps what an overlay on another one needs.
+    pub(crate) fn into_contents(self) -> OverlayContents {
+        OverlayContents { pass: self.pass, images: self.images, expiring: self.expiring }
+    }
+
+    /// Goes on from where an overlay on a lost device left off.
+    pub(crate) fn take_over(&mut self, OverlayContents { pass, images, expiring }: OverlayContents) {
+        for (id, deltas) in images {
             deltas.into_iter().for_each(|delta| self.update_texture(id, delta));
         }
-        (self.pass, self.expiring) = (old.pass.take(), std::mem::take(&mut old.expiring));
+        (self.pass, self.expiring) = (pass, expiring);
     }
 
     /// Takes the shapes and textures of a pass. Every pass must be taken, also one that is never painted.

@@ -33,9 +33,12 @@ const HELP: [(&str, &str); 24] = [
     ("Cmd+Q", "Quit"),
 ];
 
-/// Names the modifier of shortcuts, which our texts call Cmd, as this system's keyboards do.
+/// Names keys as they are on this system. Our texts say Cmd for the modifier of shortcuts, and Ctrl for sprinting.
 pub(super) fn key_names(text: &str) -> String {
-    text.replace("Cmd", if cfg!(target_os = "macos") { "Cmd" } else { "Ctrl" })
+    match cfg!(target_os = "macos") {
+        true => text.replace("Ctrl", "Option").replace("F11", "Ctrl+Cmd+F"),
+        false => text.replace("Cmd", "Ctrl"),
+    }
 }
 
 /// Returns whether it stays open.

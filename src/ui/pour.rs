@@ -1,6 +1,6 @@
 //! Dropping liquid or a slime into the scene at the pointer, and the liquid's buttons.
 
-use egui::{CursorIcon, Key, Response, Ui};
+use egui::{CursorIcon, Event, Key, Response, Ui};
 use glam::Vec3;
 
 use super::controls::Controls;
@@ -13,6 +13,7 @@ use crate::scene::ray::Ray;
 use crate::world::script::{Action, Entry};
 use crate::world::stage::{BASIN_SPOUT, Ground};
 
+/// The place of the key that pours, as a US keyboard names it.
 const KEY: Key = Key::L;
 /// The spout is held this far above what the pointer is on, and this far out from a wall.
 const HEIGHT: f32 = 1.6;
@@ -37,9 +38,20 @@ pub(super) fn buttons(ui: &mut Ui, status: &Status, controls: &mut Controls) {
 pub(super) struct Jug {
     /// Where the spout was last put, while it pours.
     spout: Option<Vec3>,
+    is_key_down: bool,
 }
 
 impl Jug {
+    /// Must be called in every pass. egui's own list of held keys goes by their letters, which differ between layouts.
+    pub(super) fn watch_key(&mut self, ui: &Ui) {
+        let change = |event: &Event| match *event {
+            Event::Key { physical_key: Some(KEY), pressed, .. } => Some(pressed),
+            Event::WindowFocused(false) => Some(false),
+            _ => None,
+        };
+        self.is_key_down = ui.input(|input| input.events.iter().rev().find_map(change)).unwrap_or(self.is_key_down);
+    }
+
     /// Returns whether it has the mouse. Its key pours with any tool.
     pub(super) fn show(
         &mut self,
@@ -50,7 +62,7 @@ impl Jug {
         requests: &mut Vec<Request>,
     ) -> bool {
         let is_typing = ui.text_edit_focused() || ui.memory(|memory| memory.top_modal_layer().is_some());
-        let is_key_down = !is_typing && ui.input(|input| input.key_down(KEY));
+        let is_key_down = !is_typing && self.is_key_down;
         let is_pressed = scene.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
         let pointer = scene.interact_pointer_pos().or(scene.hover_pos());
         if pointer.is_some() && (tool != Tool::Hand || is_key_down) {

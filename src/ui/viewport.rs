@@ -48,6 +48,7 @@ impl Viewport {
         let is_free = |ray: Ray, point: Vec3| {
             pick(status.frame, ray).is_none_or(|grip| grip.touch.distance(ray.origin) > point.distance(ray.origin))
         };
+        self.jug.watch_key(ui);
         let is_pouring = self.grip.is_none() && self.jug.show(ui, &response, (status, view), tool, requests);
         if is_pouring || self.grip.is_none() && self.brush.show(ui, &response, (status, view), is_free, requests) {
             return draw_labels(ui, response.rect, status.frame, view);

@@ -80,3 +80,13 @@ fn undo_does_not_walk_and_a_sprint_does_not_undo() {
     assert_eq!(last(PLAYER, &undo).held, Some(vec![Control::Sprint, Control::Forward]));
     assert!(!last(sculptor, &[Down(AZERTY_Z), Down(CTRL), Repeat(AZERTY_Z)]).is_for_panel);
 }
+
+#[test]
+fn the_fullscreen_shortcut_of_a_mac_does_not_fix_the_slime() {
+    let press = |modifiers| {
+        let key = Keystroke { place: KeyCode::KeyF, letter: Some('f'), is_down: true, is_repeat: false };
+        Keyboard { modifiers, ..Keyboard::default() }.react(key, SLIME).request
+    };
+    assert_eq!(press(ModifiersState::CONTROL | ModifiersState::SUPER), Some(Request::ToggleFullscreen));
+    assert_eq!(press(ModifiersState::CONTROL), Some(Request::Act(Entry::action(Action::Fix))));
+}

@@ -46,7 +46,7 @@ fn a_lost_device_is_noticed_and_a_new_one_carries_on() {
 
     let mut easel = Easel::new();
     let mut heir = easel.offscreen.overlay();
-    heir.take_over(&mut overlay);
+    heir.take_over(overlay.into_contents());
     show(&mut heir, &context, &["Some", "new glyphs"]);
     assert!(draw_under(&mut easel, &mut heir).unwrap() == before);
 }
