@@ -1,5 +1,5 @@
 // Plays an exported animation of the playground in three.js, and compares it with `simulate --state` at several times.
-// A slime splits and merges in it.
+// A slime splits and merges in it, and it has more frames than one mesh has morph targets.
 //
 //     npm install --prefix target/npm three
 //     NODE_PATH=target/npm/node_modules node .ci/play-glb.mjs WOBBLEBOX FOLDER
@@ -15,7 +15,7 @@ const loaderUrl = pathToFileURL(createRequire(import.meta.url).resolve("three/ad
 const { GLTFLoader } = await import(loaderUrl);
 const { AnimationMixer, LoopOnce, Quaternion, Vector3 } = await import(new URL("../../../build/three.module.js", loaderUrl));
 
-const [TICK_RATE, START, SECONDS, FPS, CHECK_EVERY] = [60, 15, 2, 20, 15];
+const [TICK_RATE, START, SECONDS, FPS, CHECK_EVERY] = [60, 15, 2, 40, 15];
 const SCRIPT = `script=[
   { tick = 0, heading = 150, hold = ["forward", "jump"] },
   { tick = 50, action = "split" },
@@ -27,10 +27,16 @@ const TOLERANCE = 1e-4;
 // A cloth's particles lie in the middle of its thickness.
 const HALF_THICKNESS = 1 / 32;
 
-/** @type {(name: string) => import("three").Mesh[]} What is not scaled away of all the things of a name. */
+/** @type {(mesh: import("three").Mesh) => boolean} A hidden mesh has all its vertices at one point. */
+function isShown(mesh) {
+  const at = (index) => mesh.getVertexPosition(index, new Vector3());
+  return Array.from({ length: mesh.geometry.attributes.position.count }, (_, index) => at(index)).some((position) => !position.equals(at(0)));
+}
+
+/** @type {(name: string) => import("three").Mesh[]} What is seen of all the things of a name. */
 function shownMeshes(name) {
   const [pattern, meshes] = [new RegExp(`^${name}(_\\d\\d?)?$`), []];
-  const add = (child) => child.isMesh && child.matrixWorld.determinant() !== 0 && meshes.push(child);
+  const add = (child) => child.isMesh && isShown(child) && meshes.push(child);
   scene.traverse((node) => pattern.test(node.name) && node.traverse(add));
   return [...new Set(meshes)];
 }
@@ -89,7 +95,7 @@ for (const { tick, slimes, cape, banners, player, tank, lamp } of states) {
   checkPoints("banner", banners.flatMap(particles), HALF_THICKNESS);
   player.boxes.forEach((box) => checkPoints(box.name, corners(box), 0));
   for (const [name, { triangles }] of Object.entries({ liquid: tank, lamp })) {
-    const turns = scene.getObjectByName(name).children.filter((child) => child.scale.x !== 0);
+    const turns = scene.getObjectByName(name).children.filter(isShown);
     const shown = turns.map((mesh) => mesh.geometry.index.count / 3);
     assert.deepEqual(shown, [triangles], `the triangles of ${name} at tick ${tick}`);
   }

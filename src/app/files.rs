@@ -10,7 +10,7 @@ use winit::window::Window;
 use super::Waker;
 use super::saving::Saving;
 use crate::formats::Destination;
-use crate::output::Progress;
+use crate::output::{Progress, Remarks};
 use crate::textures::{Report, Textures, Watcher};
 use crate::ui::{FileAction, Request};
 use crate::world::settings::textures::TextureSettings;
@@ -23,8 +23,8 @@ pub(super) enum News {
     Picked(Request),
     /// The system's file dialog was cancelled, or could not be shown.
     NothingPicked(FileAction, PathBuf),
-    /// What to tell of a save that has ended, and any warnings that go with it.
-    Saved(Result<(String, Vec<String>)>),
+    /// What to tell of a save that has ended, and any remarks that go with it.
+    Saved(Result<(String, Remarks)>),
     /// Why checkpoints fail, or nothing once they work again.
     Checkpoint(Option<String>),
     /// A take of the recording has gone under another name.
@@ -122,10 +122,10 @@ impl Files {
     }
 
     /// Runs `work` on a thread of its own. It gives whatever the user should be told besides its success.
-    pub(super) fn save(
+    pub(super) fn save<R: Into<Remarks>>(
         &self,
         destination: Destination,
-        work: impl FnOnce(&Path, Progress) -> Result<Vec<String>> + Send + 'static,
+        work: impl FnOnce(&Path, Progress) -> Result<R> + Send + 'static,
     ) {
         let (saving, post) = (self.saving.clone(), self.post.clone());
         saving.begin();
@@ -136,9 +136,9 @@ impl Files {
                 .unwrap_or_else(|_| Err(anyhow!("cannot write {}: an internal error", path.display())));
             let news = match (result, saving.is_cancelled()) {
                 (Err(_), true) => {
-                    Ok((format!("Cancelled; {} is untouched", destination.first().display()), Vec::new()))
+                    Ok((format!("Cancelled; {} is untouched", destination.first().display()), Remarks::default()))
                 }
-                (result, _) => result.map(|notices| (format!("Saved {}", destination.describe()), notices)),
+                (result, _) => result.map(|remarks| (format!("Saved {}", destination.describe()), remarks.into())),
             };
             // Whoever sees that the save has ended finds its news waiting.
             post.sender.send((News::Saved(news), None)).ok();

@@ -189,8 +189,11 @@ impl Session {
             }
             News::Picked(request) => self.carry_out(request),
             News::NothingPicked(action, near) => self.interface.ask_for_path_again(action, &near),
-            News::Saved(Ok((message, warnings))) => {
-                notices.inform("file", message);
+            News::Saved(Ok((message, Remarks { notes, warnings }))) => {
+                match notes.is_empty() {
+                    true => notices.inform("file", message),
+                    false => notices.explain("file", format!("{message}\n{}", notes.join("\n"))),
+                };
                 if !warnings.is_empty() {
                     notices.warn("format", warnings.join("\n"));
                 }

@@ -1,24 +1,24 @@
-//! `wobblebox export`: meshes and block models, still or in motion.
+//! `wobblebox export`: meshes, block models and resource packs, still or in motion.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use crate::formats::{MeshExport, MeshFormat, PartName};
+use crate::formats::{MeshExport, PartName};
 use crate::output::{models, save_preset};
 use crate::world::settings::Settings;
 
-const AFTER_HELP: &str = "With --seconds, a .glb is animated, and an .obj or a .json becomes numbered files. \
-    --set capture.seamless=true makes the motion loop. A .toml is the whole world as it stands after --ticks, which \
-    opens as any scene does.";
+const AFTER_HELP: &str = "With --seconds, a .glb or a .zip is animated, and an .obj or a .json becomes numbered \
+    files. --set capture.seamless=true makes the motion loop. A .toml is the whole world as it stands after --ticks, \
+    which opens as any scene does.";
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     scene: super::Scene,
-    /// The file to write: .glb, .obj (with its .mtl and textures beside it), or .json (a Java Edition block model of
-    /// the liquid, with its texture beside it)
+    /// The file to write: .glb, .obj (with its .mtl and textures beside it), .zip (a resource pack that shows the
+    /// tank in Minecraft Java Edition), or .json (a block model of the liquid, with its texture beside it)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How many ticks of 1/60 s to run first
@@ -44,16 +44,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
         timing.seconds.is_some() || timing.fps.is_none(),
         "--fps is the rate of an animation, so it needs --seconds"
     );
-    MeshFormat::of(path)?;
     let export =
         MeshExport { part: arguments.part, is_animated: timing.seconds.is_some(), is_in_place: arguments.in_place };
+    models::check_ahead(export, &settings, path)?;
     let destination = export.destination(path, &settings);
     let (world, textures, guard) = arguments.scene.start_for(&destination, settings, arguments.ticks)?;
-    let notices = super::with_progress_bar("Exporting", |progress| {
+    let remarks = super::with_progress_bar("Exporting", |progress| {
         models::save(world, &textures, export, path, &guard, progress)
     })?;
-    notices.iter().for_each(|notice| log::warn!("{notice}"));
-    Ok(())
+    super::print_remarks(&remarks)
 }
 
 fn save_world(arguments: &Arguments, settings: Settings) -> Result<()> {

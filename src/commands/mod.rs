@@ -7,6 +7,7 @@ pub(crate) mod render;
 pub(crate) mod simulate;
 mod volume;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -15,7 +16,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::formats::{Destination, Guard};
 use crate::limits::excerpt;
-use crate::output::Progress;
+use crate::output::{Progress, Remarks};
 use crate::settings::Edits;
 use crate::textures::Textures;
 use crate::world::World;
@@ -143,4 +144,10 @@ fn with_progress_bar<T>(label: &str, work: impl FnOnce(Progress) -> Result<T>) -
     });
     bar.finish_and_clear();
     result
+}
+
+/// Notes are results, and so go to standard output.
+fn print_remarks(remarks: &Remarks) -> Result<()> {
+    remarks.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+    Ok(remarks.notes.iter().try_for_each(|note| writeln!(std::io::stdout(), "{note}"))?)
 }

@@ -48,8 +48,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let (world, textures, guard) = arguments.scene.start_for(&destination, settings, arguments.ticks)?;
 
     let shoot = Shoot::new(textures, arguments.panel)?;
-    let notices =
+    let remarks =
         super::with_progress_bar("Drawing", |progress| shoot.save(world, path, is_animated, &guard, progress))?;
-    notices.iter().for_each(|notice| log::warn!("{notice}"));
-    Ok(())
+    super::print_remarks(&remarks)
 }

@@ -61,22 +61,14 @@ pub(crate) struct AnimationWriter {
 }
 
 impl AnimationWriter {
-    /// A GIF takes its one palette from `palette_samples`, which should be frames from across the recording.
     /// A rate above [`AnimationKind::max_fps`] is lowered to it.
-    pub(crate) fn create(
-        path: &Path,
-        kind: AnimationKind,
-        size: [u32; 2],
-        seconds: f64,
-        fps: f64,
-        palette_samples: &[RgbaImage],
-    ) -> Result<Self> {
+    pub(crate) fn create(path: &Path, kind: AnimationKind, size: [u32; 2], seconds: f64, fps: f64) -> Result<Self> {
         let file = PendingFile::create(path)?;
         file.named(check_limits(size, seconds, fps))?;
         let duration = (seconds * kind.units_per_second()).round();
         let frame_count = kind.frame_count(seconds, fps);
         let encoder = match kind {
-            AnimationKind::Gif => Encoder::Gif(Box::new(GifEncoder::new(file.writer()?, size, palette_samples)?)),
+            AnimationKind::Gif => Encoder::Gif(Box::new(GifEncoder::new(file.writer()?, path, size)?)),
             AnimationKind::Apng => {
                 Encoder::Apng(Box::new(file.named(ApngEncoder::new(file.writer()?, size, frame_count))?))
             }
@@ -96,13 +88,14 @@ impl AnimationWriter {
         self.file.named(result)
     }
 
-    pub(crate) fn finish(self) -> Result<()> {
+    /// A GIF is encoded only now, and tells `progress` how far it has got.
+    pub(crate) fn finish(self, progress: &dyn Fn(f32) -> Result<()>) -> Result<()> {
         let Self { encoder, file, frame_count, pushed_count, .. } = self;
         file.named(match encoder {
             _ if pushed_count < frame_count => {
                 Err(anyhow::anyhow!("it has {pushed_count} of its {frame_count} frames"))
             }
-            Encoder::Gif(encoder) => encoder.finish(),
+            Encoder::Gif(encoder) => encoder.finish(progress),
             Encoder::Apng(encoder) => encoder.finish(),
         })?;
         file.commit()

@@ -114,11 +114,11 @@ impl Write for Spool {
 }
 
 /// Names the file in an error.
-pub(super) fn naming<T>(path: &Path, result: Result<T>) -> Result<T> {
+pub(crate) fn naming<T>(path: &Path, result: Result<T>) -> Result<T> {
     result.with_context(|| format!("cannot write {}", path.display()))
 }
 
-fn folder_of(file: &Path) -> &Path {
+pub(super) fn folder_of(file: &Path) -> &Path {
     file.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 

@@ -3,25 +3,26 @@
 mod animation;
 mod apng;
 mod atomic;
-mod block_model;
 mod gif;
 mod glb;
 mod guard;
+mod java;
 mod model;
 mod names;
 mod nrrd;
 mod obj;
 mod palette;
 mod series;
+mod side_files;
 #[cfg(test)]
 mod tests;
 mod weld;
 
 pub(crate) use self::animation::{AnimationKind, AnimationWriter};
-pub(crate) use self::atomic::{copy_atomically, write_atomically, write_png};
-pub(crate) use self::block_model::{BlockModelWriter, block_uv};
+pub(crate) use self::atomic::{copy_atomically, naming, write_atomically, write_png};
 pub(crate) use self::glb::{GlbAnimation, write_glb};
 pub(crate) use self::guard::{Guard, is_same_file};
+pub(crate) use self::java::{BlockModelWriter, Flipbook, PackedLiquid, ResourcePack, block_uv};
 pub(crate) use self::model::{Blend, Material, Model, Motion, Names, Piece};
 pub(crate) use self::names::{MeshExport, MeshFormat, PartName, PictureFormat, first_name, format_of, unused_name};
 pub(crate) use self::nrrd::{read_nrrd, write_nrrd};

@@ -43,6 +43,15 @@ impl PictureFormat {
         format_of(path, &[("png", Self::Png), ("gif", Self::Gif), ("apng", Self::Apng)])
     }
 
+    /// What holds all its frames in one file, if anything does.
+    pub(crate) fn animation_kind(self) -> Option<AnimationKind> {
+        match self {
+            Self::Png => None,
+            Self::Gif => Some(AnimationKind::Gif),
+            Self::Apng => Some(AnimationKind::Apng),
+        }
+    }
+
     /// The files that saving to `path` writes, before a loop changes their number. With `is_animated`, a PNG is one of
     /// many.
     pub(crate) fn destination(path: &Path, is_animated: bool, settings: &Settings) -> Destination {
@@ -73,11 +82,16 @@ pub(crate) enum MeshFormat {
     Glb,
     /// For Minecraft Java Edition.
     BlockModel,
+    /// A block model with all that the game needs to show it.
+    ResourcePack,
 }
 
 impl MeshFormat {
     pub(crate) fn of(path: &Path) -> Result<Self> {
-        format_of(path, &[("obj", Self::Obj), ("glb", Self::Glb), ("json", Self::BlockModel)])
+        format_of(
+            path,
+            &[("obj", Self::Obj), ("glb", Self::Glb), ("json", Self::BlockModel), ("zip", Self::ResourcePack)],
+        )
     }
 }
 
@@ -103,13 +117,10 @@ impl MeshExport {
         }
     }
 
-    /// The files that saving to `path` writes, before a loop changes their number. Only a GLB holds all its frames.
+    /// The files that saving to `path` writes, before a loop changes their number. A GLB or a pack holds all its frames.
     pub(crate) fn destination(self, path: &Path, settings: &Settings) -> Destination {
-        numbered_if(
-            self.is_animated && MeshFormat::of(path).is_ok_and(|format| format != MeshFormat::Glb),
-            path,
-            settings,
-        )
+        let holds_one_frame = matches!(MeshFormat::of(path), Ok(MeshFormat::Obj | MeshFormat::BlockModel));
+        numbered_if(self.is_animated && holds_one_frame, path, settings)
     }
 }
 

@@ -1,8 +1,11 @@
 //! A GIF's palette, and the mapping of pixels to it.
 //!
-//! The colours come from splitting whichever group of sampled colours has the most variance, then from Lloyd's
-//! algorithm. Up to 255 colours are kept exactly. A pixel's index depends only on its colour and its position, so a
-//! still pixel cannot flicker.
+//! Most entries come from splitting whichever group of the frames' colours has the most variance, then from Lloyd's
+//! algorithm. The rest go to the colours that those serve worst, however rare, so that neither a flower nor a flash in
+//! one frame is lost to the sky. Up to 255 colours are kept exactly. A pixel's index depends only on its colour and its
+//! position, so a still pixel cannot flicker.
+
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 use image::RgbaImage;
@@ -12,15 +15,52 @@ pub(super) const CLEAR: u8 = 255;
 const COLOUR_COUNT: usize = CLEAR as usize;
 /// How much an error in red, green and blue shows.
 const VISIBILITY: Vec3 = Vec3::new(0.9, 1.2, 0.7);
-/// Colours are thinned to about this many before they are grouped.
+/// Neighbouring colours are merged until there are at most this many to group.
 const MAX_SWATCH_COUNT: usize = 30_000;
 const LLOYD_ROUNDS: usize = 3;
+/// How many entries are kept for rare colours. With 32 or 56, both the mean error and the worst are much the same.
+const RARE_COLOUR_COUNT: usize = 48;
 /// Only entries this close are mixed. That hides the bands in a sky, and keeps grain out of flat texels.
 const DITHER_REACH: f32 = 12.0;
 /// How much the grain of a mix shows, beside an error in its average.
 const GRAIN_VISIBILITY: f32 = 0.05;
 const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
 const CACHE_BITS: u32 = 18;
+/// A frame's pixels are sorted this many at a time, so that counting them takes little memory.
+const BAND_PIXELS: usize = 1 << 20;
+
+/// Every colour of an animation, with the number of pixels that have it.
+#[derive(Default)]
+pub(super) struct Histogram(BTreeMap<u32, u64>);
+
+impl Histogram {
+    pub(super) fn add(&mut self, frame: &RgbaImage) {
+        for band in frame.as_chunks::<4>().0.chunks(BAND_PIXELS) {
+            let packed = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
+            let mut colours = Vec::from_iter(band.iter().filter_map(|&pixel| opaque(&pixel.into())).map(packed));
+            colours.sort_unstable();
+            colours.chunk_by(u32::eq).for_each(|run| *self.0.entry(run[0]).or_default() += run.len() as u64);
+        }
+    }
+
+    /// There is always at least one.
+    fn swatches(&self) -> Vec<Swatch> {
+        let mut binnings = (0..8).map(|dropped_bits| self.merged(dropped_bits));
+        let swatches = binnings.find(|swatches| (1..=MAX_SWATCH_COUNT).contains(&swatches.len()));
+        swatches.unwrap_or(vec![Swatch { colour: Vec3::ZERO, weight: 1.0 }])
+    }
+
+    /// A swatch for all the colours that differ only in this many of each channel's low bits.
+    fn merged(&self, dropped_bits: u32) -> Vec<Swatch> {
+        let mut bins: BTreeMap<[u8; 3], (Vec3, f32)> = BTreeMap::new();
+        for (colour, &count) in &self.0 {
+            let ([_, colour @ ..], weight) = (colour.to_be_bytes(), count as f32);
+            let (sum, total) = bins.entry(colour.map(|channel| channel >> dropped_bits)).or_default();
+            (*sum, *total) = (*sum + scaled(colour) * weight, *total + weight);
+        }
+        bins.into_values().map(|(sum, weight)| Swatch { colour: sum / weight, weight }).collect()
+    }
+}
 
 pub(super) struct Palette {
     /// Scaled by `VISIBILITY`.
@@ -45,16 +85,12 @@ struct Swatch {
 }
 
 impl Palette {
-    pub(super) fn of(samples: &[RgbaImage]) -> Self {
-        let swatches = swatches(samples);
-        let mut colours = split(swatches.clone());
-        for _ in 0..LLOYD_ROUNDS {
-            let mut groups = vec![Vec::new(); colours.len()];
-            for swatch in &swatches {
-                groups[nearest(&colours, swatch.colour)].push(*swatch);
-            }
-            colours = groups.iter().filter(|group| !group.is_empty()).map(|group| mean(group)).collect();
-        }
+    pub(super) fn of(histogram: &Histogram) -> Self {
+        let swatches = histogram.swatches();
+        let colours = match swatches.len() <= COLOUR_COUNT {
+            true => swatches.iter().map(|swatch| swatch.colour).collect(),
+            false => with_rare_colours(common_colours(&swatches), &swatches),
+        };
         let colours = colours.into_iter().map(|colour| scaled(unscaled(colour))).collect();
         Self { colours, cache: vec![None; 1 << CACHE_BITS] }
     }
@@ -98,38 +134,45 @@ fn unscaled(colour: Vec3) -> [u8; 3] {
     (colour / VISIBILITY).round().to_array().map(|channel| channel as u8)
 }
 
-/// The distinct colours, weighted by the root of their counts so that a flower is not lost to the sky.
-fn swatches(samples: &[RgbaImage]) -> Vec<Swatch> {
-    let mut pixels: Vec<_> = samples.iter().flat_map(RgbaImage::pixels).filter_map(opaque).collect();
-    if pixels.is_empty() {
-        pixels.push([0; 3]);
-    }
-    pixels.sort_unstable_by_key(|&[red, green, blue]| u32::from_be_bytes([0, red, green, blue]));
-    let runs: Vec<_> = pixels.chunk_by(PartialEq::eq).collect();
-    // A rare colour is kept only now and then, and stands for those that were passed over.
-    let stride = runs.len().div_ceil(MAX_SWATCH_COUNT);
-    let swatch = |(index, run): (usize, &&[[u8; 3]])| {
-        let weight = (run.len() as f32).sqrt();
-        let is_kept = weight >= stride as f32 || index % stride < weight as usize;
-        is_kept.then(|| Swatch { colour: scaled(run[0]), weight: weight.max(stride as f32) })
-    };
-    runs.iter().enumerate().filter_map(swatch).collect()
-}
-
 fn mean(group: &[Swatch]) -> Vec3 {
     let sum: Vec3 = group.iter().map(|swatch| swatch.colour * swatch.weight).sum();
     sum / group.iter().map(|swatch| swatch.weight).sum::<f32>()
 }
 
-/// The means of as many groups as the palette has room for.
-fn split(swatches: Vec<Swatch>) -> Vec<Vec3> {
+/// The entries that keep the mean error low.
+fn common_colours(swatches: &[Swatch]) -> Vec<Vec3> {
+    let mut colours = split(swatches.to_vec(), COLOUR_COUNT - RARE_COLOUR_COUNT);
+    for _ in 0..LLOYD_ROUNDS {
+        let mut groups = vec![Vec::new(); colours.len()];
+        for swatch in swatches {
+            groups[nearest(&colours, swatch.colour)].push(*swatch);
+        }
+        colours = groups.iter().filter(|group| !group.is_empty()).map(|group| mean(group)).collect();
+    }
+    colours
+}
+
+/// Fills the palette up, each time with the colour that is furthest from any entry.
+fn with_rare_colours(mut colours: Vec<Vec3>, swatches: &[Swatch]) -> Vec<Vec3> {
+    let with_error = |&Swatch { colour, .. }| (colour, colours[nearest(&colours, colour)].distance_squared(colour));
+    let mut errors = Vec::from_iter(swatches.iter().map(with_error));
+    while colours.len() < COLOUR_COUNT {
+        let Some(&(worst, _)) = errors.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
+        errors.iter_mut().for_each(|(colour, error)| *error = error.min(colour.distance_squared(worst)));
+        colours.push(worst);
+    }
+    colours
+}
+
+/// The means of `count` groups.
+fn split(swatches: Vec<Swatch>, count: usize) -> Vec<Vec3> {
     let with_variance = |group: Vec<Swatch>| {
         let centre = mean(&group);
         let variance: Vec3 = group.iter().map(|swatch| (swatch.colour - centre).map(|d| d * d) * swatch.weight).sum();
         (group, variance)
     };
     let mut groups = vec![with_variance(swatches)];
-    while groups.len() < COLOUR_COUNT {
+    while groups.len() < count {
         let spread = |index: &usize| groups[*index].1.element_sum();
         let divisible = (0..groups.len()).filter(|&index| groups[index].0.len() > 1);
         let Some(widest) = divisible.max_by(|a, b| spread(a).total_cmp(&spread(b))) else { break };

@@ -9,7 +9,8 @@ use anyhow::{Result, ensure};
 use image::RgbaImage;
 
 use super::atomic::{PendingFile, Spool, encode_png, naming};
-use super::guard::{Guard, SideFiles};
+use super::guard::{Guard, is_same_file};
+use super::side_files::SideFiles;
 
 /// As many as four digits can number.
 const MOST_FILES: u32 = 10_000;
@@ -51,6 +52,15 @@ impl Destination {
     pub(crate) fn files(&self) -> impl Iterator<Item = PathBuf> {
         let others = (1..self.count.unwrap_or(1).min(MOST_FILES)).map(|index| self.numbered(index));
         [self.first()].into_iter().chain(others)
+    }
+
+    /// Whether `file` is one of these, or is left over from a longer run of the same name.
+    pub(super) fn supersedes(&self, file: &Path) -> bool {
+        let number = || file.file_stem()?.to_str()?.rsplit_once('_')?.1.parse().ok();
+        match self.count {
+            Some(_) => number().is_some_and(|index| is_same_file(file, &self.numbered(index))),
+            None => is_same_file(file, &self.path),
+        }
     }
 
     /// Finds out before the work whether every file may be and can be written.
@@ -104,7 +114,7 @@ impl<'a> Series<'a> {
     }
 
     pub(super) fn side_files(&self) -> SideFiles<'a> {
-        SideFiles::beside(self.destination.first(), self.guard)
+        SideFiles::beside(self.destination.clone(), self.guard)
     }
 
     /// Puts files that need no others in place, and gives what the user should be told.

@@ -1,4 +1,4 @@
-//! Saving a world as meshes or block models, still or in motion.
+//! Saving a world as meshes, block models or a resource pack, still or in motion.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -6,17 +6,19 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use glam::{Affine3A, Vec3};
 
-use super::Progress;
 use super::modelling::{Modeller, Selection};
 use super::take::Plan;
+use super::{Progress, Remarks};
+use crate::field::BitGrid;
 use crate::formats::{
-    BlockModelWriter, Destination, GlbAnimation, Guard, MeshExport, MeshFormat, Model, ObjWriter, PartName, Series,
-    write_glb,
+    BlockModelWriter, Destination, Flipbook, GlbAnimation, Guard, MeshExport, MeshFormat, Model, ObjWriter,
+    PackedLiquid, PartName, ResourcePack, Series, naming, write_glb,
 };
 use crate::scene::frame::{Frame, Geometry, Part};
 use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 use crate::world::World;
+use crate::world::script::Action;
 use crate::world::settings::Settings;
 
 /// About how much of the work of a loop goes into fitting it.
@@ -54,8 +56,8 @@ fn check(export: MeshExport, settings: &Settings, path: &Path) -> Result<()> {
         ensure!(present.contains(&name), "--part: this scene has no {name}; its parts are: {}", present.join(", "));
     }
     ensure!(
-        MeshFormat::of(path)? != MeshFormat::BlockModel || export.part == Some(PartName::Liquid),
-        "{}: a block model holds only a tank's liquid, so it needs --part liquid",
+        matches!(MeshFormat::of(path)?, MeshFormat::Obj | MeshFormat::Glb) || export.part == Some(PartName::Liquid),
+        "{}: a block model or a resource pack holds only a tank's liquid, so it needs --part liquid",
         path.display()
     );
     ensure!(
@@ -65,7 +67,23 @@ fn check(export: MeshExport, settings: &Settings, path: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Saves `world` as it stands or as it goes on from there, and gives what the user should be told.
+/// Refuses, before any tick has run, an export that would be refused wherever the scene's script had got to.
+pub(crate) fn check_ahead(export: MeshExport, settings: &Settings, path: &Path) -> Result<()> {
+    let Err(refusal) = check(export, settings, path) else { return Ok(()) };
+    let mut later = settings.clone();
+    let mut script = std::mem::take(&mut later.script);
+    script.sort_by_key(|entry| entry.tick);
+    for entry in script {
+        later.edit(&entry.set)?;
+        later.stage.pool |= entry.action == Some(Action::Pour);
+        if check(export, &later, path).is_ok() {
+            return Ok(());
+        }
+    }
+    Err(refusal)
+}
+
+/// Saves `world` as it stands or as it goes on from there.
 pub(crate) fn save(
     world: World,
     textures: &Textures,
@@ -73,22 +91,22 @@ pub(crate) fn save(
     path: &Path,
     guard: &Guard,
     progress: Progress,
-) -> Result<Vec<String>> {
+) -> Result<Remarks> {
     check(export, world.settings(), path)?;
-    let character = export.character(world.settings());
+    let (character, is_pack) = (export.character(world.settings()), MeshFormat::of(path)? == MeshFormat::ResourcePack);
     let is_loop = export.is_animated && world.settings().capture.seamless;
-    if is_loop {
-        try_first_frame(&Plan::plain(world.clone(), None), textures, export, path, guard)?;
-    }
+    let mut plan = Plan::plain(world, character.filter(|_| export.is_in_place))
+        .at_rate(|fps| if is_pack { Flipbook::playable_rate(fps) } else { fps });
     let [fitting, writing] = super::split(progress, if is_loop { FITTING_SHARE } else { 0.0 });
-    let plan = match export.is_animated {
-        true => Plan::animated(world, character, export.is_in_place, &fitting)?,
-        false => Plan::plain(world, character.filter(|_| export.is_in_place)),
-    };
-    let mut notices = Job { plan: &plan, textures, export, progress: &writing }.save(path, guard)?;
+    if is_loop {
+        try_first_frame(&plan, textures, export, path, guard)?;
+        plan = plan.looped_if_asked(character, &fitting)?;
+    }
+    let mut remarks = Job { plan: &plan, textures, export, progress: &writing }.save(path, guard)?;
     let is_saved = |part| export.part.map_or(part != Part::Effect, |chosen| chosen.parts().contains(&part));
-    notices.extend(plan.looping.iter().flat_map(|looping| looping.faults(is_saved)));
-    Ok(notices)
+    remarks.warnings.extend(plan.looping.iter().flat_map(|looping| looping.faults(is_saved)));
+    remarks.notes.splice(..0, plan.describe_loop());
+    Ok(remarks)
 }
 
 /// Begins an export and abandons it after one frame, by when too large a file has been refused. So the refusal of a loop
@@ -113,31 +131,34 @@ struct Job<'a> {
 }
 
 impl Job<'_> {
-    fn save(&self, path: &Path, guard: &Guard) -> Result<Vec<String>> {
+    fn save(&self, path: &Path, guard: &Guard) -> Result<Remarks> {
         let count = self.export.is_animated.then(|| self.plan.frames().0);
         let series = || Series::create(Destination::new(path, count), guard);
         match (MeshFormat::of(path)?, count) {
-            (MeshFormat::Obj, _) => self.save_obj(series()?, count.unwrap_or(1)),
-            (MeshFormat::BlockModel, _) => self.save_block_models(series()?, count.unwrap_or(1)),
-            (MeshFormat::Glb, Some(count)) => self.save_animation(path, count).map(|()| Vec::new()),
-            (MeshFormat::Glb, None) => self.for_models(1, |models| write_glb(path, models)).map(|()| Vec::new()),
+            (MeshFormat::Obj, _) => self.save_obj(series()?, count.unwrap_or(1)).map(Remarks::from),
+            (MeshFormat::BlockModel, _) => self.save_block_models(series()?, count.unwrap_or(1)).map(Remarks::from),
+            (MeshFormat::ResourcePack, _) => self.save_resource_pack(path, count),
+            (MeshFormat::Glb, Some(count)) => self.save_animation(path, count).map(|()| Remarks::default()),
+            (MeshFormat::Glb, None) => {
+                self.for_models(1, |models| write_glb(path, models)).map(|()| Remarks::default())
+            }
         }
     }
 
-    /// Hands on each of the first `count` frames, with its lag and its settings.
-    fn for_frames(&self, count: u32, mut keep: impl FnMut(&Frame, f32, &Settings) -> Result<()>) -> Result<()> {
+    /// Hands on each of the first `count` frames, with its lag and its world.
+    fn for_frames(&self, count: u32, mut keep: impl FnMut(&Frame, f32, &World) -> Result<()>) -> Result<()> {
         let (mut take, (_, step)) = (self.plan.take(), self.plan.frames());
         (0..count).try_for_each(|index| {
             let (frame, lag) = take.at(f64::from(index) * step);
             (self.progress)(index as f32 / count as f32)?;
-            keep(&frame, lag, take.world().settings())
+            keep(&frame, lag, take.world())
         })
     }
 
     fn for_models(&self, count: u32, mut keep: impl FnMut(&[Arc<Model>]) -> Result<()>) -> Result<()> {
         let mut modeller = Modeller::new(self.textures, self.plan.world().tick());
-        self.for_frames(count, |frame, lag, settings| {
-            keep(&modeller.models(frame, lag, self.export.part.map(|part| part.locate(settings, frame)))?)
+        self.for_frames(count, |frame, lag, world| {
+            keep(&modeller.models(frame, lag, self.export.part.map(|part| part.locate(world.settings(), frame)))?)
         })
     }
 
@@ -150,26 +171,59 @@ impl Job<'_> {
 
     /// It has a key at its very end too, so that it lasts as long as its frames do.
     fn save_animation(&self, path: &Path, count: u32) -> Result<()> {
-        let mut writer = GlbAnimation::create(path, self.plan.frames().1, count)?;
+        let mut writer = GlbAnimation::create(path, 1.0 / self.plan.fps, count)?;
         self.for_models(count + 1, |models| writer.push(models))?;
         writer.finish(&path.file_stem().unwrap_or_default().to_string_lossy())
     }
 
     fn save_block_models(&self, series: Series, count: u32) -> Result<Vec<String>> {
-        let mut writer = BlockModelWriter::new(series);
-        self.for_frames(count, |frame, _, settings| {
-            match &frame.items_of(Part::Liquid(0)).next().context("the script takes the tank away")?.geometry {
-                Geometry::Surface(surface) => writer.push(&surface.inside, settings.capture.trim_faces),
-                _ => bail!("the tank's liquid is not made of cells"),
-            }
-        })?;
+        let mut writer = BlockModelWriter::new(series, self.textures);
+        self.for_frames(count, |frame, _, world| writer.push(tank_cells(frame)?, world.settings().capture.trim_faces))?;
         (self.progress)(1.0)?;
-        let (strip, grid) = (self.textures.strip(TextureId::Fluid), self.plan.world().settings().tank.grid);
-        let mut notices = writer.finish(&strip, self.textures.is_translucent(TextureId::Fluid))?;
-        let pixels = strip.image.width();
-        notices.extend((!pixels.is_multiple_of(grid)).then(|| {
+        let mut warnings = writer.finish(self.plan.world().settings().capture.chosen_namespace())?;
+        warnings.extend(self.cut_pixels_warning());
+        Ok(warnings)
+    }
+
+    fn save_resource_pack(&self, path: &Path, count: Option<u32>) -> Result<Remarks> {
+        let capture = &self.plan.world().settings().capture;
+        let liquid = match count {
+            Some(count) => PackedLiquid::Moving(self.flipbook(path, count)?),
+            None => {
+                let inside = tank_cells(&self.plan.take().at(0.0).0)?.clone();
+                PackedLiquid::Still { inside, trims_faces: capture.trim_faces }
+            }
+        };
+        (self.progress)(1.0)?;
+        let pack = ResourcePack::new(path, capture.chosen_namespace());
+        pack.write(&liquid, self.textures)?;
+        let jump = count.filter(|_| !capture.seamless).map(|count| {
+            format!("The game jumps back to the start after its {count} frames. `capture.seamless` makes them loop.")
+        });
+        let notes = jump.into_iter().chain([pack.instructions()]).collect();
+        Ok(Remarks { notes, warnings: Vec::from_iter(self.cut_pixels_warning()) })
+    }
+
+    fn flipbook(&self, path: &Path, count: u32) -> Result<Flipbook> {
+        let (mut flipbook, textures) = (Flipbook::new(count, self.plan.fps), self.plan.textures(self.textures));
+        self.for_frames(count, |frame, _, world| {
+            naming(path, flipbook.push(tank_cells(frame)?, &textures.image(TextureId::Fluid, world.tick())))
+        })?;
+        Ok(flipbook)
+    }
+
+    fn cut_pixels_warning(&self) -> Option<String> {
+        let (pixels, grid) = (self.textures.image(TextureId::Fluid, 0).width(), self.plan.world().settings().tank.grid);
+        (!pixels.is_multiple_of(grid)).then(|| {
             format!("`tank.grid` is {grid}, which does not divide the texture's {pixels} pixels, so the boxes cut through pixels")
-        }));
-        Ok(notices)
+        })
+    }
+}
+
+/// Which cells of the first tank hold liquid.
+fn tank_cells(frame: &Frame) -> Result<&BitGrid> {
+    match &frame.items_of(Part::Liquid(0)).next().context("the script takes the tank away")?.geometry {
+        Geometry::Surface(surface) => Ok(&surface.inside),
+        _ => bail!("the tank's liquid is not made of cells"),
     }
 }

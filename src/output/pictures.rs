@@ -4,10 +4,10 @@ use std::path::Path;
 
 use anyhow::Result;
 use glam::Vec2;
-use image::{RgbaImage, imageops};
+use image::RgbaImage;
 
-use super::Progress;
 use super::take::{Plan, Take};
+use super::{Progress, Remarks};
 use crate::formats::{AnimationKind, AnimationWriter, Destination, Guard, PictureFormat, Series, write_png};
 use crate::render::{Detail, DrawTimes, Gpu, Offscreen, Overlay, Picture};
 use crate::scene::camera::{Camera, CameraSettings, Lens};
@@ -19,13 +19,11 @@ use crate::world::World;
 use crate::world::settings::Settings;
 use crate::world::settings::view::{Quality, ViewSettings};
 
-/// How many frames from across a GIF its palette is chosen from.
-const PALETTE_SAMPLES: u32 = 6;
-/// They are thinned to this many pixels a side, since they are all held at once.
-const LARGEST_SAMPLE: u32 = 1024;
 /// About how much of the work of a loop goes into fitting it, and of a cropped animation into finding its frame.
 const FITTING_SHARE: f32 = 0.1;
 const CROPPING_SHARE: f32 = 0.05;
+/// And of a GIF into encoding its frames, once they have all been drawn.
+const GIF_ENCODING_SHARE: f32 = 0.2;
 /// egui sizes and places some things by the pass before, so its first passes are thrown away.
 const SETTLING_PASSES: usize = 3;
 
@@ -50,26 +48,26 @@ impl Shoot {
         is_animated: bool,
         guard: &Guard,
         progress: Progress,
-    ) -> Result<Vec<String>> {
+    ) -> Result<Remarks> {
         let format = PictureFormat::of(path)?;
         super::memory::check_pictures(&world, format)?;
         if format == PictureFormat::Png && !is_animated {
             let (plan, shots) = (Plan::plain(world, None), Shots { count: 1, step: 0.0 });
             let mut studio = Studio::new(self, &plan, shots, progress)?;
-            return studio.film(shots, progress, |image| write_png(path, &image)).map(|()| Vec::new());
+            return studio.film(shots, progress, |image| write_png(path, &image)).map(|()| Remarks::default());
         }
         let (driven, capture) = (world.settings().driven(), &world.settings().capture);
         let [fitting, rest] = super::split(progress, if capture.seamless { FITTING_SHARE } else { 0.0 });
         let [cropping, drawing] = super::split(&rest, if capture.crop { CROPPING_SHARE } else { 0.0 });
-        let plan = Plan::animated(world, driven, false, &fitting)?;
-        let animate = |kind| self.save_animation(&plan, path, kind, [&cropping, &drawing]).map(|()| Vec::new());
-        let mut notices = match format {
-            PictureFormat::Png => self.save_numbered(&plan, path, guard, [&cropping, &drawing])?,
-            PictureFormat::Gif => animate(AnimationKind::Gif)?,
-            PictureFormat::Apng => animate(AnimationKind::Apng)?,
+        let kind = format.animation_kind();
+        let plan = Plan::plain(world, None).at_rate(|fps| kind.map_or(fps, |kind| fps.min(kind.max_fps())));
+        let plan = plan.looped_if_asked(driven, &fitting)?;
+        let mut warnings = match kind {
+            Some(kind) => self.save_animation(&plan, path, kind, [&cropping, &drawing]).map(|()| Vec::new())?,
+            None => self.save_numbered(&plan, path, guard, [&cropping, &drawing])?,
         };
-        notices.extend(plan.looping.iter().flat_map(|looping| looping.faults_of_pictures()));
-        Ok(notices)
+        warnings.extend(plan.looping.iter().flat_map(|looping| looping.faults_of_pictures()));
+        Ok(Remarks { notes: Vec::from_iter(plan.describe_loop()), warnings })
     }
 
     fn save_numbered(
@@ -92,22 +90,14 @@ impl Shoot {
         kind: AnimationKind,
         [cropping, progress]: [Progress; 2],
     ) -> Result<()> {
-        let (capture, seconds) = (&plan.world().settings().capture, plan.seconds);
-        let fps = f64::from(capture.fps).min(kind.max_fps());
-        let spread = |count: u32| Shots { count, step: seconds / f64::from(count) };
-        let (shots, sample_count) =
-            (spread(kind.frame_count(seconds, fps)), if kind == AnimationKind::Gif { PALETTE_SAMPLES } else { 0 });
-        let (mut studio, mut samples) = (Studio::new(self, plan, shots, cropping)?, Vec::new());
-        let [sampling, drawing] = super::split(progress, sample_count as f32 / (sample_count + shots.count) as f32);
-        studio.film(spread(sample_count), &sampling, |image| {
-            let side = |length: u32| length.min(LARGEST_SAMPLE);
-            samples.push(imageops::resize(&image, side(image.width()), side(image.height()), imageops::Nearest));
-            Ok(())
-        })?;
-        let mut writer = AnimationWriter::create(path, kind, [capture.width, capture.height], seconds, fps, &samples)?;
-        drop(samples);
-        studio.film(shots, &drawing, |image| writer.push(&image))?;
-        writer.finish()
+        let (capture, seconds) = (&plan.world().settings().capture, plan.playing_seconds());
+        let count = kind.frame_count(seconds, plan.fps);
+        let shots = Shots { count, step: plan.seconds / f64::from(count) };
+        let encoding_share = if kind == AnimationKind::Gif { GIF_ENCODING_SHARE } else { 0.0 };
+        let [drawing, encoding] = super::split(progress, 1.0 - encoding_share);
+        let mut writer = AnimationWriter::create(path, kind, [capture.width, capture.height], seconds, plan.fps)?;
+        Studio::new(self, plan, shots, cropping)?.film(shots, &drawing, |image| writer.push(&image))?;
+        writer.finish(&encoding)
     }
 
     /// Draws `count` ticks of `world` as a window would, and times each. Every other one is timed by pass.

@@ -19,42 +19,56 @@ pub(super) struct Plan {
     world: World,
     /// The character whose travel is taken out.
     in_place: Option<Character>,
+    /// How much of the world's time it covers.
     pub(super) seconds: f64,
+    pub(super) fps: f64,
     pub(super) looping: Option<Loop>,
 }
 
 impl Plan {
     /// The world as it is and as it goes on, with no loop.
     pub(super) fn plain(world: World, in_place: Option<Character>) -> Self {
-        Self { seconds: world.settings().capture.duration(), world, in_place, looping: None }
+        let capture = &world.settings().capture;
+        Self { seconds: capture.duration(), fps: capture.fps.into(), world, in_place, looping: None }
     }
 
-    /// The animation that the `capture` settings ask for. A loop is fitted to the motion of `subject`.
-    pub(super) fn animated(
-        world: World,
-        subject: Option<Character>,
-        is_in_place: bool,
-        progress: Progress,
-    ) -> Result<Self> {
-        let mut plan = Self::plain(world, subject.filter(|_| is_in_place));
-        if plan.world.settings().capture.seamless {
-            let asked = ((plan.seconds * f64::from(TICK_RATE)).round() as u64).max(SHORTEST_LOOP);
-            let looping = Loop::fit(&mut plan.world, asked, subject, plan.in_place, progress)?;
-            (plan.seconds, plan.looping) = (looping.ticks as f64 / f64::from(TICK_RATE), Some(looping));
+    /// The same, for a format that cannot play every frame rate. `playable` gives the nearest that it can.
+    pub(super) fn at_rate(self, playable: impl Fn(f64) -> f64) -> Self {
+        Self { fps: playable(self.fps), ..self }
+    }
+
+    /// The same as a loop, if the `capture` settings ask for one. It is fitted to the motion of `subject`.
+    pub(super) fn looped_if_asked(mut self, subject: Option<Character>, progress: Progress) -> Result<Self> {
+        if self.world.settings().capture.seamless {
+            let seconds = f64::from(self.frames().0) / self.fps;
+            let asked = ((seconds * f64::from(TICK_RATE)).round() as u64).max(SHORTEST_LOOP);
+            let looping = Loop::fit(&mut self.world, asked, subject, self.in_place, progress)?;
+            (self.seconds, self.looping) = (looping.ticks as f64 / f64::from(TICK_RATE), Some(looping));
         }
-        Ok(plan)
+        Ok(self)
     }
 
     pub(super) fn world(&self) -> &World {
         &self.world
     }
 
-    /// The number of frames in a format that can have any rate, and the seconds between them. They keep exactly to
-    /// `capture.fps`, unless they must divide a loop evenly.
+    /// The number of frames, and the seconds of the world's time between them. The frames of a loop divide it evenly.
     pub(super) fn frames(&self) -> (u32, f64) {
-        let capture = &self.world.settings().capture;
-        let count = capture.frames_in(self.seconds);
-        (count, if self.looping.is_some() { self.seconds / f64::from(count) } else { 1.0 / f64::from(capture.fps) })
+        let count = (self.seconds * self.fps).round().max(1.0) as u32;
+        (count, if self.looping.is_some() { self.seconds / f64::from(count) } else { 1.0 / self.fps })
+    }
+
+    /// How long it plays for. A loop is sped up or slowed by up to half a frame, to last a whole number of them.
+    pub(super) fn playing_seconds(&self) -> f64 {
+        if self.looping.is_some() { f64::from(self.frames().0) / self.fps } else { self.seconds }
+    }
+
+    /// Tells the user the length of a loop, which is seldom just what they asked for.
+    pub(super) fn describe_loop(&self) -> Option<String> {
+        let [fps, seconds] = [self.fps, self.playing_seconds()].map(|number| (number * 100.0).round() / 100.0);
+        let count = self.frames().0;
+        let frames = if count == 1 { "frame" } else { "frames" };
+        self.looping.as_ref().map(|_| format!("The loop is {count} {frames} long: {seconds} s at {fps} fps."))
     }
 
     /// The same textures, with their animations fitted to the loop, if this is one.

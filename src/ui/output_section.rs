@@ -13,6 +13,8 @@ use crate::world::settings::{Character, Settings};
 
 const HOPS: [(&str, &[Control]); 3] =
     [("Rest", &[]), ("Hop on the spot", &[Control::Jump]), ("Hop along", &[Control::Forward, Control::Jump])];
+/// The parameters of block models and resource packs.
+const FOR_THE_GAME: [&str; 2] = ["capture.namespace", "capture.trim_faces"];
 
 #[derive(Default)]
 pub(super) struct OutputSection {
@@ -69,7 +71,7 @@ impl OutputSection {
             save(ui, status, controls, "PNG frames…", FileAction::SaveFrames, "png")
                 .on_hover_text("A numbered PNG for each frame");
         });
-        controls.section(ui, "capture", |field| field.key != "capture.trim_faces");
+        controls.section(ui, "capture", |field| !FOR_THE_GAME.contains(&field.key.as_str()));
         controls.parameter(ui, "view.background");
         if status.settings.capture.seamless {
             steady_motions(ui, status, controls);
@@ -78,19 +80,25 @@ impl OutputSection {
         subheading(ui, "Model");
         self.model_options(ui, status.settings);
         ui.horizontal(|ui| {
-            let (action, liquid) = (FileAction::SaveMesh(self.export), Some(PartName::Liquid));
+            let action = FileAction::SaveMesh(self.export);
             save(ui, status, controls, "OBJ…", action, "obj")
                 .on_hover_text("When animated, a numbered file for each frame");
             save(ui, status, controls, "GLB…", action, "glb").on_hover_text("One file, for Blender, Godot or the web");
-            if status.settings.stage.tanks > 0 {
-                let action = FileAction::SaveMesh(MeshExport { part: liquid, is_in_place: false, ..self.export });
-                save(ui, status, controls, "Block model…", action, "json")
-                    .on_hover_text("The tank's liquid for Java Edition and Blockbench, with its texture");
-            }
         });
         if status.settings.stage.tanks > 0 {
-            controls.parameter(ui, "capture.trim_faces");
+            self.tank_for_the_game(ui, status, controls);
         }
+    }
+
+    fn tank_for_the_game(&self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
+        let export = MeshExport { part: Some(PartName::Liquid), is_in_place: false, ..self.export };
+        ui.horizontal(|ui| {
+            save(ui, status, controls, "Resource pack…", FileAction::SaveMesh(export), "zip")
+                .on_hover_text("The tank, ready for Minecraft Java Edition. When animated, its liquid moves");
+            save(ui, status, controls, "Block model…", FileAction::SaveMesh(export), "json")
+                .on_hover_text("The tank's liquid for a mod or for Blockbench, with its texture");
+        });
+        FOR_THE_GAME.into_iter().for_each(|key| controls.parameter(ui, key));
     }
 
     fn model_options(&mut self, ui: &mut Ui, settings: &Settings) {

@@ -201,13 +201,15 @@ fn each_export_is_in_the_panel_and_the_scene_draws_back_to_show_the_frame() {
     assert!(corner(&harness).x > 1000.0);
     click(&mut harness, "Save and export");
     assert!((950.0..1000.0).contains(&corner(&harness).x), "{}", corner(&harness));
-    for button in ["Animated", "In place", "GLB…", "Save", "Block model…", "Save", "PNG frames…", "Save"] {
+    let saves = ["GLB…", "Resource pack…", "Block model…", "PNG frames…"].into_iter().flat_map(|save| [save, "Save"]);
+    for button in ["Animated", "In place"].into_iter().chain(saves) {
         click(&mut harness, button);
     }
     let scene = MeshExport { part: None, is_animated: true, is_in_place: true };
     let liquid = MeshExport { part: Some(PartName::Liquid), is_animated: true, is_in_place: false };
     let expected = [
         Request::Run(FileAction::SaveMesh(scene), "playground.glb".into()),
+        Request::Run(FileAction::SaveMesh(liquid), "playground.zip".into()),
         Request::Run(FileAction::SaveMesh(liquid), "playground.json".into()),
         Request::Run(FileAction::SaveFrames, "playground.png".into()),
     ];

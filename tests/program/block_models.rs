@@ -65,6 +65,16 @@ fn the_whole_strip_goes_beside_it_under_a_name_that_the_game_allows() {
 }
 
 #[test]
+fn it_takes_the_chosen_namespace_and_glows_if_the_fluid_does() {
+    let folder = Folder::new();
+    folder.run("export tank --part liquid --set textures.fluid=lava --set capture.namespace=my_mod -o лава.json");
+    assert_eq!(folder.names_in(""), ["lava.png", "lava.png.mcmeta", "лава.json"]);
+    let model = json(&folder, "лава.json");
+    assert_eq!(model["textures"]["liquid"], "my_mod:block/lava");
+    assert_eq!(model["elements"][0]["light_emission"], 15);
+}
+
+#[test]
 fn only_the_liquid_can_be_one_and_a_grid_that_cuts_pixels_is_pointed_out() {
     let folder = Folder::new();
     assert!(refusal(&mut folder.command("export tank -o a.json")).contains("--part liquid"));

@@ -1,5 +1,10 @@
 //! Pictures that loop.
 
+use std::io::Cursor;
+
+use image::AnimationDecoder;
+use image::codecs::gif::GifDecoder;
+
 use crate::pictures::distance;
 use crate::{Folder, text};
 
@@ -41,6 +46,16 @@ fn the_tank_and_the_lamp_loop() {
 fn a_hopping_slime_loops() {
     assert_loops(&format!("slime --seconds 1 {}", holding(r#""jump""#)));
     assert_loops(&format!("slime --seconds 1 --set stage.ground=meadow {}", holding(r#""forward", "jump""#)));
+}
+
+#[test]
+fn a_looping_gif_keeps_to_its_frame_rate_and_says_how_many_frames_it_has() {
+    let (folder, hop) = (Folder::new(), holding(r#""jump""#));
+    let output = folder.run(&format!("render slime --seconds 1.2 {hop} {LOOP} -o hop.gif"));
+    let frames = GifDecoder::new(Cursor::new(folder.read("hop.gif"))).unwrap().into_frames();
+    let delays = Vec::from_iter(frames.map(|frame| frame.unwrap().delay().numer_denom_ms().0));
+    assert!(delays.iter().all(|&delay| delay == 50), "{delays:?}");
+    assert!(text(&output.stdout).contains(&format!("is {} frames long", delays.len())), "{output:?}");
 }
 
 #[test]

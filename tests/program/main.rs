@@ -13,6 +13,7 @@ mod motion;
 mod overwriting;
 mod pictures;
 mod promises;
+mod resource_packs;
 mod saved_worlds;
 #[cfg(target_os = "linux")]
 mod soak;

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Quat, Vec3};
 use gltf::animation::{Interpolation, Property, util::ReadOutputs};
 
-use crate::{Folder, refusal};
+use crate::{Folder, refusal, text};
 
 struct Glb(gltf::Gltf);
 
@@ -58,9 +58,8 @@ impl Glb {
         let (translation, rotation, scale) = node.transform().decomposed();
         let value = |property, still: &[f32]| self.sample(node, property, time).unwrap_or(still.to_vec());
         let scale = Vec3::from_slice(&value(Property::Scale, &scale));
-        if scale == Vec3::ZERO {
-            return Vec::new();
-        }
+        // Godot 3 blends between the keys of a transform even where they step, so a scale must never hide anything.
+        assert_eq!(scale, Vec3::ONE);
         let rotation = Quat::from_slice(&value(Property::Rotation, &rotation)).normalize();
         let translation = Vec3::from_slice(&value(Property::Translation, &translation));
         let transform = parent * Affine3A::from_scale_rotation_translation(scale, rotation, translation);
@@ -69,15 +68,21 @@ impl Glb {
         for primitive in node.mesh().iter().flat_map(gltf::Mesh::primitives) {
             let reader = primitive.reader(|_| self.0.blob.as_deref());
             let mut positions = Vec::from_iter(reader.read_positions().expect("positions").map(Vec3::from));
+            assert!(primitive.morph_targets().len() <= 64);
+            let mut has_normals = true;
             for ((offsets, normals, _), weight) in
                 reader.read_morph_targets().zip(&weights).filter(|(_, weight)| **weight != 0.0)
             {
-                assert!(normals.is_some());
+                has_normals &= normals.is_some();
                 positions
                     .iter_mut()
                     .zip(offsets.expect("positions"))
                     .for_each(|(own, offset)| *own += Vec3::from(offset) * weight);
             }
+            if positions.iter().all(|&position| position == Vec3::ZERO) {
+                continue;
+            }
+            assert!(has_normals, "{:?} is neither whole nor hidden at {time} s", node.name());
             let indices = reader.read_indices().expect("indices").into_u32();
             corners.extend(indices.map(|index| transform.transform_point3(positions[index as usize])));
         }
@@ -116,15 +121,49 @@ fn each_frame_is_the_still_export_of_its_tick() {
 #[test]
 fn a_long_take_goes_on_unbroken_from_one_mesh_to_the_next() {
     let (long, short) = (
-        Glb::export("cape --part cape --seconds 4.4 --fps 60"),
-        Glb::export("cape --part cape --ticks 250 --seconds 0.2 --fps 60"),
+        Glb::export("cape --part cape --seconds 2.2 --fps 60"),
+        Glb::export("cape --part cape --ticks 120 --seconds 0.2 --fps 60"),
     );
-    assert!(long.node("cape").children().filter_map(|run| run.name()).eq(["cape_0000", "cape_0256"]));
-    for ticks in [5.0, 5.5, 6.0, 6.5, 7.0] {
+    let runs = long.node("cape").children().filter_map(|run| run.name());
+    assert!(runs.eq(["cape_0000", "cape_0063", "cape_0126"]));
+    for ticks in [5.0, 5.5, 5.9, 6.0, 6.5, 7.0] {
         assert!(
-            gap(&long.corners("cape", (250.0 + ticks) / 60.0), &short.corners("cape", ticks / 60.0)) < 1e-3,
+            gap(&long.corners("cape", (120.0 + ticks) / 60.0), &short.corners("cape", ticks / 60.0)) < 1e-3,
             "{ticks}"
         );
+    }
+}
+
+#[test]
+fn a_liquid_has_one_whole_shape_at_any_time_and_at_rest() {
+    let moving = Glb::export("tank --part liquid --seconds 0.5 --fps 10 --set tank.speed=4");
+    for frame in 0..5_u8 {
+        let still = Glb::export(&format!("tank --part liquid --set tank.speed=4 --ticks {}", 6 * frame));
+        for share in [0.001, 0.5, 0.9995] {
+            let time = (f32::from(frame) + share) / 10.0;
+            assert!(gap(&moving.corners("liquid", time), &still.corners("liquid", 0.0)) < 1e-6, "at {time} s");
+        }
+    }
+    let hidden_at_rest = moving.node("liquid").children().map(|turn| turn.mesh().unwrap().weights().unwrap()[0]);
+    assert!(hidden_at_rest.eq([0.0, 1.0, 1.0, 1.0, 1.0, 1.0]));
+}
+
+#[test]
+fn the_player_can_come_and_go_in_the_middle_of_a_take() {
+    let script = r#"{ tick = 20, set = { "stage.player" = true } }, { tick = 50, set = { "stage.player" = false } }"#;
+    let moving = Glb::export(&format!("slime --set 'script=[{script}]' --seconds 1 --fps 4"));
+    assert_eq!([0.3, 0.5, 0.9, 1.0].map(|time| moving.corners("player", time).is_empty()), [true, false, false, true]);
+}
+
+#[test]
+fn a_loop_lasts_a_whole_number_of_frames_and_says_how_many() {
+    let hop = r#"slime --part slime --set 'script=[{ tick = 0, hold = ["jump"] }]' --ticks 120 --seconds 1.2"#;
+    for (scene, fps) in [(hop, 24.0), (hop, 7.5), ("tank --part liquid --seconds 1.1", 24.0)] {
+        let folder = Folder::new();
+        let output = folder.run(&format!("export {scene} --fps {fps} --set capture.seamless=true -o out.glb"));
+        let frames = Glb(gltf::Gltf::from_slice(&folder.read("out.glb")).unwrap()).duration() * fps;
+        assert!((frames - frames.round()).abs() < 1e-4, "{scene} is {frames} frames long");
+        assert!(text(&output.stdout).contains(&format!("is {} frames long", frames.round())), "{output:?}");
     }
 }
 
@@ -228,4 +267,24 @@ fn flags_that_would_do_nothing_are_refused() {
     assert!(refusal(&mut folder.command("export tank --seconds 1 --in-place -o a.glb")).contains("--in-place"));
     assert!(refusal(&mut folder.command("export tank --fps 10 -o a.glb")).contains("needs --seconds"));
     assert!(refusal(&mut folder.command("export tank --seconds -1 -o a.glb")).contains("--seconds"));
+}
+
+#[test]
+fn a_part_that_the_scene_lacks_is_refused_before_any_tick_unless_its_script_brings_it() {
+    let folder = Folder::new();
+    for (arguments, cause) in [
+        ("tank --part slime -o a.glb", "this scene has no slime"),
+        ("slime --part liquid -o a.zip", "this scene has no liquid"),
+        ("tank -o a.zip", "needs --part liquid"),
+        ("tank --in-place -o a.obj", "--in-place"),
+    ] {
+        // This much work would never end.
+        let message = refusal(&mut folder.command(&format!("export {arguments} --ticks 999999999999")));
+        assert!(message.contains(cause), "{arguments}: {message}");
+    }
+    for (entry, part) in
+        [(r#"set = { "stage.slime" = true }"#, "slime"), (r#"action = "pour", to = [0, 3, 0]"#, "pool")]
+    {
+        folder.run(&format!("export tank --set 'script=[{{ tick = 2, {entry} }}]' --ticks 9 --part {part} -o a.glb"));
+    }
 }

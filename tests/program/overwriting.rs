@@ -126,6 +126,35 @@ fn an_export_replaces_its_own_side_files_until_they_are_edited_or_used() {
 }
 
 #[test]
+fn exporting_one_model_again_never_recolours_another() {
+    let folder = Folder::new();
+    let export = |red, obj: &str| {
+        paint(&folder, "art.png", [64, 32], red);
+        folder.run(&format!("export cape --part cape --set textures.cape=art.png -o '{obj}'"));
+    };
+    export(1, "my cape.obj");
+    export(1, "my_cape.obj");
+    assert!(side_files(&folder, "my cape.obj").iter().all(|name| !side_files(&folder, "my_cape.obj").contains(name)));
+    std::fs::copy(folder.path("my cape.obj"), folder.path("backup.obj")).unwrap();
+    export(2, "my cape.obj");
+    assert_eq!(["my cape.obj", "my_cape.obj", "backup.obj"].map(|obj| cape_red(&folder, obj)), [2, 1, 1]);
+
+    let export = |red, json: &str| {
+        paint(&folder, "art.png", [16, 16], red);
+        folder.run(&format!("export tank --part liquid --set textures.fluid=art.png -o '{json}'"));
+    };
+    let red_of = |json: &str| {
+        let model: serde_json::Value = serde_json::from_slice(&folder.read(json)).unwrap();
+        let texture = model["textures"]["liquid"].as_str().unwrap().replace("block/", "") + ".png";
+        image::open(folder.path(&texture)).unwrap().into_rgba8()[(1, 1)][0]
+    };
+    export(1, "лава.json");
+    export(1, "lava.json");
+    export(2, "лава.json");
+    assert_eq!(["лава.json", "lava.json"].map(red_of), [2, 1]);
+}
+
+#[test]
 fn numbered_files_spare_inputs_share_their_side_files_and_point_out_leftovers() {
     let folder = Folder::new();
     paint(&folder, "art_0007.png", [64, 32], 1);

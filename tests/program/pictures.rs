@@ -108,6 +108,24 @@ fn a_gif_lasts_as_long_as_asked_and_warns_of_what_it_cannot_do() {
 }
 
 #[test]
+fn every_frame_of_a_gif_has_the_colours_of_the_apng() {
+    let folder = Folder::new();
+    // Each frame of the strip has its own colour, and lasts for one frame of the GIF.
+    let colour = |frame: u32| [0, 1, 2].map(|channel| [10, 130, 250][(frame / 3_u32.pow(channel) % 3) as usize]);
+    image::RgbImage::from_fn(4, 4 * 24, |_, y| colour(y / 4).into()).save(folder.path("goo.png")).unwrap();
+    folder.write("goo.png.mcmeta", r#"{"animation": {}}"#);
+    let fluid = shlex::try_quote(folder.path("goo.png").to_str().unwrap()).unwrap().into_owned();
+    let scene = format!("tank --set textures.fluid={fluid} --size 64x64 --seconds 1.2 --fps 20 --set view.quality=low");
+    folder.run(&format!("render {scene} -o out.gif"));
+    let shown = GifDecoder::new(Cursor::new(folder.read("out.gif"))).unwrap().into_frames().collect_frames().unwrap();
+    assert_eq!(shown.len(), 24);
+    for (index, (shown, wanted)) in shown.iter().zip(animation(&scene)).enumerate() {
+        let worst = shown.buffer().iter().zip(wanted.iter()).map(|(shown, wanted)| shown.abs_diff(*wanted)).max();
+        assert!(worst <= Some(36), "frame {index} is off by {worst:?}");
+    }
+}
+
+#[test]
 fn a_turntable_goes_once_around() {
     let tank = "tank --size 64x64 --set tank.blob_count=0";
     let frames = animation(&format!("{tank} --seconds 1 --fps 4 --set capture.turntable=true --set camera.yaw=10"));

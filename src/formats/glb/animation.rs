@@ -1,7 +1,7 @@
 //! One glTF animation, written a frame at a time.
 //!
 //! Each model's frames are cut into [runs](Run) that one mesh can show. A model that needs only one run is one node.
-//! Any other is a node with a child for each run, and a child's scale steps from 0 to 1 and back as its turn comes.
+//! Any other is a node with a child for each run, and the children take turns to be seen.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -10,7 +10,8 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::document::Document;
-use super::run::{Clock, Run};
+use super::run::Run;
+use super::run_writer::{Clock, RunWriter};
 use crate::formats::atomic::naming;
 use crate::formats::model::{Model, Motion, Names};
 use crate::formats::series::check_size;
@@ -18,7 +19,7 @@ use crate::formats::series::check_size;
 /// Readers hold the whole file in memory, several times over.
 const MOST_BYTES: u64 = 1 << 30;
 /// The description of one frame of a model takes up to about this many bytes.
-const BYTES_TO_DESCRIBE: usize = 1200;
+const BYTES_TO_DESCRIBE: usize = 1600;
 
 /// Dropping it unfinished leaves the target untouched.
 pub(crate) struct GlbAnimation {
@@ -101,17 +102,10 @@ impl GlbAnimation {
 
     /// Makes a child of a run, which is seen from its first frame until the frame `end`, or else to the last.
     fn end_run(&mut self, track: usize, run: Run, end: Option<u32>) -> Result<()> {
-        let (first, Track { name, children, .. }) = (run.first, &mut self.tracks[track]);
-        let node = json!({ "name": format!("{name}_{first:04}"), "scale": ([u8::from(first == 0); 3]) });
-        let node = run.write(
-            node,
-            end.map_or(self.clock.last, |end| end - 1),
-            self.clock,
-            &mut self.limb_names,
-            &mut self.document,
-        )?;
-        children.push(node);
-        show_between(&mut self.document, node, first, end, self.clock)
+        let Track { name, children, .. } = &mut self.tracks[track];
+        let name = format!("{name}_{:04}", run.first);
+        children.push(RunWriter::new(run, end, self.clock, &mut self.document)?.write(&name, &mut self.limb_names)?);
+        Ok(())
     }
 
     /// Puts the file in place, with `name` as that of its animation.
@@ -123,13 +117,14 @@ impl GlbAnimation {
 
     fn end_tracks(&mut self) -> Result<()> {
         for index in 0..self.tracks.len() {
-            let mut node = json!({ "name": self.tracks[index].name });
+            let name = self.tracks[index].name.clone();
             let root = match self.tracks[index].run.take() {
                 Some(run) if run.first == 0 => {
-                    run.write(node, self.clock.last, self.clock, &mut self.limb_names, &mut self.document)?
+                    RunWriter::new(run, None, self.clock, &mut self.document)?.write(&name, &mut self.limb_names)?
                 }
                 run => {
                     run.map(|run| self.end_run(index, run, None)).transpose()?;
+                    let mut node = json!({ "name": name });
                     if !self.tracks[index].children.is_empty() {
                         node["children"] = json!(self.tracks[index].children);
                     }
@@ -141,18 +136,11 @@ impl GlbAnimation {
         // An animation must have a channel, even if nothing moves.
         if !self.document.is_animated() {
             let node = self.document.first_root()?;
-            show_between(&mut self.document, node, 0, None, self.clock)?;
+            let timeline = self.document.push_timeline(&[0.0, self.clock.time(self.clock.last)], "STEP")?;
+            self.document.push_channel(node, "scale", timeline, &[[1.0; 3]; 2])?;
         }
         Ok(())
     }
-}
-
-fn show_between(document: &mut Document, node: usize, first: u32, end: Option<u32>, clock: Clock) -> Result<()> {
-    let mut frames = Vec::from_iter([0, first].into_iter().chain(end).chain([clock.last]));
-    frames.dedup();
-    let scale = |&frame: &u32| [f32::from(first <= frame && end.is_none_or(|end| frame < end)); 3];
-    let timeline = document.push_timeline(&Vec::from_iter(frames.iter().map(|&frame| clock.time(frame))), "STEP")?;
-    document.push_channel(node, "scale", timeline, &Vec::from_iter(frames.iter().map(scale)))
 }
 
 /// About what each further frame of a model adds to the file, if it keeps moving.
@@ -161,7 +149,7 @@ fn bytes_per_frame(model: &Model) -> usize {
     let index_count: usize = model.pieces.iter().map(|piece| piece.mesh.indices.len()).sum();
     match model.motion {
         Motion::Still => 0,
-        Motion::Remeshed => 32 * vertex_count + 2 * index_count + BYTES_TO_DESCRIBE,
+        Motion::Remeshed => 44 * vertex_count + 2 * index_count + BYTES_TO_DESCRIBE,
         Motion::Bending => 24 * vertex_count + BYTES_TO_DESCRIBE,
         Motion::Jointed(limbs) => 32 * (limbs.len() + 1),
     }

@@ -4,6 +4,7 @@ mod animation;
 mod document;
 mod materials;
 mod run;
+mod run_writer;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -6,49 +6,32 @@ use anyhow::Result;
 use glam::{Affine3A, Quat, Vec3};
 use serde_json::{Value, json};
 
-use super::document::{Document, Timeline};
-use crate::formats::model::{Model, Motion, Names, unit_normal};
+use super::document::Document;
+use crate::formats::model::{Model, Motion, unit_normal};
 use crate::mesh::Mesh;
 use crate::mesh::body::Limb;
 
-/// Each key has a weight for every target, so their number grows as the square of a run's length. This many also fit
-/// in the texture array that three.js keeps them in, on any WebGL 2 device.
-const MOST_TARGETS: usize = 256;
-
-/// When the frames are.
-#[derive(Clone, Copy)]
-pub(super) struct Clock {
-    /// In seconds.
-    pub(super) step: f64,
-    pub(super) last: u32,
-}
-
-impl Clock {
-    /// It is never rounded up, or a player that asked for exactly a frame's time would get the frame before.
-    pub(super) fn time(self, frame: u32) -> f32 {
-        let exact = f64::from(frame) * self.step;
-        if f64::from(exact as f32) > exact { (exact as f32).next_down() } else { exact as f32 }
-    }
-}
+/// Some readers, such as Bevy, take no more morph targets than this for a mesh.
+const MOST_TARGETS: usize = 64;
 
 /// The transform of a node within its parent.
 #[derive(Clone, Copy)]
-struct Joint {
-    translation: Vec3,
-    rotation: Quat,
+pub(super) struct Joint {
+    pub(super) translation: Vec3,
+    pub(super) rotation: Quat,
 }
 
 pub(super) struct Run {
     pub(super) first: u32,
     /// The model in the first frame.
-    base: Arc<Model>,
+    pub(super) base: Arc<Model>,
     latest: Arc<Model>,
     /// Frames, each with the number of its pose. The base is pose 0. A pose that is held has two keys.
-    keys: Vec<(u32, usize)>,
+    pub(super) keys: Vec<(u32, usize)>,
     /// For each pose, the transform of the model's own node, and then of each limb.
-    poses: Vec<Vec<Joint>>,
+    pub(super) poses: Vec<Vec<Joint>>,
     /// For each pose of a bending model but the first, its frame and the morph target of each piece.
-    targets: Vec<(u32, Vec<Value>)>,
+    pub(super) targets: Vec<(u32, Vec<Value>)>,
 }
 
 impl Run {
@@ -75,8 +58,9 @@ impl Run {
         }
     }
 
+    /// One target is kept free, to hide the mesh when its turn is over.
     pub(super) fn is_full(&self) -> bool {
-        self.targets.len() == MOST_TARGETS
+        self.targets.len() + 1 == MOST_TARGETS
     }
 
     /// Adds the next frame, which it must be able to show.
@@ -99,129 +83,10 @@ impl Run {
         Ok(())
     }
 
-    fn hold_until(&mut self, frame: u32) {
+    pub(super) fn hold_until(&mut self, frame: u32) {
         if let Some(&(_, pose)) = self.keys.last().filter(|(last, _)| *last < frame) {
             self.keys.push((frame, pose));
         }
-    }
-
-    /// Completes `node` as the run's own, adds it with its channels up to the frame `last`, and gives its index.
-    pub(super) fn write(
-        mut self,
-        mut node: Value,
-        last: u32,
-        clock: Clock,
-        limb_names: &mut Names,
-        document: &mut Document,
-    ) -> Result<usize> {
-        let timeline = if self.poses.len() > 1 {
-            self.hold_until(last);
-            let times = Vec::from_iter(self.keys.iter().map(|&(frame, _)| clock.time(frame)));
-            Some(document.push_timeline(&times, "LINEAR")?)
-        } else {
-            None
-        };
-        match self.base.motion {
-            Motion::Jointed(limbs) => {
-                let mut writer = Skeleton { run: &self, limbs, timeline, limb_names, document };
-                node["children"] = json!(writer.push_children(None)?);
-            }
-            _ => node["mesh"] = self.push_mesh(&node["name"], document)?.into(),
-        }
-        let node = self.push_node(node, 0, timeline, document)?;
-        if let Some(timeline) = timeline.filter(|_| !self.targets.is_empty()) {
-            let weights = |&(_, pose): &(u32, usize)| (1..self.poses.len()).map(move |own| [f32::from(own == pose)]);
-            document.push_channel(node, "weights", timeline, &Vec::from_iter(self.keys.iter().flat_map(weights)))?;
-        }
-        Ok(node)
-    }
-
-    fn push_mesh(&self, name: &Value, document: &mut Document) -> Result<usize> {
-        let (mut mesh, mut primitives) = (json!({ "name": name }), Vec::new());
-        for (index, piece) in self.base.pieces.iter().enumerate() {
-            let mut local = piece.mesh.clone();
-            local.vertices.iter_mut().for_each(|vertex| vertex.position -= self.poses[0][0].translation);
-            primitives.push(document.push_primitive(&local, &piece.material)?);
-            if !self.targets.is_empty() {
-                primitives[index]["targets"] = self.targets.iter().map(|(_, pieces)| pieces[index].clone()).collect();
-            }
-        }
-        if !self.targets.is_empty() {
-            let names = Vec::from_iter(self.targets.iter().map(|(frame, _)| format!("frame_{frame:04}")));
-            mesh["weights"] = json!(vec![0; names.len()]);
-            // Importers agree on this place for the names, though glTF itself has none.
-            mesh["extras"] = json!({ "targetNames": names });
-        }
-        mesh["primitives"] = primitives.into();
-        document.meshes.push(&mesh)
-    }
-
-    /// Adds the node of one joint, with its channels.
-    fn push_node(
-        &self,
-        mut node: Value,
-        joint: usize,
-        timeline: Option<Timeline>,
-        document: &mut Document,
-    ) -> Result<usize> {
-        let Joint { translation, rotation } = self.poses[0][joint];
-        let turns = matches!(self.base.motion, Motion::Jointed(_));
-        if translation != Vec3::ZERO {
-            node["translation"] = json!(translation);
-        }
-        if turns {
-            node["rotation"] = json!(rotation);
-        }
-        let node = document.nodes.push(&node)?;
-        let Some(timeline) = timeline else { return Ok(node) };
-        let joints = || self.keys.iter().map(|&(_, pose)| self.poses[pose][joint]);
-        let translations = Vec::from_iter(joints().map(|joint| joint.translation.to_array()));
-        document.push_channel(node, "translation", timeline, &translations)?;
-        if turns {
-            // A quaternion and its negative are one rotation, but not every reader takes the shorter way between keys.
-            let nearer = |last: &mut Quat, Joint { rotation, .. }| {
-                *last = if last.dot(rotation) < 0.0 { -rotation } else { rotation };
-                Some(last.to_array())
-            };
-            document.push_channel(node, "rotation", timeline, &Vec::from_iter(joints().scan(rotation, nearer)))?;
-        }
-        Ok(node)
-    }
-}
-
-/// Writes the limbs of a jointed run.
-struct Skeleton<'a> {
-    run: &'a Run,
-    limbs: &'static [Limb],
-    timeline: Option<Timeline>,
-    limb_names: &'a mut Names,
-    document: &'a mut Document,
-}
-
-impl Skeleton<'_> {
-    fn push_children(&mut self, parent: Option<usize>) -> Result<Vec<usize>> {
-        let limbs = self.limbs;
-        (0..limbs.len()).filter(|&limb| limbs[limb].parent == parent).map(|limb| self.push_limb(limb)).collect()
-    }
-
-    fn push_limb(&mut self, index: usize) -> Result<usize> {
-        let (limb, pieces) = (&self.limbs[index], &self.run.base.pieces);
-        let (name, to_limb) = (self.limb_names.unique(limb.name), limb.pose(&pieces[0].mesh).inverse());
-        let mut primitives = Vec::new();
-        for piece in pieces {
-            let mut mesh = limb.cut_from(&piece.mesh);
-            for vertex in &mut mesh.vertices {
-                vertex.position = to_limb.transform_point3(vertex.position);
-                vertex.normal = to_limb.transform_vector3(vertex.normal);
-            }
-            primitives.push(self.document.push_primitive(&mesh, &piece.material)?);
-        }
-        let mesh = self.document.meshes.push(&json!({ "name": name, "primitives": primitives }))?;
-        let (mut node, children) = (json!({ "name": name, "mesh": mesh }), self.push_children(Some(index))?);
-        if !children.is_empty() {
-            node["children"] = json!(children);
-        }
-        self.run.push_node(node, 1 + index, self.timeline, self.document)
     }
 }
 

@@ -18,11 +18,11 @@ fn record(kind: AnimationKind, seconds: f64, fps: f64, draw: impl Fn(u32) -> Rgb
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("film");
     let size = draw(0).dimensions().into();
-    let mut writer = AnimationWriter::create(&path, kind, size, seconds, fps, &[draw(0), draw(5)]).unwrap();
+    let mut writer = AnimationWriter::create(&path, kind, size, seconds, fps).unwrap();
     for frame in 0..writer.frame_count() {
         writer.push(&draw(frame)).unwrap();
     }
-    writer.finish().unwrap();
+    writer.finish(&|_| Ok(())).unwrap();
     let bytes = fs::read(path).unwrap();
     let frames = match kind {
         Gif => GifDecoder::new(Cursor::new(&bytes)).unwrap().into_frames(),
@@ -49,7 +49,6 @@ fn sky(x: u32, y: u32) -> [u8; 4] {
 #[test]
 fn a_few_colours_come_back_exactly_with_no_holes_and_no_trails() {
     for kind in [Gif, Apng] {
-        // The last is clear only in frames that the palette never saw.
         for background in [|_| [0; 4], |_| [9, 99, 199, 255], |frame| if frame == 3 { [0; 4] } else { [0, 0, 0, 255] }]
         {
             let draw = |frame| sprite(frame, |_, _| background(frame));
@@ -80,6 +79,21 @@ fn a_gradient_is_close_never_flickers_and_is_stored_once() {
 }
 
 #[test]
+fn a_few_pixels_that_show_in_one_frame_alone_keep_their_colours() {
+    let flashes = [[255, 200, 0, 255], [230, 150, 120, 255], [255, 0, 255, 255], [120, 20, 20, 255]];
+    // The background has many more colours than a palette holds, and each of them is more common than a flash.
+    let draw = |frame: u32| {
+        let mut image = RgbaImage::from_fn(256, 256, |x, y| Rgba([frame as u8, x as u8, y as u8, 255]));
+        (0..).zip(flashes).filter(|_| frame == 7).for_each(|(x, flash)| image[(x, 0)] = Rgba(flash));
+        image
+    };
+    for (index, frame) in (0..).zip(record(Gif, 1.0, 20.0, draw).frames) {
+        let worst = frame.iter().zip(draw(index).iter()).map(|(shown, wanted)| shown.abs_diff(*wanted)).max();
+        assert!(worst <= Some(36), "frame {index} is off by {worst:?}");
+    }
+}
+
+#[test]
 fn the_length_is_right_at_any_frame_rate() {
     let cases = [(1.0, 30.0), (2.347, 24.0), (0.99, 50.0), (1.0, 60.0), (0.02, 1.0), (14.9, 0.1), (0.5, 1e9)];
     for (kind, (seconds, fps)) in [Gif, Apng].into_iter().flat_map(|kind| cases.map(|case| (kind, case))) {
@@ -96,12 +110,12 @@ fn an_unfinished_or_impossible_recording_leaves_the_target_alone() {
     let path = folder.path().join("film");
     fs::write(&path, "old").unwrap();
     for kind in [Gif, Apng] {
-        let create = |size, seconds, fps| AnimationWriter::create(&path, kind, size, seconds, fps, &[]);
+        let create = |size, seconds, fps| AnimationWriter::create(&path, kind, size, seconds, fps);
         let mut cancelled = create([2, 2], 1.0, 10.0).unwrap();
         cancelled.push(&RgbaImage::new(2, 2)).unwrap();
         assert!(cancelled.push(&RgbaImage::new(3, 2)).is_err());
         drop(cancelled);
-        assert!(create([2, 2], 1.0, 10.0).unwrap().finish().is_err());
+        assert!(create([2, 2], 1.0, 10.0).unwrap().finish(&|_| Ok(())).is_err());
         for (width, seconds, fps) in [(0, 1.0, 1.0), (70_000, 1.0, 1.0), (1, 0.0, 1.0), (1, 1.0, f64::NAN)] {
             assert!(create([width, 1], seconds, fps).is_err());
         }

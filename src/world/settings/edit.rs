@@ -55,6 +55,7 @@ impl Settings {
         self.textures
             .check()
             .and_then(|()| self.stage.check())
+            .and_then(|()| self.capture.check())
             .and_then(|()| self.pool.check())
             .map_err(SettingsError)?;
         for (index, entry) in self.script.iter_mut().enumerate() {

@@ -131,10 +131,37 @@ parameters! {
         /// more elements, some of them flat.
         #[schemars(title = "Trim faces")]
         trim_faces: bool = false,
+        /// The namespace of an exported resource pack or block model, such as a mod's id. When it is empty, a pack has
+        /// `wobblebox`, and a block model has that of the pack that it is saved in.
+        #[schemars(title = "Namespace")]
+        namespace: String = String::new(),
     }
 }
 
+/// Whether the game allows a letter in a namespace, or in the name of a file in a pack.
+pub(crate) fn is_resource_letter(letter: char) -> bool {
+    matches!(letter, 'a'..='z' | '0'..='9' | '_' | '-' | '.')
+}
+
 impl CaptureSettings {
+    /// Checks what types and ranges cannot say.
+    pub(crate) fn check(&self) -> Result<(), String> {
+        // A namespace is also a folder's name, and those that are only dots lead out of the pack.
+        let is_sound = |name: &str| name.chars().all(is_resource_letter) && name.contains(|letter| letter != '.');
+        match self.chosen_namespace() {
+            Some(name) if !is_sound(name) => Err(format!(
+                "capture.namespace is {:?}; the game needs a name of lower-case letters from a to z, digits, `_`, `-` \
+                 and `.`, such as \"my_mod\"",
+                crate::limits::excerpt(name)
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn chosen_namespace(&self) -> Option<&str> {
+        Some(self.namespace.as_str()).filter(|name| !name.is_empty())
+    }
+
     /// The length in seconds as it was typed, without the error of an `f32`.
     pub(crate) fn duration(&self) -> f64 {
         (f64::from(self.seconds) * 1e4).round() / 1e4
