@@ -22,6 +22,7 @@ use super::keys::Situation;
 use super::simulation::{Command, Simulation, Snapshot};
 use super::{Launch, Waker};
 use crate::formats::{is_same_file, unused_name};
+use crate::output::Remarks;
 use crate::settings::Edits;
 use crate::textures::{Report, candidates};
 use crate::ui::{FileAction, Health, Interface, Pace, Request};

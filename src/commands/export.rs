@@ -18,7 +18,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     scene: super::Scene,
     /// The file to write: .glb, .obj (with its .mtl and textures beside it), .zip (a resource pack that shows the
-    /// tank in Minecraft Java Edition), or .json (a block model of the liquid, with its texture beside it)
+    /// tank in Minecraft Java Edition), .json (a block model of the liquid, with its texture beside it), or .toml
+    /// (the whole world)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How many ticks of 1/60 s to run first
