@@ -3,6 +3,7 @@
 //! | To do this | Use |
 //! |---|---|
 //! | Put jelly, cloth or liquid into your own game | [`SoftBody`], [`Cloth`] or [`Liquid`], among [`Colliders`] |
+//! | Have them meet each other, cast rays at them, or save them | [`Space`] |
 //! | Mesh a grid of samples | [`isosurface`] once, or a [`FieldMesher`] in every frame |
 //! | Run and drive the scenes of the `wobblebox` program | [`Settings`] and [`World`] |
 //!
@@ -62,6 +63,6 @@ mod ui;
 #[cfg(feature = "app")]
 pub use cli::run_command_line;
 pub use library::{
-    Action, Cloth, Collider, ColliderId, Colliders, Control, Error, ErrorKind, FieldMesher, Impulse, Liquid,
-    LiquidKind, Mesh, Mesher, Settings, SoftBody, World, isosurface,
+    Action, BodyId, Cloth, Collider, ColliderId, Colliders, Control, Error, ErrorKind, FieldMesher, Impulse, Liquid,
+    LiquidKind, Mesh, Mesher, RayHit, Settings, SoftBody, Space, Thing, World, isosurface,
 };

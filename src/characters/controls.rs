@@ -1,8 +1,9 @@
 //! What a driver asks of a character during one tick.
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use crate::physics::hash::StateHash;
+use crate::physics::rotation;
 
 /// The held controls. The default is standing still.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -29,12 +30,12 @@ impl Controls {
         let axis = |positive: bool, negative: bool| f32::from(positive) - f32::from(negative);
         // Someone facing +Z has +X on their left.
         let local = Vec3::new(axis(self.left, self.right), 0.0, axis(self.forward, self.back));
-        Quat::from_rotation_y(self.heading.to_radians()) * local.normalize_or_zero()
+        rotation::about(Vec3::Y, self.heading.to_radians()) * local.normalize_or_zero()
     }
 }
 
 /// The angle about +Y, in radians, from +Z to a direction. Maths libraries disagree on the last bit of an arctangent, so
 /// it is taken in double precision.
 pub(crate) fn heading_of(direction: Vec3) -> f32 {
-    f64::from(direction.x).atan2(direction.z.into()) as f32
+    libm::atan2f(direction.x, direction.z)
 }

@@ -5,7 +5,7 @@ use rand::RngExt;
 use rand_pcg::Pcg32;
 
 use crate::physics::Environment;
-use crate::physics::colliders::{Block, Obstacles};
+use crate::physics::contact::{Aabb, Obstacles};
 use crate::physics::hash::StateHash;
 use crate::physics::soft_body::HORIZON;
 
@@ -45,8 +45,8 @@ impl Droplet {
         self.time_left -= environment.dt;
         self.velocity += environment.gravity * environment.dt;
         let (from, aim) = (self.position, self.position + self.velocity * environment.dt);
-        let cube = Block::about(Vec3::ZERO, Vec3::splat(self.size / 2.0));
-        let obstacles = Obstacles::for_box(environment.colliders, &Block::around([from, aim]), cube, HORIZON);
+        let cube = Aabb::about(Vec3::ZERO, Vec3::splat(self.size / 2.0));
+        let obstacles = Obstacles::for_box(environment.colliders, &Aabb::around([from, aim]), cube, HORIZON);
         self.position = aim;
         if let Some(slide) = obstacles.slide(from, aim) {
             let along = slide.contacts.free_part(self.velocity);

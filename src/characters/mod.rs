@@ -1,5 +1,7 @@
-//! The slime, the player, the cape, the banners and the blobs. Each advances by one tick at a time, as a client of `physics`, and
-//! knows nothing of meshes, files or the clock.
+//! The slimes, the player, the capes, the banners, the sheets and the blobs. They know nothing of meshes, files or the clock.
+//!
+//! Their bodies are in a space, which they never step. In each tick a character first prepares, by pushing its bodies, and
+//! concludes once the space has stepped.
 
 #[cfg(test)]
 mod arena;
@@ -9,13 +11,15 @@ pub(crate) mod cape;
 pub(crate) mod controls;
 pub(crate) mod droplets;
 pub(crate) mod player;
+pub(crate) mod sheet;
 pub(crate) mod slime;
 pub(crate) mod wind;
 
 use glam::Vec3;
 
-use crate::physics::Environment;
-use crate::physics::colliders::{Block, Collider, Colliders, Filter, Motion, Shape};
+use crate::physics::contact::{Aabb, Collider, Colliders, Filter, Motion, Shape};
+use crate::physics::space::Space;
+use crate::physics::{Environment, GRAVITY};
 
 /// Ticks in a simulated second.
 pub(crate) const TICK_RATE: u32 = 60;
@@ -23,18 +27,18 @@ pub(crate) const TICK_RATE: u32 = 60;
 /// The length of a tick, in seconds.
 pub(crate) const DT: f32 = 1.0 / TICK_RATE as f32;
 
-/// The kinds of body. The characters show different shapes to each.
-const SLIMES: Filter = Filter(1);
-const PLAYERS: Filter = Filter(2);
-const CAPES: Filter = Filter(4);
-/// Cloth that the player does not wear meets all that a cape does, and the player's limbs as well.
-const LIMBS: Filter = Filter(128);
-const OTHER_CLOTH: Filter = Filter(CAPES.0 | LIMBS.0);
+/// The kinds of body. A collider names those that meet it.
+pub(crate) const SLIMES: Filter = Filter(1);
+pub(crate) const PLAYERS: Filter = Filter(2);
+/// The player's own cape, which meets their limbs in its own frame.
+const WORN: Filter = Filter(4);
+const CLOTH: Filter = Filter(8);
+pub(crate) const LIQUID: Filter = Filter(16);
 
 parameters! {
     /// What holds for everything in the scene.
     struct PhysicsSettings {
-        /// A multiplier on the gravity of the slime, its droplets, the player and all cloth. Jumps leave the ground just
+        /// A multiplier on the gravity of the slimes, the player, all cloth and all liquid. Jumps leave the ground just
         /// as fast, so they go higher when it is low. At 0, whatever leaves the ground floats away.
         #[schemars(title = "Gravity", range(min = 0.0, max = 2.0), extend("unit" = "×"))]
         gravity: f32 = 1.0,
@@ -49,18 +53,26 @@ pub(crate) struct Surroundings<'a> {
 }
 
 impl<'a> Surroundings<'a> {
-    /// One tick, for a kind of body that normally falls at `gravity`.
-    fn environment(self, kind: Filter, gravity: f32) -> Environment<'a> {
-        let gravity = Vec3::NEG_Y * (gravity * self.physics.gravity);
-        Environment { colliders: self.colliders.view(kind), gravity, dt: DT }
+    pub(crate) fn gravity(self) -> Vec3 {
+        Vec3::NEG_Y * (GRAVITY * self.physics.gravity)
+    }
+
+    /// One tick, for a kind of body.
+    fn environment(self, kind: Filter) -> Environment<'a> {
+        Environment { colliders: self.colliders.view(kind), gravity: self.gravity(), dt: DT }
+    }
+
+    /// Advances the bodies by one tick.
+    pub(crate) fn step(self, space: &mut Space) {
+        space.step(self.colliders, self.gravity(), DT);
     }
 }
 
 /// A block whose top throws the slimes and the player back up. The player sinks into it, as into a slime.
-pub(crate) fn trampoline(block: Block) -> [Collider; 2] {
+pub(crate) fn trampoline(block: Aabb) -> [Collider; 2] {
     const GIVE: f32 = 0.3;
     [
-        Collider { give: GIVE, filter: Filter(!PLAYERS.0), ..Collider::fixed(Shape::Block(block)) },
-        Collider { give: GIVE, filter: PLAYERS, ..Collider::moving(Shape::Block(block), Motion::default()) },
+        Collider { give: GIVE, filter: PLAYERS.opposite(), ..Collider::fixed(Shape::Aabb(block)) },
+        Collider { give: GIVE, filter: PLAYERS, ..Collider::moving(Shape::Aabb(block), Motion::default()) },
     ]
 }

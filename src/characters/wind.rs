@@ -2,9 +2,10 @@
 
 use std::f64::consts::TAU;
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::TICK_RATE;
+use crate::physics::rotation;
 
 /// The periods, in seconds, and the weights of the waves that make up the gusts. The periods share no small multiple.
 const SURGES: [(f64, f32); 3] = [(5.3, 0.5), (2.3, 0.3), (0.97, 0.2)];
@@ -13,7 +14,7 @@ const VEERS: [(f64, f32); 2] = [(7.1, 0.6), (1.9, 0.4)];
 const MAX_VEER: f32 = 35.0;
 
 parameters! {
-    /// The wind that blows on the capes and the banners.
+    /// The wind that blows on all cloth.
     struct WindSettings {
         /// How fast the air moves, on average. 0 is still air.
         #[schemars(title = "Wind speed", range(min = 0.0, max = 20.0), extend("unit" = "blocks/s"))]
@@ -31,10 +32,10 @@ impl WindSettings {
     /// The air's velocity at a tick.
     pub(crate) fn velocity(&self, tick: u64) -> Vec3 {
         let seconds = tick as f64 / f64::from(TICK_RATE);
-        let wave = |&(period, weight): &(f64, f32)| weight * (TAU * seconds / period).sin() as f32;
+        let wave = |&(period, weight): &(f64, f32)| weight * libm::sin(TAU * seconds / period) as f32;
         let gust = |waves: &[(f64, f32)]| self.gusts * waves.iter().map(wave).sum::<f32>();
         let direction = self.direction + MAX_VEER * gust(&VEERS);
-        Quat::from_rotation_y(direction.to_radians()) * Vec3::Z * self.speed * (1.0 + gust(&SURGES))
+        rotation::about(Vec3::Y, direction.to_radians()) * Vec3::Z * self.speed * (1.0 + gust(&SURGES))
     }
 }
 

@@ -138,6 +138,7 @@ pub(crate) enum PartName {
     Cape,
     Player,
     Banners,
+    Sheets,
     Pool,
 }
 
@@ -155,6 +156,7 @@ impl PartName {
             Self::Cape => PartKind::Cape,
             Self::Player => PartKind::Player,
             Self::Banners => PartKind::Banners,
+            Self::Sheets => PartKind::Sheets,
             Self::Pool => PartKind::Pool,
         }
     }

@@ -1,113 +1,47 @@
-//! What soft bodies and cloth collide with.
+//! A set of colliders, and what they receive from the bodies.
 
-use std::sync::Arc;
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
-use glam::{Affine3A, Quat, UVec3, Vec3};
+use super::Collider;
+use super::collider::Description;
+use super::error::{Error, ErrorKind};
+use crate::physics::contact::{self as core, Filter, Impulses, Shape, View};
 
-use super::error::{self, Error, ErrorKind, within};
-use super::mesh::check_samples;
-use crate::physics::Environment;
-use crate::physics::colliders::{
-    self as core, Block, FieldSamples, Filter, Impulses, Motion, OrientedBox, Plane, SampledField, Shape,
-};
-use crate::physics::hash::StateHash;
-
-/// The description of one solid. Its values are checked when it is put into [`Colliders`].
-///
-/// A collider is fixed unless it is given a motion. No particle of a soft body ever ends inside a fixed one. A moving
-/// one pushes what is in its way, and gives way to the fixed ones where a soft body is pinched between them.
-#[derive(Clone, Debug)]
-#[must_use]
-pub struct Collider(Result<core::Collider, Error>);
-
-fn extent(name: &str, value: f32) -> Result<f32, Error> {
-    within(name, value, 0.001..=10_000.0)
-}
-
-impl Collider {
-    fn fixed(shape: impl FnOnce() -> Result<Shape, Error>) -> Self {
-        Self(shape().map(core::Collider::fixed))
-    }
-
-    /// Everything behind the plane through `point`. The `normal` points away from the solid side.
-    pub fn plane(point: [f32; 3], normal: [f32; 3]) -> Self {
-        Self::fixed(|| {
-            let fault =
-                || Error::new(ErrorKind::OutOfRange, format!("a normal must be finite and not zero, not {normal:?}"));
-            let normal = Vec3::from(normal).try_normalize().ok_or_else(fault)?;
-            Ok(Shape::Plane(Plane { point: error::point("a plane's point", point)?, normal }))
-        })
-    }
-
-    /// A box along the axes. Each side of its `size` is from 0.001 to 10,000.
-    pub fn cuboid(centre: [f32; 3], size: [f32; 3]) -> Self {
-        Self::fixed(|| {
-            size.into_iter().try_for_each(|side| extent("each side of a cuboid", side).map(drop))?;
-            Ok(Shape::Block(Block::about(error::point("a cuboid's centre", centre)?, Vec3::from(size) / 2.0)))
-        })
-    }
-
-    /// A ball, whose radius is from 0.001 to 10,000.
-    pub fn sphere(centre: [f32; 3], radius: f32) -> Self {
-        Self::fixed(|| {
-            Ok(Shape::Sphere {
-                centre: error::point("a sphere's centre", centre)?,
-                radius: extent("a radius", radius)?,
-            })
-        })
-    }
-
-    /// The solid that [`isosurface`](crate::isosurface) would mesh smoothly from the same samples, with sample (0, 0, 0)
-    /// at `origin` and its neighbours `spacing` apart. The samples need not be distances.
-    pub fn field(samples: Vec<f32>, size: [u32; 3], threshold: f32, origin: [f32; 3], spacing: f32) -> Self {
-        Self::fixed(|| {
-            let (size, mut fingerprint) = (check_samples(&samples, size, threshold)?, StateHash::default());
-            fingerprint.add(&samples);
-            let (values, window, fingerprint) = (Arc::new(samples), [UVec3::ZERO, size - 1], fingerprint.0);
-            let (scale, origin) = (Vec3::splat(extent("the spacing", spacing)?), error::point("the origin", origin)?);
-            let samples = FieldSamples { values, size, window, threshold, is_blocky: false, fingerprint };
-            Ok(Shape::Field(SampledField::new(
-                samples,
-                Affine3A::from_scale_rotation_translation(scale, Quat::IDENTITY, origin),
-            )))
-        })
-    }
-
-    fn changed(self, change: impl FnOnce(core::Collider) -> Result<core::Collider, Error>) -> Self {
-        Self(self.0.and_then(change))
-    }
-
-    /// Turns it about its centre by the quaternion `[x, y, z, w]`. A plane's centre is its point.
-    pub fn rotated(self, rotation: [f32; 4]) -> Self {
-        self.changed(|own| {
-            Ok(core::Collider { shape: own.shape.displaced(Vec3::ZERO, error::rotation(rotation)?), ..own })
-        })
-    }
-
-    /// Makes it a moving collider, which arrives where it is described at the end of the step. It has a `velocity`, and
-    /// a `spin` about its centre in radians a second; each of their components is at most 1,000 either way.
-    ///
-    /// The library never moves a collider. Replace it before each step, with [`Colliders::set`].
-    pub fn moving(self, velocity: [f32; 3], spin: [f32; 3]) -> Self {
-        self.changed(|own| {
-            let (velocity, spin) =
-                (error::vector("the velocity", velocity, 1e3)?, error::vector("the spin", spin, 1e3)?);
-            Ok(core::Collider { motion: Some(Motion { velocity, spin }), ..own })
-        })
-    }
-
-    /// Multiplies the friction of whatever touches it, by 0 to 2. The default is 1.
-    pub fn friction(self, friction: f32) -> Self {
-        self.changed(|own| Ok(core::Collider { friction: error::friction(friction)?, ..own }))
-    }
-}
-
-/// Names a collider within its [`Colliders`].
+/// Names a collider within its [`Colliders`], also after their space has been saved and loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ColliderId {
-    index: usize,
+    index: u32,
     /// How many colliders have had that index before.
-    generation: u64,
+    generation: u32,
+}
+
+impl ColliderId {
+    /// A number that a game can store beside a saved space.
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.generation) << 32 | u64::from(self.index)
+    }
+
+    /// The id that gave that number.
+    pub fn from_bits(bits: u64) -> Self {
+        Self { index: bits as u32, generation: (bits >> 32) as u32 }
+    }
+}
+
+/// One index of a set.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Slot {
+    generation: u32,
+    /// There is none once its collider has been removed.
+    collider: Option<Description>,
+}
+
+pub(super) type SavedColliders = Vec<Slot>;
+
+/// What stands in a slot that has no collider. Nothing meets it.
+fn vacancy() -> core::Collider {
+    core::Collider { filter: Filter::NONE, ..core::Collider::fixed(Shape::sphere(Vec3::ZERO, 0.0)) }
 }
 
 /// A set of colliders, which any number of bodies can share. A body pays only for those that are near it.
@@ -126,7 +60,7 @@ pub struct ColliderId {
 #[derive(Clone, Debug, Default)]
 pub struct Colliders {
     colliders: core::Colliders,
-    generations: Vec<u64>,
+    slots: Vec<Slot>,
     /// The indices of those that were removed.
     vacancies: Vec<usize>,
 }
@@ -137,53 +71,72 @@ impl Colliders {
         Self::default()
     }
 
-    /// Adds a collider. A soft body that it appears in moves out of it in its next step.
+    /// Adds a collider. A soft body or a liquid that it appears in makes way for it in its next step.
     pub fn add(&mut self, collider: Collider) -> Result<ColliderId, Error> {
-        let collider = collider.0?;
-        let Some(index) = self.vacancies.pop() else {
-            self.generations.push(0);
-            return Ok(ColliderId { index: self.colliders.push(collider), generation: 0 });
-        };
+        let (description, collider) = collider.build()?;
+        let index = self.vacancies.pop().unwrap_or_else(|| {
+            self.slots.push(Slot { generation: 0, collider: None });
+            self.colliders.push(vacancy())
+        });
         self.colliders.replace(index, collider);
+        self.slots[index].collider = Some(description);
         Ok(self.id(index))
     }
 
     /// Replaces a collider, which keeps its id.
     pub fn set(&mut self, id: ColliderId, collider: Collider) -> Result<(), Error> {
-        self.colliders.replace(self.index(id)?, collider.0?);
+        let (index, (description, collider)) = (self.index(id)?, collider.build()?);
+        self.colliders.replace(index, collider);
+        self.slots[index].collider = Some(description);
         Ok(())
     }
 
     /// Removes a collider. Its id never names another.
     pub fn remove(&mut self, id: ColliderId) -> Result<(), Error> {
         let index = self.index(id)?;
-        let point = OrientedBox::from(Block::around([Vec3::ZERO]));
-        self.colliders
-            .replace(index, core::Collider { filter: Filter::NONE, ..core::Collider::fixed(Shape::Box(point)) });
-        self.generations[index] += 1;
-        self.vacancies.push(index);
+        self.colliders.replace(index, vacancy());
+        self.slots[index] = Slot { generation: id.generation.saturating_add(1), collider: None };
+        // An index that has used up its generations is left empty for good.
+        self.vacancies.extend((self.slots[index].generation < u32::MAX).then_some(index));
         Ok(())
     }
 
-    fn id(&self, index: usize) -> ColliderId {
-        ColliderId { index, generation: self.generations[index] }
+    pub(super) fn id(&self, index: usize) -> ColliderId {
+        ColliderId { index: index as u32, generation: self.slots[index].generation }
     }
 
     fn index(&self, id: ColliderId) -> Result<usize, Error> {
-        let is_known = self.generations.get(id.index) == Some(&id.generation) && !self.vacancies.contains(&id.index);
-        is_known
-            .then_some(id.index)
+        let slot = self
+            .slots
+            .get(id.index as usize)
+            .filter(|slot| slot.generation == id.generation && slot.collider.is_some());
+        slot.map(|_| id.index as usize)
             .ok_or_else(|| Error::new(ErrorKind::UnknownCollider, "that collider is not in the set"))
     }
 
-    pub(super) fn environment(&self, gravity: [f32; 3], dt: f32) -> Result<Environment<'_>, Error> {
-        let (gravity, dt) = (error::vector("the gravity", gravity, 200.0)?, within("the time step", dt, 1e-4..=0.1)?);
-        Ok(Environment { colliders: self.colliders.view(Filter::ALL), gravity, dt })
+    pub(super) fn inner(&self) -> &core::Colliders {
+        &self.colliders
+    }
+
+    pub(super) fn view(&self) -> View<'_> {
+        self.colliders.view(Filter::ALL)
+    }
+
+    pub(super) fn save(&self) -> SavedColliders {
+        self.slots.clone()
+    }
+
+    pub(super) fn load(slots: SavedColliders) -> Result<Self, Error> {
+        let build =
+            |slot: &Slot| slot.collider.clone().map_or(Ok(vacancy()), |own| Ok(Collider::described(own).build()?.1));
+        let colliders = slots.iter().map(build).collect::<Result<_, Error>>()?;
+        let is_vacant = |&index: &usize| slots[index].collider.is_none() && slots[index].generation < u32::MAX;
+        Ok(Self { colliders, vacancies: (0..slots.len()).filter(is_vacant).collect(), slots })
     }
 
     /// Replaces `list` with what these colliders received from a body that has just been stepped among them.
     pub(super) fn list_impulses(&self, impulses: &Impulses, list: &mut Vec<Impulse>) {
-        let view = self.colliders.view(Filter::ALL);
+        let view = self.view();
         list.clear();
         list.extend(impulses.as_slice().iter().map(|&core::Impulse { collider, linear, moment }| Impulse {
             collider: self.id(collider),

@@ -34,6 +34,10 @@ pub enum ErrorKind {
     WrongLength,
     /// The collider has been removed.
     UnknownCollider,
+    /// The body has been removed, or is of another kind.
+    UnknownBody,
+    /// The text is not a saved space, or is one of a later version.
+    Unreadable,
 }
 
 impl Error {
@@ -70,6 +74,47 @@ pub(super) fn vector(name: &str, value: [f32; 3], most: f32) -> Result<Vec3, Err
 
 pub(super) fn point(name: &str, value: [f32; 3]) -> Result<Vec3, Error> {
     vector(name, value, FURTHEST)
+}
+
+/// Checks the particles' positions and velocities of a saved body, of which there must be `count`.
+pub(super) fn particles(
+    positions: &[[f32; 3]],
+    velocities: &[[f32; 3]],
+    count: usize,
+    furthest: f32,
+) -> Result<[Vec<Vec3>; 2], Error> {
+    let all = |name: &str, values: &[[f32; 3]], most: f32| {
+        length(name, values.len(), count)?;
+        values.iter().map(|&value| vector(name, value, most)).collect::<Result<Vec<Vec3>, Error>>()
+    };
+    Ok([all("positions", positions, furthest)?, all("velocities", velocities, 1e6)?])
+}
+
+/// The unit vector along a value.
+pub(super) fn direction(name: &str, value: [f32; 3]) -> Result<Vec3, Error> {
+    let fault = || Error::new(ErrorKind::OutOfRange, format!("{name} must be finite and not zero, not {value:?}"));
+    Vec3::from(value).try_normalize().ok_or_else(fault)
+}
+
+pub(super) fn step(gravity: [f32; 3], dt: f32) -> Result<(Vec3, f32), Error> {
+    Ok((vector("the gravity", gravity, 200.0)?, within("the time step", dt, 1e-4..=0.1)?))
+}
+
+/// Checks that each pin is one of `count` particles, and is listed once.
+pub(super) fn pins(pins: &[usize], count: usize) -> Result<(), Error> {
+    let mut is_pinned = vec![false; count];
+    for &pin in pins {
+        if std::mem::replace(&mut is_pinned[within("a pin", pin, 0..=count - 1)?], true) {
+            return Err(Error::new(ErrorKind::OutOfRange, format!("particle {pin} is pinned twice")));
+        }
+    }
+    Ok(())
+}
+
+/// Checks that there is a position for each of `count` pins.
+pub(super) fn pin_positions(positions: &[[f32; 3]], count: usize) -> Result<(), Error> {
+    length("positions of pins", positions.len(), count)?;
+    positions.iter().try_for_each(|&position| point("a pin's position", position).map(drop))
 }
 
 pub(super) fn rotation(value: [f32; 4]) -> Result<Quat, Error> {

@@ -1,17 +1,16 @@
 //! A body of liquid.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use super::error::{self, Error, ErrorKind, within};
 use super::{Colliders, Impulse, Mesh, Mesher};
 use crate::mesh::liquid::{LiquidMesher, Surfacing};
-use crate::physics::colliders::{self as core, Block, Impulses};
+use crate::physics::Scratch;
+use crate::physics::contact::{Aabb, Body, View};
 use crate::physics::liquid::{self, MOST_PARTICLES, Material};
-use crate::physics::{Environment, Scratch};
+use crate::physics::space::{Member, Occupancy, Stepper};
 
-const DENSITY: f32 = 1000.0;
-/// Surface tension is held for a step, so a longer one is taken in pieces.
-const LONGEST_STEP: f32 = 1.0 / 59.0;
 const THRESHOLD: f32 = 0.6;
 
 /// What a [`Liquid`] is like.
@@ -51,34 +50,81 @@ pub enum LiquidKind {
 #[derive(Clone, Debug)]
 pub struct Liquid {
     liquid: liquid::Liquid,
-    kind: Material,
+    kind: LiquidKind,
     /// What its viscosity and its surface tension are multiplied by.
     factors: [f32; 2],
     impulses: Vec<Impulse>,
+    stepper: Stepper,
     mesher: Scratch<LiquidMesher>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SavedLiquid {
+    #[serde(with = "SavedKind")]
+    kind: LiquidKind,
+    spacing: f32,
+    viscosity: f32,
+    surface_tension: f32,
+    /// The oldest come first.
+    positions: Vec<[f32; 3]>,
+    velocities: Vec<[f32; 3]>,
+}
+
+/// It keeps another crate's traits off the public type.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "LiquidKind", rename_all = "snake_case")]
+enum SavedKind {
+    Water,
+    Gel,
+    Lava,
+}
+
+impl LiquidKind {
+    fn material(self) -> Material {
+        match self {
+            Self::Water => Material::WATER,
+            Self::Gel => Material::GEL,
+            Self::Lava => Material::LAVA,
+        }
+    }
+}
+
+impl Member for Liquid {
+    fn body(&self) -> &dyn Body {
+        &self.liquid
+    }
+
+    fn body_mut(&mut self) -> &mut dyn Body {
+        &mut self.liquid
+    }
 }
 
 impl Liquid {
     /// No liquid yet. Each particle will stand for a cube with an edge of `spacing`, which is from 0.02 to 1 m.
     pub fn new(kind: LiquidKind, spacing: f32) -> Result<Self, Error> {
-        let kind = match kind {
-            LiquidKind::Water => Material::WATER,
-            LiquidKind::Gel => Material::GEL,
-            LiquidKind::Lava => Material::LAVA,
-        };
-        let liquid = liquid::Liquid::new(within("the spacing", spacing, 0.02..=1.0)?, kind);
-        Ok(Self { liquid, kind, factors: [1.0; 2], impulses: Vec::new(), mesher: Scratch::default() })
+        let liquid = liquid::Liquid::new(within("the spacing", spacing, 0.02..=1.0)?, kind.material());
+        Ok(Self {
+            liquid,
+            kind,
+            factors: [1.0; 2],
+            impulses: Vec::new(),
+            stepper: Stepper::default(),
+            mesher: Scratch::default(),
+        })
     }
 
     /// Multiplies its kind's viscosity, and its drag on solids, by 0 to 100.
     pub fn set_viscosity(&mut self, factor: f32) -> Result<(), Error> {
         self.factors[0] = within("the viscosity", factor, 0.0..=100.0)?;
+        self.liquid.set_material(self.kind.material().scaled(self.factors[0], self.factors[1]));
         Ok(())
     }
 
     /// Multiplies its kind's surface tension, and how it clings to fixed colliders, by 0 to 100.
     pub fn set_surface_tension(&mut self, factor: f32) -> Result<(), Error> {
         self.factors[1] = within("the surface tension", factor, 0.0..=100.0)?;
+        self.liquid.set_material(self.kind.material().scaled(self.factors[0], self.factors[1]));
         Ok(())
     }
 
@@ -93,18 +139,28 @@ impl Liquid {
         velocity: [f32; 3],
         colliders: &Colliders,
     ) -> Result<usize, Error> {
+        self.fill_around(centre, size, velocity, colliders.view(), &Occupancy::of_colliders(colliders.view()))
+    }
+
+    pub(super) fn fill_around(
+        &mut self,
+        centre: [f32; 3],
+        size: [f32; 3],
+        velocity: [f32; 3],
+        colliders: View,
+        occupancy: &Occupancy,
+    ) -> Result<usize, Error> {
         let (spacing, horizon) = (self.liquid.spacing(), self.liquid.horizon());
         size.into_iter().try_for_each(|side| within("each side of the size", side, spacing..=horizon).map(drop))?;
-        let region = Block::about(error::vector("the centre", centre, horizon.min(4000.0))?, Vec3::from(size) / 2.0);
+        let region = Aabb::about(error::vector("the centre", centre, horizon.min(4000.0))?, Vec3::from(size) / 2.0);
         let (velocity, before) = (error::vector("the velocity", velocity, 1e3)?, self.count());
         let most = self.liquid.lattice_in(&region).as_u64vec3().element_product();
         if most > (MOST_PARTICLES - before) as u64 {
             let message = format!("the box holds {most} particles, and there is room for {}", MOST_PARTICLES - before);
             return Err(Error::new(ErrorKind::OutOfRange, message));
         }
-        let view = colliders.environment([0.0; 3], LONGEST_STEP)?.colliders;
-        let moving = view.near(&region, 0.0).map(|(_, collider)| collider).filter(|collider| collider.motion.is_some());
-        self.liquid.fill(&region, velocity, MOST_PARTICLES, view, &moving.cloned().collect::<Vec<_>>());
+        self.liquid
+            .fill(&region, velocity, MOST_PARTICLES, colliders, &|point, margin| occupancy.is_taken(point, margin));
         Ok(self.count() - before)
     }
 
@@ -121,32 +177,40 @@ impl Liquid {
     /// Advances by `dt`, which is from 0.0001 to 0.1 s. Each component of `gravity` is at most 200 m/s² either way. The
     /// result is the same on any number of threads.
     pub fn step(&mut self, colliders: &Colliders, gravity: [f32; 3], dt: f32) -> Result<(), Error> {
-        let (environment, mut impulses) = (colliders.environment(gravity, dt)?, Impulses::default());
-        self.liquid.set_material(self.kind.scaled(self.factors[0], self.factors[1]));
-        let region =
-            self.liquid.bounds().map(|bounds| bounds.grown(liquid::SPEED_CAP * dt + 2.0 * self.liquid.spacing()));
-        let near = region.iter().flat_map(|region| environment.colliders.near(region, dt));
-        let moving: Vec<_> = near.filter(|(_, collider)| collider.motion.is_some()).collect();
-        let piece_count = (dt / LONGEST_STEP).ceil();
-        let dt = dt / piece_count;
-        for pieces_left in (0..piece_count as u32).rev() {
-            let earlier = |&(index, own): &(usize, &core::Collider)| {
-                (index, core::Collider { shape: own.shape_before(pieces_left as f32 * dt, Vec3::ZERO), ..own.clone() })
-            };
-            let earlier: Vec<_> = moving.iter().map(earlier).collect();
-            self.liquid
-                .step(&Environment { dt, ..environment }, earlier.iter().map(|(index, collider)| (*index, collider)));
-            for load in
-                self.liquid.loads().iter().filter(|load| moving.iter().any(|(index, _)| *index == load.collider))
-            {
-                let (linear, centre) =
-                    (load.force * (DENSITY * dt), environment.colliders.get(load.collider).shape.centre());
-                let moment = load.torque * (DENSITY * dt) + centre.cross(linear);
-                impulses.add(core::Impulse { collider: load.collider, linear, moment });
-            }
-        }
-        colliders.list_impulses(&impulses, &mut self.impulses);
+        let (gravity, dt) = error::step(gravity, dt)?;
+        self.stepper.step(std::slice::from_mut(&mut self.liquid), colliders.inner(), gravity, dt);
+        self.list_impulses(colliders);
         Ok(())
+    }
+
+    pub(super) fn list_impulses(&mut self, colliders: &Colliders) {
+        colliders.list_impulses(&self.liquid.membership.impulses, &mut self.impulses);
+    }
+
+    pub(super) fn save(&self) -> SavedLiquid {
+        let particles = self.liquid.oldest_first().into_iter();
+        let (positions, velocities) = particles.map(|(at, velocity)| (at.to_array(), velocity.to_array())).unzip();
+        let [viscosity, surface_tension] = self.factors;
+        SavedLiquid {
+            kind: self.kind,
+            spacing: self.liquid.spacing(),
+            viscosity,
+            surface_tension,
+            positions,
+            velocities,
+        }
+    }
+
+    pub(super) fn load(saved: &SavedLiquid) -> Result<Self, Error> {
+        let mut own = Self::new(saved.kind, saved.spacing)?;
+        let count = within("the number of particles", saved.positions.len(), 0..=MOST_PARTICLES)?;
+        // Rounding may have taken a particle a hair past the horizon.
+        let [positions, velocities] =
+            error::particles(&saved.positions, &saved.velocities, count, 1.01 * own.liquid.horizon())?;
+        let particles: Vec<_> = positions.into_iter().zip(velocities).collect();
+        own.liquid = liquid::Liquid::from_particles(saved.spacing, saved.kind.material(), &particles);
+        own.set_viscosity(saved.viscosity)?;
+        own.set_surface_tension(saved.surface_tension).map(|()| own)
     }
 
     /// How many particles it has.

@@ -1,11 +1,13 @@
 //! A box of jelly.
 
 use glam::{UVec2, UVec3, Vec3};
+use serde::{Deserialize, Serialize};
 
 use super::error::{self, Error, within};
 use super::{Colliders, Impulse, Mesh};
-use crate::physics::colliders::{self as core, Filter, View};
+use crate::physics::contact::{self as core, Body, Filter, View};
 use crate::physics::soft_body::{self, Grip, Lattice, Material};
+use crate::physics::space::{Member, Stepper};
 
 /// The default stiffness for each metre of size, which makes a body of any size sag by the same share under its weight.
 const STIFFNESS_PER_METRE: f32 = 40.0;
@@ -42,19 +44,46 @@ const CORE: f32 = 3.0;
 #[derive(Clone, Debug)]
 pub struct SoftBody {
     body: soft_body::SoftBody,
+    /// The particles that are held, in the order in which they were listed.
+    pins: Vec<usize>,
+    stepper: Stepper,
     impulses: Vec<Impulse>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct SavedSoftBody {
+    size: [f32; 3],
+    particles: [u32; 3],
+    mass: f32,
+    stiffness: f32,
+    damping: f32,
+    friction: f32,
+    pins: Vec<usize>,
+    positions: Vec<[f32; 3]>,
+    velocities: Vec<[f32; 3]>,
+}
+
+impl Member for SoftBody {
+    fn body(&self) -> &dyn Body {
+        &self.body
+    }
+
+    fn body_mut(&mut self) -> &mut dyn Body {
+        &mut self.body
+    }
 }
 
 impl SoftBody {
     /// An undeformed box at rest, with its centre at the origin.
     ///
-    /// Each side of its `size` is from 0.1 to 50 m, with 2 to 32 `particles` along it. The distances between
+    /// Each side of its `size` is from 0.02 to 50 m, with 2 to 32 `particles` along it. The distances between
     /// neighbours along the three axes may differ by a factor of up to 4. The `mass` is from 10⁻⁶ to 10⁹ kg.
     pub fn new(size: [f32; 3], particles: [u32; 3], mass: f32) -> Result<Self, Error> {
-        error::grid(size, 0.1..=50.0, particles, 32)?;
+        error::grid(size, 0.02..=50.0, particles, 32)?;
         let (mass, lattice) = (error::mass(mass)?, Lattice::new(size.into(), particles.into()));
         let material = Material {
-            stiffness: STIFFNESS_PER_METRE * lattice.size.max_element(),
+            stiffness: (STIFFNESS_PER_METRE * lattice.size.max_element()).max(1.0),
             structural: 1.0,
             shear: 1.0,
             bending: 1.0,
@@ -64,7 +93,8 @@ impl SoftBody {
             is_protected: true,
         };
         let grip = Grip::uniform(DEFAULT_FRICTION);
-        Ok(Self { body: soft_body::SoftBody::new(lattice, mass, material, grip), impulses: Vec::new() })
+        let body = soft_body::SoftBody::new(lattice, mass, material, grip);
+        Ok(Self { body, pins: Vec::new(), stepper: Stepper::default(), impulses: Vec::new() })
     }
 
     /// Changes it between steps. The next step moves it out of any collider that this leaves it in.
@@ -76,11 +106,29 @@ impl SoftBody {
     pub fn place(&mut self, centre: [f32; 3], rotation: [f32; 4]) -> Result<(), Error> {
         let (centre, rotation) = (error::point("the centre", centre)?, error::rotation(rotation)?);
         self.edit(|body, colliders| body.restart(centre, rotation, Vec3::ZERO, colliders));
+        self.set_pins(&self.pins.clone())
+    }
+
+    /// Holds some particles where they are, in place of any that were held. Each is listed once, and an empty list lets
+    /// go of them all. [`SoftBody::place`] takes them along.
+    pub fn set_pins(&mut self, pins: &[usize]) -> Result<(), Error> {
+        error::pins(pins, self.positions().len())?;
+        let places: Vec<_> = pins.iter().map(|&pin| (pin, self.body.positions()[pin])).collect();
+        self.body.set_pins(places.into_iter());
+        self.pins = pins.to_vec();
+        Ok(())
+    }
+
+    /// Says where each pin is to be at the end of the next step, in the order in which they were listed. They then stay
+    /// there. A pin stops at a fixed collider, and gives way before a cell would be turned inside out.
+    pub fn move_pins(&mut self, positions: &[[f32; 3]]) -> Result<(), Error> {
+        error::pin_positions(positions, self.pins.len())?;
+        self.body.set_pins(self.pins.iter().zip(positions).map(|(&pin, &place)| (pin, place.into())));
         Ok(())
     }
 
     /// Sets its stiffness over its density, from 1 to 10,000 m²/s². The default is 40 for each metre of its longest
-    /// side, which is a soft jelly. A stiff, fine lattice takes longer to step.
+    /// side, and at least 1, which is a soft jelly. A stiff, fine lattice takes longer to step.
     pub fn set_stiffness(&mut self, stiffness: f32) -> Result<(), Error> {
         let stiffness = within("the stiffness", stiffness, 1.0..=10_000.0)?;
         self.edit(|body, colliders| body.set_material(Material { stiffness, ..*body.material() }, colliders));
@@ -127,8 +175,14 @@ impl SoftBody {
 
     /// Does the same for bodies that collide with each other too. The result is the same on any number of threads.
     pub fn step_together(bodies: &mut [Self], colliders: &Colliders, gravity: [f32; 3], dt: f32) -> Result<(), Error> {
-        soft_body::step(bodies.iter_mut().map(|own| &mut own.body), &colliders.environment(gravity, dt)?);
-        bodies.iter_mut().for_each(|own| colliders.list_impulses(&own.body.touches().impulses, &mut own.impulses));
+        let (gravity, dt) = error::step(gravity, dt)?;
+        // The first keeps what their contacts carry from step to step.
+        let Some(mut stepper) = bodies.first_mut().map(|first| std::mem::take(&mut first.stepper)) else {
+            return Ok(());
+        };
+        stepper.step(bodies, colliders.inner(), gravity, dt);
+        bodies[0].stepper = stepper;
+        bodies.iter_mut().for_each(|own| own.list_impulses(colliders));
         Ok(())
     }
 
@@ -155,6 +209,36 @@ impl SoftBody {
     /// What it gave the colliders in its last step, with one entry for each that it touched.
     pub fn impulses(&self) -> &[Impulse] {
         &self.impulses
+    }
+
+    pub(super) fn list_impulses(&mut self, colliders: &Colliders) {
+        colliders.list_impulses(&self.body.membership.impulses, &mut self.impulses);
+    }
+
+    pub(super) fn save(&self) -> SavedSoftBody {
+        let (lattice, material) = (self.body.lattice(), self.body.material());
+        SavedSoftBody {
+            size: lattice.size.into(),
+            particles: lattice.counts.into(),
+            mass: self.body.mass(),
+            stiffness: material.stiffness,
+            damping: material.damping,
+            friction: self.body.grip.floors,
+            pins: self.pins.clone(),
+            positions: self.positions().to_vec(),
+            velocities: self.velocities().to_vec(),
+        }
+    }
+
+    pub(super) fn load(saved: &SavedSoftBody) -> Result<Self, Error> {
+        let mut own = Self::new(saved.size, saved.particles, saved.mass)?;
+        own.set_stiffness(saved.stiffness)?;
+        own.set_damping(saved.damping)?;
+        own.set_friction(saved.friction)?;
+        let [positions, velocities] =
+            error::particles(&saved.positions, &saved.velocities, own.positions().len(), soft_body::HORIZON)?;
+        own.edit(|body, colliders| body.restore(&positions, &velocities, colliders));
+        own.set_pins(&saved.pins).map(|()| own)
     }
 
     /// Replaces `mesh` with its six faces, each of which shows the whole texture. Only the positions and the normals

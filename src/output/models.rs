@@ -34,6 +34,7 @@ impl PartName {
             Self::Cape => &[Part::Cape, Part::SlimeCape],
             Self::Player => &[Part::Player],
             Self::Banners => &[Part::Banner],
+            Self::Sheets => &[Part::Sheet],
             Self::Pool => &[Part::Pool],
         }
     }

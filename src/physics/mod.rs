@@ -1,20 +1,28 @@
-//! Soft bodies, cloth, liquid, and the colliders that they share.
+//! Soft bodies, cloth and liquid, and the space in which they meet each other and the colliders.
 //!
 //! Bodies are built from plain descriptions, and take gravity and the time step as values. Nothing here knows of a
 //! character, a preset, a file or the clock. Lengths are in metres, which the scenes call blocks.
 
 pub(crate) mod cloth;
-pub(crate) mod colliders;
+pub(crate) mod contact;
 pub(crate) mod hash;
 pub(crate) mod liquid;
+mod rigid_motion;
+pub(crate) mod rotation;
 pub(crate) mod simd;
+pub(crate) mod sleep;
 pub(crate) mod soft_body;
+pub(crate) mod space;
 
 use std::ops::{Deref, DerefMut};
 
 use glam::Vec3;
 
-use self::colliders::View;
+use self::contact::{Body, View};
+use self::rigid_motion::RigidMotion;
+
+/// The base gravity of the scenes, in m/s².
+pub(crate) const GRAVITY: f32 = 9.81;
 
 /// What acts on a body during one step.
 #[derive(Clone, Copy)]
@@ -26,6 +34,12 @@ pub(crate) struct Environment<'a> {
 }
 
 impl Environment<'_> {
+    /// The same surroundings as one body meets them.
+    fn of(&self, body: &dyn Body) -> Self {
+        let own = body.membership();
+        Self { colliders: self.colliders.filtered(own.filter), gravity: self.gravity * own.gravity_scale, dt: self.dt }
+    }
+
     /// The direction against gravity, or +Y where there is none.
     pub(crate) fn up(&self) -> Vec3 {
         (-self.gravity).normalize_or(Vec3::Y)

@@ -9,6 +9,8 @@ use std::ops::{Add, Mul, Neg, Sub};
 use fearless_simd::{Level, Simd, f32x16, prelude::*, u32x4, u32x16};
 use glam::{Mat3, Vec3};
 
+use super::contact::Aabb;
+
 /// How many numbers a kernel takes at once. Narrower processors split each operation.
 pub(crate) const LANES: usize = 16;
 
@@ -77,6 +79,10 @@ impl Iterator for SetBits {
 pub(crate) struct Pack([[f32; LANES]; 3]);
 
 impl Pack {
+    pub(crate) fn splat(value: Vec3) -> Self {
+        Self(value.to_array().map(|component| [component; LANES]))
+    }
+
     #[inline(always)]
     pub(crate) fn axes(&self) -> &[[f32; LANES]; 3] {
         &self.0
@@ -144,6 +150,15 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     pub(crate) fn total(self) -> Vec3 {
         Vec3::new(total(self.x), total(self.y), total(self.z))
+    }
+
+    /// The box around the vectors in all the lanes.
+    #[inline(always)]
+    pub(crate) fn bounds(self) -> Aabb {
+        Aabb {
+            min: Vec3::new(self.x.reduce_min(), self.y.reduce_min(), self.z.reduce_min()),
+            max: Vec3::new(self.x.reduce_max(), self.y.reduce_max(), self.z.reduce_max()),
+        }
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@ use glam::{Affine3A, Vec3, Vec4};
 use crate::field::BitGrid;
 use crate::mesh::body::Limb;
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::scene::camera::{Camera, CameraSettings};
 use crate::scene::inspection::Inspection;
 use crate::scene::texture_id::TextureId;
@@ -27,7 +27,7 @@ pub(crate) struct Frame {
     pub(crate) swing: f32,
     pub(crate) swing_motion: f32,
     /// What fades when it hides the camera's subject, with all the items whose anchors it holds.
-    pub(crate) obstacles: Vec<Block>,
+    pub(crate) obstacles: Vec<Aabb>,
     pub(crate) glows: Vec<Glow>,
     pub(crate) handles: Vec<Handle>,
     /// The share of the first tank that its liquid takes.
@@ -83,6 +83,7 @@ pub(crate) enum Part {
     Cape,
     SlimeCape,
     Banner,
+    Sheet,
     Player,
     /// The second player and cape, while capes are compared.
     Double,
@@ -266,6 +267,7 @@ choices! {
         Slime,
         Cape,
         Banner,
+        Sheet,
         Tank,
         Lamp,
         Pool,

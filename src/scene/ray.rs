@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3};
 
 use crate::mesh::Isosurface;
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 
 /// Each test below gives the distance to the hit, which is never behind the origin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ impl Ray {
     }
 
     /// Where it enters a block from outside.
-    pub(crate) fn enters(&self, block: &Block) -> Option<f32> {
+    pub(crate) fn enters(&self, block: &Aabb) -> Option<f32> {
         let [low, high] = [block.min, block.max].map(|corner| (corner - self.origin) / self.direction);
         let (entry, exit) = (low.min(high).max_element(), low.max(high).min_element());
         (0.0 <= entry && entry <= exit).then_some(entry)

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::camera::Camera;
 use super::frame::{Frame, Item, Part};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 
 /// What is left of something that stands squarely in the way.
 const LEAST_OPACITY: f32 = 0.11;
@@ -21,7 +21,7 @@ const FADE_DEPTH: f32 = 0.25;
 const SEARCH_STEPS: usize = 24;
 
 /// The obstacles that are in the way, and what is left of each.
-pub(crate) struct Sight(Vec<(Block, f32)>);
+pub(crate) struct Sight(Vec<(Aabb, f32)>);
 
 impl Sight {
     pub(crate) fn new(frame: &Frame, camera: Camera) -> Self {
@@ -55,13 +55,13 @@ fn subject(frame: &Frame, Camera { eye, focus }: Camera) -> Vec3 {
 }
 
 /// Negative inside the block.
-fn distance(block: &Block, point: Vec3) -> f32 {
+fn distance(block: &Aabb, point: Vec3) -> f32 {
     let beyond = (block.min - point).max(point - block.max);
     beyond.max(Vec3::ZERO).length() + beyond.max_element().min(0.0)
 }
 
 /// How far a block reaches into the line of sight. That is concave along the line, so a ternary search finds it.
-fn intrusion(block: &Block, subject: Vec3, eye: Vec3) -> f32 {
+fn intrusion(block: &Aabb, subject: Vec3, eye: Vec3) -> f32 {
     let at = |along: f32| CLEAR_RADIUS * (along / TAPER).min(1.0) - distance(block, subject.move_towards(eye, along));
     let (mut near, mut far) = (0.0, subject.distance(eye));
     for _ in 0..SEARCH_STEPS {

@@ -11,7 +11,7 @@ use crate::field::BitGrid;
 use crate::field::volume::Survey;
 use crate::limits::OutOfMemory;
 use crate::mesh::{Isosurface, SurfaceVertex};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 
 pub(crate) const MOST_TRIANGLES: usize = 8_000_000;
 
@@ -92,7 +92,7 @@ impl VolumeMesh {
         let local = ray.transformed(self.placement.inverse());
         let is_crossed = |corner: [u32; 3]| {
             let min = UVec3::from(corner).as_vec3() - 1.0;
-            let block = Block { min, max: min + (self.brick_side + 2) as f32 };
+            let block = Aabb { min, max: min + (self.brick_side + 2) as f32 };
             local.origin.clamp(block.min, block.max) == local.origin || local.enters(&block).is_some()
         };
         let crossed = self.bricks.iter().filter(|(corner, _)| is_crossed(**corner));

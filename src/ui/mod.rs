@@ -15,6 +15,7 @@ mod parts;
 mod pour;
 mod readout;
 mod sculpt;
+mod sheets;
 mod slime;
 #[cfg(test)]
 mod tests;

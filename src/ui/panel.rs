@@ -3,6 +3,7 @@
 use egui::{RichText, Ui};
 
 use super::controls::{Controls, subheading};
+use super::sheets;
 use super::{Request, Status, blocks, output_section, parts, readout, slime, texture_section, theme, timeline};
 use crate::settings::schema::Field;
 use crate::world::settings::examples::{self, Section};
@@ -86,10 +87,11 @@ impl Panel {
             Section::View => controls.section(ui, "view", |field| is_useful_view(&field.key, settings)),
             Section::Camera => controls.section(ui, "camera", is_rest),
             Section::Stage => {
-                controls.section(ui, "stage", |field| field.key != "stage.blocks");
+                controls.section(ui, "stage", |field| !["stage.blocks", "stage.sheets"].contains(&field.key.as_str()));
                 controls.section(ui, "physics", is_rest);
                 controls.parameter(ui, "seed");
                 blocks::show(ui, status, controls);
+                sheets::show(ui, status, controls);
             }
             Section::Volume | Section::Inspector => {}
         }

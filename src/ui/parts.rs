@@ -22,8 +22,8 @@ pub(super) fn staged(settings: &Settings) -> impl Iterator<Item = Section> {
         PartKind::Player => &[Section::Player],
         PartKind::Slime => &[Section::Slime, Section::SpringLab],
         PartKind::Pool => &[Section::Liquid],
-        // The capes and the banners share theirs.
-        PartKind::Cape | PartKind::Banners => &[],
+        // All cloth shares its sections.
+        PartKind::Cape | PartKind::Banners | PartKind::Sheets => &[],
     };
     let kinds = PartKind::ALL.iter().filter(|kind| kind.is_staged(&settings.stage));
     kinds.flat_map(own).copied().chain([Section::Cloth, Section::Wind].into_iter().filter(|_| settings.has_cloth()))

@@ -270,6 +270,18 @@ fn blocks_are_added_and_removed_under_stage() {
 }
 
 #[test]
+fn sheets_are_added_and_removed_under_stage() {
+    let mut harness = open("scene = 'slime'", 2400.0);
+    let pinned = |harness: &Harness<Desk>| {
+        harness.state().world.settings().stage.sheets.iter().map(|sheet| sheet.pinned).collect::<Vec<_>>()
+    };
+    ["Stage", "Add a hammock", "Drop a sheet"].into_iter().for_each(|label| click(&mut harness, label));
+    assert_eq!((pinned(&harness), harness.state().world.cloths().count()), (vec![true, false], 2));
+    click(&mut harness, "Remove sheet 1");
+    assert_eq!((pinned(&harness), harness.state().world.cloths().count()), (vec![false], 1));
+}
+
+#[test]
 fn the_hotbar_chooses_what_a_click_does() {
     let mut harness = open("scene = 'slime'", 700.0);
     let (from, to) = (egui::pos2(800.0, 450.0), egui::pos2(850.0, 450.0));

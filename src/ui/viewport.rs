@@ -7,7 +7,7 @@ use super::hotbar::Tool;
 use super::pour::Jug;
 use super::sculpt::{Brush, on_screen, ray_through};
 use super::{Request, Status};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::scene::camera::{FARTHEST, NEAREST, STEEPEST_PITCH, View};
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::{Frame, Geometry, Item, Part};
@@ -110,6 +110,7 @@ fn pick(frame: &Frame, ray: Ray) -> Option<Grip> {
         (Part::Cape, Grabbable::Cape),
         (Part::SlimeCape, Grabbable::Cape),
         (Part::Banner, Grabbable::Banner),
+        (Part::Sheet, Grabbable::Sheet),
     ]
     .into_iter()
     .filter_map(|(drawn, part)| {
@@ -135,7 +136,7 @@ fn dip(item: &Item, ray: Ray) -> Option<Grip> {
 fn distance_to(item: &Item, ray: Ray) -> Option<f32> {
     let Geometry::Unwrapped(moving) = &item.geometry else { return None };
     // This is asked for every picture, and the pointer is over few of the meshes.
-    let bounds = Block::around(moving.mesh.vertices.iter().map(|vertex| vertex.position));
+    let bounds = Aabb::around(moving.mesh.vertices.iter().map(|vertex| vertex.position));
     ray.enters(&bounds).or((bounds.depth(ray.origin) >= 0.0).then_some(0.0))?;
     let corners = |triangle: &[u32]| [0, 1, 2].map(|corner| moving.mesh.vertices[triangle[corner] as usize].position);
     moving.mesh.indices.chunks_exact(3).filter_map(|triangle| ray.hits_triangle(corners(triangle))).reduce(f32::min)

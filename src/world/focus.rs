@@ -98,7 +98,7 @@ impl World {
 
     pub(super) fn swing_camera(&mut self) {
         let lacking = (self.wanted_swing() - self.swing.angle + 180.0).rem_euclid(360.0) - 180.0;
-        let motion = lacking * (1.0 - (-SWING_RATE * DT).exp());
+        let motion = lacking * (1.0 - libm::expf(-SWING_RATE * DT));
         self.swing = Swing { angle: (self.swing.angle + motion) % 360.0, motion };
     }
 
@@ -116,7 +116,8 @@ impl World {
             return;
         }
         let rate = Vec3::splat(FOLLOW_RATE).with_y(if subject.y > old.y { RISE_RATE } else { FOLLOW_RATE });
-        let lag = ((old - subject) * (-rate * DT).exp()).clamp_length_max(LONGEST_LEAD * self.settings.camera.distance);
+        let lag = ((old - subject) * (-rate * DT).map(libm::expf))
+            .clamp_length_max(LONGEST_LEAD * self.settings.camera.distance);
         let position = old.move_towards(subject + lag, PAN_SPEED * DT);
         self.focus = Focus { position, motion: position - old };
     }

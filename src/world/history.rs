@@ -92,9 +92,12 @@ impl History {
         self.is_holding
     }
 
-    /// A panic may have left the world without the part that was stepping. This gives it those of the latest copy.
+    /// A panic may have left the world without the part that was stepping. This gives it those of the latest copy,
+    /// with the bodies that they hold.
     pub(crate) fn mend(&self, world: &mut World) {
-        self.keyframes.back().into_iter().for_each(|last| world.parts = last.world.parts.clone());
+        if let Some(last) = self.keyframes.back() {
+            (world.parts, world.space) = (last.world.parts.clone(), last.world.space.clone());
+        }
     }
 
     /// Carries out an input. One that changes only the looks is no part of the history, and keeps its future.
@@ -222,7 +225,7 @@ impl World {
     }
 
     pub(super) fn particle_count(&self) -> usize {
-        let slimes = self.slimes().iter().map(|slime| slime.body().positions().len());
+        let slimes = self.slimes().map(|slime| slime.body().positions().len());
         let tanks = self.parts.tank.iter().flat_map(|part| &part.liquids).map(|liquid| liquid.count());
         let cloths = self.cloths().map(|cloth| cloth.positions().len());
         slimes.chain(tanks).chain(cloths).chain(self.liquid().map(|liquid| liquid.count())).sum()

@@ -1,5 +1,6 @@
-//! The one world: its settings, its fixed colliders, and the parts that stand among them.
+//! The one world: its settings, its fixed colliders, its space, and the parts that stand among them.
 
+mod cloth;
 pub(crate) mod draw;
 mod focus;
 pub(crate) mod history;
@@ -9,14 +10,15 @@ pub(crate) mod lamp;
 mod layout;
 mod looping;
 mod parts;
+mod player;
 pub(crate) mod pool;
 mod recording;
 mod report;
 pub(crate) mod saved;
 pub(crate) mod script;
 pub(crate) mod settings;
+mod slime;
 pub(crate) mod stage;
-mod stroll;
 pub(crate) mod tank;
 #[cfg(test)]
 mod tests;
@@ -26,15 +28,15 @@ pub(crate) mod volume;
 use std::sync::Arc;
 
 use crate::characters::Surroundings;
-use crate::characters::banner::Banner;
 use crate::characters::cape::Cape;
 use crate::characters::controls::Controls;
 use crate::characters::player::Player;
-use crate::characters::slime::{Slime, Slimes};
+use crate::characters::slime::Slime;
 use crate::physics::cloth::Cloth;
-use crate::physics::colliders::Colliders;
+use crate::physics::contact::Colliders;
 use crate::physics::hash::StateHash;
 use crate::physics::liquid::Liquid;
+use crate::physics::space::Space;
 use crate::world::settings::{Character, Settings};
 use focus::{Focus, Swing};
 use layout::Layout;
@@ -51,6 +53,8 @@ pub(crate) struct World {
     settings: Arc<Settings>,
     layout: Arc<Layout>,
     colliders: Colliders,
+    /// It has every jelly, cloth and free liquid. The parts hold their handles.
+    space: Space,
     tick: u64,
     parts: Parts,
     volume: Volume,
@@ -77,6 +81,7 @@ impl World {
             settings: Arc::new(settings),
             layout: Arc::default(),
             colliders: Colliders::default(),
+            space: Space::default(),
             tick: 0,
             parts: Parts::default(),
             controls: Controls::default(),
@@ -130,12 +135,12 @@ impl World {
     }
 
     /// The slime that is driven, when any is.
-    pub(crate) fn slime(&self) -> Option<&Slime> {
-        self.slimes().first()
+    pub(crate) fn slime(&self) -> Option<Slime<'_>> {
+        self.slimes().next()
     }
 
-    pub(crate) fn slimes(&self) -> &[Slime] {
-        self.parts.slime.as_ref().map_or(&[], Slimes::all)
+    pub(crate) fn slimes(&self) -> impl Iterator<Item = Slime<'_>> + Clone {
+        self.parts.slime.iter().flat_map(|slimes| slimes.all(&self.space))
     }
 
     pub(crate) fn player(&self) -> Option<&Player> {
@@ -149,24 +154,26 @@ impl World {
 
     /// The cloth of every cape that is worn. The player's comes first.
     pub(crate) fn capes(&self) -> impl Iterator<Item = &Cloth> {
-        self.parts.cape.iter().flat_map(|part| part.cloths())
+        self.parts.cape.iter().flat_map(|part| part.cloths()).map(|cloth| &self.space[cloth])
     }
 
-    /// Every cape and every banner.
+    /// Every cape, every banner and every sheet.
     pub(crate) fn cloths(&self) -> impl Iterator<Item = &Cloth> {
         let banners = self.parts.banners.iter().flat_map(|banners| &banners.0);
-        self.capes().chain(banners.map(Banner::cloth))
+        let sheets = self.parts.sheets.iter().flat_map(|sheets| &sheets.0).map(|sheet| sheet.cloth);
+        self.capes().chain(banners.map(|banner| banner.cloth).chain(sheets).map(|cloth| &self.space[cloth]))
     }
 
     /// The free liquid.
     pub(crate) fn liquid(&self) -> Option<&Liquid> {
-        self.parts.pool.as_ref().map(pool::Pool::liquid)
+        self.parts.pool.as_ref().map(|pool| &self.space[pool.liquid])
     }
 
     /// A fingerprint of the simulated state.
     pub(crate) fn hash(&self) -> u64 {
         let mut hash = StateHash::default();
         self.hash_parts(&mut hash);
+        self.space.hash(&mut hash);
         if self.settings.driven().is_some() {
             self.controls.hash(&mut hash);
         }

@@ -4,7 +4,8 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::physics::colliders::Block;
+use crate::characters::sheet::{MOST_SHEETS, SheetPlan};
+use crate::physics::contact::Aabb;
 
 /// Where to pour from, so that the stream comes out of the basin's nozzle. The `pool` scene does.
 pub(crate) const BASIN_SPOUT: Vec3 = Vec3::new(-1.8125, 3.125, -0.625);
@@ -62,6 +63,9 @@ parameters! {
         /// More solid boxes, which are drawn and collided with. They may float, and they can change in mid-run.
         #[schemars(title = "Blocks", length(max = MOST_BLOCKS))]
         blocks: Vec<StageBlock> = Vec::new(),
+        /// Sheets of heavy cloth, each of which hangs from its corners or lies loose. They can change in mid-run.
+        #[schemars(title = "Sheets", length(max = MOST_SHEETS))]
+        sheets: Vec<SheetPlan> = Vec::new(),
     }
 }
 
@@ -81,7 +85,7 @@ pub(crate) struct StageBlock {
     pub(crate) max: [f32; 3],
 }
 
-impl From<StageBlock> for Block {
+impl From<StageBlock> for Aabb {
     fn from(StageBlock { min, max }: StageBlock) -> Self {
         Self { min: min.into(), max: max.into() }
     }
@@ -89,7 +93,8 @@ impl From<StageBlock> for Block {
 
 impl StageSettings {
     pub(super) fn has_same_parts(&self, other: &Self) -> bool {
-        *self == Self { pool: self.pool, stroll: self.stroll, blocks: self.blocks.clone(), ..other.clone() }
+        let (blocks, sheets) = (self.blocks.clone(), self.sheets.clone());
+        *self == Self { pool: self.pool, stroll: self.stroll, blocks, sheets, ..other.clone() }
     }
 
     pub(super) fn check(&self) -> Result<(), String> {

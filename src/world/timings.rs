@@ -1,5 +1,6 @@
 //! Where a tick's time goes.
 
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use super::PartKind;
@@ -19,7 +20,19 @@ pub(super) fn timed(work: impl FnOnce()) -> f32 {
     start.elapsed().as_secs_f32() * 1e3
 }
 
+/// The seconds since it was first asked.
+pub(super) fn clock() -> f64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_secs_f64()
+}
+
 impl Timings {
+    /// Adds the `time` of the space's step to those of the parts, in proportion to what their own bodies cost in it.
+    pub(super) fn share_out(&mut self, time: f32, costs: [f64; PartKind::ALL.len()]) {
+        let total = costs.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        self.steps.iter_mut().zip(costs).for_each(|(step, cost)| *step += time * (cost / total) as f32);
+    }
+
     /// The figures for the parts that a stage has, by their keys in the output of `bench --json`.
     pub(crate) fn rows(&self, stage: &StageSettings) -> Vec<(&'static str, f32)> {
         let mut rows: Vec<(&str, f32)> = Vec::new();

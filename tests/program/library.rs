@@ -98,7 +98,7 @@ fn each_fault_has_its_kind_and_says_what_would_do() {
     colliders.remove(gone).unwrap();
     assert_ne!(colliders.add(Collider::sphere([9.0; 3], 1.0)).unwrap(), gone);
     let faults = [
-        (SoftBody::new([0.0; 3], [3; 3], 1.0).map(drop), ErrorKind::OutOfRange, "from 0.1 to 50, not 0"),
+        (SoftBody::new([0.0; 3], [3; 3], 1.0).map(drop), ErrorKind::OutOfRange, "from 0.02 to 50, not 0"),
         (SoftBody::new([1.0; 3], [3, 3, u32::MAX], 1.0).map(drop), ErrorKind::OutOfRange, "from 2 to 32"),
         (SoftBody::new([1.0, 1.0, 9.0], [3; 3], 1.0).map(drop), ErrorKind::OutOfRange, "from 1 to 4, not 9"),
         (jelly().step(&colliders, GRAVITY, 0.0), ErrorKind::OutOfRange, "from 0.0001 to 0.1"),

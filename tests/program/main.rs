@@ -17,6 +17,8 @@ mod resource_packs;
 mod saved_worlds;
 #[cfg(target_os = "linux")]
 mod soak;
+#[cfg(test)]
+mod space;
 mod volume;
 #[cfg(target_os = "linux")]
 mod window;

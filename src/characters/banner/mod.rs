@@ -5,13 +5,13 @@ mod tests;
 
 use glam::Vec3;
 
+use super::CLOTH;
 use super::cape::{CapeSettings, pattern};
 use super::player::PIXEL;
 use super::wind::WindSettings;
-use super::{OTHER_CLOTH, Surroundings};
-use crate::physics::cloth::{Carrier, Cloth, Fabric, Placement};
-use crate::physics::colliders::{Block, Collider, Shape};
-use crate::physics::hash::StateHash;
+use crate::physics::cloth::{Cloth, Fabric, Placement};
+use crate::physics::contact::{Aabb, Collider, Shape};
+use crate::physics::space::{Handle, Space};
 
 /// How many times as large as a cape it is.
 const SCALE: f32 = 2.5;
@@ -25,14 +25,12 @@ const BAR_THICKNESS: f32 = 2.0 * PIXEL;
 /// The bar reaches this far past each pole.
 const BAR_OVERHANG: f32 = 3.0 * PIXEL;
 
-/// Half the cape's, under which so large a cloth swings with some weight.
-const GRAVITY: f32 = 16.0;
 /// The thickness that it collides with. Its cells are large, and a corner must not reach between their particles.
 const THICKNESS: f32 = 0.11;
 /// Multipliers on the cape's fabric. They make it supple enough to wrap round a head, and light enough for the default
 /// wind to ripple it.
-const BENDING: f32 = 0.3;
-const DRAG: f32 = 0.7;
+const BENDING: f32 = 0.2;
+const DRAG: f32 = 0.43;
 const FLUTTER: f32 = 1.8;
 /// Its eddies repeat each time that this many blocks of air have passed.
 const EDDY_LENGTH: f32 = 4.0;
@@ -44,55 +42,54 @@ const EDDY_VARIETY: f32 = 0.04;
 /// In its own frame, whose origin is the middle of its top edge. Its front faces +Z.
 const HANGING: Placement = Placement { top: Vec3::ZERO, across: Vec3::X, down: Vec3::NEG_Y };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Banner {
-    cloth: Cloth,
+    /// Its columns run along +X, and its first row is pinned.
+    pub(crate) cloth: Handle<Cloth>,
     /// Its place among the scene's banners.
     index: u32,
 }
 
 impl Banner {
     /// `foot` is the point on the ground between its poles.
-    pub(crate) fn new(settings: &CapeSettings, foot: Vec3, index: u32) -> Self {
+    pub(crate) fn new(settings: &CapeSettings, foot: Vec3, index: u32, space: &mut Space) -> Self {
         let mut cloth = pattern::cut(settings, SCALE, HANGING);
         cloth.move_frame(foot + Vec3::Y * HEIGHT, Vec3::ZERO);
-        Self { cloth, index }
+        cloth.set_carried(&[backstop()]);
+        cloth.membership.filter = CLOTH;
+        Self { cloth: space.add(cloth), index }
     }
 
     /// The two poles of a banner that stands at `foot`.
-    pub(crate) fn poles(foot: Vec3) -> [Block; 2] {
+    pub(crate) fn poles(foot: Vec3) -> [Aabb; 2] {
         let half_extents = Vec3::splat((HALF_WIDTH - HALF_GAP) / 2.0).with_y(POLE_HEIGHT / 2.0);
         let centre = |side: f32| foot + Vec3::new(side * HALF_WIDTH.midpoint(HALF_GAP), half_extents.y, 0.0);
-        [-1.0, 1.0].map(|side| Block::about(centre(side), half_extents))
+        [-1.0, 1.0].map(|side| Aabb::about(centre(side), half_extents))
     }
 
     /// The bar that it hangs from.
-    pub(crate) fn bar(foot: Vec3) -> Block {
+    pub(crate) fn bar(foot: Vec3) -> Aabb {
         let half_extents = Vec3::splat(BAR_THICKNESS / 2.0).with_x(HALF_WIDTH + BAR_OVERHANG);
-        Block::about(foot + Vec3::Y * (HEIGHT + half_extents.y), half_extents)
+        Aabb::about(foot + Vec3::Y * (HEIGHT + half_extents.y), half_extents)
     }
 
     /// The space that its cloth fills when it hangs flat.
-    pub(crate) fn place_at_rest(&self) -> Block {
+    pub(crate) fn place_at_rest(&self, space: &Space) -> Aabb {
         let half_extents = (pattern::SIZE * SCALE).extend(PIXEL) / 2.0;
-        Block::about(self.cloth.origin() - Vec3::Y * half_extents.y, half_extents)
+        Aabb::about(space[self.cloth].origin() - Vec3::Y * half_extents.y, half_extents)
     }
 
     /// Takes up changed settings.
-    pub(crate) fn apply(&mut self, old: &CapeSettings, new: &CapeSettings) {
+    pub(crate) fn apply(&self, old: &CapeSettings, new: &CapeSettings, space: &mut Space) {
         if old.subdivision != new.subdivision {
-            let before = std::mem::replace(&mut self.cloth, pattern::cut(new, SCALE, HANGING));
-            self.cloth.imitate(&before, 1.0);
+            pattern::recut(&mut space[self.cloth], new, SCALE);
         }
     }
 
-    /// Advances by one tick, after whoever may walk through it has.
-    pub(crate) fn step(&mut self, settings: &CapeSettings, wind: &WindSettings, tick: u64, around: Surroundings) {
-        let pins = pattern::pins(&self.cloth, HANGING);
-        let carrier =
-            Carrier { origin: self.cloth.origin(), travel: Vec3::ZERO, pins: &pins, colliders: &[backstop()] };
-        let wind = wind.velocity(tick + GUST_DELAY * u64::from(self.index));
-        self.cloth.step(&self.fabric(settings), &around.environment(OTHER_CLOTH, GRAVITY), wind, &carrier);
+    /// Gets it ready for the space's next step.
+    pub(crate) fn prepare(&self, settings: &CapeSettings, wind: &WindSettings, tick: u64, space: &mut Space) {
+        space[self.cloth].set_fabric(self.fabric(settings));
+        space[self.cloth].set_wind(wind.velocity(tick + GUST_DELAY * u64::from(self.index)));
     }
 
     fn fabric(&self, settings: &CapeSettings) -> Fabric {
@@ -106,20 +103,6 @@ impl Banner {
             ..fabric
         }
     }
-
-    /// For the mouse to hold.
-    pub(crate) fn cloth_mut(&mut self) -> &mut Cloth {
-        &mut self.cloth
-    }
-
-    /// Its columns run along +X, and its first row is pinned.
-    pub(crate) fn cloth(&self) -> &Cloth {
-        &self.cloth
-    }
-
-    pub(crate) fn hash(&self, hash: &mut StateHash) {
-        self.cloth.hash(hash);
-    }
 }
 
 /// An unseen, slippery wall that stands on the bar and is higher than the cloth can reach, in the cloth's frame. Without
@@ -127,6 +110,6 @@ impl Banner {
 fn backstop() -> Collider {
     let bar = Banner::bar(Vec3::NEG_Y * HEIGHT);
     let half_extents = Vec3::new(bar.max.x, POLE_HEIGHT / 2.0, (HALF_WIDTH - HALF_GAP) / 2.0);
-    let wall = Block::about(Vec3::Y * (bar.max.y + half_extents.y), half_extents);
-    Collider { friction: 0.0, ..Collider::fixed(Shape::Block(wall)) }
+    let wall = Aabb::about(Vec3::Y * (bar.max.y + half_extents.y), half_extents);
+    Collider { friction: 0.0, ..Collider::fixed(Shape::Aabb(wall)) }
 }

@@ -6,11 +6,11 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::*;
-use crate::characters::PhysicsSettings;
 use crate::characters::cape::faults::{Faults, asymmetry, depth, farthest, random_settings, random_wind};
 use crate::characters::controls::Controls;
 use crate::characters::player::{Player, PlayerSettings, PlayerStart};
-use crate::physics::colliders::{Collider, Colliders, Shape};
+use crate::characters::{PhysicsSettings, Surroundings};
+use crate::physics::contact::{Collider, Colliders, Shape};
 
 /// A jump can pinch the cloth between the head and the bar. It must be clear again this many ticks later.
 const RECOVERY_TICKS: u64 = 5;
@@ -20,6 +20,7 @@ struct Rig {
     settings: CapeSettings,
     wind: WindSettings,
     banner: Banner,
+    space: Space,
     player: Player,
     tick: u64,
     faults: Faults,
@@ -28,12 +29,12 @@ struct Rig {
     pinched_until: u64,
 }
 
-fn frame() -> impl Iterator<Item = Block> {
+fn frame() -> impl Iterator<Item = Aabb> {
     Banner::poles(Vec3::ZERO).into_iter().chain([Banner::bar(Vec3::ZERO)])
 }
 
 fn among<T>(limbs: impl IntoIterator<Item = Collider>, work: impl FnOnce(Surroundings) -> T) -> T {
-    let fixed = frame().map(|block| Collider::fixed(Shape::Block(block))).chain([Collider::floor()]);
+    let fixed = frame().map(|block| Collider::fixed(Shape::Aabb(block))).chain([Collider::floor()]);
     work(Surroundings { colliders: &fixed.chain(limbs).collect::<Colliders>(), physics: &PhysicsSettings::default() })
 }
 
@@ -45,11 +46,14 @@ fn player_at(x: f32, z: f32) -> Player {
 impl Rig {
     /// In still air.
     fn new(settings: CapeSettings) -> Self {
-        let (banner, wind) = (Banner::new(&settings, Vec3::ZERO, 0), WindSettings { speed: 0.0, ..Default::default() });
+        let mut space = Space::default();
+        let (banner, wind) =
+            (Banner::new(&settings, Vec3::ZERO, 0, &mut space), WindSettings { speed: 0.0, ..Default::default() });
         Self {
             settings,
             wind,
             banner,
+            space,
             player: player_at(0.0, -4.0),
             tick: 0,
             faults: Faults::default(),
@@ -61,7 +65,11 @@ impl Rig {
     fn run(&mut self, controls: Controls, ticks: u32) {
         for _ in 0..ticks {
             among([], |around| self.player.step(&PlayerSettings::default(), &controls, around));
-            among(self.player.limbs(), |around| self.banner.step(&self.settings, &self.wind, self.tick, around));
+            self.banner.prepare(&self.settings, &self.wind, self.tick, &mut self.space);
+            among(self.player.limbs(), |around| {
+                around.step(&mut self.space);
+                self.player.give_way(&self.space, around);
+            });
             self.tick += 1;
         }
     }
@@ -69,7 +77,7 @@ impl Rig {
     fn run_checked(&mut self, controls: Controls, ticks: u32) {
         for _ in 0..ticks {
             self.run(controls, 1);
-            let cloth = &self.banner.cloth;
+            let cloth = &self.space[self.banner.cloth];
             let head = self.player.parts(false)[0].1.bounds();
             if head.grown(2.0 * THICKNESS).overlaps(&Banner::bar(Vec3::ZERO)) {
                 self.pinched_until = self.tick + RECOVERY_TICKS;
@@ -85,7 +93,7 @@ impl Rig {
     }
 
     fn hem(&self) -> Vec3 {
-        let cloth = &self.banner.cloth;
+        let cloth = &self.space[self.banner.cloth];
         cloth.points()[cloth.points().len() - 1 - cloth.columns() / 2]
     }
 
@@ -110,13 +118,16 @@ impl Rig {
 fn check_default_springs(settings: &CapeSettings, seeds: Range<u64>) {
     for seed in seeds {
         let mut rig = Rig::new(settings.clone());
-        let hanging = rig.banner.cloth.points().to_vec();
+        let hanging = rig.space[rig.banner.cloth].points().to_vec();
         rig.play(&mut Pcg32::seed_from_u64(seed), |_, _| {});
         rig.faults.assert_none((seed, settings));
         assert_eq!(rig.in_frame, 0, "seed {seed}");
         (rig.wind.speed, rig.player) = (0.0, player_at(0.0, -4.0));
         rig.run(Controls::default(), 240);
-        assert!(farthest(&hanging, rig.banner.cloth.points()) < 0.2, "left caught or tangled by seed {seed}");
+        assert!(
+            farthest(&hanging, rig.space[rig.banner.cloth].points()) < 0.2,
+            "left caught or tangled by seed {seed}"
+        );
     }
 }
 
@@ -125,7 +136,7 @@ fn check_any_sliders(seeds: Range<u64>) {
         let mut rig = Rig::new(CapeSettings::default());
         rig.play(&mut Pcg32::seed_from_u64(seed), |rig, random| {
             let old = std::mem::replace(&mut rig.settings, random_settings(random));
-            rig.banner.apply(&old, &rig.settings);
+            rig.banner.apply(&old, &rig.settings, &mut rig.space);
         });
         rig.faults.assert_whole_and_clear(seed);
     }
@@ -164,10 +175,14 @@ fn it_is_lifted_by_the_player_and_comes_to_rest_symmetric() {
     }
     assert!(highest > 1.5 && rig.player.position().z > 3.0, "the hem rose to {highest}");
     rig.run(Controls::default(), 540);
-    let rest = rig.banner.cloth.points().to_vec();
-    assert!(asymmetry(&rest, rig.banner.cloth.columns()) < 0.001);
+    let rest = rig.space[rig.banner.cloth].points().to_vec();
+    assert!(asymmetry(&rest, rig.space[rig.banner.cloth].columns()) < 0.001);
     rig.run(Controls::default(), 1);
-    assert!(farthest(&rest, rig.banner.cloth.points()) < 5e-5, "{}", farthest(&rest, rig.banner.cloth.points()));
+    assert!(
+        farthest(&rest, rig.space[rig.banner.cloth].points()) < 5e-5,
+        "{}",
+        farthest(&rest, rig.space[rig.banner.cloth].points())
+    );
 }
 
 #[test]

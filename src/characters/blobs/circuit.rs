@@ -46,7 +46,7 @@ impl Path {
     }
 
     fn at(&self, progress: f32) -> f32 {
-        let swung = self.swing * ((TAU * progress + self.phase).sin() - self.phase.sin());
+        let swung = self.swing * (libm::sinf(TAU * progress + self.phase) - libm::sinf(self.phase));
         reflect(self.start + self.travel * progress + swung, self.walls).0
     }
 }

@@ -8,7 +8,7 @@ use super::CapeSettings;
 use crate::characters::player::{PIXEL, Player};
 use crate::characters::wind::WindSettings;
 use crate::physics::cloth::Cloth;
-use crate::physics::colliders::OrientedBox;
+use crate::physics::contact::OrientedBox;
 
 /// The worst that a run has seen.
 #[derive(Clone, Copy, Debug, Default)]

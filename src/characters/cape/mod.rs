@@ -17,12 +17,13 @@ pub(crate) use self::on_slime::SlimeCape;
 use self::pattern::hanging_from;
 pub(crate) use self::settings::{CapeMode, CapeSettings, CapeStyle};
 use self::vanilla::Follower;
-use super::player::{GRAVITY, Player, SPRINT_SPEED, WALK_SPEED};
+use super::player::{GRAVITY_SCALE, Player, SPRINT_SPEED, WALK_SPEED};
 use super::wind::WindSettings;
-use super::{CAPES, DT, Surroundings};
-use crate::physics::cloth::{Carrier, Cloth, Fabric};
-use crate::physics::colliders::OrientedBox;
+use super::{DT, WORN};
+use crate::physics::cloth::{Cloth, Fabric};
+use crate::physics::contact::OrientedBox;
 use crate::physics::hash::StateHash;
+use crate::physics::space::{Handle, Space};
 
 /// The feet, in the cloth's frame. Its origin is near the shoulders, where an `f32` is then at its finest.
 const FEET: Vec3 = Vec3::new(0.0, -1.25, 0.0);
@@ -40,7 +41,8 @@ const GREATEST_TURN: f32 = 0.6;
 /// The cape's state.
 #[derive(Clone, Debug)]
 pub(crate) struct Cape {
-    cloth: Cloth,
+    /// Its columns run from the wearer's left to right, and its first row is pinned.
+    pub(crate) cloth: Handle<Cloth>,
     follower: Follower,
     tick: u64,
     /// The line that it hangs from, in the cloth's frame, as the last tick left it.
@@ -48,85 +50,77 @@ pub(crate) struct Cape {
 }
 
 impl Cape {
-    pub(crate) fn new(settings: &CapeSettings, player: &Player) -> Self {
+    pub(crate) fn new(settings: &CapeSettings, player: &Player, space: &mut Space) -> Self {
         let collar = player.collar(FEET);
-        let cloth = pattern::cut(settings, 1.0, hanging_from(collar.centre, collar.rotation));
-        let mut cape = Self { cloth, follower: Follower::default(), tick: 0, collar };
-        cape.apply(settings, settings, player);
+        let mut cloth = pattern::cut(settings, 1.0, hanging_from(collar.centre, collar.rotation));
+        (cloth.membership.filter, cloth.membership.gravity_scale) = (WORN, GRAVITY_SCALE);
+        let mut cape = Self { cloth: space.add(cloth), follower: Follower::default(), tick: 0, collar };
+        cape.apply(settings, settings, player, space);
         cape
     }
 
     /// Takes up changed settings, or a player who was moved.
-    pub(crate) fn apply(&mut self, old: &CapeSettings, new: &CapeSettings, player: &Player) {
+    pub(crate) fn apply(&mut self, old: &CapeSettings, new: &CapeSettings, player: &Player, space: &mut Space) {
+        let cloth = &mut space[self.cloth];
         if old.subdivision != new.subdivision {
-            let cloth = pattern::cut(new, 1.0, hanging_from(self.collar.centre, self.collar.rotation));
-            let before = std::mem::replace(&mut self.cloth, cloth);
-            self.cloth.imitate(&before, 1.0);
+            pattern::recut(cloth, new, 1.0);
         }
-        self.notice_jump(new, player);
-        if new.mode == CapeMode::Vanilla {
-            self.place_plate(player);
+        self.notice_jump(new, player, cloth);
+        cloth.is_plate = new.mode == CapeMode::Vanilla;
+        if cloth.is_plate {
+            cloth.lay_flat(hanging_from(player.collar(FEET).centre, self.follower.rotation(player)));
         }
-        self.cloth.move_frame(player.position() - FEET, player.travel() / DT);
+        cloth.move_frame(player.position() - FEET, player.travel() / DT);
     }
 
-    /// Advances by one tick, after the player has.
-    pub(crate) fn step(&mut self, settings: &CapeSettings, wind: &WindSettings, player: &Player, around: Surroundings) {
-        self.notice_jump(settings, player);
+    /// Gets it ready for the space's next step, after the player has moved.
+    pub(crate) fn prepare(&mut self, settings: &CapeSettings, wind: &WindSettings, player: &Player, space: &mut Space) {
+        self.notice_jump(settings, player, &mut space[self.cloth]);
         self.follower.step(player);
         self.collar = player.collar(FEET);
         match settings.mode {
-            CapeMode::Physics => self.simulate(settings, wind, player, around),
-            CapeMode::Vanilla => self.apply(settings, settings, player),
+            CapeMode::Physics => self.carry(settings, wind, player, &mut space[self.cloth]),
+            CapeMode::Vanilla => self.apply(settings, settings, player, space),
         }
         self.tick += 1;
     }
 
+    /// Keeps it on a player whom the space's step has pushed aside.
+    pub(crate) fn conclude(&self, player: &Player, space: &mut Space) {
+        space[self.cloth].set_origin(player.position() - FEET);
+    }
+
     /// A wearer who was set down facing another way gets the cape hung afresh.
-    fn notice_jump(&mut self, settings: &CapeSettings, player: &Player) {
+    fn notice_jump(&mut self, settings: &CapeSettings, player: &Player, cloth: &mut Cloth) {
         let collar = player.collar(FEET);
         if self.collar.rotation.angle_between(collar.rotation) > GREATEST_TURN {
             self.collar = collar;
-            self.cloth.drape(hanging_from(collar.centre, collar.rotation), settings.folds());
+            cloth.drape(hanging_from(collar.centre, collar.rotation), settings.folds());
         }
     }
 
-    fn place_plate(&mut self, player: &Player) {
-        self.cloth.lay_flat(hanging_from(player.collar(FEET).centre, self.follower.rotation(player)));
-    }
-
-    fn simulate(&mut self, settings: &CapeSettings, wind: &WindSettings, player: &Player, around: Surroundings) {
-        let (velocity, limbs) = (player.travel() / DT, player.limbs_in_frame(FEET, Vec3::ZERO));
-        let pins = pattern::pins(&self.cloth, hanging_from(self.collar.centre, self.collar.rotation));
-        let carrier =
-            Carrier { origin: player.position() - FEET, travel: player.travel(), pins: &pins, colliders: &limbs };
-        let spill = player.rotation() * Vec3::Z * SPILL * velocity.y.min(0.0);
-        let wind = wind.velocity(self.tick) + spill;
-        let fabric = sheltered(settings.fabric(1.0), player, wind - velocity);
-        self.cloth.step(&fabric, &around.environment(CAPES, GRAVITY), wind, &carrier);
-    }
-
-    /// For the mouse to hold.
-    pub(crate) fn cloth_mut(&mut self) -> &mut Cloth {
-        &mut self.cloth
-    }
-
-    /// Its columns run from the wearer's left to right, and its first row is pinned.
-    pub(crate) fn cloth(&self) -> &Cloth {
-        &self.cloth
+    fn carry(&self, settings: &CapeSettings, wind: &WindSettings, player: &Player, cloth: &mut Cloth) {
+        let velocity = player.travel() / DT;
+        let pins = pattern::pins(cloth, hanging_from(self.collar.centre, self.collar.rotation));
+        cloth.carry(player.position() - FEET, player.travel(), &pins);
+        cloth.set_carried(&player.cape_obstacles(FEET));
+        let wind = wind.velocity(self.tick) + player.rotation() * Vec3::Z * SPILL * velocity.y.min(0.0);
+        cloth.set_wind(wind);
+        cloth.set_fabric(sheltered(settings.fabric(1.0), player, wind - velocity));
     }
 
     /// The middle of the top edge, and the rotation that takes -Y toward the middle of the hem and +X along the top edge.
-    pub(crate) fn axes(&self) -> (Vec3, Quat) {
-        let (points, columns) = (self.cloth.points(), self.cloth.columns());
+    pub(crate) fn axes(&self, space: &Space) -> (Vec3, Quat) {
+        let cloth = &space[self.cloth];
+        let (points, columns) = (cloth.points(), cloth.columns());
         let left = (points[0] - points[columns - 1]).normalize_or(Vec3::X);
         let length = points[columns / 2] - points[points.len() - 1 - columns / 2];
         let up = length.reject_from_normalized(left).try_normalize().unwrap_or_else(|| left.any_orthonormal_vector());
-        (self.cloth.positions()[columns / 2], Quat::from_rotation_axes(left, up, left.cross(up)).normalize())
+        (cloth.positions()[columns / 2], Quat::from_rotation_axes(left, up, left.cross(up)).normalize())
     }
 
-    pub(crate) fn hash(&self, hash: &mut StateHash) {
-        self.cloth.hash(hash);
+    pub(crate) fn hash(&self, space: &Space, hash: &mut StateHash) {
+        space[self.cloth].hash(hash);
         self.follower.hash(hash);
         hash.add(&[self.tick]);
     }

@@ -3,11 +3,8 @@
 use glam::{Quat, UVec2, Vec2, Vec3};
 
 use super::CapeSettings;
-use crate::characters::DT;
 use crate::characters::player::PIXEL;
 use crate::physics::cloth::{Cloth, Placement};
-use crate::physics::colliders::Block;
-use crate::physics::liquid::Liquid;
 
 /// The cape's width and length, in pixels.
 const PIXELS: UVec2 = UVec2::new(10, 16);
@@ -16,16 +13,22 @@ pub(crate) const SIZE: Vec2 = Vec2::new(PIXELS.x as f32 * PIXEL, PIXELS.y as f32
 pub(crate) const THICKNESS: f32 = PIXEL;
 /// The radius of the patch that the mouse holds, in pixels.
 const GRAB_RADIUS: f32 = 2.0;
-/// Cloth is light, so liquid carries it off this many times as quickly as it does the player.
-const LIGHTNESS: f32 = 5.0;
+/// In kg/m².
+pub(super) const WEIGHT: f32 = 5.0;
 
 /// A cloth at rest in its folds.
 pub(in crate::characters) fn cut(settings: &CapeSettings, scale: f32, placement: Placement) -> Cloth {
     let counts = PIXELS * settings.subdivision + 1;
     let first_row: Vec<usize> = (0..counts.x as usize).collect();
-    let mut cloth = Cloth::new(SIZE * scale, counts, &first_row, placement);
+    let mut cloth = Cloth::new(SIZE * scale, counts, &first_row, settings.fabric(scale), placement);
     cloth.drape(placement, settings.folds());
     cloth
+}
+
+/// Makes a cloth anew at a `scale`, in the shape that it has.
+pub(in crate::characters) fn recut(cloth: &mut Cloth, settings: &CapeSettings, scale: f32) {
+    let before = std::mem::replace(cloth, cut(settings, scale, hanging_from(Vec3::ZERO, Quat::IDENTITY)));
+    cloth.imitate(&before, cloth.width() / before.width());
 }
 
 /// Where the top edge is pinned.
@@ -41,11 +44,4 @@ pub(in crate::characters) fn hanging_from(top: Vec3, rotation: Quat) -> Placemen
 /// Takes hold of the patch that is nearest to a point of the world.
 pub(crate) fn grab(cloth: &mut Cloth, at: Vec3) {
     cloth.grab(at, GRAB_RADIUS / PIXELS.x as f32 * cloth.width());
-}
-
-/// Lets a liquid drag on a cloth, before a step. The cloth is too thin to push back.
-pub(crate) fn wade(cloth: &mut Cloth, liquid: &Liquid) {
-    if let Some(flow) = liquid.flow_in(&Block::around(cloth.positions().iter().copied())) {
-        cloth.add_velocities(|position, velocity| flow.drag(flow.at(position), velocity, LIGHTNESS * DT));
-    }
 }

@@ -2,7 +2,7 @@
 
 use glam::FloatExt;
 
-use super::pattern::THICKNESS;
+use super::pattern::{SIZE, THICKNESS, WEIGHT};
 use crate::characters::player::SPRINT_SPEED;
 use crate::physics::cloth::{Fabric, Folds};
 
@@ -38,7 +38,7 @@ choices! {
 }
 
 parameters! {
-    /// The cloth of the capes and of the banners.
+    /// The cloth of the capes, the banners and the sheets.
     struct CapeSettings {
         /// A multiplier on all the cape's springs: low is silk, which hangs in fine folds, and high is leather, which
         /// hangs in one broad curve.
@@ -83,7 +83,7 @@ impl CapeSettings {
         // The springs keep their share of the cloth's weight, so that it drapes alike at any size.
         let stiffness = self.stiffness * scale;
         Fabric {
-            mass: 1.0,
+            mass: WEIGHT * (SIZE * scale).element_product(),
             thickness: THICKNESS * scale,
             structural: stiffness * self.structural,
             shear: stiffness * self.shear,
@@ -102,7 +102,7 @@ impl CapeSettings {
     pub(super) fn folds(&self) -> Folds {
         let (depth, stiffness) = (if self.bending > 0.0 { self.folds } else { 0.0 }, self.stiffness * self.bending);
         // From -1 for silk to 1 for leather.
-        let firmness = stiffness.log10().clamp(-1.0, 1.0);
+        let firmness = libm::log10f(stiffness).clamp(-1.0, 1.0);
         let other = if firmness < 0.0 { SILK } else { LEATHER };
         let blend = |of: fn(Folds) -> f32| of(WOOL).lerp(of(other), firmness.abs());
         Folds {

@@ -6,6 +6,10 @@ use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
 use crate::characters::player::{PIXEL, PlayerSettings};
 use crate::physics::SpringKind;
+use crate::physics::contact::Colliders;
+use crate::physics::space::Stepper;
+
+const GRAVITY: f32 = 32.0;
 
 /// A player in a cape, and all that acts on them.
 pub(super) struct Rig {
@@ -15,21 +19,37 @@ pub(super) struct Rig {
     pub(super) arena: Arena,
     pub(super) player: Player,
     pub(super) cape: Cape,
+    pub(super) space: Space,
 }
 
 impl Rig {
     /// In still air, on an endless floor.
     pub(super) fn new(settings: CapeSettings) -> Self {
         let player = Arena::default().with(|around| Player::new(&PlayerSettings::default(), around));
-        let (cape, wind) = (Cape::new(&settings, &player), WindSettings { speed: 0.0, ..Default::default() });
-        Self { settings, player_settings: PlayerSettings::default(), wind, arena: Arena::default(), player, cape }
+        let mut space = Space::default();
+        let (cape, wind) =
+            (Cape::new(&settings, &player, &mut space), WindSettings { speed: 0.0, ..Default::default() });
+        Self {
+            settings,
+            player_settings: PlayerSettings::default(),
+            wind,
+            arena: Arena::default(),
+            player,
+            cape,
+            space,
+        }
+    }
+
+    pub(super) fn cloth(&self) -> &Cloth {
+        &self.space[self.cape.cloth]
     }
 
     pub(super) fn run(&mut self, controls: Controls, ticks: u32) {
         for _ in 0..ticks {
             self.arena.with(|around| {
                 self.player.step(&self.player_settings, &controls, around);
-                self.cape.step(&self.settings, &self.wind, &self.player, around);
+                self.cape.prepare(&self.settings, &self.wind, &self.player, &mut self.space);
+                around.step(&mut self.space);
             });
         }
     }
@@ -39,19 +59,19 @@ impl Rig {
     }
 
     pub(super) fn set(&mut self, settings: CapeSettings) {
-        self.cape.apply(&self.settings, &settings, &self.player);
+        self.cape.apply(&self.settings, &settings, &self.player, &mut self.space);
         self.settings = settings;
     }
 
     /// The particles as the player sees them.
     pub(super) fn local(&self) -> Vec<Vec3> {
         let to_local = self.player.rotation().inverse();
-        self.cape.cloth.points().iter().map(|&point| to_local * (point - FEET)).collect()
+        self.cloth().points().iter().map(|&point| to_local * (point - FEET)).collect()
     }
 
     /// From the middle of the top edge to the middle of the hem, as the player sees it.
     fn hang(&self) -> Vec3 {
-        self.player.rotation().inverse() * self.cape.axes().1 * Vec3::NEG_Y
+        self.player.rotation().inverse() * self.cape.axes(&self.space).1 * Vec3::NEG_Y
     }
 
     /// Degrees from straight down.
@@ -80,7 +100,7 @@ fn lifts(settings: CapeSettings, wind: WindSettings, controls: Controls) -> (Vec
     rig.run(controls, 60);
     let tick = |_| {
         rig.run(controls, 1);
-        let columns = rig.cape.cloth.columns();
+        let columns = rig.cloth().columns();
         (rig.lift(), ripple(&rig.local()[columns / 2..].iter().copied().step_by(columns).collect::<Vec<_>>()))
     };
     (0..420).map(tick).unzip()
@@ -122,7 +142,7 @@ fn it_hangs_in_folds_that_are_fewer_in_stiffer_cloth() {
 fn it_starts_in_the_folds_that_it_rests_in() {
     let mut rig = Rig::new(CapeSettings { max_stretch: 0.01, ..Default::default() });
     let start = rig.local();
-    assert!(rig.cape.cloth.stretch() < 0.01, "{}", rig.cape.cloth.stretch());
+    assert!(rig.cloth().stretch() < 0.01, "{}", rig.cloth().stretch());
     rig.run(Controls::default(), 120);
     assert!(farthest(&start, &rig.local()) < PIXEL / 2.0, "{}", farthest(&start, &rig.local()));
 }
@@ -162,7 +182,7 @@ fn it_comes_to_rest_and_is_symmetric() {
         rig.run(sprint(), 40);
         rig.run(Controls { heading: 120.0, jump: true, ..sprint() }, 30);
         rig.run(Controls::default(), 480);
-        let (rest, columns) = (rig.local(), rig.cape.cloth.columns());
+        let (rest, columns) = (rig.local(), rig.cloth().columns());
         assert!(asymmetry(&rest, columns) < 0.001, "askew by {} at {settings:?}", asymmetry(&rest, columns));
         let moved = farthest(&rest, &Rig::new(settings.clone()).local());
         assert!(moved < PIXEL, "{moved} from where it started at {settings:?}");
@@ -182,7 +202,8 @@ fn it_falls_with_the_player_at_the_games_gravity() {
         let mut rig = Rig::new(CapeSettings { drag: 0.0, folds: 0.0, ..Default::default() });
         rig.teleport(height * Vec3::Y);
         rig.run(Controls::default(), 20);
-        rig.cape.cloth.lay_flat(hanging_from(rig.cape.collar.centre, Quat::from_rotation_x(90f32.to_radians())));
+        rig.space[rig.cape.cloth]
+            .lay_flat(hanging_from(rig.cape.collar.centre, Quat::from_rotation_x(90f32.to_radians())));
         let before = rig.local().last().unwrap().y;
         rig.run(Controls::default(), 3);
         before - rig.local().last().unwrap().y
@@ -196,12 +217,8 @@ fn it_falls_with_the_player_at_the_games_gravity() {
 fn it_swings_with_the_period_of_a_hanging_chain() {
     let settings = CapeSettings { drag: 0.0, bending: 0.0, ..Default::default() };
     let mut cloth = pattern::cut(&settings, 1.0, hanging_from(Vec3::ZERO, Quat::from_rotation_x(0.1)));
-    let pins = cloth.points()[..cloth.columns()].to_vec();
-    let carrier = Carrier { origin: Vec3::Y * 5.0, travel: Vec3::ZERO, pins: &pins, colliders: &[] };
     let mut swing = |_| {
-        Arena::default().with(|around| {
-            cloth.step(&settings.fabric(1.0), &around.environment(CAPES, GRAVITY), Vec3::ZERO, &carrier)
-        });
+        Stepper::default().step(std::slice::from_mut(&mut cloth), &Colliders::default(), Vec3::NEG_Y * GRAVITY, DT);
         cloth.points().iter().map(|point| point.z).sum::<f32>()
     };
     let swings: Vec<f32> = (0..180).map(&mut swing).collect();
@@ -219,7 +236,7 @@ fn a_teleport_does_not_disturb_it() {
     still.run(Controls::default(), 5);
     moved.run(Controls::default(), 5);
     assert_eq!(still.local(), moved.local());
-    assert!(moved.cape.cloth.positions()[0].distance(moved.player.position()) < 2.0);
+    assert!(moved.cloth().positions()[0].distance(moved.player.position()) < 2.0);
 }
 
 #[test]
@@ -245,7 +262,7 @@ fn vanilla_mode_is_a_plate_at_the_games_angles() {
             mean += rig.lift() / 240.0;
         }
         assert!((mean - expected).abs() < 0.3, "{mean} against {expected}");
-        assert!(rig.cape.cloth.springs().all(|spring| spring.strain(rig.cape.cloth.points()).abs() < 1e-4));
+        assert!(rig.cloth().springs().all(|spring| spring.strain(rig.cloth().points()).abs() < 1e-4));
     }
 }
 
@@ -255,7 +272,7 @@ fn a_new_subdivision_keeps_the_shape() {
     rig.run(sprint(), 50);
     let before = rig.local();
     rig.set(CapeSettings { subdivision: 4, ..Default::default() });
-    assert_eq!((rig.cape.cloth.columns(), rig.cape.cloth.positions().len()), (41, 41 * 65));
+    assert_eq!((rig.cloth().columns(), rig.cloth().positions().len()), (41, 41 * 65));
     rig.set(CapeSettings::default());
     assert_eq!(before, rig.local());
 }
@@ -264,14 +281,13 @@ fn a_new_subdivision_keeps_the_shape() {
 fn the_mouse_grabs_pulls_and_lets_go() {
     for subdivision in [1, 2, 4] {
         let mut rig = Rig::new(CapeSettings { subdivision, ..Default::default() });
-        pattern::grab(&mut rig.cape.cloth, Vec3::new(0.3, 0.45, -0.2));
+        pattern::grab(&mut rig.space[rig.cape.cloth], Vec3::new(0.3, 0.45, -0.2));
         let hand = Vec3::new(0.3, 1.3, -0.9);
-        let gap =
-            |rig: &Rig| rig.cape.cloth.positions().iter().map(|point| point.distance(hand)).fold(f32::MAX, f32::min);
-        rig.cape.cloth.pull(hand);
+        let gap = |rig: &Rig| rig.cloth().positions().iter().map(|point| point.distance(hand)).fold(f32::MAX, f32::min);
+        rig.space[rig.cape.cloth].pull(hand);
         rig.run(Controls::default(), 45);
         assert!(gap(&rig) < PIXEL, "{}", gap(&rig));
-        rig.cape.cloth.release();
+        rig.space[rig.cape.cloth].release();
         rig.run(Controls::default(), 90);
         assert!(gap(&rig) > 0.5);
     }
@@ -281,12 +297,11 @@ fn the_mouse_grabs_pulls_and_lets_go() {
 fn it_lists_every_spring() {
     let mut rig = Rig::new(CapeSettings { subdivision: 1, ..Default::default() });
     rig.run(sprint(), 20);
-    let of_kind = |kind| rig.cape.cloth.springs().filter(move |spring| spring.kind == kind);
+    let of_kind = |kind| rig.cloth().springs().filter(move |spring| spring.kind == kind);
     let counts = [SpringKind::Structural, SpringKind::Shear, SpringKind::Bending].map(|kind| of_kind(kind).count());
     assert_eq!(counts, [10 * 17 + 11 * 16, 2 * 10 * 16, 9 * 17 + 11 * 15]);
-    let worst =
-        of_kind(SpringKind::Structural).map(|spring| spring.strain(rig.cape.cloth.points())).fold(0.0, f32::max);
-    assert!(worst > 0.0 && (worst - rig.cape.cloth.stretch()).abs() < 1e-5);
+    let worst = of_kind(SpringKind::Structural).map(|spring| spring.strain(rig.cloth().points())).fold(0.0, f32::max);
+    assert!(worst > 0.0 && (worst - rig.cloth().stretch()).abs() < 1e-5);
 }
 
 #[test]
@@ -303,7 +318,7 @@ fn the_hash_follows_the_state() {
     let hash_after = |heading| {
         let (mut rig, mut hash) = (Rig::new(CapeSettings::default()), StateHash::default());
         rig.run(Controls { heading, ..sprint() }, 20);
-        rig.cape.hash(&mut hash);
+        rig.cape.hash(&rig.space, &mut hash);
         hash
     };
     assert_eq!(hash_after(10.0), hash_after(10.0));

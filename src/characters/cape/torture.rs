@@ -9,11 +9,11 @@ use super::*;
 use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
 use crate::characters::player::PIXEL;
-use crate::physics::colliders::{Block, Collider, Motion, Shape};
+use crate::physics::contact::{Aabb, Collider, Motion, Shape};
 
 impl Faults {
     fn check(&mut self, rig: &Rig) {
-        self.check_on(&rig.player, &rig.cape.cloth, &rig.settings);
+        self.check_on(&rig.player, rig.cloth(), &rig.settings);
     }
 }
 
@@ -152,10 +152,10 @@ fn the_checks_can_fail() {
 fn a_grab_yields_to_the_limits() {
     let (mut random, mut faults) = (Pcg32::seed_from_u64(1), Faults::default());
     let yank = |rig: &mut Rig, random: &mut Pcg32| {
-        let held = rig.cape.cloth.positions()[random.random_range(0..rig.cape.cloth.positions().len())];
+        let held = rig.cloth().positions()[random.random_range(0..rig.cloth().positions().len())];
         let away = Vec3::from_array(std::array::from_fn(|_| random.random_range(-1.0..1.0)));
-        pattern::grab(&mut rig.cape.cloth, held);
-        rig.cape.cloth.pull(held + away * [0.5, 3.0, 1e30][random.random_range(0..3)]);
+        pattern::grab(&mut rig.space[rig.cape.cloth], held);
+        rig.space[rig.cape.cloth].pull(held + away * [0.5, 3.0, 1e30][random.random_range(0..3)]);
     };
     for max_stretch in [0.1, 0.01] {
         play(&mut Rig::new(CapeSettings { max_stretch, ..Default::default() }), &mut random, &mut faults, yank);
@@ -164,14 +164,11 @@ fn a_grab_yields_to_the_limits() {
 }
 
 fn deepest(rig: &Rig, shape: &OrientedBox) -> f32 {
-    rig.cape.cloth.positions()[rig.cape.cloth.columns()..]
-        .iter()
-        .map(|&point| depth(shape, point))
-        .fold(f32::MIN, f32::max)
+    rig.cloth().positions()[rig.cloth().columns()..].iter().map(|&point| depth(shape, point)).fold(f32::MIN, f32::max)
 }
 
 #[test]
-fn it_drapes_over_the_slime_and_is_clear_soon_after_a_pinch() {
+fn it_drapes_over_a_moving_box_and_is_clear_soon_after_a_pinch() {
     let slime = |z: f32| {
         let rotation = Quat::from_rotation_y(0.2);
         OrientedBox { centre: Vec3::new(0.0, 0.5, z), half_extents: Vec3::splat(0.5), rotation }
@@ -181,12 +178,12 @@ fn it_drapes_over_the_slime_and_is_clear_soon_after_a_pinch() {
     rig.run(Controls::default(), 30);
     let moving = |from: f32, to: f32| {
         let motion = Motion::between(&slime(from), &slime(to), DT);
-        Some(Collider { filter: CAPES, ..Collider::moving(Shape::Box(slime(to)), motion) })
+        vec![Collider { filter: WORN, ..Collider::moving(Shape::Box(slime(to)), motion) }]
     };
     (rig.arena.moving, rig.wind.speed) = (moving(-0.95, -0.95), 0.0);
     rig.run(Controls::default(), 30);
     assert!((-PIXEL..0.0).contains(&deepest(&rig, &slime(-0.95))));
-    assert!(rig.cape.cloth.positions().last().unwrap().y > 0.6);
+    assert!(rig.cloth().positions().last().unwrap().y > 0.6);
 
     for tick in 0..40 {
         rig.arena.moving = moving(-0.97 + 0.02 * tick as f32, -0.95 + 0.02 * tick as f32);
@@ -194,7 +191,7 @@ fn it_drapes_over_the_slime_and_is_clear_soon_after_a_pinch() {
         faults.check(&rig);
     }
     assert_eq!(faults.overstretched, 0);
-    (rig.arena.moving, faults) = (None, Faults::default());
+    (rig.arena.moving, faults) = (Vec::new(), Faults::default());
     rig.run(Controls::default(), 10);
     faults.check(&rig);
     assert_eq!([faults.inside, faults.showing], [0; 2]);
@@ -203,7 +200,7 @@ fn it_drapes_over_the_slime_and_is_clear_soon_after_a_pinch() {
 #[test]
 fn it_stays_out_of_blocks_and_inside_the_walls() {
     let block =
-        |x: f32, z: f32, height: f32| Block { min: Vec3::new(x, 0.0, z), max: Vec3::new(x + 1.0, height, z + 1.0) };
+        |x: f32, z: f32, height: f32| Aabb { min: Vec3::new(x, 0.0, z), max: Vec3::new(x + 1.0, height, z + 1.0) };
     let blocks = [block(1.0, 1.0, 3.0), block(-2.0, 0.0, 1.0), block(-2.0, 1.0, 1.0), block(0.0, -2.0, 0.5)];
     let (mut rig, mut faults, mut random) =
         (Rig::new(CapeSettings::default()), Faults::default(), Pcg32::seed_from_u64(2));
@@ -217,15 +214,14 @@ fn it_stays_out_of_blocks_and_inside_the_walls() {
         rig.run(controls, 1);
         let inside_before = faults.inside;
         faults.check(&rig);
-        let in_block = |block: &Block| {
+        let in_block = |block: &Aabb| {
             deepest(
                 &rig,
                 &OrientedBox { centre: block.centre(), half_extents: block.half_extents(), rotation: Quat::IDENTITY },
             )
         };
-        let in_walls = rig.cape.cloth.positions()[rig.cape.cloth.columns()..]
-            .iter()
-            .map(|point| point.x.abs().max(point.z.abs()) - 2.5);
+        let in_walls =
+            rig.cloth().positions()[rig.cloth().columns()..].iter().map(|point| point.x.abs().max(point.z.abs()) - 2.5);
         let worst = rig.arena.blocks.iter().map(in_block).chain(in_walls).fold(f32::MIN, f32::max);
         touches += u32::from(worst > -PIXEL);
         // A heel or a hand that swings into a wall pinches the cloth there for a moment.

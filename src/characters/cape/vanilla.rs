@@ -8,6 +8,7 @@ use glam::{Quat, Vec3};
 
 use crate::characters::player::Player;
 use crate::physics::hash::StateHash;
+use crate::physics::rotation;
 
 const TICKS_PER_GAME_TICK: f32 = 3.0;
 /// The share of the lag that is left after a tick, which makes a steady lag of three of the game's ticks.
@@ -43,14 +44,14 @@ impl Follower {
     pub(super) fn rotation(&self, player: &Player) -> Quat {
         let lag = player.rotation().inverse() * self.lag;
         let lean = (-100.0 * lag.z).clamp(0.0, 150.0);
-        let flap = (10.0 * lag.y).clamp(-6.0, 32.0) + 32.0 * self.bob * self.flutter_phase.sin();
+        let flap = (10.0 * lag.y).clamp(-6.0, 32.0) + 32.0 * self.bob * libm::sinf(self.flutter_phase);
         let side = (100.0 * lag.x).clamp(-20.0, 20.0);
         let pitch = REST_PITCH + lean / 2.0 + flap + SNEAK_PITCH * player.crouch();
         let roll = (side / 2.0).to_radians();
         player.rotation()
-            * Quat::from_rotation_x(pitch.to_radians())
-            * Quat::from_rotation_z(roll)
-            * Quat::from_rotation_y(-roll)
+            * rotation::about(Vec3::X, pitch.to_radians())
+            * rotation::about(Vec3::Z, roll)
+            * rotation::about(Vec3::Y, -roll)
     }
 
     pub(super) fn hash(&self, hash: &mut StateHash) {

@@ -5,24 +5,25 @@ mod saved;
 mod solids;
 #[cfg(test)]
 mod tests;
-mod wading;
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{BVec3, Quat, Vec3};
+use glam::{BVec3, Mat3, Quat, Vec3};
 
-use self::pose::{Gait, Pose};
+use self::pose::{DRAWN_LIMB_COUNT, Gait, LIMB_COUNT, Pose};
 pub(crate) use self::saved::SavedPlayer;
 use self::solids::{BODY, Solids, Trampoline};
 use super::controls::{Controls, heading_of};
-use super::{DT, LIMBS, PLAYERS, SLIMES, Surroundings};
-use crate::physics::colliders::{Block, Collider, Impulses, Motion, OrientedBox, Shape, View};
+use super::{CLOTH, DT, LIQUID, PLAYERS, SLIMES, Surroundings};
+use crate::physics::contact::{Aabb, Collider, Impulses, Inertia, Kind, Motion, OrientedBox, Shape, View};
 use crate::physics::hash::StateHash;
+use crate::physics::rotation;
+use crate::physics::space::{Deflection, Space};
 
 /// One texture pixel of the skin and the cape, in blocks.
 pub(crate) const PIXEL: f32 = 1.0 / 16.0;
-/// The game's gravity, in blocks/s².
-pub(crate) const GRAVITY: f32 = 32.0;
+/// The game's gravity is 32 blocks/s², which is this multiple of the base gravity.
+pub(super) const GRAVITY_SCALE: f32 = 32.0 / crate::physics::GRAVITY;
 /// The game's speeds, in blocks/s.
 pub(crate) const SPRINT_SPEED: f32 = 5.612;
 pub(super) const WALK_SPEED: f32 = 4.317;
@@ -39,10 +40,19 @@ const STOP_SPEED: f32 = 0.01;
 /// A jump still works for this many ticks after the ground is lost, since the top of a slime wobbles.
 const FOOTING_TICKS: u8 = 4;
 
-/// In tonnes, like a slime's. It is far more than a person weighs, so that a slime of one block is a fair match.
-const MASS: f32 = 0.8;
-/// No shove changes the velocity by more than this in a tick.
-const HARDEST_SHOVE: f32 = 2.0;
+/// In kilograms. That is heavy enough to stand on the bottom of a pool, and light enough for a slime to carry.
+const MASS: f32 = 130.0;
+/// Someone who stands braces their legs, and is as hard to push aside as this multiple of their mass.
+const BRACING: f32 = 3.0;
+/// The limbs give way as one, as this group of colliders.
+const LIMB_GROUP: u32 = 0;
+/// The player springs back off a slime at this share of the speed of landing, or at the second share while told to jump.
+/// That speed is between the two limits.
+const BOUNCE: f32 = 0.75;
+const JUMPING_BOUNCE: f32 = 1.1;
+const BOUNCING_SPEEDS: [f32; 2] = [3.0, 14.0];
+/// A landing on a body is over once the player sinks no faster than this.
+const LANDED_SPEED: f32 = 1.0;
 /// A trampoline pushes with this acceleration when it has given way by all that it can, or by the second figure.
 const TRAMPOLINE_PUSH: f32 = 480.0;
 const LEAST_GIVE: f32 = 0.4;
@@ -101,19 +111,24 @@ pub(crate) struct Player {
     footing: u8,
     /// The axes along which the last move was stopped.
     blocked: BVec3,
+    /// The axes along which something solid is right beside it.
+    hemmed: BVec3,
     bumps: Impulses,
     /// A fingerprint of the colliders that reached into its box at the start of the last tick.
     surroundings: StateHash,
     pose: Pose,
-    /// How the boxes that cloth meets moved about the feet in the last tick.
-    limb_motions: [Motion; 7],
+    /// How the limbs moved about the feet in the last tick.
+    limb_motions: [Motion; LIMB_COUNT],
+    /// How fast the player came down on the slime that they are on, and what share of that they will spring back with.
+    landing_speed: f32,
+    bounce: f32,
 }
 
 impl Player {
     pub(crate) fn new(settings: &PlayerSettings, around: Surroundings) -> Self {
         let (yaw, colliders) = (settings.start.heading.to_radians(), around.colliders.view(PLAYERS));
-        let mut feet = solids::nearest_free(settings.start.position.into(), colliders);
-        let is_standing = Solids::around(&mut feet, colliders).supports(feet);
+        let feet = solids::nearest_free(settings.start.position.into(), colliders);
+        let is_standing = Solids::around(feet, colliders).supports(feet);
         Self {
             feet,
             velocity: Vec3::ZERO,
@@ -124,10 +139,13 @@ impl Player {
             turn: 0.0,
             footing: if is_standing { FOOTING_TICKS } else { 0 },
             blocked: BVec3::FALSE,
+            hemmed: BVec3::FALSE,
             bumps: Impulses::default(),
             surroundings: StateHash::default(),
             pose: Pose::default(),
             limb_motions: Default::default(),
+            landing_speed: 0.0,
+            bounce: 0.0,
         }
     }
 
@@ -144,11 +162,11 @@ impl Player {
         (self.velocity, self.travel, self.sink, self.footing) = (Vec3::ZERO, Vec3::ZERO, 0.0, 0);
     }
 
-    /// Advances by one tick.
+    /// Advances by one tick among the colliders. The space then steps, and the player gives way to its bodies.
     pub(crate) fn step(&mut self, settings: &PlayerSettings, controls: &Controls, around: Surroundings) {
-        let environment = around.environment(PLAYERS, GRAVITY);
+        let environment = around.environment(PLAYERS);
         self.leave_new_colliders(environment.colliders);
-        let (before, limbs_before) = (self.position(), self.cape_colliders(Vec3::ZERO));
+        let (before, limbs_before) = (self.position(), self.limb_boxes(Vec3::ZERO));
         let (gait, speed) = match (controls.sneak, controls.sprint) {
             (true, _) => (Gait::Sneak, SNEAK_SPEED),
             (false, true) => (Gait::Sprint, SPRINT_SPEED),
@@ -156,38 +174,65 @@ impl Player {
         };
         let (direction, speed) = (controls.direction(), speed * settings.speed);
 
-        let solids = Solids::around(&mut self.feet, environment.colliders);
+        let solids = Solids::around(self.feet, environment.colliders);
         if solids.supports(self.feet) && self.velocity.y <= 0.0 {
             self.footing = FOOTING_TICKS;
         }
-        solids.trampoline.into_iter().for_each(|trampoline| self.bounce(trampoline, controls.sneak));
+        solids.trampoline.into_iter().for_each(|trampoline| self.sink_into(trampoline, controls.sneak));
         self.drive(direction * speed, controls.jump);
-        self.advance(&solids, environment.gravity.y);
+        self.advance(&solids, environment.gravity.y * GRAVITY_SCALE);
+        self.hemmed = solids.hem_in(self.feet);
         self.face(direction);
+        self.bounce = if controls.jump { JUMPING_BOUNCE } else { BOUNCE * f32::from(!controls.sneak) };
         self.sink = (self.sink * (1.0 - RISE_SHARE) - RISE_LEAST).max(0.0);
         self.travel = self.position() - before;
 
         let effort = (self.velocity.with_y(0.0).length() / speed).min(1.0);
         self.pose.step(gait, effort, settings.speed, self.footing == 0);
-        let limbs = self.cape_colliders(Vec3::ZERO);
+        let limbs = self.limb_boxes(Vec3::ZERO);
         self.limb_motions = std::array::from_fn(|limb| Motion::between(&limbs_before[limb], &limbs[limb], DT));
     }
 
     /// Lifts the player out of a block that has appeared, or a surface that has been sculpted, where they stand.
     fn leave_new_colliders(&mut self, colliders: View) {
-        let surroundings = colliders.fingerprint(&self.bounds(), 0.0);
+        let mut surroundings = StateHash::default();
+        colliders.fixed(&self.bounds()).for_each(|piece| piece.hash(&mut surroundings));
         if std::mem::replace(&mut self.surroundings, surroundings) != surroundings {
             self.feet = solids::nearest_free(self.feet, colliders);
         }
     }
 
-    /// Takes the level part of an impulse from a slime.
-    pub(crate) fn take_shove(&mut self, impulse: Vec3) {
-        self.velocity += (impulse.with_y(0.0) / MASS).clamp_length_max(HARDEST_SHOVE);
+    /// Takes up what the space's bodies did to the limbs in its last step.
+    pub(crate) fn give_way(&mut self, space: &Space, around: Surroundings) {
+        let Some(Deflection { velocity, offset, footing }) = space.stepper.deflection(LIMB_GROUP) else {
+            return self.landing_speed = 0.0;
+        };
+        self.landing_speed = if footing == Some(Kind::Jelly) { self.landing_speed.max(-self.velocity.y) } else { 0.0 };
+        self.velocity += velocity;
+        let solids = Solids::around(self.feet, around.colliders.view(PLAYERS));
+        for axis in [1, 0, 2] {
+            let (end, contact) = solids.sweep(self.feet, axis, offset[axis]);
+            self.feet = end;
+            if contact.is_some() && self.velocity[axis] * offset[axis] > 0.0 {
+                self.velocity[axis] = 0.0;
+            }
+        }
+        if footing.is_some() && self.velocity.y > -LANDED_SPEED {
+            self.footing = FOOTING_TICKS;
+            self.spring_back();
+        }
+    }
+
+    /// A slime swallows a landing, so it is the legs that throw the player back up, as the game's slime blocks do.
+    fn spring_back(&mut self) {
+        let (speed, [slowest, fastest]) = (std::mem::take(&mut self.landing_speed) * self.bounce, BOUNCING_SPEEDS);
+        if speed > slowest {
+            self.velocity.y = self.velocity.y.max(speed.min(fastest));
+        }
     }
 
     /// A jump works from the bottom of a bounce on, so it adds to the bounce.
-    fn bounce(&mut self, Trampoline { depth, give }: Trampoline, is_sneaking: bool) {
+    fn sink_into(&mut self, Trampoline { depth, give }: Trampoline, is_sneaking: bool) {
         let damping = if is_sneaking { SNEAKING_DAMPING } else { TRAMPOLINE_DAMPING };
         self.velocity.y += (TRAMPOLINE_PUSH * depth / give.max(LEAST_GIVE) - damping * self.velocity.y).max(0.0) * DT;
         if self.velocity.y >= 0.0 {
@@ -252,18 +297,12 @@ impl Player {
 
     /// Turns +Z to where the player faces.
     pub(crate) fn rotation(&self) -> Quat {
-        Quat::from_rotation_y(self.yaw)
+        rotation::about(Vec3::Y, self.yaw)
     }
 
     /// The box that collides.
-    pub(crate) fn bounds(&self) -> Block {
+    pub(crate) fn bounds(&self) -> Aabb {
         BODY.moved(self.feet)
-    }
-
-    /// That box, as what pushes and dents a slime.
-    pub(crate) fn collider(&self) -> Collider {
-        let motion = Motion { velocity: self.velocity, spin: Vec3::ZERO };
-        Collider { friction: 0.0, filter: SLIMES, ..Collider::moving(Shape::Block(self.bounds()), motion) }
     }
 
     /// The velocity lost by running into each collider in the last tick. Leaning or standing on one is not a bump.
@@ -283,24 +322,44 @@ impl Player {
         std::array::from_fn(|part| (pose::PART_NAMES[part], boxes[part]))
     }
 
-    /// What cloth that the player does not wear runs into.
-    pub(crate) fn limbs(&self) -> [Collider; 7] {
-        self.limbs_in_frame(self.position(), self.travel / DT)
+    /// What the space's bodies meet. They push the player about, except into what is solid.
+    pub(crate) fn limbs(&self) -> [Collider; LIMB_COUNT] {
+        let bracing = if self.footing > 0 { BRACING } else { 1.0 };
+        let mobility = Vec3::select(self.hemmed, Vec3::ZERO, (MASS * Vec3::new(bracing, 1.0, bracing)).recip());
+        let inertia = Inertia {
+            mobility,
+            turning: Mat3::ZERO,
+            gravity_scale: GRAVITY_SCALE,
+            is_followed: true,
+            group: Some(LIMB_GROUP),
+        };
+        let mut limbs = self.limbs_in_frame(self.position(), self.travel / DT);
+        for (index, limb) in limbs.iter_mut().enumerate() {
+            limb.filter = if index < DRAWN_LIMB_COUNT { SLIMES.and(LIQUID).and(CLOTH) } else { CLOTH };
+            limb.inertia = Some(inertia);
+        }
+        limbs
     }
 
-    /// The same in a frame in which the feet are at `feet`, and move at `velocity`. They have no friction, so that cloth
+    /// What the player's own cape meets, with the feet at `feet`. The body lies within the box that fills in the arms.
+    pub(super) fn cape_obstacles(&self, feet: Vec3) -> [Collider; LIMB_COUNT - 1] {
+        let [_body, rest @ ..] = self.limbs_in_frame(feet, Vec3::ZERO);
+        rest
+    }
+
+    /// The limbs in a frame in which the feet are at `feet`, and move at `velocity`. They have no friction, so that cloth
     /// always slides off them, or straight.
-    pub(super) fn limbs_in_frame(&self, feet: Vec3, velocity: Vec3) -> [Collider; 7] {
-        let boxes = self.cape_colliders(feet);
+    fn limbs_in_frame(&self, feet: Vec3, velocity: Vec3) -> [Collider; LIMB_COUNT] {
+        let boxes = self.limb_boxes(feet);
         std::array::from_fn(|limb| {
             let motion = Motion { velocity: velocity + self.limb_motions[limb].velocity, ..self.limb_motions[limb] };
-            Collider { friction: 0.0, filter: LIMBS, ..Collider::moving(Shape::Box(boxes[limb]), motion) }
+            Collider { friction: 0.0, ..Collider::moving(Shape::Box(boxes[limb]), motion) }
         })
     }
 
-    /// The boxes that cloth must keep out of, with the feet at `feet`.
-    pub(crate) fn cape_colliders(&self, feet: Vec3) -> [OrientedBox; 7] {
-        self.pose.cape_colliders().map(|collider| self.place(collider, feet))
+    /// Their boxes, with the feet at `feet`.
+    pub(crate) fn limb_boxes(&self, feet: Vec3) -> [OrientedBox; LIMB_COUNT] {
+        self.pose.limbs().map(|limb| self.place(limb, feet))
     }
 
     /// The line that a cape hangs from, as a box with no height or depth, with the feet at `feet`.
@@ -325,7 +384,7 @@ impl Player {
     pub(crate) fn hash(&self, hash: &mut StateHash) {
         hash.add(&[self.feet, self.velocity, self.travel]);
         hash.add(&[self.surroundings.0, self.blocked.bitmask().into()]);
-        hash.add(&[self.sink, self.yaw, self.wanted_yaw, self.turn, f32::from(self.footing)]);
+        hash.add(&[self.sink, self.yaw, self.wanted_yaw, self.turn, f32::from(self.footing), self.landing_speed]);
         self.pose.hash(hash);
     }
 }

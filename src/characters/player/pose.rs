@@ -8,10 +8,15 @@ use std::f32::consts::TAU;
 use glam::{Quat, Vec3};
 
 use super::PIXEL;
-use crate::physics::colliders::OrientedBox;
+use crate::physics::contact::OrientedBox;
 use crate::physics::hash::StateHash;
+use crate::physics::rotation;
 
 pub(super) const PART_NAMES: [&str; 6] = ["head", "body", "right_arm", "left_arm", "right_leg", "left_leg"];
+
+/// How many boxes the player shows to cloth, and how many of those are drawn.
+pub(super) const LIMB_COUNT: usize = 8;
+pub(super) const DRAWN_LIMB_COUNT: usize = PART_NAMES.len();
 
 /// The signs of X on the player's own right and left.
 const RIGHT: f32 = -1.0;
@@ -134,16 +139,16 @@ impl Pose {
         [head, body, self.arm(RIGHT, arm_width), self.arm(LEFT, arm_width), self.leg(RIGHT), self.leg(LEFT)]
     }
 
-    /// The parts with their overlays, and with the places of the arms and legs at rest filled in. Cloth that blew into
+    /// The parts with their overlays, and then two boxes that fill in the places of the arms and legs at rest. Cloth that blew into
     /// the gap beside a swinging limb would be caught there as in a pair of scissors.
-    pub(super) fn cape_colliders(&self) -> [OrientedBox; 7] {
-        let [head, _, right_arm, left_arm, right_leg, left_leg] = self.parts(false);
+    pub(super) fn limbs(&self) -> [OrientedBox; LIMB_COUNT] {
+        let [head, body, right_arm, left_arm, right_leg, left_leg] = self.parts(false);
         let torso = self.waist().cuboid(6.0 * Vec3::Y, Vec3::new(16.0, 12.0, 4.0));
         // It covers both of the staggered legs, so that a cape which rests on it hangs evenly.
         let stance = self.hips().cuboid(-6.0 * Vec3::Y, Vec3::new(7.8, 12.0, 4.0 + 2.0 * STAGGER));
-        let mut colliders = [head, right_leg, left_leg, right_arm, left_arm, stance, torso];
+        let mut colliders = [body, head, right_leg, left_leg, right_arm, left_arm, stance, torso];
         for (index, collider) in colliders.iter_mut().enumerate() {
-            collider.half_extents += PIXEL * if index == 0 { HAT_GROWTH } else { JACKET_GROWTH };
+            collider.half_extents += PIXEL * if index == 1 { HAT_GROWTH } else { JACKET_GROWTH };
         }
         colliders
     }
@@ -154,7 +159,7 @@ impl Pose {
 
     /// How far the left leg and the right arm are swung forward, in radians.
     fn swing(&self) -> f32 {
-        self.stride * (TAU * self.phase).sin()
+        self.stride * libm::sinf(TAU * self.phase)
     }
 
     fn hips(&self) -> Joint {
@@ -163,27 +168,28 @@ impl Pose {
     }
 
     fn waist(&self) -> Joint {
-        self.hips().child(self.crouch * (SNEAK_WAIST - SNEAK_HIPS), Quat::from_rotation_x(self.lean))
+        self.hips().child(self.crouch * (SNEAK_WAIST - SNEAK_HIPS), rotation::about(Vec3::X, self.lean))
     }
 
     fn arm(&self, side: f32, width: f32) -> OrientedBox {
         // The sway goes only outward and forward, so that it leaves a hanging cape alone.
-        let sway = self.idle * IDLE_SWAY * (1.0 - (TAU * self.idle_phase).cos());
+        let sway = self.idle * IDLE_SWAY * (1.0 - libm::cosf(TAU * self.idle_phase));
         let forward = -side * ARM_SWING_PER_STRIDE * self.swing() + sway / 2.0;
         let outward = sway + AIRBORNE_SPREAD * self.airborne;
         let slide = if forward > 0.0 {
             // Keeps the top back edge of the sleeve in the plane of the jacket's back.
-            (2.0 + JACKET_GROWTH) * (forward.cos() + forward.sin() - 1.0)
+            (2.0 + JACKET_GROWTH) * (libm::cosf(forward) + libm::sinf(forward) - 1.0)
         } else {
             BACKSWING_SLIDE * forward * forward
         };
-        let rotation = Quat::from_rotation_x(-forward) * Quat::from_rotation_z(side * outward);
+        let rotation = rotation::about(Vec3::X, -forward) * rotation::about(Vec3::Z, side * outward);
         let shoulder = self.waist().child(Vec3::new(side * 5.0, 10.0, slide + 2.0 * STAGGER), rotation);
         shoulder.cuboid(Vec3::new(side * (width / 2.0 - 1.0), -4.0, 0.0), Vec3::new(width, 12.0, 4.0))
     }
 
     fn leg(&self, side: f32) -> OrientedBox {
-        let hip = self.hips().child(side * Vec3::new(1.9, 0.0, STAGGER), Quat::from_rotation_x(-side * self.swing()));
+        let hip =
+            self.hips().child(side * Vec3::new(1.9, 0.0, STAGGER), rotation::about(Vec3::X, -side * self.swing()));
         hip.cuboid(-6.0 * Vec3::Y, Vec3::new(4.0, 12.0, 4.0))
     }
 

@@ -3,17 +3,16 @@
 //! It moves one axis at a time, and stops at whatever is in the way. Among blocks, a stopped move ends exactly on a
 //! face, so no speed passes through anything.
 
-use glam::Vec3;
+use glam::{BVec3, Vec3};
 
-use crate::characters::DT;
-use crate::physics::colliders::{Block, Contact, Obstacles, SKIN, View};
+use crate::physics::contact::{Aabb, Contact, Obstacles, SKIN, View};
 
 /// Wider than the game's 0.3, so that the shoulders and the cape on them stay out of walls, yet narrow enough for a gap
 /// of one block.
 pub(super) const HALF_WIDTH: f32 = 0.45;
 /// The box that collides, from the feet.
-pub(super) const BODY: Block =
-    Block { min: Vec3::new(-HALF_WIDTH, 0.0, -HALF_WIDTH), max: Vec3::new(HALF_WIDTH, 2.0, HALF_WIDTH) };
+pub(super) const BODY: Aabb =
+    Aabb { min: Vec3::new(-HALF_WIDTH, 0.0, -HALF_WIDTH), max: Vec3::new(HALF_WIDTH, 2.0, HALF_WIDTH) };
 /// The highest ledge that is walked up without a jump.
 const STEP_HEIGHT: f32 = 0.6;
 /// The steepest slope that is walked up has a normal that points upward by this cosine.
@@ -22,15 +21,13 @@ const STEEPEST: f32 = 0.5;
 const LONGEST_MOVE: f32 = 2.0;
 /// How far from the origin the player can be. Much further, an `f32` is too coarse to place a cape.
 const WORLD_EDGE: f32 = 30_000.0;
-/// The fastest that a moving collider pushes the player out of itself, in blocks/s.
-const YIELD_SPEED: f32 = 5.0;
 
 /// The end of a move along one axis, and what stopped it.
 pub(super) type Move = (Vec3, Option<Contact>);
 
 /// What the player can run into during one tick.
-pub(super) struct Solids<'a> {
-    obstacles: Obstacles<'a>,
+pub(super) struct Solids {
+    obstacles: Obstacles,
     pub(super) trampoline: Option<Trampoline>,
 }
 
@@ -42,31 +39,23 @@ pub(super) struct Trampoline {
     pub(super) give: f32,
 }
 
-impl<'a> Solids<'a> {
-    /// Also moves the feet as far as this tick's share of the way out of any moving collider that they are in.
-    pub(super) fn around(feet: &mut Vec3, colliders: View<'a>) -> Self {
-        let region = Block::about(*feet, Vec3::splat(LONGEST_MOVE));
+impl Solids {
+    /// The only colliders that the player meets and that are not fixed are the trampolines.
+    pub(super) fn around(feet: Vec3, colliders: View) -> Self {
+        let region = Aabb::about(feet, Vec3::splat(LONGEST_MOVE));
         let mut obstacles = Obstacles::for_box(colliders, &region, BODY, WORLD_EDGE);
-        let near = colliders.near(&BODY.moved(*feet).grown(LONGEST_MOVE), 0.0);
-        let moving = near.filter(|(_, collider)| collider.motion.is_some());
+        let springy =
+            colliders.near(&BODY.moved(feet).grown(LONGEST_MOVE)).into_iter().filter(|piece| !piece.is_fixed());
         let mut trampoline: Option<Trampoline> = None;
-        for (index, collider) in moving {
+        for (index, collider) in springy.map(|piece| (piece.collider, colliders.get(piece.collider))) {
             let mut solid = collider.shape.bounds().widened_for(&BODY);
-            let depth = solid.max.y - feet.y;
-            if depth <= collider.give + SKIN {
-                if solid.depth(*feet) > 0.0 && trampoline.is_none_or(|other| other.depth < depth) {
-                    trampoline = Some(Trampoline { depth, give: collider.give });
-                }
-                solid.max.y -= collider.give;
+            let (depth, is_within) = (solid.max.y - feet.y, solid.depth(feet) > 0.0);
+            if is_within && trampoline.is_none_or(|other| other.depth < depth) {
+                trampoline = Some(Trampoline { depth, give: collider.give });
             }
-            if let Some((axis, distance)) = way_out(&solid, *feet) {
-                (*feet, _) = obstacles.sweep_box(*feet, axis, distance.clamp(-YIELD_SPEED * DT, YIELD_SPEED * DT));
-            }
-            // One that still overlaps the player is cut back to the feet, so that it stops a move deeper into it.
-            match way_out(&solid, *feet) {
-                Some((axis, distance)) if distance > 0.0 => solid.max[axis] = feet[axis],
-                Some((axis, _)) => solid.min[axis] = feet[axis],
-                None => {}
+            // Someone who was set down inside it is lifted out by its spring.
+            if is_within || depth <= collider.give + SKIN {
+                solid.max.y = feet.y.min(solid.max.y - collider.give);
             }
             obstacles.add_block(index, solid);
         }
@@ -75,6 +64,11 @@ impl<'a> Solids<'a> {
 
     pub(super) fn supports(&self, feet: Vec3) -> bool {
         feet.y - self.sweep(feet, 1, -STEP_HEIGHT).0.y < SKIN / 2.0
+    }
+
+    /// The axes along which the box touches something, on either side.
+    pub(super) fn hem_in(&self, feet: Vec3) -> BVec3 {
+        BVec3::from([0, 1, 2].map(|axis| [-SKIN, SKIN].into_iter().any(|way| self.sweep(feet, axis, way).1.is_some())))
     }
 
     /// Moves by `distance` along an axis, or as far as there is room.
@@ -94,11 +88,4 @@ impl<'a> Solids<'a> {
 /// `point` brought inside the walls, and lifted onto anything that it is in.
 pub(super) fn nearest_free(point: Vec3, colliders: View) -> Vec3 {
     Obstacles::everywhere(colliders, BODY, WORLD_EDGE).free_place_above(point)
-}
-
-/// The axis and signed length of the shortest way out of a solid that holds `feet`. It is never downward.
-fn way_out(solid: &Block, feet: Vec3) -> Option<(usize, f32)> {
-    let (ahead, behind) = (solid.max - feet, solid.min - feet);
-    let ways = [(1, ahead.y), (0, ahead.x), (0, behind.x), (2, ahead.z), (2, behind.z)];
-    ways.into_iter().min_by(|a, b| a.1.abs().total_cmp(&b.1.abs())).filter(|_| solid.depth(feet) > 0.0)
 }

@@ -21,11 +21,11 @@ const WALK: Controls = Controls { forward: true, ..STAND };
 const SPRINT: Controls = Controls { sprint: true, ..WALK };
 const SNEAK: Controls = Controls { sneak: true, ..WALK };
 
-fn block(x: f32, z: f32, height: f32) -> Block {
-    Block { min: Vec3::new(x - 0.5, 0.0, z - 0.5), max: Vec3::new(x + 0.5, height, z + 0.5) }
+fn block(x: f32, z: f32, height: f32) -> Aabb {
+    Aabb { min: Vec3::new(x - 0.5, 0.0, z - 0.5), max: Vec3::new(x + 0.5, height, z + 0.5) }
 }
 
-fn arena_of(blocks: &[Block]) -> Arena {
+fn arena_of(blocks: &[Aabb]) -> Arena {
     Arena::new(None, blocks)
 }
 
@@ -33,20 +33,16 @@ fn start(arena: &Arena) -> Player {
     arena.with(|around| Player::new(&PlayerSettings::default(), around))
 }
 
-fn with_slime(arena: &Arena, slime: Option<Block>) -> Arena {
-    Arena { moving: slime.map(|block| Collider::moving(Shape::Block(block), Motion::default())), ..arena.clone() }
-}
-
 /// The feet after each tick.
-fn run(player: &mut Player, controls: Controls, ticks: u32, arena: &Arena, slime: Option<Block>) -> Vec<Vec3> {
+fn run(player: &mut Player, controls: Controls, ticks: u32, arena: &Arena) -> Vec<Vec3> {
     let step = |_| {
-        with_slime(arena, slime).with(|around| player.step(&PlayerSettings::default(), &controls, around));
+        arena.with(|around| player.step(&PlayerSettings::default(), &controls, around));
         player.position()
     };
     (0..ticks).map(step).collect()
 }
 
-fn overlap(a: &Block, b: &Block) -> f32 {
+fn overlap(a: &Aabb, b: &Aabb) -> f32 {
     (a.max.min(b.max) - a.min.max(b.min)).min_element()
 }
 
@@ -55,10 +51,10 @@ fn it_moves_at_the_games_speeds_and_stops() {
     let arena = Arena::default();
     for (controls, speed) in [(WALK, 4.317), (SPRINT, 5.612), (SNEAK, 1.295)] {
         let mut player = start(&arena);
-        let path = run(&mut player, Controls { heading: 90.0, ..controls }, 121, &arena, None);
+        let path = run(&mut player, Controls { heading: 90.0, ..controls }, 121, &arena);
         assert!((path[120] - path[60]).abs_diff_eq(speed * Vec3::X, 1e-3));
         assert!((player.rotation() * Vec3::Z).abs_diff_eq(Vec3::X, 1e-3));
-        run(&mut player, STAND, 45, &arena, None);
+        run(&mut player, STAND, 45, &arena);
         assert_eq!(player.velocity, Vec3::ZERO);
     }
 }
@@ -67,12 +63,12 @@ fn it_moves_at_the_games_speeds_and_stops() {
 fn it_falls_and_jumps_as_in_the_game() {
     let arena = Arena::default();
     let mut player = start(&arena);
-    let hops = run(&mut player, Controls { jump: true, ..STAND }, 90, &arena, None);
+    let hops = run(&mut player, Controls { jump: true, ..STAND }, 90, &arena);
     let peaks: Vec<f32> = hops.windows(3).filter(|w| w[0].y < w[1].y && w[1].y >= w[2].y).map(|w| w[1].y).collect();
     assert!(peaks.len() == 3 && peaks.iter().all(|peak| (peak - 1.252).abs() < 0.002), "{peaks:?}");
 
     arena.with(|around| player.teleport(20.0 * Vec3::Y, around));
-    let fall = run(&mut player, Controls { jump: true, ..STAND }, 60, &arena, None);
+    let fall = run(&mut player, Controls { jump: true, ..STAND }, 60, &arena);
     assert!((fall[59].y - 4.0).abs() < 1e-3);
 }
 
@@ -83,7 +79,7 @@ fn each_steady_gait_repeats_after_its_period() {
         let mut player = start(&arena);
         let mut pose_after = |ticks: fn(u32) -> u32| {
             let ticks = ticks(player.gait_period());
-            run(&mut player, controls, ticks, &arena, None);
+            run(&mut player, controls, ticks, &arena);
             player.parts(false).map(|(_, part)| part.centre - player.position())
         };
         let [first, between, _, again] = [|_| 200, |n| n / 3, |n| n / 3, |n| n / 3].map(&mut pose_after);
@@ -96,18 +92,18 @@ fn each_steady_gait_repeats_after_its_period() {
 fn it_eases_up_a_half_block_and_must_jump_a_whole_one() {
     let arena = arena_of(&[block(0.0, 2.0, 0.5), block(0.0, 3.0, 1.5), block(0.0, 4.0, 9.0)]);
     let mut player = start(&arena);
-    let path = run(&mut player, WALK, 90, &arena, None);
+    let path = run(&mut player, WALK, 90, &arena);
     assert!(path.windows(2).all(|pair| (0.0..0.2).contains(&(pair[1].y - pair[0].y))));
     assert_eq!(player.position(), Vec3::new(0.0, 0.5, 2.5 - HALF_WIDTH));
-    run(&mut player, Controls { jump: true, ..WALK }, 1, &arena, None);
-    run(&mut player, WALK, 90, &arena, None);
+    run(&mut player, Controls { jump: true, ..WALK }, 1, &arena);
+    run(&mut player, WALK, 90, &arena);
     assert_eq!(player.position(), Vec3::new(0.0, 1.5, 3.5 - HALF_WIDTH));
 }
 
 #[test]
 fn it_slides_along_a_row_of_blocks_without_catching() {
     let arena = arena_of(&[0.0, 1.0, 2.0, 3.0, 4.0, 5.0].map(|x| block(x, 1.0, 2.0)));
-    let path = run(&mut start(&arena), Controls { heading: 45.0, ..WALK }, 80, &arena, None);
+    let path = run(&mut start(&arena), Controls { heading: 45.0, ..WALK }, 80, &arena);
     assert!(path[20..].windows(2).all(|pair| pair[1].x - pair[0].x > 0.049 && pair[1].z == pair[0].z));
 }
 
@@ -116,30 +112,10 @@ fn running_into_a_block_is_one_bump() {
     let arena = arena_of(&[block(5.0, 0.0, 2.0), block(0.0, 5.0, 2.0)]);
     let (mut player, mut lost) = (start(&arena), [Vec3::ZERO; 2]);
     for _ in 0..120 {
-        run(&mut player, WALK, 1, &arena, None);
+        run(&mut player, WALK, 1, &arena);
         lost = [0, 1].map(|block| lost[block] + player.bumps().on(block));
     }
     assert!(lost[0] == Vec3::ZERO && lost[1].abs_diff_eq(WALK_SPEED * Vec3::Z, 1e-3), "{lost:?}");
-}
-
-#[test]
-fn the_slime_stops_carries_and_pushes_it() {
-    let (arena, slime) = (Arena::new(Some(3.0), &[]), block(0.0, 2.0, 1.0));
-    let mut player = start(&arena);
-    assert_eq!(run(&mut player, SPRINT, 60, &arena, Some(slime))[59].z, 1.5 - HALF_WIDTH);
-
-    arena.with(|around| player.teleport(Vec3::new(0.0, 3.0, 2.0), around));
-    assert_eq!(run(&mut player, STAND, 60, &arena, Some(slime))[59].y, 1.0);
-    assert!((run(&mut player, STAND, 10, &arena, Some(block(0.0, 2.0, 1.2)))[9].y - 1.2).abs() < 1e-5);
-
-    arena.with(|around| player.teleport(Vec3::ZERO, around));
-    for tick in 0..80 {
-        let (before, slime) = (player.position(), block(0.0, 1.0 - 0.04 * tick as f32, 1.0));
-        run(&mut player, STAND, 1, &arena, Some(slime));
-        assert!(before.distance(player.position()) < 0.1);
-        assert!(overlap(&player.bounds(), &slime) < 1e-4 || player.position().z == HALF_WIDTH - 3.0);
-    }
-    assert_eq!(player.position().z, HALF_WIDTH - 3.0);
 }
 
 #[test]
@@ -148,7 +124,7 @@ fn nothing_puts_it_inside_a_block_or_beyond_a_wall() {
     for _ in 0..40 {
         let mut spot = || random.random_range(-3..=3) as f32;
         let blocks: Vec<_> = (1..=10).map(|height| block(spot(), spot(), 0.25 * height as f32)).collect();
-        let (arena, mut slime) = (Arena::new(Some(3.5), &blocks), Vec3::ZERO);
+        let arena = Arena::new(Some(3.5), &blocks);
         let settings = PlayerSettings { speed: random.random_range(0.25..3.0), ..Default::default() };
         let (mut player, mut controls) = (arena.with(|around| Player::new(&settings, around)), STAND);
         for tick in 0..1000 {
@@ -159,9 +135,7 @@ fn nothing_puts_it_inside_a_block_or_beyond_a_wall() {
             if tick % 130 == 0 {
                 arena.with(|around| player.teleport(noise * [3.0, 60.0, f32::MAX][random.random_range(0..3)], around));
             }
-            slime = slime.move_towards(player.position(), 0.06) + 0.05 * noise;
-            with_slime(&arena, Some(Block::about(slime, Vec3::splat(0.5))))
-                .with(|around| player.step(&settings, &controls, around));
+            arena.with(|around| player.step(&settings, &controls, around));
             let bounds = player.bounds();
             assert!(arena.blocks.iter().all(|block| overlap(block, &bounds) < 1e-5));
             assert!(bounds.min.y >= 0.0 && bounds.min.min_element() > -3.501 && bounds.max.x.max(bounds.max.z) < 3.501);
@@ -174,7 +148,7 @@ fn nothing_puts_it_inside_a_block_or_beyond_a_wall() {
 fn a_new_start_moves_it_and_a_new_speed_does_not() {
     let (arena, old) = (arena_of(&[block(4.0, 0.0, 2.0)]), PlayerSettings::default());
     let mut player = start(&arena);
-    let walked = run(&mut player, WALK, 30, &arena, None)[29];
+    let walked = run(&mut player, WALK, 30, &arena)[29];
     arena.with(|around| player.apply(&old, &PlayerSettings { speed: 2.0, ..old.clone() }, around));
     assert_eq!(player.position(), walked);
     let start = PlayerStart { position: [4.0, -1.0, 0.0], heading: 90.0 };

@@ -7,11 +7,12 @@ use std::f32::consts::TAU;
 
 use glam::{Quat, Vec3};
 
-use super::{GRAVITY, SlimeSettings, Steering};
+use super::{SlimeSettings, Steering};
 use crate::characters::DT;
 use crate::characters::controls::{Controls, heading_of};
 use crate::physics::hash::StateHash;
 use crate::physics::soft_body::{Fit, SoftBody};
+use crate::physics::{GRAVITY, rotation};
 
 /// Each push is spread over this many ticks.
 const PUSH_TICKS: usize = 4;
@@ -61,6 +62,28 @@ const LYING_TICKS: u32 = 30;
 /// It gives up after this many ticks of trying, so that it comes to rest where it is wedged.
 const RIGHTING_TICKS: u32 = 150;
 
+/// It is tipping once it leans by this many radians, and by this many more each second.
+const TIPPING_TILT: f32 = 0.25;
+const TIPPING_SPIN: f32 = 0.05;
+
+/// Once this share of it is wet, it steers and jumps as it does on the ground.
+const SWIMMING_WETNESS: f32 = 0.25;
+
+/// Whether it stands on something, or swims.
+pub(super) fn has_footing(body: &SoftBody) -> bool {
+    body.touches().ground || body.touches().wet_area > SWIMMING_WETNESS * 6.0 * body.lattice().scale.powi(2)
+}
+
+fn tilt(body: &SoftBody) -> f32 {
+    libm::acosf((body.fit().rotation * Vec3::Y).y.clamp(-1.0, 1.0))
+}
+
+/// Whether it leans over an edge, and is leaning further.
+pub(super) fn is_tipping(body: &SoftBody) -> bool {
+    let axis = Vec3::Y.cross(body.fit().rotation * Vec3::Y).normalize_or_zero();
+    body.touches().edge && tilt(body) > TIPPING_TILT && body.fit().spin.dot(axis) > TIPPING_SPIN
+}
+
 /// How a slime answers its controls.
 pub(super) struct Gait {
     steering: Steering,
@@ -99,7 +122,7 @@ pub(super) struct Push {
 impl Push {
     /// The acceleration of a particle that is `arm` from the centre, and at `place` in an undeformed cube of edge 1.
     pub(super) fn at(&self, arm: Vec3, place: Vec3) -> Vec3 {
-        let wave = if self.ripple > 0.0 { ((self.stride + WAVES_ON_BODY * place.z) * TAU).sin() } else { 0.0 };
+        let wave = if self.ripple > 0.0 { libm::sinf((self.stride + WAVES_ON_BODY * place.z) * TAU) } else { 0.0 };
         let turn = Vec3::Y * (self.twist.y * TWIST_LAG);
         let uneven = self.jump * JUMP_STRETCH + self.crouch
             - self.walk * self.lean
@@ -167,7 +190,7 @@ impl Drive {
     }
 
     pub(super) fn steer(&mut self, gait: &Gait, controls: &Controls, body: &SoftBody) -> Push {
-        let (fit, touched_ground) = (body.fit(), body.touches().ground);
+        let (fit, touched_ground) = (body.fit(), has_footing(body));
         self.grace = if touched_ground { GRACE_TICKS } else { self.grace.saturating_sub(1) };
         self.lain += u32::from(touched_ground && self.lain < LYING_TICKS);
         self.jump_pause = self.jump_pause.saturating_sub(1);
@@ -191,7 +214,7 @@ impl Drive {
         if gait.steering == Steering::Faces || self.steadying == 0 {
             self.facing = None;
         } else if direction != Vec3::ZERO {
-            self.facing = Some(Quat::from_rotation_y(heading_of(direction)));
+            self.facing = Some(rotation::about(Vec3::Y, heading_of(direction)));
         }
         let pace = if controls.sneak {
             SNEAK
@@ -260,10 +283,14 @@ impl Drive {
 
     fn twist(&mut self, body: &SoftBody) -> Vec3 {
         let (fit, size) = (body.fit(), body.lattice().scale);
-        let tilt = (fit.rotation * Vec3::Y).angle_between(Vec3::Y);
-        // In a pile it lies as it has fallen.
-        let has_room = !body.touches().pressed || self.steadying > 0;
-        if tilt > TOPPLED && has_room && self.grace > 0 && self.lain == LYING_TICKS && self.struggled < RIGHTING_TICKS {
+        // In a pile it lies as it has fallen, and over an edge it goes on falling.
+        let has_room = !(body.touches().pressed || is_tipping(body)) || self.steadying > 0;
+        if tilt(body) > TOPPLED
+            && has_room
+            && self.grace > 0
+            && self.lain == LYING_TICKS
+            && self.struggled < RIGHTING_TICKS
+        {
             self.steadying = STEADYING_TICKS;
         }
         self.struggled += u32::from(!self.is_idle() && self.grace > 0 && self.struggled < RIGHTING_TICKS);
@@ -271,9 +298,7 @@ impl Drive {
             return Vec3::ZERO;
         }
         let turn = self.facing.unwrap_or_else(|| fit.upright()) * fit.rotation.inverse();
-        let shortest = if turn.w < 0.0 { -turn } else { turn };
-        let spin = (shortest.as_dquat().to_scaled_axis().as_vec3() * TURN_RATE)
-            .clamp_length_max(FASTEST_TURN / size.max(1.0).sqrt());
+        let spin = (rotation::to_vector(turn) * TURN_RATE).clamp_length_max(FASTEST_TURN / size.max(1.0).sqrt());
         ((spin - fit.spin) * SPIN_RATE).clamp_length_max(STRONGEST_TWIST / size)
     }
 }

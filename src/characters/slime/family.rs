@@ -2,17 +2,20 @@
 
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 use rand::RngExt;
 
+use super::drive::Gait;
+use super::hopping::Flock;
 use super::settings::{LARGEST, MOST_SLIMES, SMALLEST};
-use super::whim::Company;
-use super::{Slime, SlimeSettings, tick, within_reach};
+use super::{Slime, SlimeMut, SlimeSettings, SlimeState, cube, within_reach};
 use crate::characters::controls::Controls;
 use crate::characters::{SLIMES, Surroundings, TICK_RATE};
-use crate::physics::colliders::{Block, Obstacles, View};
+use crate::physics::contact::{Aabb, Obstacles, View};
 use crate::physics::hash::StateHash;
+use crate::physics::rotation;
 use crate::physics::soft_body::HORIZON;
+use crate::physics::space::{BodyKey, Space};
 
 /// The others start round the first on a sunflower's spiral, which turns by this angle from one to the next. Its radius
 /// is the root of a slime's number, times its size, times the second figure.
@@ -27,14 +30,12 @@ const REMARK_TICKS: u32 = 4 * TICK_RATE;
 /// There is always one, and the first is the one that is driven.
 #[derive(Clone, Debug)]
 pub(crate) struct Slimes {
-    pub(super) all: Vec<Slime>,
+    pub(super) states: Vec<SlimeState>,
     pub(super) seed: u64,
     next_id: u32,
     eager_ticks: u32,
     /// What the user should be told, and for how many more ticks.
     remark: Option<(&'static str, u32)>,
-    /// The impulse that they gave to what moves among them, in the last tick.
-    shove: Vec3,
 }
 
 /// How many slimes there are once `slime.count` has gone from `old` to `new`. It moves by the same step, since some of
@@ -44,7 +45,7 @@ fn count_after(present: usize, old: usize, new: usize) -> usize {
     (present + new).saturating_sub(old).clamp(least, MOST_SLIMES)
 }
 
-impl Slime {
+impl SlimeState {
     /// Grows in the ratio of `new` to `old`. A slider that takes it to a limit and comes back leaves it as it was.
     fn rescale(&mut self, old: f32, new: f32) {
         let size = self.unlimited_size.unwrap_or(self.goal_size) / old * new;
@@ -54,35 +55,44 @@ impl Slime {
 }
 
 impl Slimes {
-    pub(crate) fn new(settings: &SlimeSettings, around: Surroundings, seed: u64) -> Self {
-        let (mut first, start, colliders) =
-            (Slime::new(settings, settings.size, 0, seed), &settings.start, around.colliders.view(SLIMES));
-        first.restart(start.position.into(), start.orientation(), start.velocity.into(), colliders);
-        let mut slimes = Self { all: vec![first], seed, next_id: 1, eager_ticks: 0, remark: None, shove: Vec3::ZERO };
-        slimes.fill_up(settings.count as usize, settings, start.position.into(), colliders);
+    pub(crate) fn new(settings: &SlimeSettings, space: &mut Space, around: Surroundings, seed: u64) -> Self {
+        let (start, colliders) = (&settings.start, around.colliders.view(SLIMES));
+        let mut first = SlimeState::new(cube(settings, settings.size), 0, seed, space);
+        first.with_mut(space).restart(start.position.into(), start.orientation(), start.velocity.into(), colliders);
+        let mut slimes = Self { states: vec![first], seed, next_id: 1, eager_ticks: 0, remark: None };
+        slimes.fill_up(settings.count as usize, settings, start.position.into(), space, colliders);
         slimes
     }
 
     /// Takes up changed settings. A new lattice keeps the shape and the motion, and a new start begins afresh.
-    pub(crate) fn apply(&mut self, old: &SlimeSettings, new: &SlimeSettings, around: Surroundings) {
+    pub(crate) fn apply(&mut self, old: &SlimeSettings, new: &SlimeSettings, space: &mut Space, around: Surroundings) {
         let colliders = around.colliders.view(SLIMES);
         if old.start != new.start {
-            *self = Self::new(new, around, self.seed);
+            self.truncate(0, space);
+            *self = Self::new(new, space, around, self.seed);
         } else {
             self.rescale(old, new);
-            let count = count_after(self.all.len(), old.count as usize, new.count as usize);
-            self.all.truncate(count);
-            self.fill_up(count, new, self.driven().centre() + Vec3::Y * (DROP_HEIGHT * new.size), colliders);
+            let count = count_after(self.states.len(), old.count as usize, new.count as usize);
+            self.truncate(count, space);
+            let above = self.driven(space).centre() + Vec3::Y * (DROP_HEIGHT * new.size);
+            self.fill_up(count, new, above, space, colliders);
         }
-        for slime in self.all.iter_mut().filter(|_| old != new) {
+        for state in self.states.iter_mut().filter(|_| old != new) {
+            let mut slime = state.with_mut(space);
             slime.conform(new, colliders);
             slime.body.wake();
         }
     }
 
+    pub(super) fn truncate(&mut self, count: usize, space: &mut Space) {
+        for state in self.states.drain(count.min(self.states.len())..) {
+            space.remove(state.body.key());
+        }
+    }
+
     /// Grows each slime by as much as its setting has grown, so that pieces and merged slimes keep their proportions.
     fn rescale(&mut self, old: &SlimeSettings, new: &SlimeSettings) {
-        for (index, slime) in self.all.iter_mut().enumerate() {
+        for (index, slime) in self.states.iter_mut().enumerate() {
             let [old_size, new_size] =
                 [old, new].map(|settings| if index == 0 { settings.size } else { settings.size_of_others() });
             if old_size != new_size {
@@ -92,36 +102,35 @@ impl Slimes {
     }
 
     /// Adds slimes round `centre` until there are `count`.
-    fn fill_up(&mut self, count: usize, settings: &SlimeSettings, centre: Vec3, colliders: View) {
-        for number in (self.all.len()..count).map(|number| number as f32) {
+    fn fill_up(&mut self, count: usize, settings: &SlimeSettings, centre: Vec3, space: &mut Space, colliders: View) {
+        for number in (self.states.len()..count).map(|number| number as f32) {
             let arm = Vec3::Z * (SPIRAL_PITCH * settings.size * (number + 1.0).sqrt());
-            self.add(settings, centre + Quat::from_rotation_y(GOLDEN_ANGLE * number) * arm, colliders);
+            self.add(settings, centre + rotation::about(Vec3::Y, GOLDEN_ANGLE * number) * arm, space, colliders);
         }
     }
 
     /// Adds a slime at the free place nearest to `wish`, if there may be another.
-    pub(crate) fn spawn(&mut self, settings: &SlimeSettings, wish: Vec3, around: Surroundings) {
-        if self.all.len() < MOST_SLIMES {
-            self.add(settings, wish, around.colliders.view(SLIMES));
+    pub(crate) fn spawn(&mut self, settings: &SlimeSettings, wish: Vec3, space: &mut Space, around: Surroundings) {
+        if self.states.len() < MOST_SLIMES {
+            self.add(settings, wish, space, around.colliders.view(SLIMES));
         } else {
             self.remark("There can be no more than 64 slimes.");
         }
     }
 
-    fn add(&mut self, settings: &SlimeSettings, wish: Vec3, colliders: View) {
-        let mut slime = Slime::new(settings, settings.size_of_others(), self.take_id(), self.seed);
+    fn add(&mut self, settings: &SlimeSettings, wish: Vec3, space: &mut Space, colliders: View) {
+        let body = cube(settings, settings.size_of_others());
         // There must be room for the cube however it is turned about the vertical.
-        let cube = Block::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * slime.size());
-        let mut obstacles = Obstacles::everywhere(colliders, cube, HORIZON);
-        let movers = colliders.near(&Block::EVERYWHERE, 0.0).filter(|(_, collider)| collider.motion.is_some());
-        let taken = movers.map(|(_, collider)| collider.shape.bounds());
-        for (index, bounds) in taken.chain(self.all.iter().map(|other| other.body.bounds())).enumerate() {
-            obstacles.add_block(index, bounds.widened_for(&cube));
-        }
-        let place = obstacles.free_place(within_reach(wish), slime.body.lattice().rest.iter().copied());
-        let rotation = Quat::from_rotation_y(slime.random.random_range(-PI..PI) / 4.0);
-        slime.restart(place, rotation, Vec3::ZERO, colliders);
-        self.all.push(slime);
+        let room = Aabb::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * settings.size_of_others());
+        let mut obstacles = Obstacles::everywhere(colliders, room, HORIZON);
+        let movers = colliders.near(&Aabb::EVERYWHERE).into_iter().filter(|piece| !piece.is_fixed());
+        let taken = movers.map(|piece| piece.shape.bounds()).chain(self.all(space).map(|other| other.body.bounds()));
+        taken.enumerate().for_each(|(index, bounds)| obstacles.add_block(index, bounds.widened_for(&room)));
+        let place = obstacles.free_place(within_reach(wish), body.lattice().rest.iter().copied());
+        let mut state = SlimeState::new(body, self.take_id(), self.seed, space);
+        let turn = rotation::about(Vec3::Y, state.random.random_range(-PI..PI) / 4.0);
+        state.with_mut(space).restart(place, turn, Vec3::ZERO, colliders);
+        self.states.push(state);
     }
 
     pub(super) fn take_id(&mut self) -> u32 {
@@ -141,66 +150,85 @@ impl Slimes {
         self.remark.map(|(text, _)| text)
     }
 
-    /// Advances by one tick. The controls are those of the driven slime.
-    pub(crate) fn step(&mut self, settings: &SlimeSettings, controls: &Controls, around: Surroundings) {
-        let colliders = around.colliders.view(SLIMES);
+    /// Pushes them for the space's next step. The controls are those of the driven slime.
+    pub(crate) fn prepare(
+        &mut self,
+        settings: &SlimeSettings,
+        controls: &Controls,
+        space: &mut Space,
+        around: Surroundings,
+    ) {
+        let environment = around.environment(SLIMES);
         self.remark = self.remark.and_then(|(text, ticks)| Some((text, ticks.checked_sub(1)?)));
         self.eager_ticks =
             if controls.direction() == Vec3::ZERO { self.eager_ticks.saturating_sub(1) } else { EAGER_TICKS };
-        self.go_on_merging(colliders);
-        let company = Company::new(&self.all, settings, self.eager_ticks > 0);
-        tick::step(&mut self.all, settings, controls, &company, around);
-        if self.all.iter().any(Slime::is_blown_up) {
+        self.go_on_merging(space, environment.colliders);
+        let flock = Flock::new(self, space, settings, self.eager_ticks > 0);
+        for (index, state) in self.states.iter_mut().enumerate() {
+            let mut slime = state.with_mut(space);
+            let (controls, gait) = match index {
+                0 => (*controls, Gait::driven(settings)),
+                _ => (slime.own_controls(&flock), Gait::following(settings, slime.size())),
+            };
+            slime.prepare(settings, &controls, &gait, &flock, &environment);
+        }
+    }
+
+    /// Does what follows from the space's step.
+    pub(crate) fn conclude(&mut self, settings: &SlimeSettings, space: &mut Space, around: Surroundings) {
+        for state in &mut self.states {
+            state.with_mut(space).conclude(settings, around.colliders.view(SLIMES));
+        }
+        if self.all(space).any(Slime::is_blown_up) {
             self.remark(
                 "The slime blew up, because its integrator gained energy. More substeps or softer springs delay that.",
             );
         }
-        let awake = self.all.iter().filter(|slime| !slime.body.is_asleep());
-        let impulses = awake.flat_map(|slime| slime.body.touches().impulses.as_slice());
-        self.shove = impulses.filter(|on| colliders.get(on.collider).motion.is_some()).map(|on| on.linear).sum();
     }
 
-    pub(crate) fn all(&self) -> &[Slime] {
-        &self.all
+    pub(crate) fn all<'a>(&'a self, space: &'a Space) -> impl ExactSizeIterator<Item = Slime<'a>> + Clone {
+        self.states.iter().map(|state| state.with(space))
     }
 
-    pub(crate) fn driven(&self) -> &Slime {
-        &self.all[0]
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = BodyKey> {
+        self.states.iter().map(|state| state.body.key())
     }
 
-    pub(crate) fn driven_mut(&mut self) -> &mut Slime {
-        &mut self.all[0]
+    pub(crate) fn driven<'a>(&'a self, space: &'a Space) -> Slime<'a> {
+        self.states[0].with(space)
     }
 
-    /// The impulse that they gave the player in the last tick.
-    pub(crate) fn shove(&self) -> Vec3 {
-        self.shove
+    pub(crate) fn driven_mut<'a>(&'a mut self, space: &'a mut Space) -> SlimeMut<'a> {
+        self.states[0].with_mut(space)
     }
 
     /// Takes hold of the slime that is nearest to a point.
-    pub(crate) fn grab(&mut self, at: Vec3) {
-        self.release();
+    pub(crate) fn grab(&mut self, at: Vec3, space: &mut Space) {
+        self.release(space);
         let at = within_reach(at);
-        let gap = |slime: &Slime| slime.body.positions().iter().map(|own| own.distance(at)).fold(f32::MAX, f32::min);
-        let free = self.all.iter_mut().filter(|slime| slime.joining.is_none());
-        free.min_by(|a, b| gap(a).total_cmp(&gap(b))).into_iter().for_each(|slime| slime.grab(at));
+        let gap = |state: &SlimeState| {
+            space[state.body].positions().iter().map(|own| own.distance(at)).fold(f32::MAX, f32::min)
+        };
+        let free = self.states.iter_mut().filter(|state| state.joining.is_none());
+        if let Some(nearest) = free.min_by(|a, b| gap(a).total_cmp(&gap(b))) {
+            nearest.with_mut(space).grab(at);
+        }
     }
 
-    pub(crate) fn pull(&mut self, to: Vec3) {
-        self.all.iter_mut().for_each(|slime| slime.pull(to));
+    pub(crate) fn pull(&mut self, to: Vec3, space: &mut Space) {
+        self.states.iter_mut().for_each(|state| state.with_mut(space).pull(to));
     }
 
-    pub(crate) fn release(&mut self) {
-        self.all.iter_mut().for_each(Slime::release);
+    pub(crate) fn release(&mut self, space: &mut Space) {
+        self.states.iter_mut().for_each(|state| state.with_mut(space).release());
     }
 
     pub(crate) fn is_held(&self) -> bool {
-        self.all.iter().any(|slime| slime.grab.is_some())
+        self.states.iter().any(|state| state.grab.is_some())
     }
 
-    pub(crate) fn hash(&self, hash: &mut StateHash) {
-        self.all.iter().for_each(|slime| slime.hash(hash));
+    pub(crate) fn hash(&self, space: &Space, hash: &mut StateHash) {
+        self.all(space).for_each(|slime| slime.hash(hash));
         hash.add(&[self.next_id, self.eager_ticks]);
-        hash.add(&[self.shove]);
     }
 }

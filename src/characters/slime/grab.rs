@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use crate::physics::colliders::{Block, Obstacles, View};
+use crate::physics::contact::{Aabb, Obstacles, View};
 use crate::physics::hash::StateHash;
 use crate::physics::soft_body::{HORIZON, SoftBody};
 
@@ -83,7 +83,7 @@ impl Grab {
 fn unobstructed(way: Vec3, body: &SoftBody, colliders: View) -> Vec3 {
     let (centre, size) = (body.fit().centre, body.lattice().scale);
     let probe = centre + way + way.normalize_or_zero() * size;
-    let region = Block::around([centre, probe]);
+    let region = Aabb::around([centre, probe]);
     let Some(slide) = Obstacles::for_points(colliders, &region, HORIZON).slide(centre, probe) else { return way };
     slide.contacts.as_slice().iter().fold(way, |way, contact| {
         way + contact.plane.normal * (CLEARANCE * size - contact.plane.height(centre + way)).max(0.0)

@@ -3,13 +3,14 @@
 use glam::{UVec3, Vec3};
 use rand::RngExt;
 
+use super::hopping::Flock;
 use super::settings::{LARGEST, MOST_SLIMES, SMALLEST};
-use super::whim::Company;
-use super::{Slime, SlimeSettings, Slimes};
+use super::{SlimeMut, SlimeSettings, SlimeState, Slimes};
 use crate::characters::{DT, SLIMES, Surroundings, TICK_RATE};
-use crate::physics::colliders::View;
+use crate::physics::contact::View;
 use crate::physics::hash::StateHash;
-use crate::physics::soft_body::Lattice;
+use crate::physics::soft_body::{Lattice, SoftBody};
+use crate::physics::space::Space;
 
 const PIECES: usize = 8;
 /// The pieces of a slime of one block fly apart and upward at about these speeds. The upper ones rise twice as fast.
@@ -60,74 +61,83 @@ impl Joining {
 
 impl Slimes {
     /// Cuts the driven slime in half along each axis. A piece from the top of its face is driven from then on.
-    pub(crate) fn split(&mut self, settings: &SlimeSettings, around: Surroundings) {
-        if self.driven().size() / 2.0 < SMALLEST * (1.0 - ROUNDING) {
+    pub(crate) fn split(&mut self, settings: &SlimeSettings, space: &mut Space, around: Surroundings) {
+        if self.driven(space).size() / 2.0 < SMALLEST * (1.0 - ROUNDING) {
             return self.remark("This slime is too small to split: none is under a quarter of a block.");
         }
-        if self.all.len() + PIECES - 1 > MOST_SLIMES {
+        if self.states.len() + PIECES - 1 > MOST_SLIMES {
             return self.remark("A split makes 8 slimes, and there can be no more than 64.");
         }
-        let whole = self.all.remove(0);
+        let whole = self.states.remove(0);
+        let body = space[whole.body].clone();
+        space.remove(whole.body.key());
         for corner in 0..PIECES as u32 {
             let side = (UVec3::splat(corner) >> UVec3::new(0, 1, 2) & 1).as_vec3() * 2.0 - 1.0;
-            let piece = whole.piece(side, self.take_id(), self.seed, settings, around.colliders.view(SLIMES));
-            self.all.insert(0, piece);
+            let piece = eighth(&body, side, settings, around.colliders.view(SLIMES));
+            let mut piece =
+                SlimeState { recovery: whole.recovery, ..SlimeState::new(piece, self.take_id(), self.seed, space) };
+            piece.with_mut(space).burst(&body, side);
+            self.states.insert(0, piece);
         }
-        self.all[0].droplets = whole.droplets;
-        for slime in &mut self.all {
-            slime.joining.take_if(|joining| matches!(joining, Joining::Homing { .. }));
+        self.states[0].droplets = whole.droplets;
+        for state in &mut self.states {
+            state.joining.take_if(|joining| matches!(joining, Joining::Homing { .. }));
         }
     }
 
     /// Draws the others into the driven slime, the nearest first, for as long as there is room in it.
-    pub(crate) fn merge(&mut self) {
-        let Some((driven, others)) = self.all.split_first_mut().filter(|(_, others)| !others.is_empty()) else {
+    pub(crate) fn merge(&mut self, space: &mut Space) {
+        if self.states.len() == 1 {
             return self.remark("There is no other slime to merge with.");
-        };
-        let mut room = LARGEST.powi(3) * (1.0 + ROUNDING) - driven.size().powi(3);
-        let distance = |slime: &Slime| slime.centre().distance(driven.centre());
-        let mut nearest_first: Vec<&mut Slime> = others.iter_mut().collect();
+        }
+        let driven = self.driven(space);
+        let (centre, mut room) = (driven.centre(), LARGEST.powi(3) * (1.0 + ROUNDING) - driven.size().powi(3));
+        let distance = |state: &SlimeState| state.with(space).centre().distance(centre);
+        let mut nearest_first: Vec<&mut SlimeState> = self.states[1..].iter_mut().collect();
         nearest_first
             .sort_by(|a, b| b.joining.is_some().cmp(&a.joining.is_some()).then(distance(a).total_cmp(&distance(b))));
-        for slime in nearest_first {
+        for state in nearest_first {
+            let mut slime = state.with_mut(space);
             if slime.size().powi(3) <= room {
                 room -= slime.size().powi(3);
                 slime.interrupt();
-                slime.goal_size = slime.size();
-                slime.joining.get_or_insert(Joining::Homing { ticks_left: HOMING_TICKS });
+                slime.state.goal_size = slime.size();
+                slime.state.joining.get_or_insert(Joining::Homing { ticks_left: HOMING_TICKS });
             }
         }
-        if others.iter().any(|slime| slime.joining.is_none()) {
+        if self.states[1..].iter().any(|state| state.joining.is_none()) {
             self.remark("Some slimes are left over, since none grows past three blocks.");
         }
     }
 
     /// Does one tick of a merge.
-    pub(super) fn go_on_merging(&mut self, colliders: View) {
-        let (centre, size) = (self.driven().centre(), self.driven().size());
+    pub(super) fn go_on_merging(&mut self, space: &mut Space, colliders: View) {
+        let (centre, size) = (self.driven(space).centre(), self.driven(space).size());
         let (mut freed, mut has_given_up) = (0.0, false);
-        self.all.retain_mut(|slime| match slime.joining {
-            None => true,
-            Some(Joining::Homing { ticks_left }) => {
-                slime.joining = slime.home_in(ticks_left, centre, size);
-                has_given_up |= slime.joining.is_none();
-                true
+        self.states.retain_mut(|state| {
+            let mut slime = state.with_mut(space);
+            match slime.state.joining {
+                None => {}
+                Some(Joining::Homing { ticks_left }) => {
+                    slime.state.joining = slime.home_in(ticks_left, centre, size);
+                    has_given_up |= slime.state.joining.is_none();
+                }
+                Some(Joining::Melting { ticks_left: 0, .. }) => {
+                    freed += slime.size().powi(3);
+                    space.remove(state.body.key());
+                    return false;
+                }
+                Some(Joining::Melting { ticks_left, step }) => {
+                    freed += slime.size().powi(3) - (slime.size() - step).powi(3);
+                    slime.melt(ticks_left, step, centre, colliders);
+                }
             }
-            Some(Joining::Melting { ticks_left: 0, .. }) => {
-                freed += slime.size().powi(3);
-                false
-            }
-            Some(Joining::Melting { ticks_left, step }) => {
-                freed += slime.size().powi(3) - (slime.size() - step).powi(3);
-                slime.melt(ticks_left, step, centre, colliders);
-                true
-            }
+            true
         });
         if freed > 0.0 {
-            let driven = self.driven_mut();
-            driven.goal_size = (size.powi(3) + freed).cbrt().min(LARGEST);
-            driven.unlimited_size = None;
-            driven.resize(driven.goal_size, colliders);
+            let (mut driven, size) = (self.driven_mut(space), libm::cbrtf(size.powi(3) + freed).min(LARGEST));
+            (driven.state.goal_size, driven.state.unlimited_size) = (size, None);
+            driven.resize(size, colliders);
         }
         if has_given_up {
             self.remark("A slime could not get to the driven one, so it was not merged.");
@@ -135,21 +145,23 @@ impl Slimes {
     }
 }
 
-impl Slime {
-    /// The eighth of it that lies on `side`, which is 1 or -1 along each of its axes, as that bursts away.
-    fn piece(&self, side: Vec3, id: u32, seed: u64, settings: &SlimeSettings, colliders: View) -> Self {
-        let (mut body, size) = (self.body.clone(), (self.size() / 2.0).max(SMALLEST));
-        let (lattice, centre) =
-            (Lattice::new(Vec3::splat(size), UVec3::splat(settings.side(size))), side * (size / 2.0));
-        body.cut_down(lattice, centre, colliders);
-        let mut piece = Self { recovery: self.recovery, ..Self::around(body, id, seed) };
-        let mut stray = |reach: f32| Vec3::from([(); 3].map(|()| piece.random.random_range(-reach..reach)));
-        let outward = (self.body.fit().rotation * side).normalize();
+/// The eighth of a cube that lies on `side`, which is 1 or -1 along each of its axes.
+fn eighth(whole: &SoftBody, side: Vec3, settings: &SlimeSettings, colliders: View) -> SoftBody {
+    let (mut body, size) = (whole.clone(), (whole.lattice().size.x / 2.0).max(SMALLEST));
+    body.cut_down(Lattice::new(Vec3::splat(size), UVec3::splat(settings.side(size))), side * (size / 2.0), colliders);
+    body
+}
+
+impl SlimeMut<'_> {
+    /// Sends it flying from the `side` of the cube that it was cut from.
+    fn burst(&mut self, whole: &SoftBody, side: Vec3) {
+        let mut stray = |reach: f32| Vec3::from([(); 3].map(|()| self.state.random.random_range(-reach..reach)));
+        let outward = (whole.fit().rotation * side).normalize();
         let burst = outward.with_y(0.0) * BURST_SPEED + Vec3::Y * (BURST_LIFT * (1.5 + outward.y));
         let (velocity, spin) = (burst * (1.0 + stray(BURST_SPREAD)), stray(BURST_SPIN));
         // Speeds go with the root of the size, so that a burst of any size has the same shape.
-        piece.body.add_motion(velocity * self.size().sqrt(), spin / self.size().sqrt());
-        piece
+        let scale = whole.lattice().size.x.sqrt();
+        self.body.add_motion(velocity * scale, spin / scale);
     }
 
     /// What becomes of its flight to a slime of `size` at `centre` in this tick.
@@ -163,9 +175,9 @@ impl Slime {
     }
 
     /// The acceleration that draws it to the driven slime, against `gravity`.
-    pub(super) fn homing_pull(&self, company: &Company, gravity: Vec3) -> Vec3 {
-        let way = company.centre - self.centre();
-        let gap = (way.with_y(0.0).length() - (company.size + self.size()) / 2.0).max(0.0);
+    pub(super) fn homing_pull(&self, flock: &Flock, gravity: Vec3) -> Vec3 {
+        let way = flock.centre - self.centre();
+        let gap = (way.with_y(0.0).length() - (flock.size + self.size()) / 2.0).max(0.0);
         let aim = way + Vec3::Y * (HOMING_ARC * gap);
         let velocity = aim.normalize_or_zero() * (HOMING_RATE * aim.length()).clamp(HOMING_SPEEDS[0], HOMING_SPEEDS[1]);
         ((velocity - self.body.fit().velocity) * HOMING_GRIP).clamp_length_max(STRONGEST_HOMING) - gravity
@@ -173,12 +185,12 @@ impl Slime {
 
     /// Shrinks, and sinks towards `centre`. It takes no part in the physics meanwhile.
     fn melt(&mut self, ticks_left: u32, step: f32, centre: Vec3, colliders: View) {
-        self.goal_size = self.size() - step;
+        self.state.goal_size = self.size() - step;
         // Scaling about this point takes it the right share of the way.
         let shrinkage = step / self.size();
         let pivot = self.centre() + (centre - self.centre()) * (1.5 / (ticks_left as f32 + 0.5) / shrinkage);
-        self.body.resize(Vec3::splat(self.goal_size), pivot, colliders);
         self.body.hold_pose();
-        self.joining = Some(Joining::Melting { ticks_left: ticks_left - 1, step });
+        self.body.resize(Vec3::splat(self.state.goal_size), pivot, colliders);
+        self.state.joining = Some(Joining::Melting { ticks_left: ticks_left - 1, step });
     }
 }

@@ -3,8 +3,8 @@
 
 mod drive;
 mod family;
-mod floating;
 mod grab;
+mod hopping;
 mod merging;
 mod readings;
 mod recovery;
@@ -14,7 +14,6 @@ mod settings;
 mod tests;
 mod tick;
 mod tricks;
-mod whim;
 
 use glam::{Quat, UVec3, Vec3};
 use rand_pcg::Pcg32;
@@ -22,33 +21,51 @@ use rand_pcg::Pcg32;
 use self::drive::Drive;
 pub(crate) use self::family::Slimes;
 use self::grab::Grab;
+use self::hopping::Hopping;
 use self::merging::Joining;
 pub(crate) use self::readings::Energy;
 use self::recovery::Recovery;
 pub(crate) use self::saved::SavedSlime;
 pub(crate) use self::settings::{Feel, MOST_SLIMES, SlimeSettings, Steering};
+use self::tick::Before;
 use self::tricks::Trick;
-use self::whim::Whim;
+use super::SLIMES;
+use super::controls::Controls;
 use super::droplets::Droplets;
-use crate::physics::colliders::{Motion, View};
+use crate::physics::contact::View;
 use crate::physics::soft_body::{Grip, Lattice, SoftBody};
+use crate::physics::space::{Handle, Space};
 
-const GRAVITY: f32 = 9.81;
 /// Points from outside are brought within this distance of the origin along each axis, where `f32` is fine enough.
 const FURTHEST_POINT: f32 = 1000.0;
 
+/// A slime as others read it.
+#[derive(Clone, Copy)]
+pub(crate) struct Slime<'a> {
+    state: &'a SlimeState,
+    body: &'a SoftBody,
+}
+
+/// A slime while something is done to it.
+pub(crate) struct SlimeMut<'a> {
+    state: &'a mut SlimeState,
+    body: &'a mut SoftBody,
+}
+
+/// All that there is to a slime apart from its body, which is in the space.
 #[derive(Clone, Debug)]
-pub(crate) struct Slime {
+struct SlimeState {
     id: u32,
-    body: SoftBody,
+    body: Handle<SoftBody>,
     /// The size that it is growing or shrinking to.
     goal_size: f32,
     /// The size that the sliders have asked for, while that is beyond the limits.
     unlimited_size: Option<f32>,
-    /// How its best-fit box moved in the last tick.
-    motion: Motion,
+    before: Before,
+    /// How fast its centre travelled in the last tick.
+    speed: f32,
     drive: Drive,
-    whim: Whim,
+    hopping: Hopping,
     grab: Option<Grab>,
     trick: Option<Trick>,
     recovery: Option<Recovery>,
@@ -69,22 +86,19 @@ fn within_reach(point: Vec3) -> Vec3 {
     point.clamp(Vec3::splat(-FURTHEST_POINT), Vec3::splat(FURTHEST_POINT))
 }
 
-impl Slime {
-    /// A cube at the origin. Its `id` also picks its stream of random numbers.
-    fn new(settings: &SlimeSettings, size: f32, id: u32, seed: u64) -> Self {
-        let lattice = Lattice::new(Vec3::splat(size), UVec3::splat(settings.side(size)));
-        Self::around(SoftBody::new(lattice, settings.mass(size), settings.material(size), Grip::default()), id, seed)
-    }
-
-    fn around(body: SoftBody, id: u32, seed: u64) -> Self {
+impl SlimeState {
+    /// Its `id` also picks its stream of random numbers.
+    fn new(mut body: SoftBody, id: u32, seed: u64, space: &mut Space) -> Self {
+        body.membership.filter = SLIMES;
         Self {
             id,
             goal_size: body.lattice().size.x,
             unlimited_size: None,
-            body,
-            motion: Motion::default(),
+            before: Before::of(&body, &Controls::default()),
+            body: space.add(body),
+            speed: 0.0,
             drive: Drive::default(),
-            whim: Whim::default(),
+            hopping: Hopping::default(),
             grab: None,
             trick: None,
             recovery: None,
@@ -99,14 +113,38 @@ impl Slime {
         }
     }
 
+    fn with<'a>(&'a self, space: &'a Space) -> Slime<'a> {
+        Slime { state: self, body: &space[self.body] }
+    }
+
+    fn with_mut<'a>(&'a mut self, space: &'a mut Space) -> SlimeMut<'a> {
+        SlimeMut { body: &mut space[self.body], state: self }
+    }
+}
+
+/// A cube at the origin.
+fn cube(settings: &SlimeSettings, size: f32) -> SoftBody {
+    let lattice = Lattice::new(Vec3::splat(size), UVec3::splat(settings.side(size)));
+    SoftBody::new(lattice, settings.mass(size), settings.material(size), Grip::default())
+}
+
+impl SlimeMut<'_> {
+    fn size(&self) -> f32 {
+        self.body.lattice().size.x
+    }
+
+    fn centre(&self) -> Vec3 {
+        self.body.fit().centre
+    }
+
     /// Gives the body the lattice, the material and the mass that go with its size and its state.
     fn conform(&mut self, settings: &SlimeSettings, colliders: View) {
-        let side = settings.side(self.goal_size.max(self.size()));
-        if side as usize != self.side() && self.joining.is_none() {
+        let side = settings.side(self.state.goal_size.max(self.size()));
+        if side != self.body.lattice().counts.x && self.state.joining.is_none() {
             self.body.resample(UVec3::splat(side), colliders);
         }
         let material = settings.material(self.size());
-        let material = if self.recovery.is_some() { recovery::slackened(material) } else { material };
+        let material = if self.state.recovery.is_some() { recovery::slackened(material) } else { material };
         if material != *self.body.material() {
             self.body.set_material(material, colliders);
         }
@@ -122,30 +160,30 @@ impl Slime {
     fn restart(&mut self, wish: Vec3, rotation: Quat, velocity: Vec3, colliders: View) {
         self.body.restart(within_reach(wish), rotation, velocity, colliders);
         self.interrupt();
-        self.rebound_ticks = 0;
+        self.state.rebound_ticks = 0;
     }
 
     /// Wakes it, and makes it forget what it was doing by itself.
     fn disturb(&mut self) {
         self.body.wake();
-        (self.drive, self.snagged_ticks) = (Drive::default(), 0);
+        (self.state.drive, self.state.snagged_ticks) = (Drive::default(), 0);
     }
 
     /// The same, and ends whatever was being done to it.
     fn interrupt(&mut self) {
         self.disturb();
-        (self.grab, self.trick, self.motion) = (None, None, Motion::default());
+        (self.state.grab, self.state.trick, self.state.speed) = (None, None, 0.0);
     }
 
     /// Takes hold of the particles nearest to a point.
     fn grab(&mut self, at: Vec3) {
         self.disturb();
-        self.grab = Some(Grab::new(&self.body, within_reach(at)));
+        self.state.grab = Some(Grab::new(self.body, within_reach(at)));
     }
 
     /// Moves the hand that holds it, if one does.
     fn pull(&mut self, to: Vec3) {
-        if let Some(grab) = self.grab.as_mut().filter(|grab| grab.hand != within_reach(to)) {
+        if let Some(grab) = self.state.grab.as_mut().filter(|grab| grab.hand != within_reach(to)) {
             grab.hand = within_reach(to);
             self.body.wake();
         }
@@ -153,7 +191,7 @@ impl Slime {
 
     /// Lets go. It keeps its speed, so it can be thrown.
     fn release(&mut self) {
-        if self.grab.take().is_some() {
+        if self.state.grab.take().is_some() {
             self.body.wake();
         }
     }

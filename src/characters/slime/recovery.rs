@@ -7,7 +7,7 @@
 
 use glam::Quat;
 
-use crate::physics::colliders::View;
+use crate::physics::contact::View;
 use crate::physics::hash::StateHash;
 use crate::physics::soft_body::{Material, SoftBody};
 

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::merging::Joining;
 use super::settings::{LARGEST, SMALLEST};
-use super::{Slime, SlimeSettings, Slimes};
+use super::{Slime, SlimeSettings, SlimeState, Slimes, cube};
 use crate::characters::{SLIMES, Surroundings};
 use crate::limits::bounded;
+use crate::physics::space::Space;
 
 const FURTHEST: f32 = 4096.0;
 /// In blocks a second, and in radians a second.
@@ -33,8 +34,8 @@ pub(crate) struct SavedSlime {
     spin: [f32; 3],
 }
 
-impl Slime {
-    fn saved(&self, size: f32) -> SavedSlime {
+impl Slime<'_> {
+    fn saved(self, size: f32) -> SavedSlime {
         let fit = self.body.fit();
         SavedSlime {
             centre: bounded(fit.centre, FURTHEST),
@@ -48,26 +49,33 @@ impl Slime {
 
 impl Slimes {
     /// The driven one comes first. Those that are melting into it count as part of it.
-    pub(crate) fn save(&self) -> Vec<SavedSlime> {
-        let is_melting = |slime: &&Slime| matches!(slime.joining, Some(Joining::Melting { .. }));
-        let (melting, others): (Vec<&Slime>, Vec<&Slime>) = self.all[1..].iter().partition(is_melting);
-        let join = |size: f32, slime: &Slime| (size.powi(3) + slime.size().powi(3)).cbrt();
-        let driven = self.driven().saved(melting.into_iter().fold(self.driven().goal_size, join));
-        std::iter::once(driven).chain(others.into_iter().map(|slime| slime.saved(slime.goal_size))).collect()
+    pub(crate) fn save(&self, space: &Space) -> Vec<SavedSlime> {
+        let is_melting = |slime: &Slime| matches!(slime.state.joining, Some(Joining::Melting { .. }));
+        let (melting, others): (Vec<Slime>, Vec<Slime>) = self.all(space).skip(1).partition(is_melting);
+        let join = |size: f32, slime: Slime| libm::cbrtf(size.powi(3) + slime.size().powi(3));
+        let driven = self.driven(space).saved(melting.into_iter().fold(self.states[0].goal_size, join));
+        std::iter::once(driven).chain(others.into_iter().map(|slime| slime.saved(slime.state.goal_size))).collect()
     }
 
     /// Puts the `saved` slimes in the place of these, if there are any.
-    pub(crate) fn restore(&mut self, saved: &[SavedSlime], settings: &SlimeSettings, around: Surroundings) {
+    pub(crate) fn restore(
+        &mut self,
+        saved: &[SavedSlime],
+        settings: &SlimeSettings,
+        space: &mut Space,
+        around: Surroundings,
+    ) {
         if saved.is_empty() {
             return;
         }
-        self.all.clear();
+        self.truncate(0, space);
         for saved in saved {
-            let mut slime = Slime::new(settings, saved.size, self.take_id(), self.seed);
+            let mut body = cube(settings, saved.size);
             let rotation = Vec4::from(saved.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
-            slime.body.restart(saved.centre.into(), rotation, saved.velocity.into(), around.colliders.view(SLIMES));
-            slime.body.add_motion(glam::Vec3::ZERO, saved.spin.into());
-            self.all.push(slime);
+            body.restart(saved.centre.into(), rotation, saved.velocity.into(), around.colliders.view(SLIMES));
+            body.add_motion(glam::Vec3::ZERO, saved.spin.into());
+            let state = SlimeState::new(body, self.take_id(), self.seed, space);
+            self.states.push(state);
         }
     }
 }

@@ -1,8 +1,10 @@
 //! The slime's parameters.
 
-use glam::{EulerRot, Quat};
+use glam::{Quat, Vec3};
 
 use crate::characters::TICK_RATE;
+use crate::physics::liquid::DENSITY;
+use crate::physics::rotation;
 use crate::physics::soft_body::{self, Material, Stepping};
 
 pub(crate) const MOST_SLIMES: usize = 64;
@@ -64,7 +66,7 @@ parameters! {
 impl Start {
     pub(super) fn orientation(&self) -> Quat {
         let [x, y, z] = self.rotation.map(f32::to_radians);
-        Quat::from_euler(EulerRot::ZYX, z, y, x)
+        rotation::about(Vec3::Z, z) * rotation::about(Vec3::Y, y) * rotation::about(Vec3::X, x)
     }
 }
 
@@ -166,8 +168,9 @@ impl SlimeSettings {
         (self.size * self.others_size).clamp(SMALLEST, LARGEST)
     }
 
+    /// In kilograms.
     pub(super) fn mass(&self, size: f32) -> f32 {
-        self.density * size.powi(3)
+        self.density * DENSITY * size.powi(3)
     }
 
     /// The particles along the edge of a slime of some size. One that is under the usual size keeps the usual spacing,

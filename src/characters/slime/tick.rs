@@ -1,19 +1,18 @@
-//! The order of the slimes' tick: what pushes each, the step of all their soft bodies, and what follows from that.
+//! The order of the slimes' tick: what pushes each before the space steps, and what follows from that step.
 
 use glam::{Vec3, Vec3Swizzles};
 use rand::RngExt;
-use rayon::prelude::*;
 
-use super::drive::{Drive, Gait};
+use super::drive::{Drive, Gait, has_footing, is_tipping};
+use super::hopping::Flock;
 use super::merging::Joining;
 use super::settings::Integrator;
-use super::whim::Company;
-use super::{GRAVITY, Slime, SlimeSettings};
+use super::{SlimeMut, SlimeSettings};
+use crate::characters::DT;
 use crate::characters::controls::Controls;
-use crate::characters::{DT, SLIMES, Surroundings};
 use crate::physics::Environment;
-use crate::physics::colliders::{Impulse, Motion, OrientedBox, View};
-use crate::physics::soft_body::{self, Grip};
+use crate::physics::contact::{Impulse, View};
+use crate::physics::soft_body::{Fit, Grip, SoftBody};
 
 /// A slime grows or shrinks by no more than this factor in a tick.
 const FASTEST_GROWTH: f32 = 1.04;
@@ -41,83 +40,70 @@ const BOUNCE: f32 = 0.8;
 const JUMPING_BOUNCE: f32 = 1.25;
 const BOUNCING_SPEEDS: [f32; 2] = [2.0, 9.0];
 
-/// How a slime was before the step.
-struct Before {
-    shape: OrientedBox,
+/// How a slime was before the space's step.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Before {
+    centre: Vec3,
     velocity: Vec3,
     is_driven: bool,
     is_jumping: bool,
 }
 
-/// Advances by one tick. The controls are those of the first slime.
-pub(super) fn step(
-    slimes: &mut [Slime],
-    settings: &SlimeSettings,
-    controls: &Controls,
-    company: &Company,
-    around: Surroundings,
-) {
-    let environment = around.environment(SLIMES, GRAVITY);
-    let prepare = |(index, slime): (usize, &mut Slime)| {
-        let (controls, gait) = match index {
-            0 => (*controls, Gait::driven(settings)),
-            _ => (slime.own_controls(company), Gait::following(settings, slime.size())),
-        };
-        slime.prepare(settings, &controls, &gait, company, &environment)
-    };
-    let share = soft_body::least_share(slimes.iter().map(Slime::body));
-    let before: Vec<Before> = slimes.par_iter_mut().with_min_len(share).enumerate().map(prepare).collect();
-    soft_body::step(slimes.iter_mut().map(|slime| &mut slime.body), &environment);
-    slimes
-        .par_iter_mut()
-        .zip(before)
-        .with_min_len(share)
-        .for_each(|(slime, before)| slime.conclude(settings, before, environment.colliders));
+impl Before {
+    pub(super) fn of(body: &SoftBody, controls: &Controls) -> Self {
+        let Fit { centre, velocity, .. } = *body.fit();
+        Self { centre, velocity, is_driven: Drive::is_asked(controls), is_jumping: controls.jump }
+    }
 }
 
-impl Slime {
-    fn own_controls(&mut self, company: &Company) -> Controls {
-        if self.grab.is_some() || self.joining.is_some() {
+impl SlimeMut<'_> {
+    pub(super) fn own_controls(&mut self, flock: &Flock) -> Controls {
+        if self.state.grab.is_some() || self.state.joining.is_some() {
             return Controls::default();
         }
-        self.whim.controls(&self.body, company, &mut self.random)
+        self.state.hopping.controls(self.body, flock, &mut self.state.random)
     }
 
-    fn prepare(
+    pub(super) fn prepare(
         &mut self,
         settings: &SlimeSettings,
         controls: &Controls,
         gait: &Gait,
-        company: &Company,
+        flock: &Flock,
         environment: &Environment,
-    ) -> Before {
+    ) {
         let (colliders, is_driven) = (environment.colliders, Drive::is_asked(controls));
-        self.droplets.step(environment);
-        if self.goal_size != self.size() {
-            self.resize(self.goal_size.clamp(self.size() / FASTEST_GROWTH, self.size() * FASTEST_GROWTH), colliders);
+        self.state.droplets.step(environment);
+        if self.state.goal_size != self.size() {
+            self.resize(
+                self.state.goal_size.clamp(self.size() / FASTEST_GROWTH, self.size() * FASTEST_GROWTH),
+                colliders,
+            );
         }
         self.conform(settings, colliders);
         if is_driven || self.is_busy() {
             self.body.wake();
         }
-        let shape = self.body.best_fit();
-        match self.trick {
-            Some(trick) => self.trick = self.perform(trick, colliders),
+        let centre = self.centre();
+        match self.state.trick {
+            Some(trick) => self.state.trick = self.perform(trick, colliders),
             None if self.body.is_asleep() => {}
-            None => self.push(settings, controls, gait, company, environment),
+            None => self.push(settings, controls, gait, flock, environment),
         }
-        Before { shape, velocity: self.body.fit().velocity, is_driven, is_jumping: controls.jump }
+        self.state.before = Before { centre, ..Before::of(self.body, controls) };
     }
 
-    fn conclude(&mut self, settings: &SlimeSettings, before: Before, colliders: View) {
-        self.motion = Motion::between(&before.shape, &self.body.best_fit(), DT);
+    pub(super) fn conclude(&mut self, settings: &SlimeSettings, colliders: View) {
+        let before = self.state.before;
+        self.state.speed = self.centre().distance(before.centre) / DT;
         if self.body.is_asleep() {
             return;
         }
         let top_speed = self.body.top_speed();
-        self.calm_ticks = if top_speed < CALM_SPEED { self.calm_ticks.saturating_add(1) } else { 0 };
-        self.tacky_ticks = if self.body.touches().ground { self.tacky_ticks.saturating_sub(1) } else { TACKY_TICKS };
-        self.recovery = self.recovery.and_then(|recovery| recovery.advanced(&self.body));
+        self.state.calm_ticks = if top_speed < CALM_SPEED { self.state.calm_ticks.saturating_add(1) } else { 0 };
+        self.state.tacky_ticks =
+            if self.body.touches().ground { self.state.tacky_ticks.saturating_sub(1) } else { TACKY_TICKS };
+        self.state.recovery = self.state.recovery.and_then(|recovery| recovery.advanced(self.body));
         self.conform(settings, colliders);
         self.limit_rebound(before.velocity);
         self.settle_on_ground(top_speed);
@@ -130,7 +116,10 @@ impl Slime {
     }
 
     fn is_busy(&self) -> bool {
-        self.trick.is_some() || self.recovery.is_some() || self.joining.is_some() || !self.drive.is_idle()
+        self.state.trick.is_some()
+            || self.state.recovery.is_some()
+            || self.state.joining.is_some()
+            || !self.state.drive.is_idle()
     }
 
     /// Gives the body what the keys, the mouse, a recovery and a merge ask of it in this tick.
@@ -139,30 +128,30 @@ impl Slime {
         settings: &SlimeSettings,
         controls: &Controls,
         gait: &Gait,
-        company: &Company,
+        flock: &Flock,
         environment: &Environment,
     ) {
-        let is_homing = matches!(self.joining, Some(Joining::Homing { .. }));
+        let is_homing = matches!(self.state.joining, Some(Joining::Homing { .. }));
         if is_homing {
-            let pull = self.homing_pull(company, environment.gravity);
+            let pull = self.homing_pull(flock, environment.gravity);
             self.body.accelerate(|_, _| pull);
         }
-        self.grab.iter().for_each(|grab| grab.accelerate(&mut self.body, environment.colliders));
-        self.recovery.iter().for_each(|recovery| recovery.accelerate(&mut self.body, environment.colliders));
-        let is_carried = is_homing || self.grab.is_some() || self.recovery.is_some();
+        self.state.grab.iter().for_each(|grab| grab.accelerate(self.body, environment.colliders));
+        self.state.recovery.iter().for_each(|recovery| recovery.accelerate(self.body, environment.colliders));
+        let is_carried = is_homing || self.state.grab.is_some() || self.state.recovery.is_some();
         if is_carried {
-            self.drive = Drive::default();
+            self.state.drive = Drive::default();
         }
-        let push = self.drive.steer(gait, controls, &self.body);
-        if !self.drive.is_idle() && self.recovery.is_none() {
+        let push = self.state.drive.steer(gait, controls, self.body);
+        if !self.state.drive.is_idle() && self.state.recovery.is_none() {
             let size = self.size();
             self.body.accelerate(|body, particle| {
                 push.at(body.positions()[particle] - body.fit().centre, body.lattice().rest[particle] / size)
             });
         }
         let is_gliding =
-            push.is_gliding || self.body.touches().shoved || self.is_spreading_foot() || self.recovery.is_some();
-        let is_tacky = self.tacky_ticks > 0 && self.rebound_ticks == 0 && !(is_carried || push.is_leaping);
+            push.is_gliding || self.body.touches().shoved || self.is_spreading_foot() || self.state.recovery.is_some();
+        let is_tacky = self.state.tacky_ticks > 0 && self.state.rebound_ticks == 0 && !(is_carried || push.is_leaping);
         let friction = settings.friction * if is_gliding { GLIDING_GRIP } else { 1.0 };
         self.body.grip = Grip {
             floors: friction,
@@ -174,17 +163,18 @@ impl Slime {
 
     /// A hard landing can fold the foot under a soft slime, where friction would keep it for good.
     fn is_spreading_foot(&self) -> bool {
-        let is_free = !self.body.touches().pressed && self.grab.is_none();
+        // Without friction it would slide off an edge.
+        let is_free = !(self.body.touches().pressed || self.body.touches().edge) && self.state.grab.is_none();
         // A fold at one corner hardly adds to the distortion of the whole.
-        let is_folded = || self.body.distortion() > SAGGING_DISTORTION || self.body.is_pinched();
-        is_free && (1..SPREADING_TICKS).contains(&self.calm_ticks) && is_folded()
+        let is_folded = || self.body.distortion() > SAGGING_DISTORTION || self.body.has_tight_corner();
+        is_free && (1..SPREADING_TICKS).contains(&self.state.calm_ticks) && is_folded()
     }
 
     /// Damps the rigid motion while the slime is left to itself on the ground, where rocking and bobbing are mostly
     /// rigid and would go on for many seconds.
     fn settle_on_ground(&mut self, top_speed: f32) {
-        if self.body.touches().ground && !self.body.touches().shoved && !self.is_busy() {
-            let kept = |rate: f32| (-rate * DT).exp();
+        if has_footing(self.body) && !(self.body.touches().shoved || is_tipping(self.body) || self.is_busy()) {
+            let kept = |rate: f32| libm::expf(-rate * DT);
             // In a pile, some particle is always trembling.
             let speed = if self.body.touches().pressed { self.body.kinetic_energy().sqrt() } else { top_speed };
             let calm = (1.0 - speed / CALM_SPEED).max(0.0);
@@ -197,25 +187,25 @@ impl Slime {
     fn bounce(&mut self, before: &Before, colliders: View) {
         let touches = self.body.touches();
         let presses = |on: &Impulse| colliders.get(on.collider).give > 0.0 && -on.linear.y > on.linear.xz().length();
-        let is_on_trampoline = touches.ground && touches.impulses.as_slice().iter().any(presses);
-        self.landing_speed = if is_on_trampoline { self.landing_speed.max(-before.velocity.y) } else { 0.0 };
+        let is_on_trampoline = touches.ground && self.body.impulses().as_slice().iter().any(presses);
+        self.state.landing_speed =
+            if is_on_trampoline { self.state.landing_speed.max(-before.velocity.y) } else { 0.0 };
         let (rise, [slowest, fastest]) = (self.body.fit().velocity.y, BOUNCING_SPEEDS);
-        let wanted = self.landing_speed * if before.is_jumping { JUMPING_BOUNCE } else { BOUNCE };
-        if rise >= 0.0 && wanted > slowest && self.grab.is_none() {
+        let wanted = self.state.landing_speed * if before.is_jumping { JUMPING_BOUNCE } else { BOUNCE };
+        if rise >= 0.0 && wanted > slowest && self.state.grab.is_none() {
             self.body.add_motion(Vec3::Y * (wanted.min(fastest) - rise).max(0.0), Vec3::ZERO);
-            (self.landing_speed, self.tacky_ticks) = (0.0, 0);
+            (self.state.landing_speed, self.state.tacky_ticks) = (0.0, 0);
         }
     }
 
     fn shed_droplets(&mut self, settings: &SlimeSettings) {
-        let scale = self.size().sqrt();
+        let (scale, centre) = (self.size().sqrt(), self.centre());
         for impact in &self.body.touches().impacts {
             let speed = -impact.velocity.dot(impact.normal);
             let is_hard = speed > settings.droplet_threshold && self.body.lattice().is_on_surface(impact.particle);
-            if is_hard && self.random.random::<f32>() < settings.droplet_chance {
-                let outward =
-                    (impact.position - self.centre()).reject_from_normalized(impact.normal).normalize_or_zero();
-                self.droplets.shed(impact.position, impact.normal, outward, speed, scale, &mut self.random);
+            if is_hard && self.state.random.random::<f32>() < settings.droplet_chance {
+                let outward = (impact.position - centre).reject_from_normalized(impact.normal).normalize_or_zero();
+                self.state.droplets.shed(impact.position, impact.normal, outward, speed, scale, &mut self.state.random);
             }
         }
     }

@@ -6,10 +6,11 @@ use glam::{Affine3A, Quat, Vec3};
 use rand::RngExt;
 
 use super::recovery::{self, Recovery};
-use super::{Slime, within_reach};
+use super::{SlimeMut, within_reach};
 use crate::characters::{DT, SLIMES, Surroundings};
-use crate::physics::colliders::{Block, Impulse, Obstacles, Shape, View};
+use crate::physics::contact::{Aabb, Impulse, Obstacles, Shape, View};
 use crate::physics::hash::StateHash;
+use crate::physics::rotation;
 use crate::physics::soft_body::HORIZON;
 
 const FLATTEN_TICKS: u32 = 10;
@@ -52,13 +53,13 @@ impl Trick {
     }
 }
 
-impl Slime {
+impl SlimeMut<'_> {
     /// Presses it flat over the next few ticks, and lets go.
     pub(crate) fn flatten(&mut self) {
         self.disturb();
         // Pressing a flattened slime afresh would leave nothing of it.
-        if !matches!(self.trick, Some(Trick::Flatten { .. })) {
-            self.trick = Some(Trick::Flatten { ticks_left: FLATTEN_TICKS });
+        if !matches!(self.state.trick, Some(Trick::Flatten { .. })) {
+            self.state.trick = Some(Trick::Flatten { ticks_left: FLATTEN_TICKS });
         }
     }
 
@@ -69,7 +70,7 @@ impl Slime {
     }
 
     fn ease_to_cube(&mut self, wish: Vec3) {
-        self.trick = Some(self.fix_at(wish));
+        self.state.trick = Some(self.fix_at(wish));
     }
 
     fn fix_at(&self, wish: Vec3) -> Trick {
@@ -80,21 +81,17 @@ impl Slime {
 
     /// Stops a slime whose integrator has gone unstable.
     pub(super) fn catch_blow_up(&mut self) {
-        if self.trick.is_none() && self.body.jitter() > BLOWN_UP_JITTER {
+        if self.state.trick.is_none() && self.body.jitter() > BLOWN_UP_JITTER {
             self.interrupt();
             self.body.slow_down(0.0);
-            self.trick = Some(Trick::BlownUp { ticks_left: WRECK_TICKS });
+            self.state.trick = Some(Trick::BlownUp { ticks_left: WRECK_TICKS });
         }
-    }
-
-    pub(crate) fn is_blown_up(&self) -> bool {
-        matches!(self.trick, Some(Trick::BlownUp { .. }))
     }
 
     /// Throws every particle to a random place nearby.
     pub(crate) fn scramble(&mut self, around: Surroundings) {
         let (centre, reach) = (self.centre(), SCATTER * self.size());
-        let scatter = |_| centre + Vec3::from([(); 3].map(|()| self.random.random_range(-reach..reach)));
+        let scatter = |_| centre + Vec3::from([(); 3].map(|()| self.state.random.random_range(-reach..reach)));
         let goals = self.body.positions().iter().map(scatter).collect();
         self.wreck(goals, around.colliders.view(SLIMES));
     }
@@ -115,12 +112,12 @@ impl Slime {
     /// A protected slime recovers by itself. Plain springs are left to do what they can.
     fn wreck(&mut self, goals: Vec<Vec3>, colliders: View) {
         self.interrupt();
-        if self.body.material().is_protected || self.recovery.is_some() {
-            let rotation = self.recovery.map_or(self.body.fit().upright(), |recovery| recovery.rotation());
-            self.recovery = Some(Recovery::new(rotation));
+        if self.body.material().is_protected || self.state.recovery.is_some() {
+            let rotation = self.state.recovery.map_or(self.body.fit().upright(), |recovery| recovery.rotation());
+            self.state.recovery = Some(Recovery::new(rotation));
             self.body.set_material(recovery::slackened(*self.body.material()), colliders);
         } else {
-            self.rebound_ticks = REBOUND_TICKS;
+            self.state.rebound_ticks = REBOUND_TICKS;
         }
         self.body.reshape(goals, self.body.fit().velocity, colliders);
     }
@@ -131,7 +128,7 @@ impl Slime {
         match trick {
             Trick::Flatten { ticks_left } => {
                 self.press(ticks_left, colliders);
-                self.rebound_ticks = REBOUND_TICKS;
+                self.state.rebound_ticks = REBOUND_TICKS;
                 (ticks_left > 1).then_some(Trick::Flatten { ticks_left: ticks_left - 1 })
             }
             Trick::BlownUp { ticks_left: 1 } => Some(self.fix_at(self.centre())),
@@ -149,8 +146,8 @@ impl Slime {
 
     /// After a trick, takes away what speed the slime as a whole has gained in this tick beyond a modest hop.
     pub(super) fn limit_rebound(&mut self, velocity_before: Vec3) {
-        if self.rebound_ticks > 0 {
-            self.rebound_ticks -= 1;
+        if self.state.rebound_ticks > 0 {
+            self.state.rebound_ticks -= 1;
             let (velocity, limit) =
                 (self.body.fit().velocity, (FASTEST_REBOUND * self.size().sqrt()).max(velocity_before.length()));
             // Falling is not its doing.
@@ -164,26 +161,27 @@ impl Slime {
     pub(super) fn free_if_snagged(&mut self, is_driven: bool, colliders: View) {
         let touches = self.body.touches();
         // What carries its weight may rub it sideways, but does not squeeze it.
-        let forces = touches.impulses.as_slice().iter().map(|impulse| impulse.linear / (self.body.mass() * DT));
+        let forces = self.body.impulses().as_slice().iter().map(|impulse| impulse.linear / (self.body.mass() * DT));
         let sideways = forces.filter(|force| force.abs().max_position() != 1).map(|force| force.with_y(0.0));
         let squeeze = sideways.clone().map(Vec3::length).sum::<f32>() - sideways.sum::<Vec3>().length();
         let is_caught = touches.barrier || squeeze > SNAGGED_SQUEEZE;
         // A sculpted hollow may hold it in any shape, since that is what the hollow was carved for.
         let is_on_field = |impulse: &Impulse| matches!(colliders.get(impulse.collider).shape, Shape::Field(_));
-        let is_held = self.grab.is_some() || touches.pressed || touches.impulses.as_slice().iter().any(is_on_field);
+        let is_held =
+            self.state.grab.is_some() || touches.pressed || self.body.impulses().as_slice().iter().any(is_on_field);
         // A slime whose steps the guard takes back has a velocity and yet goes nowhere, so its travel is what counts.
-        let is_slow = self.motion.velocity.length() < SNAGGED_SPEED;
+        let is_slow = self.state.speed < SNAGGED_SPEED;
         if is_driven || is_held || !self.body.material().is_protected {
-            self.snagged_ticks = 0;
+            self.state.snagged_ticks = 0;
         } else if is_caught && is_slow {
-            self.snagged_ticks += 1;
+            self.state.snagged_ticks += 1;
             self.body.wake();
         }
-        if self.snagged_ticks == SNAGGED_TICKS {
+        if self.state.snagged_ticks == SNAGGED_TICKS {
             // There must be room for the cube however it is turned about the vertical.
-            let cube = Block::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * self.size());
+            let cube = Aabb::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * self.size());
             self.ease_to_cube(Obstacles::everywhere(colliders, cube, HORIZON).open_ground(self.centre()));
-            self.snagged_ticks = 0;
+            self.state.snagged_ticks = 0;
             self.body.count_rescue();
         }
     }
@@ -195,7 +193,7 @@ impl Slime {
         // It spreads to keep its volume, as far as there is room beside it.
         let spread = Vec3::new(squash.sqrt().recip(), squash, squash.sqrt().recip());
         let foot = bounds.centre().with_y(bounds.min.y);
-        let pressed = Block { min: (bounds.min - foot) * spread, max: (bounds.max - foot) * spread };
+        let pressed = Aabb { min: (bounds.min - foot) * spread, max: (bounds.max - foot) * spread };
         let shift = (Obstacles::everywhere(colliders, pressed, HORIZON).free_place(foot, std::iter::empty()) - foot)
             .with_y(0.0);
         let has_room = shift.abs().cmple((pressed.half_extents() - bounds.half_extents()).abs() + 0.01).all();
@@ -208,12 +206,12 @@ impl Slime {
         let (fit, goal) = (self.body.fit(), self.body.free_placement(wish, upright, colliders));
         // Turning and reshaping apart keeps it from shrinking on the way round.
         let share = 2.0 / (ticks_left + 1) as f32;
-        let rotation = fit.rotation.slerp(upright, share);
+        let rotation = rotation::between(fit.rotation, upright, share);
         let pose = Affine3A::from_rotation_translation(rotation, fit.centre.lerp(goal.translation.into(), share));
         let moved = self.body.positions().iter().zip(&self.body.lattice().rest).map(|(&position, &rest)| {
             pose.transform_point3((fit.rotation.inverse() * (position - fit.centre)).lerp(rest, share))
         });
-        let shift = self.body.obstacles(colliders).shift_into_room(&Block::around(moved.clone()));
+        let shift = self.body.obstacles(colliders).shift_into_room(&Aabb::around(moved.clone()));
         let goals = moved.map(|position| position + shift).collect();
         self.body.reshape(goals, Vec3::ZERO, colliders);
     }

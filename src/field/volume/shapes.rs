@@ -132,13 +132,13 @@ impl Noise {
         let deviation = frequencies.iter().map(|&frequency| height(frequency).powi(2) / 2.0).sum::<f32>().sqrt();
         let wave = |&frequency: &f32| {
             let (rise, turn) = (random.random_range(-0.9..0.9_f32), random.random_range(0.0..TAU));
-            let level = Vec2::from_angle(turn) * (1.0 - rise * rise).sqrt();
+            let level = Vec2::new(libm::cosf(turn), libm::sinf(turn)) * (1.0 - rise * rise).sqrt();
             let vector = Vec3::new(level.x, rise, level.y) * frequency;
             let along_row = |wave: fn(f32) -> f32| {
                 xs.iter().map(|x| wave(vector.x * x) * height(frequency) / deviation).collect::<Vec<_>>()
             };
             let phase = random.random_range(0.0..TAU);
-            Wave { vector, phase, sines: along_row(f32::sin), cosines: along_row(f32::cos) }
+            Wave { vector, phase, sines: along_row(libm::sinf), cosines: along_row(libm::cosf) }
         };
         Self(frequencies.iter().map(wave).collect())
     }
@@ -146,7 +146,7 @@ impl Noise {
     fn row(&self, y: f32, z: f32, row: &mut [f32]) {
         row.fill(0.0);
         for wave in &self.0 {
-            let (sine, cosine) = (wave.vector.y * y + wave.vector.z * z + wave.phase).sin_cos();
+            let (sine, cosine) = libm::sincosf(wave.vector.y * y + wave.vector.z * z + wave.phase);
             for ((value, x_sine), x_cosine) in row.iter_mut().zip(&wave.sines).zip(&wave.cosines) {
                 *value += x_sine * cosine + x_cosine * sine;
             }

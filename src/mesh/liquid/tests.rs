@@ -1,6 +1,6 @@
 use super::*;
 use crate::mesh::assert_closed_manifold;
-use crate::physics::colliders::{Block, Collider};
+use crate::physics::contact::{Aabb, Collider};
 use crate::physics::liquid::Material;
 use crate::physics::liquid::tests::{Rig, block, panes};
 
@@ -32,12 +32,13 @@ fn a_pool_across_several_bricks_is_closed_and_holds_its_volume() {
 #[test]
 fn bricks_give_the_surface_of_one_whole_grid() {
     let mut rig = Rig::new(12.0, Material::WATER, panes(block([0.3; 3], [2.7; 3])));
-    rig = rig.filled(block([0.3; 3], [1.3, 2.0, 1.3]), Vec3::ONE * 3.0);
+    rig = rig.filled(block([0.3; 3], [1.3, 2.6, 2.2]), Vec3::ONE * 3.0);
     rig.run(12);
     for mesher in [Mesher::Voxel, Mesher::Smooth] {
         let (surfacing, mut cube) = (Surfacing { mesher, cell: 1.0 / 36.0, threshold: 0.6 }, Isosurface::default());
         LiquidMesher::default().mesh_cube(&rig.liquid, surfacing, 108, &mut cube);
-        assert!(LiquidMesher::default().mesh(&rig.liquid, surfacing).count() >= 6);
+        let bricks = LiquidMesher::default().mesh(&rig.liquid, surfacing).count();
+        assert!(bricks >= 6, "{bricks} for {:?}", rig.liquid.bounds());
         assert_eq!(whole(&rig.liquid, mesher, 36.0).triangle_count(), cube.triangle_count());
     }
 }
@@ -47,7 +48,7 @@ fn two_puddles_take_the_same_room_however_far_apart_they_are() {
     const CELL: f32 = 1.0 / 13.0;
     // The gap is a number of bricks, so that the seams cut both puddles alike. The larger is over 1,000 blocks.
     let samples_at = |gap: i32| {
-        let puddle = Block::about(Vec3::Y * 0.25, Vec3::new(0.5, 0.25, 0.5));
+        let puddle = Aabb::about(Vec3::Y * 0.25, Vec3::new(0.5, 0.25, 0.5));
         let mut rig = Rig::new(12.0, Material::WATER, [Collider::floor()]).filled(puddle, Vec3::ZERO);
         rig = rig.filled(puddle.moved((BRICK.with_y(0) * gap).as_vec3() * CELL), Vec3::ZERO);
         rig.run(5);

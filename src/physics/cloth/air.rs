@@ -16,8 +16,8 @@ use crate::physics::simd::{LANES, Wide};
 /// Drag over density, in 1/m, along the normal and in every direction.
 const NORMAL_DRAG: f32 = 1.55;
 const SKIN_DRAG: f32 = 0.3;
-/// Quadratic drag fades too fast to bring anything to rest. This does, whatever the drag setting. In 1/s.
-const DAMPING: f32 = 2.4;
+/// Quadratic drag fades too fast to bring anything to rest. This damping does, in 1/s.
+pub(super) const DAMPING: f32 = 2.4;
 /// The airspeed that the cloth feels levels off toward this, in m/s. It is streaming straight out by then, and more
 /// force would only crush it.
 const MAX_AIRSPEED: f32 = 12.5;
@@ -47,6 +47,8 @@ const EDDIES: [Eddy; 3] = [
 pub(super) struct Air {
     velocity: Vec3,
     drag: f32,
+    /// The rate at which all motion about the frame is damped.
+    pub(super) damping: f32,
     /// The eddies' speed along each particle's normal, in the order of the packs.
     eddies: Vec<[f32; LANES]>,
 }
@@ -70,10 +72,10 @@ impl Air {
     fn add_eddy(&mut self, grid: Grid, layer: usize, eddy: &Eddy, airspeed: f32, phase: f32) {
         let waves: [(f32, f32); LANES] = std::array::from_fn(|lane| {
             let down = grid.row_at(layer, lane) as f32 / (grid.rows - 1) as f32;
-            (TAU * (eddy.passes * phase - eddy.down * down)).sin_cos()
+            libm::sincosf(TAU * (eddy.passes * phase - eddy.down * down))
         });
         for (column, speeds) in self.eddies[layer..].iter_mut().step_by(grid.layers).enumerate() {
-            let (sin, cos) = (TAU * eddy.across * column as f32 / (grid.columns - 1) as f32).sin_cos();
+            let (sin, cos) = libm::sincosf(TAU * eddy.across * column as f32 / (grid.columns - 1) as f32);
             for (speed, wave) in speeds.iter_mut().zip(waves) {
                 *speed += eddy.strength * airspeed * (wave.0 * cos + wave.1 * sin);
             }
@@ -110,7 +112,7 @@ impl Air {
                 let exposure = flow.length_squared().sqrt() * (self.drag * dt);
                 let through = flow.dot(normal) + f32x16::simd_from(simd, self.eddies[pack]);
                 let drag = normal * (through * exposure * NORMAL_DRAG) + flow * (exposure * SKIN_DRAG);
-                let velocity = (velocity * (1.0 - DAMPING * dt) + gain + drag) * mobility[pack];
+                let velocity = (velocity * (1.0 - self.damping * dt) + gain + drag) * mobility[pack];
                 velocities.packs[pack].store(velocity.clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED)));
             }
         }

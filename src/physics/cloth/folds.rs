@@ -34,7 +34,7 @@ impl Folds {
         let (across, down) = ((2 * column + 1) as f32 / cells - 1.0, row as f32 / (grid.rows - 1) as f32);
         let depth = 1.0 - (1.0 - down).powi(3);
         let count = (self.count * (1.0 + FANNING * (1.0 - down))).min(cells / LEAST_CELLS);
-        -depth * (self.slope * (PI * count * across).sin() + self.curl * across)
+        -depth * (self.slope * libm::sinf(PI * count * across) + self.curl * across)
     }
 
     /// How far a particle stands out to the front of its two neighbours in the row, summed over both.
@@ -43,7 +43,7 @@ impl Folds {
         if column == 0 || column == grid.columns - 1 {
             return 0.0;
         }
-        2.0 * grid.spacing.x * ((self.angle(grid, column - 1, row) - self.angle(grid, column, row)) / 2.0).sin()
+        2.0 * grid.spacing.x * libm::sinf((self.angle(grid, column - 1, row) - self.angle(grid, column, row)) / 2.0)
     }
 
     /// Every particle of a cloth that hangs in these folds, with their hollows in the plane of `placement`.
@@ -54,7 +54,7 @@ impl Folds {
             // Each is measured across, down and to the front.
             let mut outline = vec![Vec3::ZERO];
             for column in 0..grid.columns - 1 {
-                let (sin, cos) = self.angle(grid, column, row).sin_cos();
+                let (sin, cos) = libm::sincosf(self.angle(grid, column, row));
                 outline.push(outline[column] + grid.spacing.x * Vec3::new(cos, 0.0, sin));
             }
             let hollow = outline.iter().map(|point| point.z).fold(0.0, f32::min);

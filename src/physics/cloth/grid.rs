@@ -52,6 +52,20 @@ impl Grid {
         (particle % self.columns + across < self.columns && neighbour < self.count()).then_some(neighbour)
     }
 
+    /// The pack and the lane that a particle is in, unless it is in the row that is kept apart.
+    #[inline]
+    pub(super) fn place_of(self, particle: usize) -> Option<(usize, usize)> {
+        let [particle, columns, layers] = [particle, self.columns, self.layers].map(|number| number as u32);
+        let row = (particle / columns).checked_sub(self.first_row as u32)?;
+        Some(((particle % columns * layers + row % layers) as usize, (row / layers) as usize))
+    }
+
+    /// The particles of each cell, as a `Topology` wants them.
+    pub(super) fn quads(self) -> Vec<[u32; 4]> {
+        let firsts = (0..self.count()).filter(|&first| self.neighbour(first, (1, 1)).is_some());
+        firsts.map(|first| [0, self.columns, 1, self.columns + 1].map(|step| (first + step) as u32)).collect()
+    }
+
     /// The row in one lane of a layer.
     #[inline(always)]
     pub(super) fn row_at(self, layer: usize, lane: usize) -> usize {
@@ -116,19 +130,25 @@ impl Vectors {
     }
 
     pub(super) fn particle(&self, particle: usize) -> Vec3 {
-        let Grid { columns, layers, first_row, .. } = self.grid;
-        match (particle / columns).checked_sub(first_row) {
-            Some(row) => self.packs[particle % columns * layers + row % layers].lane(row / layers),
-            None => self.header[particle],
-        }
+        self.grid.place_of(particle).map_or_else(|| self.header[particle], |(pack, lane)| self.packs[pack].lane(lane))
     }
 
     pub(super) fn set_particle(&mut self, particle: usize, value: Vec3) {
-        let Grid { columns, layers, first_row, .. } = self.grid;
-        match (particle / columns).checked_sub(first_row) {
-            Some(row) => self.packs[particle % columns * layers + row % layers].set_lane(row / layers, value),
+        match self.grid.place_of(particle) {
+            Some((pack, lane)) => self.packs[pack].set_lane(lane, value),
             None => self.header[particle] = value,
         }
+    }
+
+    /// A bound on the length of the packed vectors.
+    pub(super) fn top_speed(&self) -> f32 {
+        let mut squares = [0.0_f32; LANES];
+        for [x, y, z] in self.packs.iter().map(Pack::axes) {
+            squares = std::array::from_fn(|lane| {
+                squares[lane].max(x[lane] * x[lane] + y[lane] * y[lane] + z[lane] * z[lane])
+            });
+        }
+        squares.into_iter().fold(0.0, f32::max).sqrt()
     }
 
     /// Replaces `values` with every particle's, row by row.

@@ -6,32 +6,49 @@
 //!
 //! It is not physics, and leaves velocities alone so as to add no energy.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3};
 
-use super::contact::Solid;
+use super::contact::Obstacle;
 use super::grid::Grid;
+use crate::physics::contact::Skin;
 
 /// The shortest that a spring down a column is left, as a share of its rest length: 98.5%, and a little for rounding.
 const LEAST_LENGTH: f32 = 0.9852;
-/// How often a particle goes back and forth between the solids and its neighbours, before the neighbours win.
+/// How often a particle goes back and forth between the obstacles and its neighbours, before the neighbours win.
 const ROUNDS: usize = 6;
+/// A particle is snagged if it is left with less than this share of its clearance from a skin.
+const SNAGGING_SHARE: f32 = 0.5;
 
 /// What the particles must keep to.
 pub(super) struct Limits<'a> {
     pub(super) grid: Grid,
     /// The longest that a structural spring may be, along a row and down a column.
     pub(super) reach: Vec2,
-    pub(super) solids: &'a [Solid],
+    pub(super) obstacles: &'a [Obstacle],
+    /// The skins that the particles must stay this far outside. They are in the world, where the cloth's frame is at `origin`.
+    pub(super) skins: &'a [Arc<Skin>],
+    pub(super) clearance: f32,
+    pub(super) origin: Vec3,
 }
 
 impl Limits<'_> {
-    /// `points` holds every particle, row by row.
-    pub(super) fn enforce(&self, points: &mut [Vec3]) {
-        let (columns, centre) = (self.grid.columns, self.grid.columns / 2);
+    /// `points` holds every particle, row by row. The result is the first row that is snagged: one in which a particle's
+    /// neighbours hold it inside a skin.
+    pub(super) fn enforce(&self, points: &mut [Vec3]) -> Option<usize> {
+        let (columns, centre, mut snag) = (self.grid.columns, self.grid.columns / 2, None);
         for first in (columns..points.len()).step_by(columns) {
             let mut place = |column: usize, inner: Option<usize>| {
                 let (upper, inner) = (points[first + column - columns], inner.map(|inner| points[first + inner]));
-                points[first + column] = self.place(points[first + column], upper, inner);
+                let (point, is_clear) = self.place(points[first + column], upper, inner);
+                points[first + column] = point;
+                if !is_clear
+                    && snag.is_none()
+                    && self.leave_skins(point, upper, SNAGGING_SHARE * self.clearance) != point
+                {
+                    snag = Some(first / columns);
+                }
             };
             place(centre, None);
             // Taking the two sides in turn lets the processor work on both at once.
@@ -42,18 +59,28 @@ impl Limits<'_> {
                 }
             }
         }
+        snag
     }
 
-    fn place(&self, point: Vec3, upper: Vec3, inner: Option<Vec3>) -> Vec3 {
+    /// Where a particle goes, and whether that is clear of everything.
+    fn place(&self, point: Vec3, upper: Vec3, inner: Option<Vec3>) -> (Vec3, bool) {
         let mut point = self.tie(point, upper, inner);
         for _ in 0..ROUNDS {
-            let clear = self.solids.iter().fold(point, |at, solid| solid.expel(at, upper).unwrap_or(at));
+            let clear = self.leave_skins(point, upper, self.clearance);
+            let clear = self.obstacles.iter().fold(clear, |at, obstacle| obstacle.expel(at, upper).unwrap_or(at));
             if clear == point {
-                break;
+                return (point, true);
             }
             point = self.tie(clear, upper, inner);
         }
-        point
+        (point, false)
+    }
+
+    fn leave_skins(&self, point: Vec3, upper: Vec3, clearance: f32) -> Vec3 {
+        let leave = |at: Vec3, skin: &Arc<Skin>| {
+            skin.expel(at + self.origin, upper + self.origin, clearance).map_or(at, |to| to - self.origin)
+        };
+        self.skins.iter().fold(point, leave)
     }
 
     /// A place near `point` that is within reach of both neighbours, and not too near the upper one.

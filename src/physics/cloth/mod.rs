@@ -6,6 +6,7 @@
 
 mod air;
 mod contact;
+mod coupling;
 mod creases;
 mod folds;
 mod grab;
@@ -27,9 +28,13 @@ use self::grab::Grab;
 use self::grid::{Grid, Vectors};
 use self::pins::Pins;
 use self::step::Workspace;
-use super::colliders::{Collider, Impulses};
+use super::contact::{Aabb, Collider, Membership, Piece, Topology};
 use super::hash::StateHash;
+use super::sleep::StillShape;
 use super::{Scratch, Spring, SpringKind};
+
+/// How far particles keep from other things, in thicknesses: a half, and a little for a corner between two particles.
+const MARGIN: f32 = 0.6;
 
 /// The ends of each spring that starts at a particle, as columns and rows from there.
 const SPRINGS: [(SpringKind, [(usize, usize); 2]); 6] = [
@@ -64,16 +69,22 @@ pub(crate) struct Fabric {
     pub(crate) self_collision: bool,
 }
 
-/// What carries a cloth through one step.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Carrier<'a> {
+impl Fabric {
+    /// How far its particles keep from other things.
+    fn margin(&self) -> f32 {
+        MARGIN * self.thickness
+    }
+}
+
+/// What carries a cloth through its next step.
+#[derive(Clone, Debug, Default)]
+struct Carrier {
     /// Where the cloth's frame is in the world at the end of the step, and how far it moves during it.
-    pub(crate) origin: Vec3,
-    pub(crate) travel: Vec3,
-    /// Where each pin is at the end of the step, in that frame.
-    pub(crate) pins: &'a [Vec3],
-    /// Colliders in that frame, such as a wearer's limbs. They win where the cloth is pinched.
-    pub(crate) colliders: &'a [Collider],
+    origin: Vec3,
+    travel: Vec3,
+    /// Where each pin is at the end of the step, and the cloth's own colliders, in that frame.
+    pins: Vec<Vec3>,
+    pieces: Vec<Piece>,
 }
 
 /// Where a flat cloth lies.
@@ -88,6 +99,14 @@ pub(crate) struct Placement {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cloth {
+    pub(crate) membership: Membership,
+    fabric: Fabric,
+    /// The velocity of the air in the world.
+    wind: Vec3,
+    carrier: Carrier,
+    /// Whether it is only posed from outside, and takes no part in the physics.
+    pub(crate) is_plate: bool,
+    topology: Arc<Topology>,
     grid: Grid,
     pins: Arc<Pins>,
     /// In its own frame, row by row.
@@ -98,18 +117,25 @@ pub(crate) struct Cloth {
     /// Turns of the eddies' repeat, from 0 to 1.
     eddy_phase: f32,
     grab: Option<Grab>,
-    /// The points in the world.
+    /// The box around the points, and the points in the world.
+    bounds: Aabb,
     positions: Vec<Vec3>,
-    impulses: Impulses,
-    workspace: Scratch<Option<Workspace>>,
+    still_shape: StillShape,
+    workspace: Scratch<Option<Box<Workspace>>>,
 }
 
 impl Cloth {
     /// Flat and at rest. It has two or more particles along each side, and `pins` lists those that are held, once each.
-    pub(crate) fn new(size: Vec2, counts: UVec2, pins: &[usize], placement: Placement) -> Self {
+    pub(crate) fn new(size: Vec2, counts: UVec2, pins: &[usize], fabric: Fabric, placement: Placement) -> Self {
         let columns = counts.x as usize;
         let grid = Grid::new(size, counts, pins.len() == columns && pins.iter().all(|&pin| pin < columns));
         let mut cloth = Self {
+            membership: Membership::default(),
+            fabric,
+            wind: Vec3::ZERO,
+            carrier: Carrier::default(),
+            is_plate: false,
+            topology: Arc::new(Topology::new(grid.quads(), false, |particle| grid.rest(particle).extend(0.0))),
             grid,
             pins: Arc::new(Pins::new(grid, pins)),
             points: Vec::new(),
@@ -119,7 +145,8 @@ impl Cloth {
             eddy_phase: 0.0,
             grab: None,
             positions: Vec::new(),
-            impulses: Impulses::default(),
+            bounds: Aabb::EMPTY,
+            still_shape: StillShape::default(),
             workspace: Scratch::default(),
         };
         cloth.lay_flat(placement);
@@ -137,6 +164,26 @@ impl Cloth {
         self.stop_at((0..self.grid.count()).map(|particle| self.flat_point(placement, particle)).collect());
     }
 
+    /// Lays it in a bowl whose rows and columns are arcs that end at a slope of `angle`, and stops it there. Its corners lie
+    /// in the plane of `placement`, about the same middle, and it bulges toward its back. No thread is stretched.
+    pub(crate) fn slacken(&mut self, placement: Placement, angle: f32) {
+        let half_size = self.grid.rest(self.grid.count() - 1) * Vec2::new(1.0, 0.5);
+        let arc = |along: f32, half: f32| {
+            let (sin, cos) = libm::sincosf(angle * along / half);
+            Vec2::new(sin, cos - libm::cosf(angle)) * (half / angle)
+        };
+        let point = |particle: usize| {
+            let rest = self.grid.rest(particle);
+            let (row, column) = (arc(rest.x, half_size.x), arc(rest.y - half_size.y, half_size.y));
+            let back = placement.across.cross(placement.down);
+            placement.top
+                + placement.across * row.x
+                + placement.down * (half_size.y + column.x)
+                + back * (row.y + column.y)
+        };
+        self.stop_at((0..self.grid.count()).map(point).collect());
+    }
+
     /// Lays it in its folds, and stops it there. Its first row lies where it would if it were flat.
     pub(crate) fn drape(&mut self, placement: Placement, folds: Folds) {
         self.stop_at(folds.drape(self.grid, placement));
@@ -145,14 +192,92 @@ impl Cloth {
     fn stop_at(&mut self, points: Vec<Vec3>) {
         self.points = points;
         self.velocities.packs.fill(Default::default());
+        self.take_up_shape();
+    }
+
+    /// Leaves the pins where they now are, and wakes it.
+    fn take_up_shape(&mut self) {
+        self.carrier.pins.clear();
+        self.carrier.pins.extend(self.pins.particles.iter().map(|&pin| self.points[pin]));
         self.move_frame(self.origin, self.frame_velocity);
+        self.membership.sleep.wake();
+    }
+
+    /// Lays it through a grid of points of the world, of any fineness, and stops it there. Its pins stay where they are.
+    pub(crate) fn lay_through(&mut self, points: &[Vec3], columns: usize) {
+        let other = Grid::new(Vec2::ONE, UVec2::new(columns as u32, (points.len() / columns) as u32), false);
+        let mut points: Vec<Vec3> = self.grid.resample(other, points).into_iter().map(|at| at - self.origin).collect();
+        self.pins.particles.iter().for_each(|&pin| points[pin] = self.points[pin]);
+        self.stop_at(points);
+    }
+
+    /// Puts every particle back as it was saved. All are the world's.
+    pub(crate) fn restore(&mut self, positions: &[Vec3], velocities: &[Vec3]) {
+        self.points = positions.iter().map(|&position| position - self.origin).collect();
+        let own = |&velocity: &Vec3| (velocity - self.frame_velocity).clamp_length_max(air::MAX_SPEED);
+        self.velocities.pack(&velocities.iter().map(own).collect::<Vec<_>>());
+        self.take_up_shape();
+    }
+
+    pub(crate) fn fabric(&self) -> &Fabric {
+        &self.fabric
+    }
+
+    pub(crate) fn set_fabric(&mut self, fabric: Fabric) {
+        if std::mem::replace(&mut self.fabric, fabric) != fabric {
+            self.membership.sleep.wake();
+        }
+    }
+
+    pub(crate) fn wind(&self) -> Vec3 {
+        self.wind
+    }
+
+    pub(crate) fn set_wind(&mut self, wind: Vec3) {
+        if std::mem::replace(&mut self.wind, wind) != wind {
+            self.membership.sleep.wake();
+        }
+    }
+
+    /// Says where its frame is to be at the end of the next step, how far that moves during it, and where each pin is to
+    /// be in that frame. They then stay there.
+    pub(crate) fn carry(&mut self, origin: Vec3, travel: Vec3, pins: &[Vec3]) {
+        if self.is_asleep() && (origin != self.origin || travel != Vec3::ZERO || pins != self.carrier.pins) {
+            self.membership.sleep.wake();
+        }
+        (self.carrier.origin, self.carrier.travel) = (origin, travel);
+        self.carrier.pins.copy_from_slice(pins);
+    }
+
+    /// Gives it colliders of its own, which are described in its frame, such as a wearer's limbs. They win where it is
+    /// pinched, and nothing else meets them.
+    pub(crate) fn set_carried(&mut self, colliders: &[Collider]) {
+        let moves = |collider: &Collider| collider.motion.is_some_and(|motion| motion != Default::default());
+        if self.is_asleep() && colliders.iter().any(moves) {
+            self.membership.sleep.wake();
+        }
+        self.carrier.pieces.clear();
+        self.carrier.pieces.extend(colliders.iter().map(Collider::whole));
+    }
+
+    pub(crate) fn is_asleep(&self) -> bool {
+        self.membership.sleep.is_asleep()
     }
 
     /// Puts its frame elsewhere, and changes that frame's velocity, without its feeling either.
     pub(crate) fn move_frame(&mut self, origin: Vec3, velocity: Vec3) {
         (self.origin, self.frame_velocity) = (origin, velocity);
+        (self.carrier.origin, self.carrier.travel) = (origin, Vec3::ZERO);
+        self.bounds = Aabb::around(self.points.iter().copied());
         self.positions.clear();
         self.positions.extend(self.points.iter().map(|&point| origin + point));
+    }
+
+    /// Puts its frame elsewhere, without its feeling that.
+    pub(crate) fn set_origin(&mut self, origin: Vec3) {
+        if origin != self.origin {
+            self.move_frame(origin, self.frame_velocity);
+        }
     }
 
     /// Takes on the shape and the motion of a cloth that it is `scale` times as large as, and that may have other numbers
@@ -164,7 +289,10 @@ impl Cloth {
         (self.points, self.eddy_phase) = (self.grid.resample(other.grid, &other.points), other.eddy_phase);
         self.points.iter_mut().for_each(|point| *point *= scale);
         self.grab = other.grab.as_ref().map(|grab| grab.resampled(other.grid, self.grid, scale));
-        self.move_frame(other.origin, other.frame_velocity);
+        (self.origin, self.frame_velocity, self.wind) = (other.origin, other.frame_velocity, other.wind);
+        (self.membership, self.is_plate) = (other.membership.clone(), other.is_plate);
+        self.carrier.pieces.clone_from(&other.carrier.pieces);
+        self.take_up_shape();
     }
 
     /// Adds `change(position, velocity)` to the velocity of every particle that is not pinned. All are the world's.
@@ -174,6 +302,7 @@ impl Cloth {
             let velocity = velocity + change(self.positions[particle], velocity + self.frame_velocity);
             self.velocities.set_particle(particle, velocity.clamp_length_max(air::MAX_SPEED));
         }
+        self.membership.sleep.wake();
     }
 
     /// Takes hold of the patch, `radius` wide each way, that is nearest to a point of the world.
@@ -181,17 +310,21 @@ impl Cloth {
         let distances = self.positions.iter().map(|position| position.distance_squared(at)).enumerate();
         let nearest = distances.filter(|&(particle, _)| !self.pins.holds(particle)).min_by(|a, b| a.1.total_cmp(&b.1));
         self.grab = nearest.map(|(particle, _)| Grab::new(self.grid, particle, radius, at));
+        self.membership.sleep.wake();
     }
 
     /// Moves the hand that holds it, if one does.
     pub(crate) fn pull(&mut self, to: Vec3) {
         if let Some(grab) = &mut self.grab {
             grab.hand = to;
+            self.membership.sleep.wake();
         }
     }
 
     pub(crate) fn release(&mut self) {
-        self.grab = None;
+        if self.grab.take().is_some() {
+            self.membership.sleep.wake();
+        }
     }
 
     /// The length of a row at rest.
@@ -224,9 +357,9 @@ impl Cloth {
         self.origin
     }
 
-    /// What it gave the world's colliders in the last step.
-    pub(crate) fn impulses(&self) -> &Impulses {
-        &self.impulses
+    /// How fast every particle moves in the world, row by row.
+    pub(crate) fn velocities(&self) -> Vec<Vec3> {
+        (0..self.grid.count()).map(|particle| self.velocities.particle(particle) + self.frame_velocity).collect()
     }
 
     /// The strain of the most stretched structural spring, or 0.
@@ -256,5 +389,7 @@ impl Cloth {
         hash.add(&[self.eddy_phase]);
         (0..self.grid.count()).for_each(|particle| hash.add(&[self.velocities.particle(particle)]));
         self.grab.iter().for_each(|grab| grab.hash(hash));
+        self.still_shape.hash(hash);
+        self.membership.sleep.hash(hash);
     }
 }

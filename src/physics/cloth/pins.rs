@@ -14,7 +14,7 @@ const ENDLESS: f32 = 1e15;
 
 #[derive(Debug)]
 pub(super) struct Pins {
-    particles: Vec<usize>,
+    pub(super) particles: Vec<usize>,
     is_pinned: Vec<bool>,
     /// For each pack: 1 in the lanes that move freely, the nearest pin of each lane, and how far away that is at rest.
     pub(super) mobility: Vec<[f32; LANES]>,

@@ -46,7 +46,7 @@ impl Balls {
         let count = cells.div_ceil(stride) + 1;
         let pair = |first: usize, second: usize| {
             let across = ((second * stride).min(cells) - (first * stride).min(cells)) as f32 * grid.spacing.x;
-            [first, second, (0..LANES).filter(|&lanes| (lanes as f32 * pitch).hypot(across) < diameter).count()]
+            [first, second, (0..LANES).filter(|&lanes| libm::hypotf(lanes as f32 * pitch, across) < diameter).count()]
         };
         let pairs: Vec<_> =
             (0..count).flat_map(|first| (first..count).map(move |second| pair(first, second))).collect();

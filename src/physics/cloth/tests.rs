@@ -5,9 +5,9 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
 use super::*;
-use crate::physics::Environment;
-use crate::physics::colliders::tests::{random_vector, shapes};
-use crate::physics::colliders::{Colliders, Filter};
+use crate::physics::contact::Colliders;
+use crate::physics::contact::tests::{random_vector, shapes};
+use crate::physics::space::Stepper;
 
 const DT: f32 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
@@ -28,7 +28,6 @@ struct Rig {
 
 impl Rig {
     fn new((size, counts): ([f32; 2], [u32; 2]), pins: &[usize], placement: Placement) -> Self {
-        let cloth = Cloth::new(size.into(), counts.into(), pins, placement);
         let fabric = Fabric {
             mass: 2.0,
             thickness: 0.04,
@@ -43,6 +42,7 @@ impl Rig {
             friction: 0.7,
             self_collision: false,
         };
+        let cloth = Cloth::new(size.into(), counts.into(), pins, fabric, placement);
         let pins = pins.iter().map(|&pin| cloth.points[pin]).collect();
         Self { cloth, fabric, colliders: Colliders::default(), pins, wind: Vec3::ZERO }
     }
@@ -52,9 +52,11 @@ impl Rig {
     }
 
     fn run(&mut self, steps: u32) {
-        let environment = Environment { colliders: self.colliders.view(Filter::ALL), gravity: GRAVITY, dt: DT };
-        let carrier = Carrier { origin: Vec3::ZERO, travel: Vec3::ZERO, pins: &self.pins, colliders: &[] };
-        (0..steps).for_each(|_| self.cloth.step(&self.fabric, &environment, self.wind, &carrier));
+        self.cloth.set_fabric(self.fabric);
+        self.cloth.set_wind(self.wind);
+        self.cloth.carry(Vec3::ZERO, Vec3::ZERO, &self.pins);
+        (0..steps)
+            .for_each(|_| Stepper::default().step(std::slice::from_mut(&mut self.cloth), &self.colliders, GRAVITY, DT));
         assert!(self.cloth.points.iter().all(|point| point.is_finite()));
     }
 
@@ -111,8 +113,7 @@ fn without_pins_or_air_it_falls_flat() {
         let mut rig = Rig::new(grid, &[], LEVEL);
         rig.fabric.drag = 0.0;
         rig.run(30);
-        // The light damping, of 2.4 a second, is all that slows it.
-        let fall = GRAVITY / 2.4 * (0.5 - (1.0 - (-2.4_f32 * 0.5).exp()) / 2.4);
+        let fall = GRAVITY * 0.5 * 0.5 / 2.0;
         assert!(rig.distance_from(Placement { top: fall, ..LEVEL }) < 0.005, "{grid:?}");
     }
 }
@@ -126,7 +127,7 @@ fn it_lies_on_a_collider_of_any_shape_with_its_weight() {
         let (mut received, start) = (Vec3::ZERO, rig.cloth.points.iter().sum::<Vec3>());
         for _ in 0..120 {
             rig.run(1);
-            received += rig.cloth.impulses.on(0);
+            received += rig.cloth.membership.impulses.on(0);
             assert!(!rig.cloth.points.iter().any(|&point| is_inside(point)), "in {shape:?}");
         }
         assert!(
@@ -137,7 +138,11 @@ fn it_lies_on_a_collider_of_any_shape_with_its_weight() {
     let mut rig = Rig::new(GRIDS[3], &[], Placement { top: Vec3::Y * 0.1, ..LEVEL });
     rig.colliders.push(Collider::floor());
     rig.run(120);
-    assert!((rig.cloth.impulses.on(0) / DT).distance(2.0 * GRAVITY) < 0.2, "{}", rig.cloth.impulses.on(0) / DT);
+    assert!(
+        (rig.cloth.membership.impulses.on(0) / DT).distance(2.0 * GRAVITY) < 0.2,
+        "{}",
+        rig.cloth.membership.impulses.on(0) / DT
+    );
 }
 
 #[test]

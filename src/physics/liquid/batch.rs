@@ -3,10 +3,11 @@
 //! A lane is a particle. A pass reads tables that the pass before wrote, and writes only its own batch's rows, so the
 //! batches can run in any order and on any thread.
 
-use fearless_simd::{Simd, f32x4, f32x16, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, prelude::*};
 
 use super::Particle;
 use super::solids::Nearby;
+use crate::physics::contact::{Aabb, Points};
 use crate::physics::simd::{LANES, Pack, Wide, transposed_in_fours};
 
 /// A particle feels at most this many others. At rest it has about 30.
@@ -27,6 +28,13 @@ pub(super) struct Batch {
     /// What the density pass found, for the push: a move that needs no neighbours, and the pressure.
     pub(super) shift: Pack,
     pub(super) pressure: Lanes,
+    /// How the share of fixed solid around each particle rises.
+    pub(super) slope: Pack,
+    /// What contacts have added to the velocities since the last substep.
+    pub(super) nudges: Pack,
+    pub(super) is_nudged: bool,
+    /// Where its particles can get to before they are listed again.
+    pub(super) reach: Aabb,
     pub(super) density: Lanes,
     /// How many lanes hold a particle. The rest repeat the last one, and nothing feels them.
     pub(super) count: usize,
@@ -44,6 +52,10 @@ impl Default for Batch {
             pull: Pack::default(),
             shift: Pack::default(),
             pressure: [0.0; LANES],
+            slope: Pack::default(),
+            nudges: Pack::default(),
+            is_nudged: false,
+            reach: Aabb::EMPTY,
             density: [0.0; LANES],
             count: 0,
             neighbours: [[NOBODY; _]; LANES],
@@ -71,6 +83,18 @@ impl Batch {
             particle.rows_mut()[0] = place;
             particle.rows_mut()[1][..3].copy_from_slice(&speed[..3]);
         }
+    }
+
+    /// Its particles as the space meets them, in metres. It has this `index` among the batches.
+    pub(super) fn points(&self, level: Level, index: usize, spacing: f32) -> Points {
+        let particles = std::array::from_fn(|lane| (index * LANES + lane) as u32);
+        let mut points = Points { particles, count: self.count, ..Points::default() };
+        dispatch!(level, simd => {
+            let positions = self.position.load(simd) * spacing;
+            points.positions.store(positions);
+            (points.bounds, points.velocities) = (positions.bounds(), self.velocity.load(simd).bounds().scaled(spacing));
+        });
+        points
     }
 
     /// 1 in the lanes that hold a particle, and 0 in the others.

@@ -33,6 +33,8 @@ impl Entry {
 #[derive(Debug, Default)]
 pub(crate) struct Bins {
     entries: Vec<Entry>,
+    /// Where each brick's entries begin, and where the last one's end.
+    starts: Vec<usize>,
 }
 
 /// One brick, with the particles that may reach it.
@@ -48,6 +50,8 @@ impl Bins {
         let span =
             |min: Vec3A, max: Vec3A| [min - reach, max + reach].map(|at| ((at - origin) / size).floor().as_ivec3());
         self.entries.clear();
+        // There is room for liquid that has spread out, so that a splash need not allocate.
+        self.entries.reserve(particles.len());
         for (index, group) in particles.chunks(LANES).enumerate() {
             let (first, bounds) = ((index * LANES) as u16, bounds_of(group));
             let [low, high] = span(bounds.min.into(), bounds.max.into());
@@ -64,6 +68,11 @@ impl Bins {
         }
         self.entries.sort_unstable();
         self.entries.dedup();
+        self.starts.clear();
+        self.starts.push(0);
+        for own in self.entries.chunk_by(|a, b| a.0 >> 16 == b.0 >> 16) {
+            self.starts.push(self.starts[self.starts.len() - 1] + own.len());
+        }
     }
 
     fn add(&mut self, [low, high]: [IVec3; 2], first: u16) {
@@ -75,7 +84,15 @@ impl Bins {
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = Bin<'_>> {
-        self.entries.chunk_by(|a, b| a.0 >> 16 == b.0 >> 16).map(|entries| Bin { entries })
+        (0..self.len()).map(|index| self.get(index))
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.starts.len().saturating_sub(1)
+    }
+
+    pub(super) fn get(&self, index: usize) -> Bin<'_> {
+        Bin { entries: &self.entries[self.starts[index]..self.starts[index + 1]] }
     }
 }
 

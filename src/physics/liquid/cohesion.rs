@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Particle;
 use super::batch::{Lanes, Rows, read_row, write_rows};
 use super::bins::{Bin, Bins};
-use super::sharing::shared_out;
+use super::sharing::{Spares, shared_out};
 use crate::physics::simd::{LANES, SetBits, Wide, each_axis};
 
 /// The distance between nodes, in spacings.
@@ -29,6 +29,7 @@ type Picture = [[Lanes; NODES]; NODES];
 #[derive(Debug, Default)]
 pub(super) struct Cohesion {
     bins: Bins,
+    bricks: Spares<Brick>,
     /// For each brick, the particles that it owns and their pulls.
     pulls: Vec<Vec<(u32, Vec3)>>,
 }
@@ -38,15 +39,17 @@ impl Cohesion {
     /// moves further than `travel` in that time.
     pub(super) fn pull(&mut self, level: Level, particles: &mut [Particle], strength: f32, ahead: f32, travel: f32) {
         self.bins.fill(particles, ORIGIN * CELL, Vec3::splat(OWNED as f32 * CELL), APRON as f32 * CELL + travel);
-        let bins: Vec<Bin> = self.bins.iter().collect();
-        self.pulls.resize_with(bins.len(), Vec::new);
-        let bricks = shared_out(self.pulls.par_iter_mut().zip(bins), particles.len());
-        bricks.for_each_init(Brick::new, |brick, (pulls, bin)| {
-            dispatch!(level, simd => brick.find_pulls(simd, particles, bin, ahead, pulls));
+        self.pulls.resize_with(self.pulls.len().max(self.bins.len()), Vec::new);
+        let (bins, bricks, pulls) = (&self.bins, &self.bricks, &mut self.pulls[..self.bins.len()]);
+        shared_out(pulls.par_iter_mut().enumerate(), particles.len()).for_each(|(index, pulls)| {
+            bricks.lend(
+                Brick::new,
+                |brick| dispatch!(level, simd => brick.find_pulls(simd, particles, bins.get(index), ahead, pulls)),
+            );
         });
         // A node holds the particles of a whole cell, and the slope is a difference across two cells.
         let scale = strength / (CELL.powi(3) * 2.0 * CELL);
-        for &(index, slope) in self.pulls.iter().flatten() {
+        for &(index, slope) in pulls.iter().flatten() {
             particles[index as usize].pull = slope * scale;
         }
     }

@@ -2,12 +2,12 @@
 
 use glam::{IVec3, UVec3, Vec3};
 
-use super::solids::{LONGEST_WAY_OUT, Solids};
-use super::{CLEARANCE, HORIZON, Liquid, MOST_PARTICLES, Material, Particle, REST_SUM, SPEED_CAP, scaled};
-use crate::physics::colliders::{Block, Collider, Obstacles, View};
+use super::solids::Solids;
+use super::{CLEARANCE, HORIZON, Liquid, MOST_PARTICLES, Material, Particle, REST_SUM, SPEED_CAP};
+use crate::physics::contact::{Aabb, View};
 
 /// New particles are moved off their lattice by up to this much, since a perfect one would balance in columns.
-const JITTER: f32 = 0.02;
+pub(super) const JITTER: f32 = 0.02;
 /// No particle is added this close to one that is there.
 const LEAST_GAP: f32 = 0.65;
 /// The share of a particle's density that comes from the layer on one side of it.
@@ -16,6 +16,9 @@ const LAYER_SHARE: f32 = 0.125;
 const USUAL_DENSITY: f32 = 0.9;
 /// A box is searched for free places at no more than this many sites.
 pub(crate) const MOST_SITES: usize = 16 * MOST_PARTICLES;
+
+/// Says whether something else is within a margin of a point. Both are in metres.
+pub(crate) type IsTaken<'a> = &'a dyn Fn(Vec3, f32) -> bool;
 
 impl Liquid {
     /// Liquid with a particle for each position and velocity, the oldest first. Its first step clears the colliders.
@@ -41,13 +44,13 @@ impl Liquid {
     }
 
     /// How many particles fit in a box along each axis.
-    pub(crate) fn lattice_in(&self, region: &Block) -> UVec3 {
+    pub(crate) fn lattice_in(&self, region: &Aabb) -> UVec3 {
         ((region.max - region.min) / self.spacing + 0.01).as_uvec3()
     }
 
-    /// Fills a box from the bottom up, with at most `most` particles. It leaves out what the fixed `colliders`, the
-    /// `moving` ones and the liquid itself already take.
-    pub(crate) fn fill(&mut self, region: &Block, velocity: Vec3, most: usize, colliders: View, moving: &[Collider]) {
+    /// Fills a box from the bottom up, with at most `most` particles. It leaves out what the fixed `colliders` and the
+    /// liquid itself already take, and each place for which `is_taken` holds, given a margin.
+    pub(crate) fn fill(&mut self, region: &Aabb, velocity: Vec3, most: usize, colliders: View, is_taken: IsTaken) {
         let (counts, centre) = (self.lattice_in(region), region.centre() / self.spacing);
         let first = (centre - counts.as_vec3() / 2.0).with_y(region.min.y / self.spacing) + CLEARANCE;
         let site = move |cell: UVec3| {
@@ -59,7 +62,7 @@ impl Liquid {
         let rows = layers.flat_map(|y| (0..counts.z).map(move |z| (y, z)));
         let sites = rows.flat_map(|(y, z)| (0..counts.x).map(move |x| site(UVec3::new(x, y, z))));
         let sites = sites.take(MOST_SITES);
-        self.add_sites(sites, scaled(*region, self.spacing.recip()), velocity, most, colliders, moving);
+        self.add_sites(sites, region.scaled(self.spacing.recip()), velocity, most, colliders, is_taken);
     }
 
     /// Adds a particle at each of the `points` that has room, up to `most` of them.
@@ -69,7 +72,7 @@ impl Liquid {
         }
         let spacing = self.spacing;
         let sites = points.iter().map(|&point| (point / spacing, REST_SUM.recip()));
-        self.add_sites(sites.clone(), Block::around(sites.map(|site| site.0)), velocity, most, colliders, &[]);
+        self.add_sites(sites.clone(), Aabb::around(sites.map(|site| site.0)), velocity, most, colliders, &|_, _| false);
     }
 
     /// Adds a particle at each of the `points` that has room, and takes away the oldest to keep to `capacity`.
@@ -83,19 +86,22 @@ impl Liquid {
     fn add_sites(
         &mut self,
         sites: impl Iterator<Item = (Vec3, f32)>,
-        region: Block,
+        region: Aabb,
         velocity: Vec3,
         most: usize,
         colliders: View,
-        moving: &[Collider],
+        is_taken: IsTaken,
     ) {
-        let moving: Vec<_> = moving.iter().enumerate().collect();
-        let solids = Solids::new(colliders, &moving, region.grown(1.0), self.spacing, Vec3::Y);
+        let (mut solids, spacing) = (Solids::default(), self.spacing);
+        solids.gather(colliders, region.grown(1.0), spacing);
         let crowd = Crowd::within(&self.particles, region.grown(1.0));
         let (old_count, velocity) = (self.count(), velocity.clamp_length_max(SPEED_CAP) / self.spacing);
         // A site that should touch a solid may be a rounding error inside it.
         let settled = |site: Vec3| nudges().map(|nudge| site + nudge).find(|&place| solids.has_room(place));
-        let free = |site: Vec3| settled(site).filter(|_| !crowd.is_near(site) && !solids.is_taken(site));
+        let free = |site: Vec3| {
+            settled(site)
+                .filter(|_| !crowd.is_within(site, LEAST_GAP) && !is_taken(site * spacing, CLEARANCE * spacing))
+        };
         let places = sites.filter_map(|(site, density)| Some((free(site)?, density)));
         for (position, density) in places.take(most.min(MOST_PARTICLES - old_count)) {
             let mut particle =
@@ -161,7 +167,7 @@ impl Liquid {
     pub(crate) fn resampled(&self, spacing: f32, most: usize, colliders: View) -> Self {
         let (mut liquid, ratio) = (Self::new(spacing, self.material), self.spacing / spacing);
         let wanted = ((self.count() as f32 * ratio.powi(3)).round() as usize).min(most);
-        let crowd = Crowd::within(&self.particles, Block::EVERYWHERE);
+        let crowd = Crowd::within(&self.particles, Aabb::EVERYWHERE);
         // The new lattice's sites that have an old particle near them, the most crowded first.
         let mut cells: Vec<[i32; 3]> = Vec::new();
         for particle in &self.particles {
@@ -177,47 +183,33 @@ impl Liquid {
         let mut sites: Vec<(Vec3, f32)> = cells.into_iter().map(weighed).collect();
         sites.sort_by(|a, b| b.1.total_cmp(&a.1));
         let sites = sites.into_iter().map(|(site, _)| (site, USUAL_DENSITY));
-        liquid.add_sites(sites, scaled(self.bounds.grown(1.0), ratio), Vec3::ZERO, wanted, colliders, &[]);
-        liquid.revision += self.revision;
+        liquid.add_sites(sites, self.bounds.grown(1.0).scaled(ratio), Vec3::ZERO, wanted, colliders, &|_, _| false);
+        (liquid.revision, liquid.membership) = (liquid.revision + self.revision, self.membership.clone());
+        liquid.wake();
         liquid
-    }
-
-    /// Moves the particles out of any fixed collider that has appeared where they are.
-    pub(super) fn leave_colliders(&mut self, colliders: View) {
-        let solids = Solids::new(colliders, &[], self.bounds.grown(LONGEST_WAY_OUT), self.spacing, Vec3::Y);
-        let (spacing, mut everywhere) = (self.spacing, None);
-        let mut any_free_place = |place: Vec3| {
-            let body = Block::about(Vec3::ZERO, Vec3::splat((CLEARANCE + JITTER) * spacing));
-            let obstacles = everywhere.get_or_insert_with(|| Obstacles::everywhere(colliders, body, HORIZON * spacing));
-            obstacles.free_place(place * spacing, [Vec3::ZERO].into_iter()) / spacing
-        };
-        for particle in self.particles.iter_mut().filter(|particle| !solids.has_room(particle.position)) {
-            let free = solids.way_out(particle.position).unwrap_or_else(|| any_free_place(particle.position));
-            // The offset keeps the particles of one line from all coming out at one point.
-            let scattered = free + (particle.quirk() - 0.5) * CLEARANCE;
-            particle.position = if solids.has_room(scattered) { scattered } else { free };
-        }
-        self.note_edit();
     }
 }
 
 /// No move, and then a hair toward each corner.
-fn nudges() -> impl Iterator<Item = Vec3> {
+pub(super) fn nudges() -> impl Iterator<Item = Vec3> {
     let corners = cells_between(IVec3::ZERO, IVec3::ONE).map(|corner| (corner.as_vec3() - 0.5) * JITTER);
     std::iter::once(Vec3::ZERO).chain(corners)
 }
 
-fn cells_between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
+pub(super) fn cells_between(low: IVec3, high: IVec3) -> impl Iterator<Item = IVec3> {
     let rows = (low.x..=high.x).flat_map(move |x| (low.y..=high.y).map(move |y| (x, y)));
     rows.flat_map(move |(x, y)| (low.z..=high.z).map(move |z| IVec3::new(x, y, z)))
 }
 
 /// The particles in a region, sorted by the cell of one spacing that each is in.
-struct Crowd(Vec<([i32; 3], Vec3)>);
+pub(super) struct Crowd(Vec<([i32; 3], Vec3)>);
 
 impl Crowd {
-    fn within(particles: &[Particle], region: Block) -> Self {
-        let places = particles.iter().map(|particle| particle.position).filter(|&place| region.depth(place) > 0.0);
+    fn within(particles: &[Particle], region: Aabb) -> Self {
+        Self::of(particles.iter().map(|particle| particle.position).filter(|&place| region.depth(place) > 0.0))
+    }
+
+    pub(super) fn of(places: impl Iterator<Item = Vec3>) -> Self {
         let mut entries: Vec<_> = places.map(|place| (place.floor().as_ivec3().to_array(), place)).collect();
         entries.sort_by_key(|entry| entry.0);
         Self(entries)
@@ -233,8 +225,9 @@ impl Crowd {
         })
     }
 
-    fn is_near(&self, place: Vec3) -> bool {
-        !self.0.is_empty() && self.around(place).any(|square| square < LEAST_GAP * LEAST_GAP)
+    /// Whether a particle is within `distance` of a place. That is at most one spacing.
+    pub(super) fn is_within(&self, place: Vec3, distance: f32) -> bool {
+        !self.0.is_empty() && self.around(place).any(|square| square < distance * distance)
     }
 
     /// Grows with how much liquid there is around a place.

@@ -8,9 +8,9 @@
 mod batch;
 mod bins;
 mod cohesion;
+mod coupling;
+mod displacing;
 mod edits;
-mod flow;
-mod loads;
 mod neighbours;
 mod pressure;
 mod rates;
@@ -29,17 +29,18 @@ use glam::{Vec3, Vec3A};
 pub(crate) use self::batch::read_row;
 pub(crate) use self::bins::{Bin, Bins};
 pub(crate) use self::edits::MOST_SITES;
-pub(crate) use self::loads::Load;
 #[cfg(test)]
 pub(crate) use self::sharing::FEWEST_SHARED;
 pub(crate) use self::spout::Spout;
 use self::workspace::Workspace;
 use super::Scratch;
-use super::colliders::Block;
+use super::contact::{Aabb, Membership};
 use super::hash::StateHash;
 
 /// Neighbours are listed by 16-bit indices, and the last batch of those stands for nobody.
 pub(crate) const MOST_PARTICLES: usize = 65_520;
+/// In kg/m³.
+pub(crate) const DENSITY: f32 = 1000.0;
 /// No particle moves faster, in m/s.
 pub(crate) const SPEED_CAP: f32 = 15.0;
 /// No particle goes further from the origin along any axis, in spacings. Beyond this, `f32` is too coarse.
@@ -96,40 +97,36 @@ pub(crate) struct Particle {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Liquid {
+    pub(crate) membership: Membership,
     /// In metres.
     spacing: f32,
     material: Material,
     /// Each step sorts them, so that those which lie together are listed together.
     particles: Vec<Particle>,
     /// Always the box around the particles' centres.
-    bounds: Block,
+    bounds: Aabb,
     next_serial: u32,
     /// The root mean square of the particles' speeds after the last step, in m/s.
     agitation: f32,
-    still_time: f32,
-    /// Fingerprints from the last step: of the fixed colliders near it, and of all else that can wake it.
-    fixed_surroundings: StateHash,
-    other_surroundings: StateHash,
-    loads: Vec<Load>,
+    /// Whether any of it felt a fixed solid in the last step.
+    is_touching: bool,
     /// It grows whenever a particle changes.
     revision: u64,
-    workspace: Scratch<Workspace>,
+    workspace: Scratch<Box<Workspace>>,
 }
 
 impl Liquid {
     /// No liquid yet. Each particle will stand for a cube with an edge of `spacing`.
     pub(crate) fn new(spacing: f32, material: Material) -> Self {
         Self {
+            membership: Membership::default(),
             spacing,
             material,
             particles: Vec::new(),
-            bounds: Block::around([]),
+            bounds: Aabb::around([]),
             next_serial: 0,
             agitation: 0.0,
-            still_time: 0.0,
-            fixed_surroundings: StateHash::default(),
-            other_surroundings: StateHash::default(),
-            loads: Vec::new(),
+            is_touching: false,
             revision: 0,
             workspace: Scratch::default(),
         }
@@ -173,23 +170,17 @@ impl Liquid {
     }
 
     /// The box around all the liquid, if there is any.
-    pub(crate) fn bounds(&self) -> Option<Block> {
-        (self.count() > 0).then(|| scaled(self.bounds.grown(CLEARANCE), self.spacing))
-    }
-
-    /// What it did in its last waking step to each moving collider that it touched.
-    pub(crate) fn loads(&self) -> &[Load] {
-        &self.loads
+    pub(crate) fn bounds(&self) -> Option<Aabb> {
+        (self.count() > 0).then(|| self.bounds.grown(CLEARANCE).scaled(self.spacing))
     }
 
     /// Keeps it awake for at least another second.
     pub(crate) fn wake(&mut self) {
-        self.still_time = 0.0;
+        self.membership.sleep.wake();
     }
 
-    /// Whether it has come to rest, so that its particles stay as they are until something disturbs it.
     pub(crate) fn is_asleep(&self) -> bool {
-        self.still_time >= step::SLEEPING_TIME
+        self.membership.sleep.is_asleep()
     }
 
     /// Tells the states of one liquid apart without reading its particles, for whoever keeps a mesh of it.
@@ -203,9 +194,9 @@ impl Liquid {
     /// Adds all that decides its later steps, apart from its description.
     pub(crate) fn hash(&self, hash: &mut StateHash) {
         hash.add(&self.particles);
-        hash.add(&[self.agitation, self.still_time]);
-        hash.add(&[self.next_serial.into(), self.fixed_surroundings.0, self.other_surroundings.0]);
-        self.loads.iter().for_each(|load| load.hash(hash));
+        hash.add(&[self.agitation, f32::from(self.is_touching)]);
+        hash.add(&[self.next_serial]);
+        self.membership.sleep.hash(hash);
     }
 
     fn note_edit(&mut self) {
@@ -214,15 +205,11 @@ impl Liquid {
     }
 }
 
-fn scaled(block: Block, factor: f32) -> Block {
-    Block { min: block.min * factor, max: block.max * factor }
-}
-
 #[inline]
-fn bounds_of(particles: &[Particle]) -> Block {
+fn bounds_of(particles: &[Particle]) -> Aabb {
     let grow = |(min, max): (Vec3A, Vec3A), at: Vec3A| (min.min(at), max.max(at));
     let (min, max) = particles.iter().map(Particle::place).fold((Vec3A::INFINITY, Vec3A::NEG_INFINITY), grow);
-    Block { min: min.into(), max: max.into() }
+    Aabb { min: min.into(), max: max.into() }
 }
 
 impl Particle {

@@ -12,7 +12,7 @@ use glam::Vec3;
 use super::REACH;
 use super::batch::{Batch, FAR_AWAY, List, MOST_NEIGHBOURS, NOBODY};
 use super::sorting::Order;
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::physics::simd::{LANES, Pack};
 
 /// Particles are listed within this distance. The kernel is under a thousandth of its peak beyond it, and leaving that
@@ -59,7 +59,7 @@ impl Search {
     }
 
     #[inline(always)]
-    fn collect_candidates<S: Simd>(&mut self, simd: S, places: &[Pack], bounds: Block) {
+    fn collect_candidates<S: Simd>(&mut self, simd: S, places: &[Pack], bounds: Aabb) {
         let (width, lanes, mut count) = (S::f32s::LEN, S::u32s::from_fn(simd, |lane| lane as u32), 0);
         for &batch in &self.batches {
             let axes = places[usize::from(batch)].axes();
@@ -128,6 +128,6 @@ fn is_within_reach<S: Simd>([x, y, z]: [S::f32s; 3]) -> S::mask32s {
 }
 
 #[inline(always)]
-fn bounds_of_lanes(pack: &Pack, lanes: Range<usize>) -> Block {
-    Block::around(lanes.map(|lane| pack.lane(lane)))
+fn bounds_of_lanes(pack: &Pack, lanes: Range<usize>) -> Aabb {
+    Aabb::around(lanes.map(|lane| pack.lane(lane)))
 }

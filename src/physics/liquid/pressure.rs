@@ -55,8 +55,8 @@ pub(super) fn measure<S: Simd, const IS_VISCOUS: bool>(
     }
     /// The loop leaves out the kernel's constant factor.
     const SCALE: f32 = 1.0 / (8.0 * REST_SUM);
-    let (density, presence) = (sum * SCALE, batch.presence(simd));
-    let Surround { fixed, crowding } = solids.surround(simd, &mut batch.nearby, place, presence);
+    let density = sum * SCALE;
+    let Surround { fixed, crowding } = solids.surround(simd, &mut batch.nearby, place);
     let pressure = (density + crowding.amount - 1.0).max(0.0).min(MOST_EXCESS) * rates.stiffness;
 
     // In a crowd the weights add up to more than 1, and the blend would overshoot.
@@ -64,6 +64,7 @@ pub(super) fn measure<S: Simd, const IS_VISCOUS: bool>(
     let velocity_change = blended - velocity * (fixed.amount * rates.drag).min(0.5);
     let acceleration = batch.pull.load(simd) + fixed.slope * rates.adhesion;
     batch.shift.store((velocity_change + acceleration * rates.dt) * rates.dt - crowding.slope * pressure);
+    batch.slope.store(fixed.slope);
     (batch.density, batch.pressure) = (density.to_array(), pressure.to_array());
     write_rows(place, pressure, pressures);
 }
@@ -92,11 +93,26 @@ pub(super) fn push<S: Simd, const IS_TACKY: bool>(
         sum = sum + (place - other) * repulsion;
     }
     let (position, dt) = (batch.position.load(simd), rates.dt);
-    let velocity = batch.velocity.load(simd) * rates.kept + Wide::splat(simd, rates.gravity * dt);
+    let velocity = batch.velocity.load(simd) * rates.kept + Wide::splat(simd, rates.gain);
     let wish = velocity * dt + sum * SCALE + batch.shift.load(simd);
-    let wish = solids.deflect(simd, &mut batch.nearby, rates, [position, place], pressure, wish);
-    let wish = wish * (wish.length_squared().sqrt().max(1e-9).recip() * (rates.speed_cap * dt)).min(1.0);
-    let (position, moved) = solids.sweep(simd, &batch.nearby, position, wish);
+    let wish = solids.deflect(simd, &batch.nearby, dt, place - position, wish);
+    let (position, moved) = solids.sweep(simd, &batch.nearby, position, capped(wish, rates.speed_cap * dt));
     batch.position.store(position);
     batch.velocity.store(moved * dt.recip());
+}
+
+/// Adds what the contacts gave to the velocities, and moves the particles as if they had had it throughout the substep.
+#[inline(always)]
+pub(super) fn take_nudges<S: Simd>(simd: S, rates: &Rates, solids: &Solids, batch: &mut Batch) {
+    let velocity = batch.velocity.load(simd);
+    let wanted = capped(velocity + std::mem::take(&mut batch.nudges).load(simd), rates.speed_cap);
+    let (position, moved) =
+        solids.sweep(simd, &batch.nearby, batch.position.load(simd), (wanted - velocity) * rates.dt);
+    batch.position.store(position);
+    batch.velocity.store(capped(velocity + moved * rates.dt.recip(), rates.speed_cap));
+}
+
+#[inline(always)]
+fn capped<S: Simd>(vector: Wide<S>, length: f32) -> Wide<S> {
+    vector * (vector.length_squared().sqrt().max(1e-9).recip() * length).min(1.0)
 }

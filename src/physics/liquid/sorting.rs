@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::sharing::shared_out;
 use super::{Particle, REACH};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::physics::simd::LANES;
 
 /// A cell is one spacing long, and a line as thick as a particle's reach.
@@ -35,7 +35,7 @@ pub(super) struct Order {
 
 impl Order {
     /// Sorts by where the particles will be after `ahead` seconds, which is within `region`. The sort is stable.
-    pub(super) fn sort(&mut self, particles: &mut Vec<Particle>, region: Block, ahead: f32) {
+    pub(super) fn sort(&mut self, particles: &mut Vec<Particle>, region: Aabb, ahead: f32) {
         let origin = (region.min / CELL).floor() - BORDER;
         let size: U64Vec3 = ((region.max / CELL).ceil() + BORDER - origin).as_u64vec3() + 1;
         self.strides = [size.x, size.x * size.z];

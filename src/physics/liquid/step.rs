@@ -1,123 +1,117 @@
-//! The order of a step, and when the liquid sleeps through one.
+//! The order of a step, and when the liquid has kept still through one.
 
-use fearless_simd::Level;
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
-use super::pressure::LEAD;
-use super::rates::{Rates, SUBSTEPS_PER_LISTING};
-use super::sharing::FEWEST_SHARED;
-use super::solids::Solids;
-use super::{Liquid, REACH, SPEED_CAP, scaled};
-use crate::physics::colliders::Collider;
-use crate::physics::hash::StateHash;
+use super::rates::Rates;
+use super::{Liquid, Material};
 use crate::physics::{Environment, simd};
 
 /// As the agitation falls from each of these speeds to none, in m/s, damping grows by the rate beside it. The first cuts
 /// a slosh's long, faint tail, and the second the particles' last trembling.
 const CALM_DAMPING: [(f32, f32); 2] = [(0.3, 2.5), (0.05, 30.0)];
-/// It sleeps once the mean and the fastest particle have been slower than these, in m/s, for this many seconds.
-const SLEEPING_SPEEDS: [f32; 2] = [0.02, 0.15];
-pub(super) const SLEEPING_TIME: f32 = 0.999;
-/// A collider that touches it and moves faster than this keeps it awake.
-const WAKING_SPEED: f32 = 0.03;
+/// A large pool is calm on average whatever wades in it. So the damping fades as the fastest particle passes these speeds.
+const STIRRING_SPEEDS: [f32; 2] = [0.5, 1.2];
+/// It is still while the mean and the fastest particle are slower than these, in m/s, and the whole drifts no faster than
+/// the third.
+const STILL_SPEEDS: [f32; 3] = [0.02, 0.15, 5e-4];
+/// The same while another body leans on it, or it lies on a field or a mesh.
+const JOSTLED_SPEEDS: [f32; 3] = [0.03, 0.3, 4e-3];
+/// Particles that have been moved out of a solid's way are eased apart in this many passes, with this share of the usual
+/// stiffness.
+const EASING_PASSES: usize = 24;
+const EASING_STIFFNESS: f32 = 0.4;
 
 impl Liquid {
-    /// Advances by `environment.dt`, among its fixed colliders and the `moving` ones, each of which comes with the
-    /// number for its load. The result is the same on any number of threads and with any instruction set.
-    pub(crate) fn step<'a>(
-        &mut self,
-        environment: &Environment<'a>,
-        moving: impl IntoIterator<Item = (usize, &'a Collider)>,
-    ) {
-        if self.particles.is_empty() {
-            return self.loads.clear();
-        }
-        let reach = self.bounds.grown(SPEED_CAP / self.spacing * environment.dt + REACH);
-        let region = scaled(reach, self.spacing);
-        let moving: Vec<_> =
-            moving.into_iter().filter(|(_, collider)| collider.sweeps(&region, environment.dt)).collect();
-        self.notice_changes(environment, &moving);
-        let level = simd::level();
-        match (self.is_asleep(), self.count() < FEWEST_SHARED) {
-            (true, _) => {}
-            (false, true) => self.simulate(level, environment, &moving),
-            // Within the pool, the threads hand work to each other without going to sleep between the passes.
-            (false, false) => rayon::scope(|_| self.simulate(level, environment, &moving)),
-        }
+    pub(super) fn start(&mut self, environment: &Environment, substep_count: usize) {
+        let (drift, agitation) = self.motion();
+        let damping =
+            CALM_DAMPING.into_iter().map(|(speed, rate)| rate * (1.0 - agitation / speed).max(0.0)).sum::<f32>();
+        let fastest = self
+            .velocities()
+            .map(|velocity| velocity.distance_squared(drift.unwrap_or_default()))
+            .fold(0.0, f32::max)
+            .sqrt();
+        let [faint, strong] = STIRRING_SPEEDS;
+        let mut rates = Rates::new(self.material, self.spacing, environment, substep_count);
+        rates.kept = (1.0 + rates.dt * damping * ((strong - fastest) / (strong - faint)).clamp(0.0, 1.0)).recip();
+        self.begin_substeps(environment, rates);
+        self.workspace.drift = drift.map(|drift| drift / self.spacing);
     }
 
-    fn notice_changes(&mut self, environment: &Environment, moving: &[(usize, &Collider)]) {
-        let (mut fixed, mut other) = (StateHash::default(), StateHash::default());
-        let region = scaled(self.bounds.grown(REACH), self.spacing);
-        environment.colliders.fixed(&region).for_each(|(_, collider)| collider.hash(&mut fixed));
-        if std::mem::replace(&mut self.fixed_surroundings, fixed) != fixed {
-            self.leave_colliders(environment.colliders);
-        }
-        other.add(&[environment.gravity]);
-        let mut is_stirred = false;
-        for (number, collider) in moving.iter().filter(|(_, collider)| self.is_near(collider)) {
-            let (motion, size) = (collider.motion.unwrap_or_default(), collider.shape.bounds().half_extents());
-            is_stirred |= motion.velocity.length() + motion.spin.length() * size.x.min(1.0) > WAKING_SPEED;
-            // One that creeps is noticed when it has gone half a spacing.
-            other.add(&[*number as u64]);
-            other.add(&[collider.shape.centre(), size].map(|at| (at * 2.0 / self.spacing + 0.37).floor()));
-        }
-        let is_changed = std::mem::replace(&mut self.other_surroundings, other) != other;
-        if is_stirred || is_changed && self.is_asleep() {
-            self.wake();
-        }
+    /// The velocity of the whole, unless it touches a fixed solid, and the root mean square of the speeds about that.
+    /// Only a solid can take momentum, so damping leaves that drift alone.
+    fn motion(&self) -> (Option<Vec3>, f32) {
+        let add = |(sum, squares): (DVec3, f64), velocity: Vec3| {
+            (sum + velocity.as_dvec3(), squares + f64::from(velocity.length_squared()))
+        };
+        let ((sum, squares), count) = (self.velocities().fold((DVec3::ZERO, 0.0), add), self.count() as f64);
+        let drift = (!self.is_touching).then_some(sum / count);
+        let variance = squares / count - drift.map_or(0.0, DVec3::length_squared);
+        (drift.map(|drift| drift.as_vec3()), variance.max(0.0).sqrt() as f32)
     }
 
-    fn is_near(&self, collider: &Collider) -> bool {
-        let bounds = scaled(collider.shape.bounds().grown(REACH * self.spacing), self.spacing.recip());
-        let (min, max) = (bounds.min.into(), bounds.max.into());
-        self.particles.iter().any(|particle| (particle.place().cmpgt(min) & particle.place().cmplt(max)).all())
-    }
-
-    fn simulate<'a>(&mut self, level: Level, environment: &Environment<'a>, moving: &[(usize, &'a Collider)]) {
-        let (spacing, rates) =
-            (self.spacing, Rates::new(self.material, self.spacing, environment, self.calm_damping()));
+    fn begin_substeps(&mut self, environment: &Environment, rates: Rates) {
         let reach = self.bounds.grown(rates.speed_cap * environment.dt);
-        let mut solids = Solids::new(environment.colliders, moving, reach, spacing, environment.up());
-        self.workspace.pull(level, &mut self.particles, &rates);
-        self.loads.clear();
-        let (mut substeps_left, mut top_speed) = (rates.substep_count, 0.0);
-        for listings_left in (1..=rates.substep_count.div_ceil(SUBSTEPS_PER_LISTING)).rev() {
-            let count = substeps_left / listings_left;
-            self.workspace.list(level, &mut self.particles, self.bounds, &solids, &rates, count);
-            for index in 0..count {
-                solids.rewind((substeps_left as f32 - LEAD) * rates.dt);
-                self.workspace.substep(level, &rates.of_substep(index, count), &solids);
-                substeps_left -= 1;
-            }
-            self.workspace.collect_loads(&solids, &rates, &mut self.loads);
-            let summary = self.workspace.finish(level, &mut self.particles);
-            self.bounds = summary.bounds;
-            self.agitation = (summary.squared_speeds / self.count() as f32).sqrt() * spacing;
-            top_speed = summary.top_squared_speed.sqrt() * spacing;
+        self.workspace.solids.gather(environment.colliders, reach, self.spacing);
+        self.workspace.begin(rates);
+    }
+
+    /// Lists the neighbours again, if that is due before the next substep.
+    pub(super) fn prepare_substep(&mut self) {
+        let level = simd::level();
+        self.workspace.settle_nudges(level);
+        if self.workspace.is_listing_due() {
+            self.take_up_batches();
+            self.workspace.list(level, &mut self.particles, self.bounds);
         }
+    }
+
+    /// Returns the speed of the fastest particle.
+    fn take_up_batches(&mut self) -> f32 {
+        let Some(summary) = self.workspace.finish(simd::level(), &mut self.particles) else { return 0.0 };
+        self.agitation = (summary.squared_speeds / self.count() as f32).sqrt() * self.spacing;
+        (self.bounds, self.is_touching) = (summary.bounds, summary.is_touching);
+        summary.top_squared_speed.sqrt() * self.spacing
+    }
+
+    /// Returns whether it has kept still.
+    pub(super) fn finish(&mut self) -> bool {
+        self.workspace.settle_nudges(simd::level());
+        let top_speed = self.take_up_batches();
+        let is_jostled = self.membership.sleep.is_jostled || self.workspace.solids.has_rough_shape();
+        self.workspace.solids.clear();
         self.revision += 1;
-        self.note_stillness(top_speed, rates.dt, environment.dt);
-    }
-
-    /// From 0 while it sloshes to 1 at rest.
-    pub(crate) fn calm(&self) -> f32 {
-        (1.0 - self.agitation / CALM_DAMPING[0].0).max(0.0)
-    }
-
-    fn calm_damping(&self) -> f32 {
-        CALM_DAMPING.into_iter().map(|(speed, rate)| rate * (1.0 - self.agitation / speed).max(0.0)).sum()
-    }
-
-    fn note_stillness(&mut self, top_speed: f32, substep: f32, dt: f32) {
         // Far from the origin, rounding alone makes the particles tremble.
         let furthest = self.bounds.min.abs().max(self.bounds.max.abs()).max_element();
-        let tremor = furthest * f32::EPSILON * self.spacing / substep;
-        let is_still =
-            self.agitation < SLEEPING_SPEEDS[0] + 2.0 * tremor && top_speed < SLEEPING_SPEEDS[1] + 8.0 * tremor;
-        self.still_time = if is_still { self.still_time + dt } else { 0.0 };
-        if self.is_asleep() {
-            self.particles.iter_mut().for_each(|particle| particle.velocity = Vec3::ZERO);
+        let tremor = furthest * f32::EPSILON * self.spacing / self.workspace.rates.dt;
+        let speeds = Vec3::new(
+            self.agitation,
+            top_speed,
+            self.workspace.drift.map_or(0.0, |drift| drift.length() * self.spacing),
+        );
+        let limits = if is_jostled { JOSTLED_SPEEDS } else { STILL_SPEEDS };
+        speeds.cmplt(Vec3::from(limits) + Vec3::new(2.0, 8.0, 0.0) * tremor).all()
+    }
+
+    /// Moves crowded particles apart without giving them any speed, which the pressure in a step would.
+    pub(super) fn ease_apart(&mut self, environment: &Environment) {
+        let mut before = self.particles.clone();
+        before.sort_unstable_by_key(|particle| particle.serial);
+        self.particles.iter_mut().for_each(|particle| particle.velocity = Vec3::ZERO);
+        let still = Material { viscosity: 0.0, drag: 0.0, cohesion: 0.0, adhesion: 0.0, tack: 0.0 };
+        let weightless = Environment { gravity: Vec3::ZERO, dt: 1.0, ..*environment };
+        let mut rates =
+            Rates::new(still, self.spacing, &weightless, Rates::least_substeps(still, self.spacing, &weightless));
+        (rates.substep_count, rates.kept, rates.stiffness) = (EASING_PASSES, 0.0, rates.stiffness * EASING_STIFFNESS);
+        self.begin_substeps(&Environment { dt: rates.dt * EASING_PASSES as f32, ..weightless }, rates);
+        for _ in 0..EASING_PASSES {
+            self.prepare_substep();
+            self.workspace.substep(simd::level());
+        }
+        self.finish();
+        for particle in &mut self.particles {
+            let found = before.binary_search_by_key(&particle.serial, |own| own.serial);
+            particle.velocity = found.map_or(Vec3::ZERO, |found| before[found].velocity);
         }
     }
 }

@@ -7,21 +7,21 @@ use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::*;
-use crate::physics::Environment;
-use crate::physics::colliders::{
+use crate::physics::contact::{
     Collider, Colliders, FieldSamples, Filter, Motion, OrientedBox, Plane, SampledField, Shape,
 };
+use crate::physics::space::{Occupancy, Stepper};
 
 const DT: f32 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
 const PANE: f32 = 1.0 / 16.0;
 
-pub(crate) fn block(min: [f32; 3], max: [f32; 3]) -> Block {
-    Block { min: min.into(), max: max.into() }
+pub(crate) fn block(min: [f32; 3], max: [f32; 3]) -> Aabb {
+    Aabb { min: min.into(), max: max.into() }
 }
 
 /// Six thin panes around a box.
-pub(crate) fn panes(inside: Block) -> Vec<Collider> {
+pub(crate) fn panes(inside: Aabb) -> Vec<Collider> {
     let pane = |side: usize| {
         let (axis, mut pane) = (side / 2, inside.grown(PANE));
         if side.is_multiple_of(2) {
@@ -29,7 +29,7 @@ pub(crate) fn panes(inside: Block) -> Vec<Collider> {
         } else {
             pane.min[axis] = inside.max[axis]
         }
-        Collider::fixed(Shape::Block(pane))
+        Collider::fixed(Shape::Aabb(pane))
     };
     (0..6).map(pane).collect()
 }
@@ -49,18 +49,15 @@ impl Rig {
         }
     }
 
-    pub(crate) fn filled(mut self, region: Block, velocity: Vec3) -> Self {
-        self.liquid.fill(&region, velocity, MOST_PARTICLES, self.colliders.view(Filter::ALL), &[]);
+    pub(crate) fn filled(mut self, region: Aabb, velocity: Vec3) -> Self {
+        self.liquid.fill(&region, velocity, MOST_PARTICLES, self.colliders.view(Filter::ALL), &|_, _| false);
         self
     }
 
-    fn step_among(&mut self, moving: &[Collider]) {
-        let environment = Environment { colliders: self.colliders.view(Filter::ALL), gravity: self.gravity, dt: DT };
-        self.liquid.step(&environment, moving.iter().enumerate());
-    }
-
     pub(crate) fn run(&mut self, ticks: u32) {
-        (0..ticks).for_each(|_| self.step_among(&[]));
+        let mut stepper = Stepper::default();
+        (0..ticks)
+            .for_each(|_| stepper.step(std::slice::from_mut(&mut self.liquid), &self.colliders, self.gravity, DT));
     }
 
     /// The ticks until it sleeps, if that is within 20 s.
@@ -82,13 +79,13 @@ impl Rig {
     }
 
     #[track_caller]
-    fn assert_sound(&self, count: usize, room: Block) {
+    fn assert_sound(&self, count: usize, room: Aabb) {
         assert_eq!(self.liquid.count(), count);
         let solids: Vec<_> = self.colliders.view(Filter::ALL).fixed(&room).collect();
         for (position, velocity) in self.liquid.positions().zip(self.liquid.velocities()) {
             assert!(room.depth(position) > 0.0, "{position} has left {room:?}");
             assert!(velocity.length() < 1.01 * SPEED_CAP, "{velocity}");
-            let solid = solids.iter().find(|(_, collider)| collider.shape.buries(position, 0.0));
+            let solid = solids.iter().find(|piece| piece.shape.buries(position, 0.0));
             assert!(solid.is_none(), "{position} is in {solid:?}");
         }
     }
@@ -111,7 +108,7 @@ fn bowl(is_blocky: bool) -> Collider {
 #[test]
 fn nothing_passes_a_thin_pane_at_the_top_speed() {
     let room = block([0.0; 3], [2.0, 1.5, 0.75]);
-    let upright = Shape::Block(block([1.0, 0.0, 0.0], [1.0 + PANE, 1.5, 0.75]));
+    let upright = Shape::Aabb(block([1.0, 0.0, 0.0], [1.0 + PANE, 1.5, 0.75]));
     let half_extents = Vec3::new(PANE / 2.0, 2.0, 2.0);
     let leaning = OrientedBox { centre: Vec3::new(1.1, 0.75, 0.4), half_extents, rotation: Quat::from_rotation_z(0.3) };
     for (resolution, pane) in [6.0, 16.0]
@@ -142,9 +139,9 @@ fn no_particle_is_lost_or_buried_among_random_colliders_and_none_explodes() {
         let solid = |random: &mut Pcg32| {
             let (centre, half_extents) = (2.0 * point(random), 0.03 + 0.3 * point(random));
             Collider::fixed(match random.random_range(0..5) {
-                0 => Shape::Sphere { centre, radius: half_extents.x },
+                0 => Shape::sphere(centre, half_extents.x),
                 1 => Shape::Box(OrientedBox { centre, half_extents, rotation: Quat::from_scaled_axis(point(random)) }),
-                _ => Shape::Block(Block::about(centre, half_extents)),
+                _ => Shape::Aabb(Aabb::about(centre, half_extents)),
             })
         };
         let slope = Plane { point: Vec3::ONE.with_y(0.1), normal: Vec3::new(0.6, 0.8, 0.0) };
@@ -154,15 +151,15 @@ fn no_particle_is_lost_or_buried_among_random_colliders_and_none_explodes() {
         let [viscosity, drag, cohesion, adhesion, tack] = [(); 5].map(|()| extreme(random));
         let resolution = [6.0, 11.0, 24.0, 16.0][seed as usize % 4];
         let mut rig = Rig::new(resolution, Material { viscosity, drag, cohesion, adhesion, tack }, solids);
-        rig = rig
-            .filled(Block::about(Vec3::ONE.with_y(1.3), Vec3::splat(4.0 / resolution)), 20.0 * (point(random) - 0.5));
+        rig =
+            rig.filled(Aabb::about(Vec3::ONE.with_y(1.3), Vec3::splat(4.0 / resolution)), 20.0 * (point(random) - 0.5));
         rig.gravity *= [1.0, 4.0, 0.0, 2.0, 4.0][seed as usize % 5];
         let count = rig.liquid.count();
         assert!(count > 100);
         for tick in 0..180 {
             if tick == 30 {
                 let inside = rig.liquid.positions().next().unwrap();
-                rig.colliders.push(Collider::fixed(Shape::Block(Block::about(inside, Vec3::splat(0.2)))));
+                rig.colliders.push(Collider::fixed(Shape::Aabb(Aabb::about(inside, Vec3::splat(0.2)))));
             }
             rig.run(1);
             rig.assert_sound(count, room);
@@ -185,9 +182,10 @@ fn a_column_two_blocks_deep_keeps_its_volume_and_sleeps_until_it_is_disturbed() 
         let asleep = rig.hash();
         rig.run(10);
         assert_eq!(rig.hash(), asleep);
-        let paddle = Shape::Sphere { centre: Vec3::new(0.3, 2.0, 0.3), radius: 0.2 };
-        rig.step_among(&[Collider::moving(paddle, Motion { velocity: Vec3::X, spin: Vec3::ZERO })]);
-        assert!(!rig.liquid.is_asleep() && rig.liquid.loads()[0].force.x < 0.0);
+        let paddle = Shape::sphere(Vec3::new(0.3, 2.0, 0.3), 0.2);
+        let paddle = rig.colliders.push(Collider::moving(paddle, Motion { velocity: Vec3::X, spin: Vec3::ZERO }));
+        rig.run(1);
+        assert!(!rig.liquid.is_asleep() && rig.liquid.membership.impulses.on(paddle).x < 0.0);
     }
 }
 
@@ -259,7 +257,7 @@ fn a_weightless_slab_draws_itself_into_a_ball() {
 #[test]
 fn gel_runs_off_a_ledge_in_strings_where_water_breaks_into_drops() {
     let lone_drops = |material: Material| {
-        let ledge = Collider::fixed(Shape::Block(block([-0.5, 1.5, -0.5], [0.5, 2.0, 0.5])));
+        let ledge = Collider::fixed(Shape::Aabb(block([-0.5, 1.5, -0.5], [0.5, 2.0, 0.5])));
         let mut rig = Rig::new(10.0, material, [ledge]).filled(block([-0.2, 2.5, -0.4], [0.6, 3.3, 0.4]), Vec3::ZERO);
         rig.run(60);
         assert!(rig.liquid.bounds().unwrap().min.y < 1.5);
@@ -274,7 +272,11 @@ fn liquid_pools_in_a_sampled_bowl() {
     for is_blocky in [false, true] {
         let mut rig = Rig::new(12.0, Material::WATER, [bowl(is_blocky), Collider::floor()]);
         rig = rig.filled(block([0.75, 0.3, 0.75], [1.25, 0.8, 1.25]), Vec3::ZERO);
-        assert!(rig.settle().is_some(), "it still moves at {} m/s", rig.liquid.agitation);
+        assert!(
+            rig.settle().is_some(),
+            "{} m/s at most",
+            rig.liquid.velocities().map(Vec3::length).fold(0.0, f32::max)
+        );
         let bounds = rig.liquid.bounds().unwrap();
         assert!(bounds.min.y > 0.1 && bounds.max.y < 0.6, "{bounds:?}");
     }
@@ -282,19 +284,15 @@ fn liquid_pools_in_a_sampled_bowl() {
 
 #[test]
 fn a_held_box_is_pushed_up_by_the_weight_of_what_it_displaces() {
-    let shape = Block::about(Vec3::new(0.6, 0.5, 0.6), Vec3::splat(0.25));
-    let held = [Collider::moving(Shape::Block(shape), Motion::default())];
+    let shape = Aabb::about(Vec3::new(0.6, 0.5, 0.6), Vec3::splat(0.25));
     let mut rig = Rig::new(12.0, Material::WATER, panes(block([0.0; 3], [1.17, 2.0, 1.17])));
-    rig.liquid.fill(
-        &block([0.0; 3], [1.17, 1.1, 1.17]),
-        Vec3::ZERO,
-        MOST_PARTICLES,
-        rig.colliders.view(Filter::ALL),
-        &held,
-    );
-    (0..240).for_each(|_| rig.step_among(&held));
-    let load = rig.liquid.loads()[0];
-    assert!((load.force.y / (0.125 * 9.81) - 1.0).abs() < 0.15 && (1.5..2.2).contains(&load.wet_area), "{load:?}");
+    let held = rig.colliders.push(Collider::moving(Shape::Aabb(shape), Motion::default()));
+    let (colliders, region) = (rig.colliders.view(Filter::ALL), block([0.0; 3], [1.17, 1.1, 1.17]));
+    let occupancy = Occupancy::of_colliders(colliders);
+    rig.liquid.fill(&region, Vec3::ZERO, MOST_PARTICLES, colliders, &|point, margin| occupancy.is_taken(point, margin));
+    rig.run(240);
+    let lift = rig.liquid.membership.impulses.on(held).y / (DT * DENSITY * 0.125 * 9.81);
+    assert!((lift - 1.0).abs() < 0.15, "{lift}");
 }
 
 #[test]

@@ -4,25 +4,36 @@ use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
+use super::Particle;
 use super::batch::{Batch, FAR_AWAY, Table};
 use super::cohesion::Cohesion;
 use super::neighbours::Search;
 use super::pressure::{self, LEAD};
 use super::rates::Rates;
-use super::sharing::shared_out;
+use super::sharing::{Spares, shared_out};
 use super::solids::Solids;
 use super::sorting::Order;
-use super::{HORIZON, Load, Particle};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::physics::simd::{self, LANES, Pack, Wide, each_axis};
 
 const BATCHES_PER_RUN: usize = 16;
 
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
+    pub(super) rates: Rates,
+    pub(super) solids: Solids,
+    /// The velocity of the whole, while it touches no fixed solid.
+    pub(super) drift: Option<Vec3>,
+    /// The substeps that the step still has, and those until cohesion is found again.
+    substeps_left: usize,
+    held_substeps: usize,
+    /// While the batches hold the particles: the substeps since they were listed, and how many that listing is for.
+    listing: Option<[usize; 2]>,
     cohesion: Cohesion,
+    searches: Spares<Search>,
+    summaries: Vec<Summary>,
     order: Order,
-    batches: Vec<Batch>,
+    pub(super) batches: Vec<Batch>,
     /// Where the particles are halfway between two listings.
     midways: Vec<Pack>,
     places: Table,
@@ -32,9 +43,11 @@ pub(super) struct Workspace {
 }
 
 /// What is known of some particles after a listing's substeps, in spacings.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Summary {
-    pub(super) bounds: Block,
+    pub(super) bounds: Aabb,
+    /// Whether any of them feels a fixed solid.
+    pub(super) is_touching: bool,
     pub(super) squared_speeds: f32,
     pub(super) top_squared_speed: f32,
 }
@@ -55,16 +68,29 @@ macro_rules! in_parallel {
 }
 
 impl Workspace {
-    /// Sorts the particles, which lie within `bounds`, and lists what each can meet in the next `count` substeps.
-    pub(super) fn list(
-        &mut self,
-        level: Level,
-        particles: &mut Vec<Particle>,
-        bounds: Block,
-        solids: &Solids,
-        rates: &Rates,
-        count: usize,
-    ) {
+    pub(super) fn begin(&mut self, rates: Rates) {
+        (self.rates, self.substeps_left, self.held_substeps) = (rates, rates.substep_count, 0);
+        self.drift = None;
+    }
+
+    pub(super) fn is_listing_due(&self) -> bool {
+        self.listing.is_none_or(|[taken, count]| taken == count)
+    }
+
+    pub(super) fn listed_batches(&self) -> Option<&[Batch]> {
+        self.listing.map(|_| &self.batches[..])
+    }
+
+    /// Sorts the particles, which lie within `bounds`, and lists what each can meet in the next few substeps.
+    pub(super) fn list(&mut self, level: Level, particles: &mut Vec<Particle>, bounds: Aabb) {
+        let (rates, solids) = (&self.rates, &self.solids);
+        if self.held_substeps == 0 {
+            self.held_substeps = rates.held_substeps.min(self.substeps_left);
+            let ahead = rates.dt * self.held_substeps as f32 / 2.0;
+            self.cohesion.pull(level, particles, rates.cohesion, ahead, rates.speed_cap * ahead);
+        }
+        let count = self.held_substeps / self.held_substeps.div_ceil(rates.listed_substeps);
+        self.listing = Some([0, count]);
         let (ahead, travel) = (((count - 1) as f32 / 2.0 + LEAD) * rates.dt, count as f32 * rates.dt * rates.speed_cap);
         self.order.sort(particles, bounds.grown(travel), ahead);
         let batch_count = particles.len().div_ceil(LANES);
@@ -83,26 +109,38 @@ impl Workspace {
                 let (position, is_present) = (batch.position.load(simd), batch.presence(simd).simd_gt(0.0));
                 let at = position + batch.velocity.load(simd) * ahead;
                 midway.store(each_axis!(at = at => is_present.select(at, f32x16::splat(simd, FAR_AWAY))));
-                solids.find_nearby(bounds_of_lanes(position).grown(travel), rates.dt * rates.substep_count as f32, &mut batch.nearby);
+                batch.reach = position.bounds().grown(travel);
+                solids.find_nearby(batch.reach, &mut batch.nearby);
             })
         });
 
-        let (order, midways) = (&self.order, &self.midways);
+        let (order, midways, searches) = (&self.order, &self.midways, &self.searches);
         let runs = (
             self.batches.par_chunks_mut(BATCHES_PER_RUN),
             self.places.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
             self.velocities.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
         );
         let runs = shared_out(runs.into_par_iter(), self.particle_count).enumerate();
-        runs.for_each_init(Search::new, |search, (run, (batches, places, velocities))| {
-            dispatch!(level, simd => for (index, batch) in batches.iter_mut().enumerate() {
-                search.list(simd, order, midways, run * BATCHES_PER_RUN + index, batch);
-                pressure::publish(simd, batch, rates.dt, &mut places[index], &mut velocities[index]);
-            })
+        runs.for_each(|(run, (batches, places, velocities))| {
+            searches.lend(Search::new, |search| {
+                dispatch!(level, simd => for (index, batch) in batches.iter_mut().enumerate() {
+                    search.list(simd, order, midways, run * BATCHES_PER_RUN + index, batch);
+                    pressure::publish(simd, batch, rates.dt, &mut places[index], &mut velocities[index]);
+                })
+            });
         });
     }
 
-    pub(super) fn substep(&mut self, level: Level, rates: &Rates, solids: &Solids) {
+    pub(super) fn substep(&mut self, level: Level) {
+        let Some([taken, count]) = self.listing else { return };
+        (self.listing, self.substeps_left, self.held_substeps) =
+            (Some([taken + 1, count]), self.substeps_left - 1, self.held_substeps - 1);
+        let mut rates = self.rates.of_substep(taken, count);
+        if let Some(drift) = &mut self.drift {
+            // It gets back what damping takes from the drift.
+            (rates.gain, *drift) = (rates.gain + *drift * (1.0 - rates.kept), *drift + rates.gain);
+        }
+        let (rates, solids) = (&rates, &self.solids);
         let tables = [self.places.rows(), self.velocities.rows()];
         in_parallel!(level, self.particle_count, simd, (batch = self.batches, pressures = self.pressures.batches_mut()) => {
             if rates.blend > 0.0 {
@@ -122,60 +160,60 @@ impl Workspace {
         });
     }
 
-    pub(super) fn pull(&mut self, level: Level, particles: &mut [Particle], rates: &Rates) {
-        let ahead = rates.dt * rates.substep_count as f32 / 2.0;
-        self.cohesion.pull(level, particles, rates.cohesion, ahead, rates.speed_cap * ahead);
+    /// Changes the velocity of the particle in one lane. It is moved to match when the nudges are settled.
+    pub(super) fn nudge(&mut self, particle: usize, change: Vec3) {
+        let batch = &mut self.batches[particle / LANES];
+        batch.nudges.set_lane(particle % LANES, change);
+        batch.is_nudged = true;
+        self.drift = self.drift.map(|drift| drift + change / self.particle_count as f32);
     }
 
-    /// Adds what the batches have done to the moving colliders since they were listed.
-    pub(super) fn collect_loads(&self, solids: &Solids, rates: &Rates, loads: &mut Vec<Load>) {
-        let share = (rates.substep_count as f32).recip();
-        self.batches.iter().for_each(|batch| solids.collect_loads(&batch.nearby, share, rates.dt, loads));
+    /// Moves the nudged particles as far as the fixed solids let them.
+    pub(super) fn settle_nudges(&mut self, level: Level) {
+        let (rates, solids) = (&self.rates, &self.solids);
+        let tables = self.places.batches_mut().iter_mut().zip(self.velocities.batches_mut());
+        dispatch!(level, simd => for (batch, (places, velocities)) in self.batches.iter_mut().zip(tables) {
+            if std::mem::take(&mut batch.is_nudged) {
+                pressure::take_nudges(simd, rates, solids, batch);
+                pressure::publish(simd, batch, rates.dt, places, velocities);
+            }
+        });
     }
 
-    /// Writes the batches back to the particles.
-    pub(super) fn finish(&self, level: Level, particles: &mut [Particle]) -> Summary {
+    /// Writes the batches back to the particles, if they hold them.
+    pub(super) fn finish(&mut self, level: Level, particles: &mut [Particle]) -> Option<Summary> {
+        self.listing.take()?;
         let runs = self.batches.par_chunks(BATCHES_PER_RUN).zip(particles.par_chunks_mut(BATCHES_PER_RUN * LANES));
-        let summaries: Vec<Summary> = shared_out(runs, self.particle_count)
+        shared_out(runs, self.particle_count)
             .map(|(batches, particles)| dispatch!(level, simd => finish_run(simd, batches, particles)))
-            .collect();
-        summaries.into_iter().fold(Summary::EMPTY, Summary::with)
+            .collect_into_vec(&mut self.summaries);
+        self.summaries.iter().copied().reduce(Summary::with)
     }
 }
 
 #[inline(always)]
 fn finish_run<S: Simd>(simd: S, batches: &[Batch], particles: &mut [Particle]) -> Summary {
-    let (mut sum, mut top) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 0.0));
+    let zero = f32x16::splat(simd, 0.0);
+    let (mut sum, mut top, mut slopes) = (zero, zero, zero);
     for (batch, particles) in batches.iter().zip(particles.chunks_mut(LANES)) {
         batch.store(simd, particles);
         let squared_speeds = batch.velocity.load(simd).length_squared() * batch.presence(simd);
         (sum, top) = (sum + squared_speeds, top.max(squared_speeds));
+        slopes += batch.slope.load(simd).length_squared();
     }
     Summary {
         bounds: super::bounds_of(particles),
+        is_touching: slopes.reduce_max() > 0.0,
         squared_speeds: simd::total(sum),
         top_squared_speed: top.reduce_max(),
     }
 }
 
-#[inline(always)]
-fn bounds_of_lanes<S: Simd>(points: Wide<S>) -> Block {
-    Block {
-        min: Vec3::new(points.x.reduce_min(), points.y.reduce_min(), points.z.reduce_min()),
-        max: Vec3::new(points.x.reduce_max(), points.y.reduce_max(), points.z.reduce_max()),
-    }
-}
-
 impl Summary {
-    const EMPTY: Self = Self {
-        bounds: Block { min: Vec3::splat(HORIZON), max: Vec3::splat(-HORIZON) },
-        squared_speeds: 0.0,
-        top_squared_speed: 0.0,
-    };
-
     fn with(self, other: Self) -> Self {
         Self {
             bounds: self.bounds.union(&other.bounds),
+            is_touching: self.is_touching || other.is_touching,
             squared_speeds: self.squared_speeds + other.squared_speeds,
             top_squared_speed: self.top_squared_speed.max(other.top_squared_speed),
         }

@@ -121,6 +121,13 @@ impl Vectors {
         }
     }
 
+    pub(super) fn total(&self) -> Vec3 {
+        let by_lane = |axis: &Scalars| {
+            axis.0.iter().fold([0.0; LANES], |sums, line| std::array::from_fn(|lane| sums[lane] + line.0[lane]))
+        };
+        Vec3::from(self.0.each_ref().map(|axis| by_lane(axis).iter().sum::<f32>()))
+    }
+
     #[inline(always)]
     pub(super) fn get(&self, slot: usize) -> Vec3 {
         let [x, y, z] = &self.0;

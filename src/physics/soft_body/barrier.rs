@@ -1,7 +1,7 @@
 //! Keeps cells from turning inside out.
 //!
 //! A corner's Jacobian is the signed volume of the three edges that meet there, as a share of its volume at rest. One
-//! that is pinched pushes back within the implicit solve, so that a body can rest on it. Where that is not enough, its
+//! that is tight pushes back within the implicit solve, so that a body can rest on it. Where that is not enough, its
 //! four particles are moved along its gradient and lose the velocity that would shrink it further. Both keep momentum,
 //! but guarantee nothing, since mending one corner may spoil the next: see `guard`.
 
@@ -11,18 +11,18 @@ use glam::Vec3;
 use super::arrays::{Lanes, Layout, Scalars, Vectors};
 use super::particles::Particles;
 use super::{Lattice, SoftBody};
-use crate::physics::colliders::Obstacles;
+use crate::physics::contact::Obstacles;
 use crate::physics::simd::{self, Wide};
 
-/// A corner is pinched under the first of these Jacobians, and is moved open under the second.
-const PINCHED_JACOBIAN: f32 = 0.5;
+/// A corner is tight under the first of these Jacobians, and is moved open under the second.
+const TIGHT_JACOBIAN: f32 = 0.5;
 const DEFENDED_JACOBIAN: f32 = 0.3;
 /// No particle is moved further than this many spacings for one corner, since the gradient holds only nearby.
 const LONGEST_MOVE: f32 = 0.5;
 
 /// A corner of a cell that is being squeezed shut.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pinch {
+pub(super) struct TightCorner {
     /// The corner, and its neighbours along X, Y and Z.
     pub(super) particles: [usize; 4],
     /// The gradient of the Jacobian at each of them.
@@ -31,8 +31,8 @@ pub(super) struct Pinch {
     pub(super) shortfall: f32,
 }
 
-impl Pinch {
-    /// The pinch at one corner of a cell, if its Jacobian is under `least`.
+impl TightCorner {
+    /// One corner of a cell, if its Jacobian is under `least`.
     fn at(body: &Particles, cell: usize, corner: usize, least: f32) -> Option<Self> {
         let corners = body.lattice.cell_corners();
         let particles = [0, 1, 2, 4].map(|axis| cell + corners[corner ^ axis]);
@@ -48,9 +48,9 @@ impl Pinch {
 
 impl SoftBody {
     /// Whether any corner of a cell is being squeezed shut, as it is in a fold.
-    pub(crate) fn is_pinched(&self) -> bool {
-        let is_pinched = |cell, corner| Pinch::at(&self.particles, cell, corner, PINCHED_JACOBIAN).is_some();
-        self.lattice().cells().any(|cell| (0..8).any(|corner| is_pinched(cell, corner)))
+    pub(crate) fn has_tight_corner(&self) -> bool {
+        let is_tight = |cell, corner| TightCorner::at(&self.particles, cell, corner, TIGHT_JACOBIAN).is_some();
+        self.lattice().cells().any(|cell| (0..8).any(|corner| is_tight(cell, corner)))
     }
 }
 
@@ -61,8 +61,8 @@ pub(super) struct Barrier {
     positions: Vectors,
     /// The least Jacobian of the cell that starts at each slot.
     jacobians: Scalars,
-    /// The few cells in which that is pinched, or is NaN.
-    pinched_cells: Vec<usize>,
+    /// The few cells in which that is tight, or is NaN.
+    tight_cells: Vec<usize>,
 }
 
 impl Barrier {
@@ -73,31 +73,38 @@ impl Barrier {
             cells: lattice.cells().collect(),
             positions: layout.vectors(),
             jacobians: layout.scalars(),
-            pinched_cells: Vec::new(),
+            tight_cells: Vec::new(),
         }
     }
 
-    /// Whether no corner's Jacobian is under `least`, which must itself count as pinched.
+    /// Whether no corner's Jacobian is under `least`, which must itself count as tight.
     pub(super) fn holds(&mut self, body: &Particles, least: f32) -> bool {
         self.measure(body);
-        self.pinched_cells.iter().all(|cell| self.jacobians[self.layout.margin + cell] >= least)
+        self.tight_cells.iter().all(|cell| self.jacobians[self.layout.margin + cell] >= least)
     }
 
-    /// The corners that are pinched, among the cells that were when the barrier was last enforced.
-    pub(super) fn pinches<'a>(&'a self, body: &'a Particles) -> impl Iterator<Item = Pinch> + 'a {
-        self.corners_of_cells_under(PINCHED_JACOBIAN)
-            .filter_map(|(cell, corner)| Pinch::at(body, cell, corner, PINCHED_JACOBIAN))
+    /// The corners that are tight, among the cells that were when the barrier was last enforced.
+    pub(super) fn tight_corners<'a>(&'a self, body: &'a Particles) -> impl Iterator<Item = TightCorner> + 'a {
+        self.corners_of_cells_under(TIGHT_JACOBIAN)
+            .filter_map(|(cell, corner)| TightCorner::at(body, cell, corner, TIGHT_JACOBIAN))
     }
 
     /// Makes up to `passes` over the cells that are nearly shut, and returns whether there were any.
-    pub(super) fn enforce(&mut self, body: &mut Particles, obstacles: &Obstacles, passes: usize) -> bool {
+    /// `loads` tells which particles other things are pressing on.
+    pub(super) fn enforce(
+        &mut self,
+        body: &mut Particles,
+        obstacles: &Obstacles,
+        loads: &[Vec3],
+        passes: usize,
+    ) -> bool {
         for pass in 0..passes {
             if self.holds(body, DEFENDED_JACOBIAN) {
                 return pass > 0;
             }
             for (cell, corner) in self.corners_of_cells_under(DEFENDED_JACOBIAN) {
-                if let Some(pinch) = Pinch::at(body, cell, corner, DEFENDED_JACOBIAN) {
-                    open_corner(body, pinch, obstacles);
+                if let Some(tight) = TightCorner::at(body, cell, corner, DEFENDED_JACOBIAN) {
+                    open_corner(body, tight, obstacles, loads);
                 }
             }
         }
@@ -105,7 +112,7 @@ impl Barrier {
     }
 
     fn corners_of_cells_under(&self, least: f32) -> impl Iterator<Item = (usize, usize)> {
-        let cells = self.pinched_cells.iter().filter(move |&cell| self.jacobians[self.layout.margin + cell] < least);
+        let cells = self.tight_cells.iter().filter(move |&cell| self.jacobians[self.layout.margin + cell] < least);
         cells.flat_map(|&cell| (0..8).map(move |corner| (cell, corner)))
     }
 
@@ -115,8 +122,8 @@ impl Barrier {
         }
         dispatch!(simd::level(), simd => self.measure_lanes(simd, &body.lattice));
         let jacobians = &self.jacobians[self.layout.margin..];
-        self.pinched_cells.clear();
-        self.pinched_cells.extend(self.cells.iter().filter(|&&cell| !(PINCHED_JACOBIAN..).contains(&jacobians[cell])));
+        self.tight_cells.clear();
+        self.tight_cells.extend(self.cells.iter().filter(|&&cell| !(TIGHT_JACOBIAN..).contains(&jacobians[cell])));
     }
 
     #[inline(always)]
@@ -143,7 +150,12 @@ fn handedness(corner: usize) -> f32 {
     if corner.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 }
 }
 
-fn open_corner(body: &mut Particles, Pinch { particles, gradients, shortfall }: Pinch, obstacles: &Obstacles) {
+fn open_corner(
+    body: &mut Particles,
+    TightCorner { particles, gradients, shortfall }: TightCorner,
+    obstacles: &Obstacles,
+    loads: &[Vec3],
+) {
     // Lengths are measured in the shortest spacing from here on.
     let unit = body.lattice.spacing().min_element();
     let gradients = gradients.map(|gradient| gradient * unit);
@@ -157,7 +169,10 @@ fn open_corner(body: &mut Particles, Pinch { particles, gradients, shortfall }: 
     let closing = (0..4).map(|end| -gradients[end].dot(body.velocities[particles[end]])).sum::<f32>().max(0.0);
     for (particle, step) in particles.into_iter().zip(moves) {
         let from = body.positions[particle];
-        body.positions[particle] = obstacles.sweep(from, from + step * distance);
+        // What presses on a particle is as much in its way as a fixed collider would be.
+        let pressed = loads.get(particle).map_or(Vec3::ZERO, |load| load.normalize_or_zero());
+        let free = step - pressed * step.dot(pressed).min(0.0);
+        body.positions[particle] = obstacles.sweep(from, from + free * distance);
         body.velocities[particle] += step * (closing / effect);
     }
 }

@@ -7,8 +7,7 @@ use glam::{Affine3A, Mat3, Quat, UVec3, Vec3};
 use super::guard::{Guard, free_placement};
 use super::springs::Springs;
 use super::{HORIZON, Lattice, Material, SPEED_CAP, SoftBody, Workspace};
-use crate::physics::colliders::{Block, Obstacles, View};
-use crate::physics::hash::StateHash;
+use crate::physics::contact::{Aabb, Obstacles, View};
 
 impl SoftBody {
     pub(crate) fn set_material(&mut self, material: Material, colliders: View) {
@@ -32,7 +31,7 @@ impl SoftBody {
             let (cell, within) = old.lattice.locate(centre + rest);
             *position = obstacles.sweep(old.positions[old.lattice.index(cell + within.round().as_uvec3())], *position);
         }
-        (self.particles, *self.workspace) = (particles, None);
+        (self.particles, self.pose, *self.workspace) = (particles, None, None);
         self.forget_contacts();
         self.set_material(self.material, colliders);
     }
@@ -66,6 +65,14 @@ impl SoftBody {
         self.finish_edit(colliders);
     }
 
+    /// Puts every particle back as it was saved.
+    pub(crate) fn restore(&mut self, positions: &[Vec3], velocities: &[Vec3], colliders: View) {
+        self.particles.positions.copy_from_slice(positions);
+        self.set_velocities(|particle, _| velocities[particle]);
+        self.forget_contacts();
+        self.finish_edit(colliders);
+    }
+
     /// Moves its centre to the free place nearest to `wish`, and stops it. It keeps its shape.
     pub(crate) fn teleport(&mut self, wish: Vec3, colliders: View) {
         self.shift(self.way_to_free_place(wish, colliders));
@@ -76,7 +83,7 @@ impl SoftBody {
 
     /// How far towards its goal the colliders would let each particle go.
     pub(crate) fn reachable(&self, mut goals: Vec<Vec3>, colliders: View) -> Vec<Vec3> {
-        let region = self.bounds.union(&Block::around(goals.iter().copied()));
+        let region = self.bounds.union(&Aabb::around(goals.iter().copied()));
         let obstacles = Obstacles::for_points(colliders, &region, HORIZON);
         goals.iter_mut().zip(self.positions()).for_each(|(goal, &position)| *goal = obstacles.sweep(position, *goal));
         goals
@@ -89,19 +96,14 @@ impl SoftBody {
         self.finish_edit(colliders);
     }
 
-    /// Makes it sit out the next step, so that it keeps the shape that it has been given.
-    pub(crate) fn hold_pose(&mut self) {
-        self.is_posed = true;
-    }
-
     /// The fixed colliders within its own size of it.
-    pub(crate) fn obstacles<'a>(&self, colliders: View<'a>) -> Obstacles<'a> {
+    pub(crate) fn obstacles(&self, colliders: View) -> Obstacles {
         Obstacles::for_points(colliders, &self.particles.bounds().grown(self.lattice().scale), HORIZON)
     }
 
     fn forget_contacts(&mut self) {
         self.supports.clear();
-        self.anchors.clear();
+        self.loads.clear();
         self.pushes.clear();
     }
 
@@ -118,7 +120,7 @@ impl SoftBody {
     /// The next step looks at its surroundings afresh, since it may be given other colliders.
     fn finish_edit(&mut self, colliders: View) {
         self.wake();
-        self.surroundings = StateHash::default();
+        self.membership.sleep.reset();
         self.leave_colliders(colliders);
         self.protect(colliders);
     }
@@ -155,12 +157,16 @@ impl SoftBody {
     fn guard<T>(&mut self, colliders: View, mend: impl FnOnce(&mut Guard, Quat, &[Vec3]) -> T) -> Option<T> {
         let mut mended = None;
         if self.material.is_protected {
-            let Workspace { barrier, start, .. } =
+            let Workspace { barrier, start, obstacles, .. } =
                 self.workspace.get_or_insert_with(|| Workspace::new(&self.particles.lattice, &self.springs));
-            let mut guard = Guard::new(&mut self.particles, barrier, colliders);
-            mended = (!guard.open_cells()).then(|| mend(&mut guard, self.fit.rotation, start));
+            let mut guard = Guard::new(&mut self.particles, barrier, obstacles, colliders);
+            mended = (!guard.open_cells(&self.loads)).then(|| mend(&mut guard, self.fit.rotation, start));
+            obstacles.clear();
         }
-        self.was_rescued |= mended.is_some();
+        if mended.is_some() {
+            self.was_rescued = true;
+            self.loads.clear();
+        }
         (self.fit, self.bounds) = (self.particles.fit(self.fit.rotation), self.particles.bounds());
         mended
     }

@@ -8,14 +8,14 @@ use glam::Vec3;
 
 use super::Lattice;
 use super::arrays::{Lanes, Layout, Scalars, Vectors, Window};
-use super::barrier::Pinch;
+use super::barrier::TightCorner;
 use super::springs::{Family, Springs};
 use crate::physics::simd::{LANES, Wide};
 
 /// Added to a squared length, so that a spring of no length has no direction instead of an infinite one.
 const TINY: f32 = 1e-12;
-/// A pinched corner pushes back with the square of its shortfall, times this multiple of a cell's stiffness.
-const PINCH_STIFFNESS: f32 = 2.0;
+/// A tight corner pushes back with the square of its shortfall, times this multiple of a cell's stiffness.
+const BARRIER_STIFFNESS: f32 = 2.0;
 
 /// The stiffness of one spring, or of a family: `along` times itself, plus `across` in every direction.
 #[derive(Clone, Debug)]
@@ -38,7 +38,7 @@ pub(super) struct Elasticity {
     pressures: Scalars,
     cell_volume: f32,
     /// Once they are linearised, their gradients are stored times the root of their stiffness.
-    pub(super) pinches: Vec<Pinch>,
+    pub(super) tight_corners: Vec<TightCorner>,
 }
 
 impl Elasticity {
@@ -54,7 +54,7 @@ impl Elasticity {
             is_cell,
             pressures: layout.scalars(),
             cell_volume: lattice.spacing().element_product(),
-            pinches: Vec::new(),
+            tight_corners: Vec::new(),
         }
     }
 
@@ -73,7 +73,7 @@ impl Elasticity {
         }
         self.linearise_volumes(simd, springs, positions, dt, impulses);
         self.linearise_corner_springs(springs, positions, dt, impulses);
-        self.linearise_pinches(springs, dt, impulses);
+        self.linearise_barrier(springs, dt, impulses);
     }
 
     #[inline(always)]
@@ -122,11 +122,11 @@ impl Elasticity {
         }
     }
 
-    fn linearise_pinches(&mut self, springs: &Springs, dt: f32, impulses: &mut Vectors) {
-        for pinch in &mut self.pinches {
-            let stiffness = 2.0 * PINCH_STIFFNESS * springs.cell_stiffness * pinch.shortfall;
-            add_along(pinch, springs.layout, stiffness * pinch.shortfall / 2.0 * dt, impulses);
-            pinch.gradients = pinch.gradients.map(|gradient| gradient * (stiffness.sqrt() * dt));
+    fn linearise_barrier(&mut self, springs: &Springs, dt: f32, impulses: &mut Vectors) {
+        for corner in &mut self.tight_corners {
+            let stiffness = 2.0 * BARRIER_STIFFNESS * springs.cell_stiffness * corner.shortfall;
+            add_along(corner, springs.layout, stiffness * corner.shortfall / 2.0 * dt, impulses);
+            corner.gradients = corner.gradients.map(|gradient| gradient * (stiffness.sqrt() * dt));
         }
     }
 
@@ -160,10 +160,10 @@ impl Elasticity {
             let parting = velocities.get(to) - velocities.get(from);
             exchange(impulses, from, to, tangent.along * tangent.along.dot(parting) + parting * tangent.across);
         }
-        for pinch in &self.pinches {
-            let ends = pinch.particles.iter().zip(pinch.gradients);
+        for corner in &self.tight_corners {
+            let ends = corner.particles.iter().zip(corner.gradients);
             let opening = ends.map(|(end, gradient)| gradient.dot(velocities.get(springs.layout.margin + end))).sum();
-            add_along(pinch, springs.layout, opening, impulses);
+            add_along(corner, springs.layout, opening, impulses);
         }
     }
 }
@@ -235,8 +235,8 @@ fn linearise_family<S: Simd>(
     }
 }
 
-fn add_along(pinch: &Pinch, layout: Layout, amount: f32, impulses: &mut Vectors) {
-    for (particle, gradient) in pinch.particles.into_iter().zip(pinch.gradients) {
+fn add_along(corner: &TightCorner, layout: Layout, amount: f32, impulses: &mut Vectors) {
+    for (particle, gradient) in corner.particles.into_iter().zip(corner.gradients) {
         impulses.set(layout.margin + particle, impulses.get(layout.margin + particle) + gradient * amount);
     }
 }

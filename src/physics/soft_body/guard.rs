@@ -10,7 +10,7 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 use super::barrier::Barrier;
 use super::particles::Particles;
 use super::{Fit, HORIZON, Lattice};
-use crate::physics::colliders::{Block, Obstacles, View};
+use crate::physics::contact::{Aabb, Obstacles, View};
 
 const LEAST_JACOBIAN: f32 = 0.05;
 /// The barrier gets this many more rounds, of this many passes each.
@@ -23,7 +23,9 @@ const LEAST_FIT_VOLUME: f32 = 0.4;
 const LONGEST_SHIFT: f32 = 0.19;
 /// A goal is moved towards a free place by up to this, which leaves some room for what the colliders add.
 const LONGEST_GOAL_SHIFT: f32 = 0.12;
-/// The share of its speed that a body keeps when a step is taken back, so that the next one can succeed.
+/// A step has been taken back whole if it has left the centre within this many metres of where it was.
+const STALLED_DISTANCE: f32 = 1e-3;
+/// The share of its speed that a body then keeps, so that the next one can succeed.
 const KEPT_SPEED: f32 = 0.5;
 /// A collider may reach this many spacings past the middle of a cell. Any further, and the lattice is impaled on it.
 const DEEPEST_COLLIDER: f32 = 0.6;
@@ -50,20 +52,25 @@ pub(super) struct Guard<'a> {
     particles: &'a mut Particles,
     barrier: &'a mut Barrier,
     colliders: View<'a>,
-    obstacles: Obstacles<'a>,
+    obstacles: &'a mut Obstacles,
 }
 
 impl<'a> Guard<'a> {
-    pub(super) fn new(particles: &'a mut Particles, barrier: &'a mut Barrier, colliders: View<'a>) -> Self {
-        let obstacles = Obstacles::for_points(colliders, &particles.bounds().grown(particles.lattice.scale), HORIZON);
+    pub(super) fn new(
+        particles: &'a mut Particles,
+        barrier: &'a mut Barrier,
+        obstacles: &'a mut Obstacles,
+        colliders: View<'a>,
+    ) -> Self {
+        obstacles.gather_for_points(colliders, &particles.bounds().grown(particles.lattice.scale), HORIZON);
         Self { particles, barrier, colliders, obstacles }
     }
 
     /// Gives the barrier more passes if they are needed, and returns whether the body is then sound.
-    pub(super) fn open_cells(&mut self) -> bool {
+    pub(super) fn open_cells(&mut self, loads: &[Vec3]) -> bool {
         self.is_sound()
             || (0..EXTRA_ROUNDS).any(|_| {
-                self.barrier.enforce(self.particles, &self.obstacles, PASSES_PER_ROUND);
+                self.barrier.enforce(self.particles, self.obstacles, loads, PASSES_PER_ROUND);
                 self.is_sound()
             })
     }
@@ -73,11 +80,34 @@ impl<'a> Guard<'a> {
     pub(super) fn mend_in_place(&mut self, rotation: Quat, start: &[Vec3]) -> f32 {
         let (way, velocity) =
             (Way { from: self.particles.mean(start), to: self.particles.centre() }, self.particles.mean_velocity());
-        if !(self.blend_to_box(rotation, way) || self.blend_towards(start, way)) {
-            self.particles.positions.copy_from_slice(start);
-            self.particles.velocities.fill(velocity * KEPT_SPEED);
+        let is_mended = self.blend_to_box(rotation, way)
+            || (self.blend_towards(start, way) && way.from.distance(self.particles.centre()) > STALLED_DISTANCE);
+        if !is_mended {
+            self.slide_whole(start, way, velocity);
         }
         way.distance(self.particles.centre())
+    }
+
+    /// Takes the step back, and moves the sound shape `start` on as a whole, along each axis that is free. Otherwise the
+    /// next step would be the same one, and a body that had wrapped itself round a pole would hang there.
+    fn slide_whole(&mut self, start: &[Vec3], way: Way, velocity: Vec3) {
+        let mut shift = Vec3::ZERO;
+        for axis in [1, 0, 2] {
+            let step = (way.to - way.from) * Vec3::AXES[axis];
+            let is_free = start.iter().all(|&at| self.obstacles.slide(at + shift, at + shift + step).is_none());
+            self.put(start, shift + step);
+            if is_free && way.distance(way.from + shift + step) <= LONGEST_SHIFT && self.is_sound() {
+                shift += step;
+            }
+        }
+        self.put(start, shift);
+        // Only a free fall keeps its speed.
+        let kept = velocity * KEPT_SPEED;
+        self.particles.velocities.fill(if shift.y < 0.0 { kept.with_y(velocity.y) } else { kept });
+    }
+
+    fn put(&mut self, shape: &[Vec3], shift: Vec3) {
+        self.particles.positions.iter_mut().zip(shape).for_each(|(position, &at)| *position = at + shift);
     }
 
     /// Ends an edit, which may have left the body where there is no room for it.
@@ -119,8 +149,8 @@ impl<'a> Guard<'a> {
     /// Moves the particles towards their goals until the body is sound and near its way, and returns whether it is. Their velocities
     /// are blended towards their mean by as much, which keeps the body's momentum.
     fn blend_towards(&mut self, goals: &[Vec3], way: Way) -> bool {
-        let region = self.particles.bounds().union(&Block::around(goals.iter().copied()));
-        self.obstacles = Obstacles::for_points(self.colliders, &region.grown(self.particles.lattice.scale), HORIZON);
+        let region = self.particles.bounds().union(&Aabb::around(goals.iter().copied()));
+        self.obstacles.gather_for_points(self.colliders, &region.grown(self.particles.lattice.scale), HORIZON);
         let mean_velocity = self.particles.mean_velocity();
         (1..=BLEND_STEPS).rev().any(|steps_left| {
             let share = 1.0 / steps_left as f32;
@@ -134,8 +164,8 @@ impl<'a> Guard<'a> {
 }
 
 /// The bounds of the lattice about its centre, once it is turned or squashed by `shape`.
-fn bounds_of(lattice: &Lattice, shape: Mat3) -> Block {
-    Block::about(Vec3::ZERO, shape.abs() * lattice.size / 2.0)
+fn bounds_of(lattice: &Lattice, shape: Mat3) -> Aabb {
+    Aabb::about(Vec3::ZERO, shape.abs() * lattice.size / 2.0)
 }
 
 /// Places the lattice, turned or squashed by `shape`, in the free place nearest to `wish`.

@@ -1,6 +1,13 @@
 //! A soft body at rest: how its particles are numbered, where they lie, and what they weigh.
 
-use glam::{UVec3, Vec3};
+use std::sync::Arc;
+
+use glam::{BVec3, UVec3, Vec3};
+
+use crate::physics::contact::Topology;
+
+/// In metres.
+const LEAST_ORDINARY_SIZE: f32 = 0.1;
 
 /// A box of point masses. X runs fastest, then Y, then Z.
 #[derive(Debug)]
@@ -12,43 +19,40 @@ pub(crate) struct Lattice {
     pub(crate) rest: Vec<Vec3>,
     /// Each particle's share of the mass. The solver works with a whole mass of 1.
     pub(crate) masses: Vec<f32>,
-    /// The particles on the outside, with their normals.
-    pub(super) surface: Vec<(usize, Vec3)>,
-    /// For each particle, the next one straight or diagonally inward. One on the inside is its own.
-    pub(super) backers: Vec<usize>,
+    /// The quads of its outside.
+    pub(super) topology: Arc<Topology>,
     /// The edge of a cube of the same volume. Distances that should follow a body's size are shares of this.
     pub(crate) scale: f32,
 }
 
 impl Lattice {
     pub(crate) fn new(size: Vec3, counts: UVec3) -> Self {
-        let scale = size.element_product().cbrt();
-        let mut lattice = Self {
+        let cells = (counts - 1).as_vec3();
+        let places = || (0..counts.element_product() as usize).map(|particle| coordinates(counts, particle));
+        let rest: Vec<Vec3> = places().map(|place| (place.as_vec3() / cells - 0.5) * size).collect();
+        // Each cell gives an eighth of its mass to each of its corners.
+        let mass = |place: UVec3| {
+            (Vec3::select(is_outer(counts, place), Vec3::splat(0.5), Vec3::ONE) / cells).element_product()
+        };
+        let topology = Arc::new(Topology::new(outer_quads(counts), true, |particle| rest[particle]));
+        Self {
             counts,
             size,
-            rest: Vec::new(),
-            masses: Vec::new(),
-            surface: Vec::new(),
-            backers: Vec::new(),
-            scale,
-        };
-        let cells = (counts - 1).as_vec3();
-        for particle in 0..counts.element_product() as usize {
-            let place = lattice.coordinates(particle);
-            let is_outer = place.cmpeq(UVec3::ZERO) | place.cmpeq(counts - 1);
-            lattice.rest.push((place.as_vec3() / cells - 0.5) * size);
-            // Each cell gives an eighth of its mass to each of its corners.
-            lattice.masses.push((Vec3::select(is_outer, Vec3::splat(0.5), Vec3::ONE) / cells).element_product());
-            let outward = Vec3::select(is_outer, lattice.rest[particle].signum(), Vec3::ZERO);
-            lattice.surface.extend(outward.try_normalize().map(|normal| (particle, normal)));
-            lattice.backers.push(lattice.index((place.as_vec3() - outward).as_uvec3()));
+            rest,
+            masses: places().map(mass).collect(),
+            topology,
+            scale: libm::cbrtf(size.element_product()),
         }
-        lattice
+    }
+
+    /// How many times as quickly it moves as a body of ordinary size. Time goes with the root of the size, so a body that
+    /// is stepped this much more finely behaves as one of the least ordinary size does.
+    pub(crate) fn tempo(&self) -> f32 {
+        (LEAST_ORDINARY_SIZE / self.size.min_element()).max(1.0).sqrt()
     }
 
     pub(super) fn coordinates(&self, particle: usize) -> UVec3 {
-        let particle = particle as u32;
-        UVec3::new(particle, particle / self.counts.x, particle / (self.counts.x * self.counts.y)) % self.counts
+        coordinates(self.counts, particle)
     }
 
     #[inline]
@@ -57,7 +61,7 @@ impl Lattice {
     }
 
     pub(crate) fn is_on_surface(&self, particle: usize) -> bool {
-        self.surface.binary_search_by_key(&particle, |&(own, _)| own).is_ok()
+        is_outer(self.counts, self.coordinates(particle)).any()
     }
 
     /// The corners of a box `reach` cells long, from its first. Bits 0, 1 and 2 of a corner's number are X, Y and Z.
@@ -110,4 +114,30 @@ impl Lattice {
         });
         a.lerp(b, within.y).lerp(c.lerp(d, within.y), within.z)
     }
+}
+
+fn coordinates(counts: UVec3, particle: usize) -> UVec3 {
+    let particle = particle as u32;
+    UVec3::new(particle, particle / counts.x, particle / (counts.x * counts.y)) % counts
+}
+
+fn is_outer(counts: UVec3, place: UVec3) -> BVec3 {
+    place.cmpeq(UVec3::ZERO) | place.cmpeq(counts - 1)
+}
+
+/// The particles of each quad of the outside, as a `Topology` wants them.
+fn outer_quads(counts: UVec3) -> Vec<[u32; 4]> {
+    let (strides, mut quads) = (UVec3::new(1, counts.x, counts.x * counts.y), Vec::new());
+    for axis in 0..3 {
+        let [next, last] = [(axis + 1) % 3, (axis + 2) % 3];
+        for (layer, [across, along]) in [(0, [last, next]), (counts[axis] - 1, [next, last])] {
+            for (u, v) in (0..counts[across] - 1).flat_map(|u| (0..counts[along] - 1).map(move |v| (u, v))) {
+                let first = layer * strides[axis] + u * strides[across] + v * strides[along];
+                quads.push(
+                    [0, strides[across], strides[along], strides[across] + strides[along]].map(|step| first + step),
+                );
+            }
+        }
+    }
+    quads
 }

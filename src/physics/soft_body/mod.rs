@@ -5,14 +5,13 @@
 
 mod arrays;
 mod barrier;
-mod cushion;
+mod coupling;
 mod edits;
 mod elasticity;
 mod guard;
 mod lattice;
-mod pairs;
 mod particles;
-mod soft_contact;
+mod posing;
 mod solver;
 mod springs;
 mod step;
@@ -26,24 +25,24 @@ use glam::{Mat3, Vec3};
 
 use self::barrier::Barrier;
 pub(crate) use self::lattice::Lattice;
-use self::pairs::Anchor;
 pub(crate) use self::particles::Fit;
 use self::particles::Particles;
+use self::posing::Glide;
 pub(crate) use self::solver::Integrator;
 use self::solver::Solver;
 use self::springs::Springs;
-pub(crate) use self::step::{Stepping, least_share, step};
+pub(crate) use self::step::Stepping;
 use self::substep::{Held, Support};
-use super::colliders::{Block, Impulses, OrientedBox};
+use super::contact::Seepage;
+use super::contact::{Aabb, GROUND_SLOPE, Impulses, Membership, Obstacles, OrientedBox, Skin};
 use super::hash::StateHash;
+use super::sleep::StillShape;
 use super::{Scratch, Spring};
 
 /// No particle moves faster.
 pub(crate) const SPEED_CAP: f32 = 40.0;
 /// No particle goes further from the origin along any axis. Beyond this, `f32` is too coarse for a lattice.
 pub(crate) const HORIZON: f32 = 4096.0;
-/// A surface whose normal points upward by more than this cosine is ground, and any other is a wall.
-const GROUND_SLOPE: f32 = 0.3;
 
 /// What a soft body is made of.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -100,17 +99,21 @@ pub(crate) struct Touches {
     pub(crate) ground: bool,
     /// Whether anything did in the step before.
     earlier_ground: bool,
-    /// Whether a moving collider or another body touched it, and whether a moving collider pushed it from the side.
+    /// Whether a moving collider or another jelly touched it, and whether a moving collider pushed it from the side.
     pub(crate) pressed: bool,
     pub(crate) shoved: bool,
+    /// Whether a fixed edge helped to hold it up.
+    pub(crate) edge: bool,
+    /// Whether another body held it up, and had something to stand on itself.
+    borne: bool,
     /// Whether the barrier had to hold a cell open.
     pub(crate) barrier: bool,
     /// How far the guard moved its centre from the way that it was going.
     pub(crate) guard_shift: f32,
-    pub(crate) impulses: Impulses,
+    /// How much of its skin liquid lay against, in m².
+    pub(crate) wet_area: f32,
+    seepage: Option<Seepage>,
     pub(crate) impacts: Vec<Impact>,
-    /// The length of the step.
-    dt: f32,
 }
 
 impl Touches {
@@ -118,18 +121,10 @@ impl Touches {
         self.ground || self.earlier_ground
     }
 
-    fn clear(&mut self, dt: f32) {
-        self.earlier_ground = self.ground;
-        (self.ground, self.pressed, self.shoved, self.barrier, self.dt) = (false, false, false, false, dt);
-        self.guard_shift = 0.0;
-        self.impulses.clear();
-        self.impacts.clear();
-    }
-
-    /// A sleeping body still weighs on what it lies on, for a step of `dt`.
-    fn go_on_resting(&mut self, dt: f32) {
-        self.impulses.scale(dt / std::mem::replace(&mut self.dt, dt));
-        self.impacts.clear();
+    fn clear(&mut self) {
+        let mut impacts = std::mem::take(&mut self.impacts);
+        impacts.clear();
+        *self = Self { earlier_ground: self.ground, impacts, ..Self::default() };
     }
 }
 
@@ -138,8 +133,17 @@ struct Workspace {
     solver: Solver,
     barrier: Barrier,
     held: Vec<Held>,
-    /// Where the particles were when the step began.
+    /// Where the particles were when the step began, and the fixed colliders that they can reach in it.
     start: Vec<Vec3>,
+    obstacles: Obstacles,
+    /// Cloth that lies on it holds it too, at the end of a step.
+    skin: Arc<Skin>,
+    /// The loads that the contacts are giving at this meeting, which are none while it is empty.
+    new_loads: Vec<Vec3>,
+    is_meeting: bool,
+    /// The length of a substep, and how many the step still has.
+    dt: f32,
+    substeps_left: usize,
 }
 
 impl Workspace {
@@ -147,14 +151,21 @@ impl Workspace {
         Self {
             solver: Solver::new(lattice, springs),
             barrier: Barrier::new(lattice),
-            held: Vec::new(),
+            held: Vec::with_capacity(lattice.rest.len()),
             start: Vec::new(),
+            obstacles: Obstacles::default(),
+            skin: Arc::new(Skin::new(Arc::clone(&lattice.topology))),
+            new_loads: Vec::with_capacity(lattice.rest.len()),
+            is_meeting: false,
+            dt: 0.0,
+            substeps_left: 0,
         }
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct SoftBody {
+    pub(crate) membership: Membership,
     mass: f32,
     material: Material,
     springs: Arc<Springs>,
@@ -163,27 +174,19 @@ pub(crate) struct SoftBody {
     particles: Particles,
     /// Always those of the particles as they are between steps.
     fit: Fit,
-    bounds: Block,
+    bounds: Aabb,
     /// Each particle's acceleration during the next step, apart from gravity. It is empty while nothing pushes.
     pushes: Vec<Vec3>,
     /// The particles that the fixed colliders acted on in the last substep, in order.
     supports: Vec<Support>,
-    /// Where its particles lie on other bodies, in the order of the particles.
-    anchors: Vec<Anchor>,
-    /// Where the particles were before the soft contacts moved them. It is empty between substeps.
-    unnudged: Scratch<Vec<Vec3>>,
-    /// The speed of its fastest particle about its centre, when the step began.
-    wobble_speed: f32,
-    is_posed: bool,
-    /// A fingerprint of the gravity and of all that was near it in the last step.
-    surroundings: StateHash,
-    /// A shape that it has stayed close to, and for how long.
-    still_shape: Vec<Vec3>,
-    still_time: f32,
+    /// The particles that are held, in order, and where each is to be at the end of the next step.
+    pins: Vec<(usize, Vec3)>,
+    /// The acceleration that the space's contacts gave each particle at the last meeting. It is empty if they gave none.
+    loads: Vec<Vec3>,
+    pose: Option<Glide>,
+    still_shape: StillShape,
     /// For how long it has been lying undisturbed in a pile.
     piled_time: f32,
-    /// How many other bodies lay close to it when the last step began.
-    neighbour_count: u32,
     touches: Touches,
     /// Whether the guard has blended the shape since the last step, and in how many steps it did before.
     was_rescued: bool,
@@ -196,6 +199,7 @@ impl SoftBody {
     pub(crate) fn new(lattice: Lattice, mass: f32, material: Material, grip: Grip) -> Self {
         let (springs, particles) = (Arc::new(Springs::new(&material, &lattice)), Particles::new(Arc::new(lattice)));
         Self {
+            membership: Membership::default(),
             mass,
             material,
             springs,
@@ -206,15 +210,11 @@ impl SoftBody {
             particles,
             pushes: Vec::new(),
             supports: Vec::new(),
-            anchors: Vec::new(),
-            unnudged: Scratch::default(),
-            wobble_speed: 0.0,
-            is_posed: false,
-            surroundings: StateHash::default(),
-            still_shape: Vec::new(),
-            still_time: 0.0,
+            pins: Vec::new(),
+            loads: Vec::new(),
+            pose: None,
+            still_shape: StillShape::default(),
             piled_time: 0.0,
-            neighbour_count: 0,
             touches: Touches::default(),
             was_rescued: false,
             rescues: 0,
@@ -252,19 +252,37 @@ impl SoftBody {
         (self.fit.velocity, self.fit.spin) = (self.fit.velocity * kept, self.fit.spin * kept);
     }
 
-    /// Counts something that is no collider, such as a liquid, as having held it up in the last step.
-    pub(crate) fn note_footing(&mut self) {
-        self.touches.ground = true;
+    /// Holds some particles, each of which is listed once, and takes them to their places in the next step.
+    pub(crate) fn set_pins(&mut self, pins: impl Iterator<Item = (usize, Vec3)>) {
+        let mut before = StateHash::default();
+        self.hash_pins(&mut before);
+        self.pins.clear();
+        self.pins.extend(pins);
+        self.pins.sort_unstable_by_key(|pin| pin.0);
+        let mut after = StateHash::default();
+        self.hash_pins(&mut after);
+        if before != after {
+            self.wake();
+        }
+    }
+
+    fn hash_pins(&self, hash: &mut StateHash) {
+        self.pins.iter().for_each(|&(particle, place)| hash.add(&[place.extend(particle as f32)]));
     }
 
     /// Keeps it awake for at least another second.
     pub(crate) fn wake(&mut self) {
-        (self.still_time, self.piled_time) = (0.0, 0.0);
+        self.membership.sleep.wake();
+        self.piled_time = 0.0;
     }
 
-    /// Whether it has come to rest, so that its particles stay as they are until something disturbs it.
     pub(crate) fn is_asleep(&self) -> bool {
-        self.still_time >= step::SLEEPING_TIME
+        self.membership.sleep.is_asleep()
+    }
+
+    /// What it gave the colliders in the last step.
+    pub(crate) fn impulses(&self) -> &Impulses {
+        &self.membership.impulses
     }
 
     /// Counts a repair that was made from outside as one of the guard's.
@@ -306,7 +324,7 @@ impl SoftBody {
         &self.fit
     }
 
-    pub(crate) fn bounds(&self) -> Block {
+    pub(crate) fn bounds(&self) -> Aabb {
         self.bounds
     }
 
@@ -362,21 +380,19 @@ impl SoftBody {
     /// Adds all that decides its later steps, apart from its description.
     pub(crate) fn hash(&self, hash: &mut StateHash) {
         let Particles { positions, velocities, .. } = &self.particles;
-        for vectors in [positions, velocities, &self.pushes, &self.still_shape] {
+        for vectors in [positions, velocities, &self.pushes, &self.loads] {
             hash.add(vectors);
         }
         for support in &self.supports {
             hash.add(&[support.particle as u32]);
             hash.add(&[support.impulse, support.leaning, support.leaving]);
         }
-        for anchor in &self.anchors {
-            hash.add(&[anchor.particle as u32, anchor.axis as u32]);
-            hash.add(&[anchor.rest]);
-        }
-        let Touches { ground, pressed, shoved, barrier, .. } = self.touches;
+        self.hash_pins(hash);
+        self.still_shape.hash(hash);
+        self.membership.sleep.hash(hash);
+        let Touches { ground, pressed, shoved, edge, barrier, .. } = self.touches;
         hash.add(&[self.fit.rotation]);
-        hash.add(&[self.still_time, self.piled_time]);
-        hash.add(&[self.surroundings.0, self.neighbour_count.into()]);
-        hash.add(&[self.is_posed, ground, pressed, shoved, barrier]);
+        hash.add(&[self.piled_time, self.touches.wet_area]);
+        hash.add(&[self.pose.is_some(), ground, pressed, shoved, edge, barrier]);
     }
 }

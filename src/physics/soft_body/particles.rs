@@ -8,7 +8,9 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::Lattice;
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
+use crate::physics::rigid_motion::{self, RigidMotion};
+use crate::physics::rotation;
 
 const ROTATION_ITERATIONS: usize = 16;
 
@@ -58,8 +60,8 @@ impl Particles {
         }
     }
 
-    pub(super) fn bounds(&self) -> Block {
-        Block::around(self.positions.iter().copied())
+    pub(super) fn bounds(&self) -> Aabb {
+        Aabb::around(self.positions.iter().copied())
     }
 
     pub(super) fn top_speed(&self) -> f32 {
@@ -74,28 +76,23 @@ impl Particles {
         self.mean(&self.velocities)
     }
 
-    /// The mean by mass. Summing differences keeps it precise far from the origin.
+    /// The mean by mass.
     pub(super) fn mean(&self, values: &[Vec3]) -> Vec3 {
-        values[0]
-            + values.iter().zip(&self.lattice.masses).map(|(&value, &mass)| (value - values[0]) * mass).sum::<Vec3>()
+        rigid_motion::mean(values, |particle| self.lattice.masses[particle])
     }
 
     /// The best fit, with its rotation sought from `guess`.
     pub(super) fn fit(&self, guess: Quat) -> Fit {
-        let (centre, velocity) = (self.mean(&self.positions), self.mean_velocity());
-        let outer = |a: Vec3, b: Vec3| Mat3::from_cols(a * b.x, a * b.y, a * b.z);
-        let (mut moment, mut spread, mut rest_spread, mut momentum) = (Mat3::ZERO, Mat3::ZERO, Vec3::ZERO, Vec3::ZERO);
-        for (particle, &rest) in self.lattice.rest.iter().enumerate() {
-            let (arm, mass) = (self.positions[particle] - centre, self.lattice.masses[particle]);
-            moment += outer(arm * mass, rest);
-            spread += outer(arm * mass, arm);
+        let Lattice { rest, masses, .. } = &*self.lattice;
+        let RigidMotion { centre, velocity, spin } =
+            RigidMotion::of(&self.positions, &self.velocities, |particle| masses[particle]);
+        let (mut moment, mut rest_spread) = (Mat3::ZERO, Vec3::ZERO);
+        for ((&position, &rest), &mass) in self.positions.iter().zip(rest).zip(masses) {
+            let arm = (position - centre) * mass;
+            moment += Mat3::from_cols(arm * rest.x, arm * rest.y, arm * rest.z);
             rest_spread += mass * rest * rest;
-            momentum += (arm * mass).cross(self.velocities[particle] - velocity);
         }
         let deformation = moment * Mat3::from_diagonal(rest_spread.recip());
-        // The small addition keeps the inertia invertible when an unprotected body has collapsed to a line.
-        let trace = (spread.x_axis.x + spread.y_axis.y + spread.z_axis.z) * 1.0001 + 1e-6 * self.lattice.scale.powi(2);
-        let spin = (Mat3::from_diagonal(Vec3::splat(trace)) - spread).inverse() * momentum;
         Fit { centre, deformation, rotation: nearest_rotation(deformation, guess), velocity, spin }
     }
 
@@ -115,6 +112,6 @@ fn nearest_rotation(deformation: Mat3, guess: Quat) -> Quat {
         let axes = Mat3::from_quat(rotation);
         let torque: Vec3 = (0..3).map(|axis| axes.col(axis).cross(deformation.col(axis))).sum();
         let agreement: f32 = (0..3).map(|axis| axes.col(axis).dot(deformation.col(axis))).sum();
-        (Quat::from_scaled_axis(torque / agreement.abs().max(1.0)) * rotation).normalize()
+        (rotation::from_vector(torque / agreement.abs().max(1.0)) * rotation).normalize()
     })
 }

@@ -2,17 +2,17 @@
 //!
 //! Conjugate gradients solve `(inertia + dt² stiffness) change = impulse` without forming the matrix. The
 //! preconditioner is the inertia alone, so that in free flight every iterate keeps the momentum, however early the
-//! iteration stops. Contacts are constraints, which filter the search as in that paper.
+//! iteration stops. Manifold are constraints, which filter the search as in that paper.
 
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3;
 
 use super::Lattice;
 use super::arrays::{Lanes, Layout, Scalars, Vectors};
-use super::barrier::Pinch;
+use super::barrier::TightCorner;
 use super::elasticity::Elasticity;
 use super::springs::Springs;
-use crate::physics::colliders::Contacts;
+use crate::physics::contact::Manifold;
 use crate::physics::simd::{self, Wide, total};
 
 /// A soft body gets this many iterations. A stiff one gets more, with the root of its condition number.
@@ -83,7 +83,7 @@ impl Solver {
 
     /// Keeps a particle's velocity as guessed along the normals of its contacts, until it is released.
     #[inline]
-    pub(super) fn hold(&mut self, particle: usize, inertia: f32, contacts: &Contacts) {
+    pub(super) fn hold(&mut self, particle: usize, inertia: f32, contacts: &Manifold) {
         let [x, y, z] = Vec3::AXES.map(|axis| contacts.free_part(axis));
         self.constrain(particle, inertia, [Vec3::new(x.x, y.y, z.z), Vec3::new(y.z, z.x, x.y)]);
     }
@@ -113,16 +113,21 @@ impl Solver {
         self.residual.get(self.layout.margin + particle)
     }
 
+    /// The sum of those impulses. It is not zero where the rows push the body as a whole, and the iteration stopped early.
+    pub(super) fn total_residual(&self) -> Vec3 {
+        self.residual.total()
+    }
+
     /// Solves for the rows that were set since the last call, which must be all of them.
     pub(super) fn solve(
         &mut self,
         springs: &Springs,
-        pinches: impl Iterator<Item = Pinch>,
+        tight_corners: impl Iterator<Item = TightCorner>,
         integrator: Integrator,
         dt: f32,
     ) {
-        self.elasticity.pinches.clear();
-        self.elasticity.pinches.extend(pinches);
+        self.elasticity.tight_corners.clear();
+        self.elasticity.tight_corners.extend(tight_corners);
         dispatch!(simd::level(), simd => {
             self.elasticity.linearise(simd, springs, &self.positions, dt, &mut self.residual);
             match integrator {

@@ -57,7 +57,8 @@ impl Springs {
             let beside = 7 - low - high;
             [0, low].map(|from| family(SpringKind::Shear, 2.0 * material.shear, &[from, from + beside], low + high))
         });
-        let modulus = f32::from(material.is_protected) * (BASE_MODULUS + MODULUS_PER_STIFFNESS * material.stiffness);
+        let modulus = f32::from(material.is_protected)
+            * (BASE_MODULUS / lattice.tempo().powi(2) + MODULUS_PER_STIFFNESS * material.stiffness);
         let firmest = material.stiffness * material.core * (material.structural + material.shear);
         Self {
             layout,

@@ -1,39 +1,29 @@
-//! The order of a step for any number of bodies, and when a body sleeps through one.
-
-use std::iter::zip;
+//! The beginning and the end of a soft body's step.
 
 use glam::Vec3;
-use rayon::prelude::*;
 
-use super::cushion::Cushion;
-use super::pairs::Encounter;
-use super::particles::Particles;
-use super::substep::Surroundings;
-use super::{HORIZON, Integrator, SPEED_CAP, SoftBody, Workspace};
-use crate::physics::Environment;
-use crate::physics::colliders::{Block, BoundsTree, Collider, Obstacles};
+use super::{Fit, HORIZON, Integrator, SPEED_CAP, SoftBody, Workspace};
+use crate::physics::contact::{Body, Seepage};
+use crate::physics::{Environment, RigidMotion};
 
 /// Substeps in a second. Backward Euler damps in proportion to its step, and at 60 a jelly would hardly jiggle.
 const SUBSTEP_RATE: f32 = 240.0;
-/// A body sleeps once it has stayed within this RMS distance of one shape for this many seconds. Speeds would be a worse
-/// test, since a wedged body can tremble on the spot. The distance grows with a body's size past a metre.
-const SLEEPING_DISTANCE: f32 = 5e-4;
-/// A pile goes on creeping long after its wobble has died. So while a body lies undisturbed in one, that distance grows
-/// between these two times, in seconds, by up to this share of its size.
+/// A pile goes on creeping long after its wobble has died. So while a body lies undisturbed in one, the distance within
+/// which it counts as still grows between these two times, in seconds, by up to this share of its size.
 const SETTING_TIMES: [f32; 2] = [3.0, 11.0];
 const GREATEST_SETTING: f32 = 0.04;
-pub(super) const SLEEPING_TIME: f32 = 0.999;
-/// Whatever changes within this share of a body's size from it wakes it.
-const WAKING_DISTANCE: f32 = 0.1;
-/// Bodies with fewer particles than this between them are stepped on the caller's thread. Waking other threads for each
-/// pass would cost more than it saves, above all while they share their cores with a software renderer.
-const FEWEST_SHARED: usize = 1_536;
+/// While it rests on another body, and as its RMS speed falls from the first figure to none, all its motion is damped at up
+/// to the second, per second.
+const ROCKING_SPEED: f32 = 0.4;
+const ROCKING_DAMPING: f32 = 3.0;
+/// A liquid's particles jam in a gap of less than this many spacings.
+const SEALED_GAP: f32 = 3.0;
 
 /// How a body is advanced in time. The guarantees are those of the default.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Stepping {
     pub(crate) integrator: Integrator,
-    /// Substeps in a second. Bodies that are stepped together all take the highest rate among them.
+    /// Substeps in a second, for a body of ordinary size. Bodies that touch all take the highest rate among them.
     pub(crate) rate: f32,
 }
 
@@ -43,189 +33,86 @@ impl Default for Stepping {
     }
 }
 
-/// A body that is simulated in this step, and what it can reach.
-struct Active<'a> {
-    body: &'a mut SoftBody,
-    surroundings: Surroundings<'a>,
-    moving_colliders: Vec<(usize, &'a Collider)>,
-}
-
-/// How many of these bodies a thread should take at least, in any pass over them.
-pub(crate) fn least_share<'a>(bodies: impl IntoIterator<Item = &'a SoftBody>) -> usize {
-    let particle_count: usize = bodies.into_iter().map(|body| body.positions().len()).sum();
-    if particle_count < FEWEST_SHARED { usize::MAX } else { 1 }
-}
-
-/// Advances bodies that collide with each other. The result is the same on any number of threads.
-pub(crate) fn step<'a>(bodies: impl IntoIterator<Item = &'a mut SoftBody>, environment: &Environment<'a>) {
-    let mut bodies: Vec<&mut SoftBody> = bodies.into_iter().collect();
-    let neighbours = neighbouring_pairs(&bodies, environment.dt);
-    wake_up(&mut bodies, &neighbours, environment);
-
-    let substep_count = environment.substep_count(bodies.iter().map(|body| body.stepping.rate).fold(0.0, f32::max));
-    let share = least_share(bodies.iter().map(|body| &**body));
-    let mut active: Vec<Option<Active>> =
-        bodies.par_iter_mut().with_min_len(share).map(|body| body.begin_step(environment)).collect();
-    let dt = environment.dt / substep_count as f32;
-    let mut encounters = find_encounters(&active, &neighbours, environment, share);
-    for substeps_left in (0..substep_count).rev() {
-        active.par_iter_mut().with_min_len(share).flatten_iter().for_each(
-            |Active { body, surroundings, moving_colliders }| {
-                body.confine_nudges(&surroundings.obstacles, dt);
-                body.substep(surroundings, dt);
-                for &collider in moving_colliders.iter() {
-                    body.meet(collider, environment, substeps_left as f32 * dt, dt);
-                }
-            },
-        );
-        for (pair, encounter) in &mut encounters {
-            if let Ok([Some(guest), Some(host)]) = active.get_disjoint_mut(*pair) {
-                encounter.resolve(guest.body, host.body, environment.up(), dt);
-            }
-        }
-    }
-    active.iter_mut().flatten().for_each(|active| active.body.anchors.clear());
-    for ([guest, _], encounter) in &encounters {
-        active[*guest].iter_mut().for_each(|guest| guest.body.anchors.extend(encounter.anchors()));
-    }
-    active.into_par_iter().with_min_len(share).flatten_iter().for_each(|Active { body, surroundings, .. }| {
-        body.confine_nudges(&surroundings.obstacles, dt);
-        body.end_step(environment);
-    });
-}
-
-/// Each of two neighbours is a guest of the other.
-fn find_encounters(
-    active: &[Option<Active>],
-    neighbours: &[[usize; 2]],
-    environment: &Environment,
-    share: usize,
-) -> Vec<([usize; 2], Encounter)> {
-    /// Far too short to matter, unless two centres are in the very same place.
-    const TIE: Vec3 = Vec3::splat(1e-6);
-    let both_ways = neighbours
-        .par_iter()
-        .with_min_len(share)
-        .flat_map_iter(|&[first, second]| [([first, second], TIE), ([second, first], -TIE)]);
-    let encounter = |([guest, host], tie): ([usize; 2], Vec3)| {
-        let encounter = Encounter::find(active[guest].as_ref()?.body, active[host].as_ref()?.body, tie, environment.dt);
-        Some(([guest, host], encounter))
-    };
-    both_ways.filter_map(encounter).collect()
-}
-
-/// The pairs of bodies that may touch during a step, in order.
-fn neighbouring_pairs(bodies: &[&mut SoftBody], dt: f32) -> Vec<[usize; 2]> {
-    let reaches: Vec<Block> = bodies.iter().map(|body| body.reach(dt)).collect();
-    let (tree, mut pairs) = (BoundsTree::new(reaches.iter().copied().enumerate()), Vec::new());
-    for (first, reach) in reaches.iter().enumerate() {
-        tree.overlapping(reach, &mut |second| pairs.extend((first < second).then_some([first, second])));
-    }
-    pairs.sort_unstable();
-    pairs
-}
-
-/// Wakes each body around which something has changed, and then all that lie against it, so that a pile sleeps and
-/// wakes as one.
-fn wake_up(bodies: &mut [&mut SoftBody], neighbours: &[[usize; 2]], environment: &Environment) {
-    let mut neighbour_counts = vec![0; bodies.len()];
-    let close = neighbours.iter().filter(|pair| bodies[pair[0]].reach(0.0).overlaps(&bodies[pair[1]].reach(0.0)));
-    close.flatten().for_each(|&body| neighbour_counts[body] += 1);
-    bodies.iter_mut().zip(neighbour_counts).for_each(|(body, count)| body.notice_changes(environment, count));
-    let mut is_spreading = true;
-    while std::mem::take(&mut is_spreading) {
-        for &[first, second] in neighbours {
-            let least = bodies[first].still_time.min(bodies[second].still_time);
-            is_spreading |= bodies[first].still_time != bodies[second].still_time;
-            (bodies[first].still_time, bodies[second].still_time) = (least, least);
-        }
-    }
-}
-
 impl SoftBody {
-    /// Where it can be during a step, unless something hits it.
-    fn reach(&self, dt: f32) -> Block {
-        let speed = if self.is_asleep() { 0.0 } else { self.particles.top_speed() };
-        self.bounds.grown(WAKING_DISTANCE * self.lattice().scale + speed * dt)
+    pub(super) fn workspace(&mut self) -> &mut Workspace {
+        self.workspace.get_or_insert_with(|| Workspace::new(&self.particles.lattice, &self.springs))
     }
 
-    fn notice_changes(&mut self, environment: &Environment, neighbour_count: u32) {
-        let region = self.bounds.grown(WAKING_DISTANCE * self.lattice().scale);
-        let mut surroundings = environment.colliders.fingerprint(&region, environment.dt);
-        surroundings.add(&[environment.gravity]);
-        // A neighbour that arrives is awake, and passes that on. One that is taken away cannot.
-        if std::mem::replace(&mut self.neighbour_count, neighbour_count) > neighbour_count && self.is_asleep() {
-            self.still_time = 0.0;
-        }
-        if std::mem::replace(&mut self.surroundings, surroundings) != surroundings {
-            self.wake();
-            if self.leave_colliders(environment.colliders) {
-                self.protect(environment.colliders);
-            }
-        }
-    }
-
-    /// Gathers what a body can reach, unless it sits this step out.
-    fn begin_step<'a>(&'a mut self, environment: &Environment<'a>) -> Option<Active<'a>> {
-        self.rescues += u64::from(std::mem::take(&mut self.was_rescued));
-        if self.is_asleep() {
-            self.touches.go_on_resting(environment.dt);
-            return None;
-        }
-        self.touches.clear(environment.dt);
-        if std::mem::take(&mut self.is_posed) {
-            self.pushes.clear();
-            return None;
-        }
-        let wobbles = self.velocities().iter().map(|velocity| velocity.distance_squared(self.fit.velocity));
-        self.wobble_speed = wobbles.fold(0.0, f32::max).sqrt();
+    pub(super) fn start(&mut self, environment: &Environment, substep_count: usize) {
+        self.count_rescues();
+        let seepage = self.touches.seepage;
+        self.touches.clear();
         let workspace = self.workspace.get_or_insert_with(|| Workspace::new(&self.particles.lattice, &self.springs));
+        (workspace.dt, workspace.substeps_left) = (environment.dt / substep_count as f32, substep_count);
         workspace.start.clone_from(&self.particles.positions);
-        let (colliders, region) = (environment.colliders, self.bounds.grown(2.0 * SPEED_CAP * environment.dt));
-        let surroundings = Surroundings {
-            environment: *environment,
-            obstacles: Obstacles::for_points(colliders, &region, HORIZON),
-            cushions: Cushion::all(colliders, &region, self.fit.centre, self.lattice().scale),
-        };
-        let near = colliders.near(&self.reach(environment.dt), environment.dt);
-        let moving_colliders = near.filter(|(_, collider)| collider.motion.is_some()).collect();
-        Some(Active { body: self, surroundings, moving_colliders })
-    }
-
-    fn end_step(&mut self, environment: &Environment) {
-        self.pushes.clear();
-        self.anchors.sort_by_key(|anchor| anchor.particle);
-        self.guard_step(environment.colliders);
-        self.rescues += u64::from(std::mem::take(&mut self.was_rescued));
-        self.damp_wobble(environment.dt);
-        self.note_stillness(environment.dt);
-        if self.is_asleep() {
-            self.set_velocities(|_, _| Vec3::ZERO);
+        let region = self.bounds.grown(2.0 * SPEED_CAP * environment.dt);
+        workspace.obstacles.gather_for_points(environment.colliders, &region, HORIZON);
+        if self.pose.is_some() {
+            self.begin_glide(environment.dt);
+        } else if let Some(seepage) = seepage {
+            self.lift_foot(seepage, environment.up());
         }
     }
 
-    fn note_stillness(&mut self, dt: f32) {
-        let Particles { lattice, positions, .. } = &self.particles;
-        let strayed = zip(positions, &self.still_shape).map(|(position, still)| position.distance_squared(*still));
-        let mean_square: f32 = zip(strayed, &lattice.masses).map(|(square, mass)| square * mass).sum();
-        let is_piled = self.touches.ground && self.touches.pressed;
-        let [start, end] = SETTING_TIMES;
+    /// Gives the part of the skin that is too near the bottom for a liquid's particles the pressure that they have there.
+    fn lift_foot(&mut self, Seepage { spacing, squeeze, lift }: Seepage, up: Vec3) {
+        self.update_surface();
+        let Some(Workspace { obstacles, skin, .. }) = self.workspace.as_ref() else { return };
+        let (positions, masses) = (&self.particles.positions, &self.particles.lattice.masses);
+        let is_sealed = |particle: usize| {
+            obstacles.slide(positions[particle], positions[particle] - up * (SEALED_GAP * spacing)).is_some()
+        };
+        let underside =
+            || skin.areas().map(|(particle, area)| (particle, -area.dot(up))).filter(|&(_, area)| area > 0.0);
+        let area: f32 = underside().map(|(_, area)| area).sum();
+        // The sides are taken to stand round a square.
+        let lacking = squeeze / (4.0 * area.sqrt()) - lift / area;
+        for (particle, area) in underside().filter(|&(particle, _)| lacking > 0.0 && is_sealed(particle)) {
+            self.pushes.resize(positions.len(), Vec3::ZERO);
+            self.pushes[particle] += up * (lacking * area / (self.mass * masses[particle]));
+        }
+    }
+
+    pub(super) fn count_rescues(&mut self) {
+        self.rescues += u64::from(std::mem::take(&mut self.was_rescued));
+    }
+
+    /// Returns whether it has kept still.
+    pub(super) fn finish(&mut self, environment: &Environment) -> bool {
+        self.settle_loads();
+        self.pushes.clear();
+        self.workspace().obstacles.clear();
+        if self.pose.is_some() {
+            self.end_glide();
+            return false;
+        }
+        self.guard_step(environment.colliders);
+        self.count_rescues();
+        self.damp_wobble(environment.dt);
+        self.damp_rocking(environment.dt);
+        self.has_kept_still(environment.dt)
+    }
+
+    fn has_kept_still(&mut self, dt: f32) -> bool {
+        let (is_piled, [start, end], scale) =
+            (self.touches.ground && self.touches.pressed, SETTING_TIMES, self.lattice().scale);
         self.piled_time = (self.piled_time + if is_piled { dt } else { -dt }).clamp(0.0, end);
         let setting = GREATEST_SETTING * (self.piled_time - start).max(0.0) / (end - start);
-        let reach = SLEEPING_DISTANCE * lattice.scale.max(1.0) + setting * lattice.scale;
-        if positions.len() == self.still_shape.len() && mean_square < reach * reach {
-            self.still_time += dt;
-        } else {
-            self.still_shape.clone_from(positions);
-            self.still_time = 0.0;
+        self.still_shape
+            .holds(&self.particles.positions, self.membership.sleep.still_distance() * scale.max(1.0) + setting * scale)
+    }
+
+    /// Swinging in a hammock and bobbing on water are rigid motions, whose faint tails nothing else would end.
+    fn damp_rocking(&mut self, dt: f32) {
+        if self.touches.borne {
+            let calm = (1.0 - (2.0 * self.kinetic_energy()).sqrt() / ROCKING_SPEED).max(0.0);
+            self.slow_down(libm::expf(-ROCKING_DAMPING * calm * dt));
         }
     }
 
     /// Damps all but the rigid motion, which slows neither a flight nor a spin.
     fn damp_wobble(&mut self, dt: f32) {
-        let (share, fit) = (1.0 - (-self.material.damping * dt).exp(), &self.fit);
-        for (velocity, &position) in self.particles.velocities.iter_mut().zip(&self.particles.positions) {
-            *velocity += (fit.velocity + fit.spin.cross(position - fit.centre) - *velocity) * share;
-        }
+        let (share, Fit { centre, velocity, spin, .. }) = (1.0 - libm::expf(-self.material.damping * dt), self.fit);
+        RigidMotion { centre, velocity, spin }.damp(&self.particles.positions, &mut self.particles.velocities, share);
     }
 }

@@ -6,29 +6,15 @@
 
 use glam::Vec3;
 
-use super::cushion::Cushion;
 use super::particles::Particles;
 use super::solver::Solver;
-use super::{GROUND_SLOPE, Grip, Impact, Integrator, SPEED_CAP, SoftBody, Touches};
+use super::{Grip, Impact, Integrator, SPEED_CAP, SoftBody, Touches, Workspace};
 use crate::physics::Environment;
-use crate::physics::colliders::{Contacts, Obstacles, SKIN, Slide};
+use crate::physics::contact::{GROUND_SLOPE, Impulses, Manifold, Obstacles, SKIN, Slide};
 
 const BARRIER_PASSES: usize = 2;
 /// Under this sliding speed, friction falls away in proportion.
 const STICKING_SPEED: f32 = 2e-4;
-
-/// In a slam, a body's centre stops this share of its size short of the surface. It closes on that depth at no more than
-/// this rate, per second, but may always move at the gentle speed.
-const LEAST_DEPTH: f32 = 0.24;
-const BOTTOMING_RATE: f32 = 70.0;
-const GENTLE_SPEED: f32 = 3.0;
-
-/// The fixed colliders that a body can reach during one step.
-pub(super) struct Surroundings<'a> {
-    pub(super) environment: Environment<'a>,
-    pub(super) obstacles: Obstacles<'a>,
-    pub(super) cushions: Vec<Cushion>,
-}
 
 /// What the colliders did to one particle in the last substep.
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,19 +30,22 @@ pub(super) struct Support {
 #[derive(Debug)]
 pub(super) struct Held {
     particle: usize,
-    contacts: Contacts,
+    contacts: Manifold,
     guess: Vec3,
     /// The drag of friction, and the collider that it rubs on.
     drag: f32,
     rubbed: Option<usize>,
-    is_cushioned: bool,
+    is_pinned: bool,
 }
 
 /// What one substep reads and writes, apart from the particles.
 struct Substep<'a> {
-    surroundings: &'a Surroundings<'a>,
+    environment: &'a Environment<'a>,
+    obstacles: &'a Obstacles,
+    pins: &'a [(usize, Vec3)],
     solver: &'a mut Solver,
     touches: &'a mut Touches,
+    impulses: &'a mut Impulses,
     grip: Grip,
     integrator: Integrator,
     /// The strongest pull that the ground keeps hold of a particle against, per unit of that particle's mass.
@@ -64,74 +53,95 @@ struct Substep<'a> {
     mass: f32,
     up: Vec3,
     dt: f32,
+    /// From the start of this substep to the end of the step.
+    time_left: f32,
 }
 
 impl SoftBody {
-    pub(super) fn substep(&mut self, surroundings: &Surroundings, dt: f32) {
-        let workspace =
-            self.workspace.get_or_insert_with(|| super::Workspace::new(&self.particles.lattice, &self.springs));
-        if self.material.is_protected
-            && workspace.barrier.enforce(&mut self.particles, &surroundings.obstacles, BARRIER_PASSES)
-        {
-            self.touches.barrier = true;
-            bottom_out(&mut self.particles, &self.supports, self.mass, &mut self.touches);
-        }
-        let (solver, held, up) = (&mut workspace.solver, &mut workspace.held, surroundings.environment.up());
-        // A face's particles have half a layer of cells' mass between them.
-        let adhesion = self.grip.tack * 2.0 * (self.particles.lattice.counts.y - 1) as f32 * dt;
-        let (grip, integrator, mass) = (self.grip, self.stepping.integrator, self.mass);
-        let mut substep =
-            Substep { surroundings, solver, touches: &mut self.touches, grip, integrator, adhesion, mass, up, dt };
-        substep.set_up_equation(&self.particles, &self.pushes, &self.supports, held);
-        // Pinches would keep a particle hooked round the edge that a cushion is freeing it from.
-        let may_pinch = self.material.is_protected && !held.iter().any(|held| held.is_cushioned);
-        let pinches = may_pinch.then(|| workspace.barrier.pinches(&self.particles));
-        substep.solver.solve(&self.springs, pinches.into_iter().flatten(), integrator, dt);
+    pub(super) fn substep(&mut self, environment: &Environment) {
+        let Some(workspace) = self.workspace.as_mut() else { return };
+        let Workspace { solver, barrier, held, obstacles, dt, substeps_left, .. } = workspace;
+        self.touches.barrier |=
+            self.material.is_protected && barrier.enforce(&mut self.particles, obstacles, &self.loads, BARRIER_PASSES);
+        let mut substep = Substep {
+            environment,
+            obstacles,
+            pins: &self.pins,
+            solver,
+            touches: &mut self.touches,
+            impulses: &mut self.membership.impulses,
+            grip: self.grip,
+            integrator: self.stepping.integrator,
+            // A face's particles have half a layer of cells' mass between them.
+            adhesion: self.grip.tack * 2.0 * (self.particles.lattice.counts.y - 1) as f32 * *dt,
+            mass: self.mass,
+            up: environment.up(),
+            dt: *dt,
+            time_left: *dt * *substeps_left as f32,
+        };
+        substep.set_up_equation(&self.particles, [&self.pushes, &self.loads], &self.supports, held);
+        let tight_corners = self.material.is_protected.then(|| barrier.tight_corners(&self.particles));
+        substep.solver.solve(&self.springs, tight_corners.into_iter().flatten(), substep.integrator, *dt);
         substep.move_particles(&mut self.particles, held, &mut self.supports);
+        (*substeps_left, workspace.is_meeting) = (*substeps_left - 1, true);
     }
-}
 
-/// A slam far faster than the springs' waves would press the body flat before its far side felt anything. So once cells
-/// are shutting, it may close on what it has hit only so fast, and the collider that bears the most takes the rest.
-fn bottom_out(particles: &mut Particles, supports: &[Support], mass: f32, touches: &mut Touches) {
-    let Some(normal) = supports.iter().map(|support| support.impulse).sum::<Vec3>().try_normalize() else { return };
-    let foremost =
-        supports.iter().map(|support| particles.positions[support.particle].dot(normal)).fold(f32::MAX, f32::min);
-    let (centre, closing) = (particles.centre(), -particles.mean_velocity().dot(normal));
-    let room = centre.dot(normal) - foremost - LEAST_DEPTH * particles.lattice.size.min_element();
-    let excess = closing - (room * BOTTOMING_RATE).max(GENTLE_SPEED);
-    let bearer =
-        touches.impulses.as_slice().iter().min_by(|a, b| a.linear.dot(normal).total_cmp(&b.linear.dot(normal)));
-    if excess > 0.0 {
-        particles
-            .velocities
-            .iter_mut()
-            .for_each(|velocity| *velocity -= normal * (velocity.dot(normal) * excess / closing));
-        bearer
-            .copied()
-            .into_iter()
-            .for_each(|bearer| touches.impulses.add_at(bearer.collider, centre, normal * (-excess * mass)));
+    /// Replaces the loads that the last substep assumed with those that the contacts have given since.
+    ///
+    /// A contact moves only the surface, after the solve, and would press that into the layer behind it. Since the solve
+    /// has been told to expect the same load as before, that happens only as far as the load changes.
+    pub(super) fn settle_loads(&mut self) {
+        let Some(Workspace { obstacles, new_loads, is_meeting, dt, .. }) = self.workspace.as_mut() else { return };
+        if !std::mem::take(is_meeting) {
+            return;
+        }
+        let Particles { positions, velocities, .. } = &mut self.particles;
+        for particle in 0..self.loads.len().max(new_loads.len()) {
+            let [old, new] = [&self.loads, &*new_loads].map(|own| own.get(particle).copied().unwrap_or_default());
+            if old != new {
+                let (change, position, velocity) =
+                    ((new - old) * *dt, &mut positions[particle], &mut velocities[particle]);
+                let goal = *position + change * *dt;
+                *position = obstacles.sweep(*position, goal);
+                *velocity = (*velocity + change + (*position - goal) / *dt).clamp_length_max(SPEED_CAP);
+            }
+        }
+        self.loads.clone_from(new_loads);
+        new_loads.clear();
     }
 }
 
 impl Substep<'_> {
     /// Gives the solver its rows, and lists the particles that touch something.
-    fn set_up_equation(&mut self, particles: &Particles, pushes: &[Vec3], supports: &[Support], held: &mut Vec<Held>) {
-        let (mut supports, gravity) = (supports.iter().peekable(), self.surroundings.environment.gravity);
+    fn set_up_equation(
+        &mut self,
+        particles: &Particles,
+        pushes: [&[Vec3]; 2],
+        supports: &[Support],
+        held: &mut Vec<Held>,
+    ) {
+        let (mut supports, gravity) = (supports.iter().peekable(), self.environment.gravity);
+        let mut pins = self.pins.iter().peekable();
         held.clear();
         for (particle, &mass) in particles.lattice.masses.iter().enumerate() {
             let (position, velocity) = (particles.positions[particle], particles.velocities[particle]);
             let support = supports.next_if(|support| support.particle == particle).copied().unwrap_or_default();
-            let (cushioning, cushion) = self.cushioning(position, mass);
-            let gain = (gravity + pushes.get(particle).copied().unwrap_or_default()) * self.dt + cushioning;
-            // A particle that leans on a surface looks a little way into it, so that the contact lasts.
-            let probe = position + (velocity + gain) * self.dt - support.leaning * SKIN;
-            let slide = self.surroundings.obstacles.slide(position, probe);
-            if slide.is_none() && cushion.is_none() {
-                self.solver.set(particle, position, velocity, gain * mass);
+            let [push, load] = pushes.map(|own| own.get(particle).copied().unwrap_or_default());
+            let gain = (gravity + push + load) * self.dt;
+            if let Some(&(_, place)) = pins.next_if(|pin| pin.0 == particle) {
+                let guess = ((place - position) / self.time_left).clamp_length_max(SPEED_CAP);
+                let contacts = Manifold::pinned(position);
+                self.solver.set(particle, position, guess, Vec3::ZERO);
+                self.solver.hold(particle, mass, &contacts);
+                held.push(Held { particle, contacts, guess, drag: 0.0, rubbed: None, is_pinned: true });
                 continue;
             }
-            let Slide { end, mut contacts } = slide.unwrap_or(Slide { end: probe, contacts: Contacts::default() });
+            // A particle that leans on a surface looks a little way into it, so that the contact lasts.
+            let probe = position + (velocity + gain) * self.dt - support.leaning * SKIN;
+            let Some(Slide { end, mut contacts }) = self.obstacles.slide(position, probe) else {
+                self.solver.set(particle, position, velocity, gain * mass);
+                continue;
+            };
             contacts.retain(|normal| normal.dot(support.leaving) < 0.5);
             if let Some(normal) =
                 contacts.normals().sum::<Vec3>().try_normalize().filter(|_| support.impulse == Vec3::ZERO)
@@ -140,68 +150,44 @@ impl Substep<'_> {
             }
             let guess = contacts.arrest(velocity, (end - position) / self.dt);
             let (friction, rubbed) = self.friction(&contacts, [support.impulse, (guess - velocity) * mass]);
-            let friction =
-                friction + cushion.map_or(0.0, |cushion| self.cushion_friction(cushion) * cushioning.length() * mass);
             let sliding = contacts.free_part(guess);
             let drag = friction / sliding.length().max(STICKING_SPEED);
             self.solver.set(particle, position, guess, (gain + velocity - guess) * mass - sliding * drag);
             self.solver.hold(particle, mass + drag, &contacts);
-            held.push(Held {
-                particle,
-                contacts,
-                guess,
-                drag,
-                rubbed: rubbed.or(cushion),
-                is_cushioned: cushion.is_some(),
-            });
+            held.push(Held { particle, contacts, guess, drag, rubbed, is_pinned: false });
         }
-    }
-
-    /// The velocity that the cushions give a particle, and the last collider whose cushion did.
-    #[inline]
-    fn cushioning(&mut self, position: Vec3, mass: f32) -> (Vec3, Option<usize>) {
-        let (mut gain, mut collider) = (Vec3::ZERO, None);
-        for cushion in &self.surroundings.cushions {
-            if let Some(push) = cushion.push(position, self.dt) {
-                (gain, collider) = (gain + push * self.dt, Some(cushion.collider));
-                self.react(collider, position, push * (self.dt * mass));
-                self.touches.ground |= push.dot(self.up) > push.reject_from_normalized(self.up).length();
-            }
-        }
-        (gain, collider)
-    }
-
-    fn cushion_friction(&self, collider: usize) -> f32 {
-        self.grip.floors * self.surroundings.environment.colliders.get(collider).friction
     }
 
     /// The impulse that friction may take from a particle, and the collider that takes it. Each contact is expected to
     /// bear the greater of two `loads`: that of the last substep, and that of stopping the particle now.
-    fn friction(&self, contacts: &Contacts, loads: [Vec3; 2]) -> (f32, Option<usize>) {
+    fn friction(&self, contacts: &Manifold, loads: [Vec3; 2]) -> (f32, Option<usize>) {
         contacts.as_slice().iter().fold((0.0, None), |(sum, rubbed), contact| {
             let normal = contact.plane.normal;
-            let roughness =
-                contact.collider.map_or(0.0, |index| self.surroundings.environment.colliders.get(index).friction);
+            let roughness = contact.collider.map_or(0.0, |index| self.environment.colliders.get(index).friction);
             let friction = roughness * self.grip.on(normal, self.up) * loads[0].dot(normal).max(loads[1].dot(normal));
             if friction > 0.0 { (sum + friction, contact.collider) } else { (sum, rubbed) }
         })
     }
 
     fn move_particles(&mut self, particles: &mut Particles, held: &[Held], supports: &mut Vec<Support>) {
+        // A body that nothing holds must get all the momentum that it is given, and its whole mass is 1.
+        let shortfall = if held.is_empty() { self.solver.total_residual() } else { Vec3::ZERO };
         let mut held = held.iter().peekable();
         supports.clear();
         for (particle, &mass) in particles.lattice.masses.iter().enumerate() {
             let (from, held) = (particles.positions[particle], held.next_if(|held| held.particle == particle));
             let guess = held.map_or(particles.velocities[particle], |held| held.guess);
-            let mut velocity = (guess + self.solver.change(particle)).clamp_length_max(SPEED_CAP);
+            let mut velocity = (guess + self.solver.change(particle) + shortfall).clamp_length_max(SPEED_CAP);
             let moving = if self.integrator == Integrator::Explicit { guess } else { velocity };
             let (mut to, mut support) = (from + moving * self.dt, Support { particle, ..Support::default() });
             if let Some(held) = held {
-                self.bear(&held.contacts, -self.solver.residual(particle), from, mass, &mut support);
+                if !held.is_pinned {
+                    self.bear(&held.contacts, -self.solver.residual(particle), from, mass, &mut support);
+                }
                 self.react(held.rubbed, from, held.contacts.free_part(velocity) * -held.drag);
                 self.solver.release(particle, mass);
             }
-            if let Some(Slide { end, mut contacts }) = self.surroundings.obstacles.slide(from, to) {
+            if let Some(Slide { end, mut contacts }) = self.obstacles.slide(from, to) {
                 // The solve has already allowed for the surfaces that held the particle.
                 contacts.retain(|normal| {
                     held.is_none_or(|held| held.contacts.normals().all(|known| known.dot(normal) < 0.95))
@@ -218,7 +204,7 @@ impl Substep<'_> {
     }
 
     /// Shares out the impulse that a particle got among its contacts, and notes which pushed and which pulled.
-    fn bear(&mut self, contacts: &Contacts, impulse: Vec3, position: Vec3, mass: f32, support: &mut Support) {
+    fn bear(&mut self, contacts: &Manifold, impulse: Vec3, position: Vec3, mass: f32, support: &mut Support) {
         for (contact, share) in contacts.as_slice().iter().zip(contacts.shares(impulse)) {
             let normal = contact.plane.normal;
             let is_ground = normal.dot(self.up) > GROUND_SLOPE;
@@ -236,7 +222,7 @@ impl Substep<'_> {
     #[inline]
     fn react(&mut self, collider: Option<usize>, position: Vec3, impulse: Vec3) {
         if let Some(collider) = collider {
-            self.touches.impulses.add_at(collider, position, impulse * -self.mass);
+            self.impulses.add_at(collider, position, impulse * -self.mass);
         }
     }
 }

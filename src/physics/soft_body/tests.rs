@@ -5,9 +5,9 @@ use rand::SeedableRng;
 use rand_pcg::Pcg32;
 
 use super::*;
-use crate::physics::Environment;
-use crate::physics::colliders::tests::{field, random_rotation, random_vector, shapes};
-use crate::physics::colliders::{Collider, Colliders, Filter, Motion, Plane, Shape};
+use crate::physics::contact::tests::{field, random_rotation, random_vector, shapes};
+use crate::physics::contact::{Collider, Colliders, Filter, Motion, Plane, Shape};
+use crate::physics::space::Stepper;
 
 const DT: f32 = 1.0 / 60.0;
 const GRAVITY: Vec3 = Vec3::new(0.0, -9.81, 0.0);
@@ -16,11 +16,17 @@ struct Rig {
     bodies: Vec<SoftBody>,
     colliders: Colliders,
     gravity: Vec3,
+    stepper: Stepper,
 }
 
 impl Rig {
     fn new(colliders: impl IntoIterator<Item = Collider>) -> Self {
-        Self { bodies: Vec::new(), colliders: colliders.into_iter().collect(), gravity: GRAVITY }
+        Self {
+            bodies: Vec::new(),
+            colliders: colliders.into_iter().collect(),
+            gravity: GRAVITY,
+            stepper: Stepper::default(),
+        }
     }
 
     fn add(&mut self, lattice: Lattice, mass: f32, centre: Vec3, rotation: Quat, velocity: Vec3) -> &mut SoftBody {
@@ -46,10 +52,7 @@ impl Rig {
 
     fn run(&mut self, steps: u32) {
         for _ in 0..steps {
-            step(
-                &mut self.bodies,
-                &Environment { colliders: self.colliders.view(Filter::ALL), gravity: self.gravity, dt: DT },
-            );
+            self.stepper.step(&mut self.bodies, &self.colliders, self.gravity, DT);
             for body in &self.bodies {
                 assert!(body.particles.cell_volumes().all(|volume| volume > 0.0), "a cell is inverted, or NaN");
             }
@@ -61,7 +64,7 @@ impl Rig {
     }
 
     fn force_on(&self, collider: usize) -> Vec3 {
-        self.bodies.iter().map(|body| body.touches.impulses.on(collider) / DT).sum()
+        self.bodies.iter().map(|body| body.impulses().on(collider) / DT).sum()
     }
 }
 
@@ -183,8 +186,7 @@ fn a_stack_rests_with_all_its_weight_on_the_floor_and_falls_when_that_goes() {
 #[test]
 fn a_moving_collider_receives_the_opposite_of_what_it_gives() {
     let velocity = Vec3::X * 4.0;
-    let shapes =
-        [Shape::Sphere { centre: Vec3::ZERO, radius: 0.6 }, Shape::Block(Block::about(Vec3::ZERO, Vec3::splat(0.6)))];
+    let shapes = [Shape::sphere(Vec3::ZERO, 0.6), Shape::Aabb(Aabb::about(Vec3::ZERO, Vec3::splat(0.6)))];
     for shape in shapes {
         let (mut rig, mut received) = (Rig { gravity: Vec3::ZERO, ..Rig::new([Collider::floor()]) }, Vec3::ZERO);
         rig.add_cube(3.0, Vec3::new(1.5, 5.1, 0.0), Vec3::ZERO);

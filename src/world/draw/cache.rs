@@ -10,11 +10,11 @@ use crate::scene::frame::MovingMesh;
 
 /// Buffers that are shared with frames, and refilled once no frame holds them.
 #[derive(Default)]
-pub(super) struct Pool<T>(Vec<Arc<T>>);
+pub(in crate::world) struct Pool<T>(Vec<Arc<T>>);
 
 impl<T: Clone + Default> Pool<T> {
     /// `fill` is handed a buffer that may still hold old contents.
-    pub(super) fn fill(&mut self, fill: impl FnOnce(&mut T)) -> Arc<T> {
+    pub(in crate::world) fn fill(&mut self, fill: impl FnOnce(&mut T)) -> Arc<T> {
         let free = self.0.iter().position(|buffer| Arc::strong_count(buffer) == 1);
         let mut buffer = free.map_or_else(Arc::default, |index| self.0.swap_remove(index));
         fill(Arc::make_mut(&mut buffer));
@@ -24,7 +24,7 @@ impl<T: Clone + Default> Pool<T> {
 }
 
 /// The last result, and what it was made from.
-pub(super) struct Cached<Key, T>(Option<(Key, T)>);
+pub(in crate::world) struct Cached<Key, T>(Option<(Key, T)>);
 
 impl<Key, T> Default for Cached<Key, T> {
     fn default() -> Self {
@@ -33,13 +33,13 @@ impl<Key, T> Default for Cached<Key, T> {
 }
 
 impl<Key: PartialEq, T: Clone> Cached<Key, T> {
-    pub(super) fn get(&mut self, key: Key, make: impl FnOnce() -> T) -> T {
+    pub(in crate::world) fn get(&mut self, key: Key, make: impl FnOnce() -> T) -> T {
         self.0.take_if(|(old, _)| *old != key);
         self.0.get_or_insert_with(|| (key, make())).1.clone()
     }
 }
 
-pub(super) fn fingerprint(add: impl FnOnce(&mut StateHash)) -> StateHash {
+pub(in crate::world) fn fingerprint(add: impl FnOnce(&mut StateHash)) -> StateHash {
     let mut hash = StateHash::default();
     add(&mut hash);
     hash
@@ -47,7 +47,7 @@ pub(super) fn fingerprint(add: impl FnOnce(&mut StateHash)) -> StateHash {
 
 /// A mesh that keeps its vertices from tick to tick, so that their motion can be measured.
 #[derive(Default)]
-pub(super) struct Track {
+pub(in crate::world) struct Track {
     pool: Pool<MovingMesh>,
     last: Option<Snapshot>,
     weights: Vec<f32>,
@@ -62,12 +62,17 @@ struct Snapshot {
 
 impl Track {
     /// The mesh at `tick`. `source` is a fingerprint of all that `build` reads.
-    pub(super) fn at(&mut self, tick: u64, source: StateHash, build: impl FnOnce(&mut Mesh)) -> Arc<MovingMesh> {
+    pub(in crate::world) fn at(
+        &mut self,
+        tick: u64,
+        source: StateHash,
+        build: impl FnOnce(&mut Mesh),
+    ) -> Arc<MovingMesh> {
         self.detailed_at(tick, source, |mesh, _, _| build(mesh))
     }
 
     /// The same, where `build` may also list a weight for each vertex, and the coarse indices.
-    pub(super) fn detailed_at(
+    pub(in crate::world) fn detailed_at(
         &mut self,
         tick: u64,
         source: StateHash,

@@ -4,7 +4,7 @@ use glam::{Quat, Vec2, Vec3};
 
 use super::cache::Pool;
 use super::springs;
-use crate::physics::colliders::OrientedBox;
+use crate::physics::contact::OrientedBox;
 use crate::scene::frame::{Frame, Geometry, Item, Label, Line, Material, Part};
 use crate::world::World;
 use crate::world::settings::view::SpringView;
@@ -41,11 +41,10 @@ pub(super) fn draw(world: &World, pool: &mut Pool<Vec<Line>>, frame: &mut Frame)
         add(Material::Lines, &mut |lines| draw_particles(world, lines));
     }
     if let Some((player, cape)) = world.player().zip(world.cape()).filter(|_| view.colliders) {
-        let slime = world.slimes().iter().map(|slime| slime.body().best_fit());
+        let origin = world.space[cape.cloth].origin();
         let solids = world.layout.solids.iter().map(|&block| block.into());
-        let is_near =
-            |shape: &OrientedBox| shape.nearest(cape.cloth().origin()).distance(cape.cloth().origin()) < CAPE_REACH;
-        let shapes = player.cape_colliders(player.position()).into_iter().chain(slime.chain(solids).filter(is_near));
+        let is_near = |shape: &OrientedBox| shape.nearest(origin).distance(origin) < CAPE_REACH;
+        let shapes = player.limb_boxes(player.position()).into_iter().chain(solids.filter(is_near));
         add(Material::LinesOnTop, &mut |lines| shapes.clone().for_each(|shape| outline(&shape, COLLIDER, lines)));
     }
     if view.axes {
@@ -61,7 +60,7 @@ fn dot(at: Vec3, colour: Colour, width: f32) -> Line {
 }
 
 fn draw_particles(world: &World, lines: &mut Vec<Line>) {
-    let slime = world.slimes().iter().flat_map(|slime| {
+    let slime = world.slimes().flat_map(|slime| {
         let shown = springs::shown_particles(slime, &world.settings.view);
         &slime.body().positions()[shown]
     });
@@ -90,7 +89,7 @@ fn draw_axes(world: &World, lines: &mut Vec<Line>) {
     axes((Vec3::ZERO, Quat::IDENTITY), 1.0);
     if let Some((player, cape)) = world.player().zip(world.cape()) {
         axes((player.position(), player.rotation()), 0.6);
-        axes(cape.axes(), 0.4);
+        axes(cape.axes(&world.space), 0.4);
     }
 }
 

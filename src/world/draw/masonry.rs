@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use crate::mesh::Vertex;
 use crate::mesh::cuboid::Side;
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::scene::frame::MovingMesh;
 
 /// A corner's shade reaches this far, in blocks.
@@ -24,17 +24,17 @@ const TOUCHING: f32 = 1e-3;
 const SHADE_LIFT: f32 = 0.004;
 
 /// Appends one side of `block`. `others` shade it, and so does the ground.
-pub(super) fn push_face(mesh: &mut MovingMesh, block: Block, side: Side, others: &[Block]) {
+pub(super) fn push_face(mesh: &mut MovingMesh, block: Aabb, side: Side, others: &[Aabb]) {
     let normal = side.normal();
-    let ground = Block { min: (block.min - 1.0).with_y(-1.0), max: (block.max + 1.0).with_y(0.0) };
+    let ground = Aabb { min: (block.min - 1.0).with_y(-1.0), max: (block.max + 1.0).with_y(0.0) };
     let most = (NEIGHBOUR_BUDGET / others.len().max(1)).min(MOST_NEIGHBOURS);
     let near = others.iter().copied().filter(|other| is_near(block, *other)).take(most);
-    let near: Vec<Block> = near.chain([ground]).collect();
+    let near: Vec<Aabb> = near.chain([ground]).collect();
     let point = |at: Vec2| block.min + side.point(at) * (block.max - block.min);
     let origin = point(Vec2::ZERO);
     // Of the two that meet in a flat wall, neither shades the other.
-    let in_front = |other: &&Block| (other.min - origin).dot(normal).max((other.max - origin).dot(normal)) > TOUCHING;
-    let shading: Vec<Block> = near.iter().filter(in_front).copied().collect();
+    let in_front = |other: &&Aabb| (other.min - origin).dot(normal).max((other.max - origin).dot(normal)) > TOUCHING;
+    let shading: Vec<Aabb> = near.iter().filter(in_front).copied().collect();
 
     // Every side of a block is cut alike along each axis, so that no cracks open along its edges.
     let [columns, rows] = [Vec2::X, Vec2::Y].map(|along| {
@@ -66,17 +66,17 @@ pub(super) fn push_face(mesh: &mut MovingMesh, block: Block, side: Side, others:
     }
 }
 
-fn is_near(block: Block, other: Block) -> bool {
+fn is_near(block: Aabb, other: Aabb) -> bool {
     other != block && (other.min - block.max).max(block.min - other.max).max_element() < SHADE_REACH
 }
 
 /// The places along an axis at which a block's shade may change its slope.
-fn cuts(block: Block, near: &[Block], axis: usize) -> impl Iterator<Item = f32> {
+fn cuts(block: Aabb, near: &[Aabb], axis: usize) -> impl Iterator<Item = f32> {
     let (min, max) = (block.min[axis], block.max[axis]);
     let count = ((max - min) / LONGEST_CELL).ceil().clamp(1.0, MOST_CELLS);
     let even = (0..=count as u32).map(move |step| min + (max - min) * step as f32 / count);
     // A neighbour that stands out only along this axis shades only a side that is not cut along it.
-    let stands_out = move |other: &&Block| {
+    let stands_out = move |other: &&Aabb| {
         let mut beyond = (block.min - other.min).max(other.max - block.max);
         beyond[axis] = 0.0;
         beyond.max_element() > TOUCHING
@@ -94,7 +94,7 @@ fn along_axis(position: Vec3, normal: Vec3) -> Vec2 {
 }
 
 /// Appends the shade that `block` lays on the ground around it, and under it if it floats low enough.
-pub(super) fn push_ground_shade(mesh: &mut MovingMesh, block: Block) {
+pub(super) fn push_ground_shade(mesh: &mut MovingMesh, block: Aabb) {
     let weight = 1.0 - block.min.y.max(0.0) / SHADE_REACH;
     if weight <= 0.0 || block.max.y <= 0.0 {
         return;
@@ -123,7 +123,7 @@ mod tests {
 
     use super::*;
 
-    fn face(block: Block, side: Side, others: &[Block]) -> MovingMesh {
+    fn face(block: Aabb, side: Side, others: &[Aabb]) -> MovingMesh {
         let mut mesh = MovingMesh::default();
         push_face(&mut mesh, block, side, others);
         mesh
@@ -133,8 +133,8 @@ mod tests {
     fn any_face_is_covered_once_with_triangles_that_face_outward() {
         let mut random = Pcg32::seed_from_u64(3);
         let mut point = |reach: f32| Vec3::from([(); 3].map(|()| random.random_range(0.01..reach)));
-        let blocks: Vec<Block> =
-            (0..24).map(|_| (point(6.0), point(4.0))).map(|(min, size)| Block { min, max: min + size }).collect();
+        let blocks: Vec<Aabb> =
+            (0..24).map(|_| (point(6.0), point(4.0))).map(|(min, size)| Aabb { min, max: min + size }).collect();
         for (&block, side) in blocks.iter().flat_map(|block| Side::ALL.map(|side| (block, side))) {
             let MovingMesh { mesh, motion, .. } = face(block, side, &blocks);
             let corners = |triangle: &[u32; 3]| triangle.map(|index| mesh.vertices[index as usize].position);
@@ -149,15 +149,15 @@ mod tests {
 
     #[test]
     fn a_heap_of_blocks_on_a_slab_does_not_shred_it() {
-        let slab = Block { min: Vec3::ZERO, max: Vec3::new(30.0, 1.0, 30.0) };
+        let slab = Aabb { min: Vec3::ZERO, max: Vec3::new(30.0, 1.0, 30.0) };
         let corners = (0..256).map(|index| Vec3::new(0.11 * index as f32, 1.0, 0.1 * (index * 7 % 256) as f32));
-        let heap: Vec<Block> = corners.map(|min| Block { min, max: min + 0.77 }).collect();
+        let heap: Vec<Aabb> = corners.map(|min| Aabb { min, max: min + 0.77 }).collect();
         assert!(face(slab, Side::Top, &heap).mesh.triangle_count() < 2000);
     }
 
     #[test]
     fn a_corner_is_shaded_and_a_flat_joint_is_not() {
-        let block = |min: Vec3, size: Vec3| Block { min, max: min + size };
+        let block = |min: Vec3, size: Vec3| Aabb { min, max: min + size };
         let floating = block(Vec3::new(0.3, 5.1, 0.0), Vec3::splat(2.0));
         let darkest = |other| face(floating, Side::Top, &[other]).motion.iter().fold(1.0, |least, at| at.w.min(least));
         assert_eq!(darkest(block(Vec3::new(2.3, 5.1, 0.0), Vec3::splat(2.0))), 1.0);

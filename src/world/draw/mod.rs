@@ -1,27 +1,18 @@
-//! From a world to a frame. Nothing here changes the world.
+//! From a world to a frame. Each part draws itself, and nothing that draws changes the world.
 
-mod cache;
-mod characters;
-mod cloth;
-mod exhibits;
+pub(super) mod cache;
 mod explain;
 mod inspector;
 mod masonry;
-mod pool;
 mod scenery;
 mod springs;
-mod volume;
 
 use super::World;
 use super::parts::Drawings;
+use super::settings::view::SpringView;
 use super::timings::Timings;
 use crate::scene::frame::{Frame, Line};
-pub(super) use characters::{PlayerDrawing, SlimeDrawing};
-pub(super) use cloth::{BannerDrawing, CapeDrawing};
-pub(super) use exhibits::{LampDrawing, TankDrawing};
-pub(super) use pool::PoolDrawing;
 use scenery::Scenery;
-pub(super) use volume::VolumeDrawing;
 
 /// Meshes a world, and remembers what it made: a part that has not changed is not meshed again, and buffers that
 /// no frame holds any more are refilled.
@@ -56,4 +47,9 @@ impl FrameBuilder {
         explain::draw(world, &mut self.lines, &mut frame);
         frame
     }
+}
+
+/// Whether the springs or the particles are shown, in place of what would hide them.
+pub(super) fn shows_insides(world: &World) -> bool {
+    world.settings.view.springs != SpringView::Off || world.settings.view.particles
 }

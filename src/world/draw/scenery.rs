@@ -10,9 +10,10 @@ use rand_pcg::Pcg32;
 use super::masonry::{push_face, push_ground_shade};
 use crate::mesh::cuboid::{Side, push_cuboid};
 use crate::mesh::{Isosurface, Mesh, SurfaceVertex, Vertex};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::scene::frame::{Frame, Geometry, Item, Material, MovingMesh, Part};
 use crate::scene::texture_id::TextureId;
+use crate::world::layout::LAMP_DEPTH;
 use crate::world::layout::{Layout, Prop};
 use crate::world::settings::Settings;
 use crate::world::settings::view::Background;
@@ -32,7 +33,6 @@ const CLEARING: f32 = 2.2;
 const TEXEL: f32 = 1.0 / 16.0;
 /// Keeps the glass off the props that it touches.
 const GLASS_GAP: f32 = 0.002;
-const LAMP_DEPTH: f32 = 0.3;
 /// The lamp's frame stands out from its sheet by this share of the sheet's width.
 const LAMP_FRAME: f32 = 0.25;
 
@@ -40,7 +40,7 @@ const LAMP_FRAME: f32 = 0.25;
 #[derive(Default)]
 struct Props {
     items: Vec<Item>,
-    obstacles: Vec<Block>,
+    obstacles: Vec<Aabb>,
 }
 
 pub(super) struct Scenery {
@@ -48,7 +48,7 @@ pub(super) struct Scenery {
     fixtures: Props,
     landscape: Props,
     /// The boxes that the exhibits fill, each with its stand.
-    exhibits: Vec<Block>,
+    exhibits: Vec<Aabb>,
     ground: Item,
     plants: Vec<Item>,
 }
@@ -103,12 +103,12 @@ impl Scenery {
     }
 }
 
-fn holds(outer: &Block, inner: &Block) -> bool {
+fn holds(outer: &Aabb, inner: &Aabb) -> bool {
     outer.min.cmple(inner.min).all() && inner.max.cmple(outer.max).all()
 }
 
-fn exhibits(layout: &Layout) -> Vec<Block> {
-    let spanning = |placement: Affine3A, min: Vec3, max: Vec3| Block {
+fn exhibits(layout: &Layout) -> Vec<Aabb> {
+    let spanning = |placement: Affine3A, min: Vec3, max: Vec3| Aabb {
         min: placement.transform_point3(min).with_y(0.0),
         max: placement.transform_point3(max),
     };
@@ -122,14 +122,14 @@ fn exhibits(layout: &Layout) -> Vec<Block> {
 }
 
 impl Props {
-    fn new(layout: &Layout, is_landscape: bool, exhibits: &[Block]) -> Self {
+    fn new(layout: &Layout, is_landscape: bool, exhibits: &[Aabb]) -> Self {
         let props: Vec<Prop> = layout.props.iter().copied().filter(|prop| prop.is_landscape == is_landscape).collect();
-        let blocks: Vec<Block> = layout.props.iter().map(|prop| prop.block).collect();
+        let blocks: Vec<Aabb> = layout.props.iter().map(|prop| prop.block).collect();
         let part = if is_landscape { Part::Landscape } else { Part::Scenery };
         let mut made = Self { items: plain_boxes(&props, part), ..Self::default() };
         made.items.push(shadow_caster(&props));
         // What fades together is drawn together: an exhibit's stand, or else each prop by itself.
-        let mut groups: Vec<(Block, BTreeMap<TextureId, MovingMesh>)> = Vec::new();
+        let mut groups: Vec<(Aabb, BTreeMap<TextureId, MovingMesh>)> = Vec::new();
         for &Prop { block, facing: [top, sides], .. } in &props {
             let stand = exhibits.iter().copied().find(|exhibit| holds(exhibit, &block));
             made.obstacles.extend(stand.is_none().then_some(block));
@@ -200,13 +200,13 @@ fn glass_case(exhibit: Affine3A, back: f32, front: f32) -> Item {
     let [min, max] = [Vec3::Z * back, Vec3::new(1.0, 1.0, front)].map(|corner| exhibit.transform_point3(corner));
     Item {
         anchor: exhibit.transform_point3(Vec3::new(0.5, 0.5, (back + front) / 2.0)),
-        ..glass_box(Block { min, max }, true)
+        ..glass_box(Aabb { min, max }, true)
     }
 }
 
 /// Panes around a box. The texture's border stays one texel wide, and its middle stretches.
 /// The middle has a weight of 0: it casts no shadow, and low quality leaves it out on the far side.
-fn glass_box(outside: Block, has_lid: bool) -> Item {
+fn glass_box(outside: Aabb, has_lid: bool) -> Item {
     let min = outside.min + GLASS_GAP;
     let size = outside.max - GLASS_GAP - min;
     let (mut mesh, mut motion) = (Mesh::default(), Vec::new());

@@ -37,7 +37,7 @@ fn strain_colour(strain: f32) -> Colour {
 }
 
 /// All of a slime's particles, or the layer that the view is cut to.
-pub(super) fn shown_particles(slime: &Slime, view: &ViewSettings) -> Range<usize> {
+pub(super) fn shown_particles(slime: Slime, view: &ViewSettings) -> Range<usize> {
     let (side, area) = (slime.side(), slime.side().pow(2));
     match view.spring_layer as usize {
         0 => 0..side * area,

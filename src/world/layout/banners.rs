@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::Layout;
 use crate::characters::banner::Banner;
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::scene::texture_id::TextureId::{LogSide, LogTop, Planks};
 use crate::world::stage::{Ground, StageSettings};
 
@@ -33,10 +33,9 @@ impl Layout {
         for foot in self.banners.clone() {
             let (poles, bar) = (Banner::poles(foot), Banner::bar(foot));
             self.add_object("banner_poles", |layout| {
-                poles.into_iter().for_each(|pole| layout.add_fixture(pole, [LogTop, LogSide]));
-                layout.add_fixture(bar, [Planks; 2]);
+                poles.into_iter().for_each(|pole| layout.add_solid(pole, [LogTop, LogSide]));
+                layout.add_solid(bar, [Planks; 2]);
             });
-            self.solids.extend(poles.into_iter().chain([bar]));
         }
     }
 
@@ -44,7 +43,7 @@ impl Layout {
     fn rows_of_banners(&self, count: usize, side: f32) -> Vec<Vec3> {
         let mut rows = ROWS.map(|z| side * z);
         rows.sort_by_key(|&z| {
-            let strip = Block::about(Vec3::Z * z, Vec3::MAX.with_z(ROW_CLEARANCE));
+            let strip = Aabb::about(Vec3::Z * z, Vec3::MAX.with_z(ROW_CLEARANCE));
             self.solids.iter().any(|solid| solid.overlaps(&strip))
         });
         let foot = |index: usize| {

@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::{Layout, block};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::scene::texture_id::TextureId::{MossyBricks, Planks, Stone, StoneBricks};
 use crate::world::stage::BASIN_SPOUT;
 
-const INSIDE: Block = Block { min: Vec3::new(-2.25, 0.25, -1.125), max: Vec3::new(2.25, 1.3125, 1.125) };
+const INSIDE: Aabb = Aabb { min: Vec3::new(-2.25, 0.25, -1.125), max: Vec3::new(2.25, 1.3125, 1.125) };
 const PANE_THICKNESS: f32 = 1.0 / 16.0;
 const NOZZLE_HALF_EXTENTS: Vec3 = Vec3::new(0.3125, 0.125, 0.3125);
 const CENTRE: Vec3 = Vec3::new(-0.1, 1.375, 0.0);
@@ -28,19 +28,16 @@ impl Layout {
             (block([-1.375, 0.25, -1.125], [-0.625, 1.5, 0.0]), [MossyBricks; 2]),
             (block([-0.625, 0.25, -1.125], [0.0, 1.1875, 0.0]), [MossyBricks; 2]),
         ];
-        for (block, facing) in props {
-            self.add_fixture(block, facing);
-            self.solids.push(block);
-        }
+        props.into_iter().for_each(|(block, facing)| self.add_solid(block, facing));
         // The nozzle hides where the stream begins, so it cannot be solid.
-        self.add_fixture(Block::about(BASIN_SPOUT, NOZZLE_HALF_EXTENTS), [Stone; 2]);
+        self.add_fixture(Aabb::about(BASIN_SPOUT, NOZZLE_HALF_EXTENTS), [Stone; 2]);
         let outside = INSIDE.grown(PANE_THICKNESS);
-        let outside = Block { min: outside.min.with_y(INSIDE.min.y), max: outside.max.with_y(INSIDE.max.y) };
+        let outside = Aabb { min: outside.min.with_y(INSIDE.min.y), max: outside.max.with_y(INSIDE.max.y) };
         self.solids.extend([
-            Block { max: outside.max.with_x(INSIDE.min.x), min: outside.min.with_z(0.0) },
-            Block { min: outside.min.with_x(INSIDE.max.x), ..outside },
-            Block { max: outside.max.with_z(INSIDE.min.z), min: outside.min.with_x(0.0) },
-            Block { min: outside.min.with_z(INSIDE.max.z), ..outside },
+            Aabb { max: outside.max.with_x(INSIDE.min.x), min: outside.min.with_z(0.0) },
+            Aabb { min: outside.min.with_x(INSIDE.max.x), ..outside },
+            Aabb { max: outside.max.with_z(INSIDE.min.z), min: outside.min.with_x(0.0) },
+            Aabb { min: outside.min.with_z(INSIDE.max.z), ..outside },
         ]);
         (self.basin, self.centre) = (Some(outside), CENTRE);
     }

@@ -4,13 +4,15 @@ mod banners;
 mod basin;
 mod park;
 
+use std::ops::Range;
+
 use glam::{Affine3A, Vec3};
 
 use super::settings::Settings;
 use super::stage::{Ground, StageSettings};
 use super::volume::VOLUME_SIZE;
-use crate::characters::trampoline;
-use crate::physics::colliders::{Block, Collider, Colliders, Shape};
+use crate::characters::{PLAYERS, SLIMES, trampoline};
+use crate::physics::contact::{Aabb, Collider, Colliders, Shape};
 use crate::scene::texture_id::TextureId::{
     self, Dirt, GrassSide, GrassTop, Leaves, LogSide, LogTop, MossyBricks, Planks, Stone, StoneBricks,
 };
@@ -21,6 +23,8 @@ const EXHIBIT_SIZE: f32 = 2.0;
 const EXHIBIT_CENTRE: f32 = 2.1;
 const PILLAR_HEIGHT: f32 = 1.5;
 const LAMP_BASE_HEIGHT: f32 = 1.0;
+/// The depth of the lamp's glass, as a share of its width.
+pub(super) const LAMP_DEPTH: f32 = 0.3;
 const PLINTH_HEIGHT: f32 = 0.5;
 const ROW_SPACING: f32 = 3.0;
 /// Exhibits stand this far back when they share a lawn with characters.
@@ -40,7 +44,7 @@ const LOOSE_BLOCKS: (u32, &str) = (u32::MAX, "blocks");
 /// A box that is drawn.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Prop {
-    pub(super) block: Block,
+    pub(super) block: Aabb,
     pub(super) facing: Facing,
     /// It is left out when the background is plain or clear.
     pub(super) is_landscape: bool,
@@ -48,22 +52,24 @@ pub(super) struct Prop {
     pub(super) object: (u32, &'static str),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct TankStand {
     /// From the unit cube to the world.
     pub(super) placement: Affine3A,
-    /// Its index among the solids, and so among the colliders.
-    pub(super) pillar: usize,
+    /// The indices of its boxes among the solids, and so among the colliders.
+    pub(super) solids: Range<usize>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Layout {
     /// The blocks that are collided with.
-    pub(super) solids: Vec<Block>,
+    pub(super) solids: Vec<Aabb>,
     /// Those that are bounced on too.
-    trampolines: Vec<Block>,
-    /// How far the walls stand from the origin, if there are any.
+    trampolines: Vec<Aabb>,
+    /// How far the walls stand from the origin, if there are any. They keep the slimes and the player in at any height.
     walls: Option<f32>,
+    /// The walls as they are drawn, and the trees beyond them, which is how liquid and cloth meet them.
+    enclosure: Vec<Aabb>,
     pub(super) props: Vec<Prop>,
     pub(super) tanks: Vec<TankStand>,
     /// From the unit square to the world.
@@ -73,18 +79,18 @@ pub(super) struct Layout {
     /// The point on the ground between the poles of each banner.
     pub(super) banners: Vec<Vec3>,
     /// The outside of the glass basin.
-    pub(super) basin: Option<Block>,
+    pub(super) basin: Option<Aabb>,
     /// What the camera looks at when there is nobody to follow.
     pub(super) centre: Vec3,
 }
 
-fn block(min: [f32; 3], max: [f32; 3]) -> Block {
-    Block { min: min.into(), max: max.into() }
+fn block(min: [f32; 3], max: [f32; 3]) -> Aabb {
+    Aabb { min: min.into(), max: max.into() }
 }
 
 /// A block centred over `foot`, with the given width and depth, from the height `bottom` to `top`.
-fn over(foot: Vec3, [width, depth]: [f32; 2], [bottom, top]: [f32; 2]) -> Block {
-    Block {
+fn over(foot: Vec3, [width, depth]: [f32; 2], [bottom, top]: [f32; 2]) -> Aabb {
+    Aabb {
         min: foot + Vec3::new(-width / 2.0, bottom, -depth / 2.0),
         max: foot + Vec3::new(width / 2.0, top, depth / 2.0),
     }
@@ -120,19 +126,29 @@ impl Layout {
             Ground::Park => layout.add_park(),
         }
         layout.add_banners(stage);
+        for sheet in &stage.sheets {
+            layout.add_object("hammock_posts", |layout| {
+                sheet.posts().for_each(|post| layout.add_solid(post, [LogTop, LogSide]))
+            });
+        }
         for &block in &stage.blocks {
-            layout.add_fixture(block.into(), [Stone, StoneBricks]);
-            layout.solids.push(block.into());
+            layout.add_solid(block.into(), [Stone, StoneBricks]);
         }
         layout
     }
 
     pub(super) fn colliders(&self) -> Colliders {
-        let blocks = self.solids.iter().map(|&block| Collider::fixed(Shape::Block(block)));
+        let blocks = self.solids.iter().map(|&block| Collider::fixed(Shape::Aabb(block)));
         let trampolines = self.trampolines.iter().copied().flat_map(trampoline);
+        let characters = SLIMES.and(PLAYERS);
+        let walls =
+            self.walls.into_iter().flat_map(Collider::walls).map(|wall| Collider { filter: characters, ..wall });
+        let as_drawn =
+            |&block: &Aabb| Collider { filter: characters.opposite(), ..Collider::fixed(Shape::Aabb(block)) };
         blocks
             .chain(trampolines)
-            .chain(self.walls.into_iter().flat_map(Collider::walls))
+            .chain(walls)
+            .chain(self.enclosure.iter().map(as_drawn))
             .chain([Collider::floor()])
             .collect()
     }
@@ -146,29 +162,36 @@ impl Layout {
         }
     }
 
-    fn add_fixture(&mut self, block: Block, facing: Facing) {
+    fn add_fixture(&mut self, block: Aabb, facing: Facing) {
         self.props.push(Prop { block, facing, is_landscape: false, object: LOOSE_BLOCKS });
     }
 
-    fn add_landscape(&mut self, block: Block, facing: Facing) {
+    /// A fixture that is collided with just where it is drawn.
+    fn add_solid(&mut self, block: Aabb, facing: Facing) {
+        self.add_fixture(block, facing);
+        self.solids.push(block);
+    }
+
+    fn add_landscape(&mut self, block: Aabb, facing: Facing) {
         self.props.push(Prop { block, facing, is_landscape: true, object: LOOSE_BLOCKS });
     }
 
     fn add_tank(&mut self, foot: Vec3) {
-        let wide = [EXHIBIT_SIZE; 2];
-        self.add_fixture(over(foot, wide, [0.0, 0.5]), [Stone, StoneBricks]);
-        self.add_fixture(over(foot, [1.0; 2], [0.5, 1.0]), [StoneBricks; 2]);
-        self.add_fixture(over(foot, wide, [1.0, PILLAR_HEIGHT]), [Stone, StoneBricks]);
+        let (wide, first) = ([EXHIBIT_SIZE; 2], self.solids.len());
+        self.add_solid(over(foot, wide, [0.0, 0.5]), [Stone, StoneBricks]);
+        self.add_solid(over(foot, [1.0; 2], [0.5, 1.0]), [StoneBricks; 2]);
+        self.add_solid(over(foot, wide, [1.0, PILLAR_HEIGHT]), [Stone, StoneBricks]);
         let glass = over(foot, wide, [PILLAR_HEIGHT, PILLAR_HEIGHT + EXHIBIT_SIZE]);
-        self.tanks.push(TankStand { placement: exhibit_at(glass.min), pillar: self.solids.len() });
-        self.solids.push(over(foot, wide, [0.0, glass.max.y]));
+        self.solids.push(glass);
+        self.tanks.push(TankStand { placement: exhibit_at(glass.min), solids: first..self.solids.len() });
         self.centre.y = glass.centre().y;
     }
 
     /// It lies on the grid of blocks, so that a texture goes exactly once across it.
     fn add_bare_tank(&mut self, foot: Vec3) {
-        let glass = Block { min: foot.floor(), max: foot.floor() + 1.0 };
-        self.tanks.push(TankStand { placement: Affine3A::from_translation(glass.min), pillar: self.solids.len() });
+        let glass = Aabb { min: foot.floor(), max: foot.floor() + 1.0 };
+        let solids = self.solids.len()..self.solids.len() + 1;
+        self.tanks.push(TankStand { placement: Affine3A::from_translation(glass.min), solids });
         self.solids.push(glass);
         // The mean of the tanks so far.
         self.centre = self.centre.lerp(glass.centre(), 1.0 / self.tanks.len() as f32);
@@ -176,14 +199,14 @@ impl Layout {
 
     fn add_lamp(&mut self, foot: Vec3) {
         let (wide, top) = ([EXHIBIT_SIZE + 1.0, 1.0], LAMP_BASE_HEIGHT + EXHIBIT_SIZE);
-        self.add_fixture(over(foot, wide, [0.0, LAMP_BASE_HEIGHT]), [Stone, StoneBricks]);
-        self.add_fixture(over(foot, wide, [top, top + 0.5]), [Planks; 2]);
+        self.add_solid(over(foot, wide, [0.0, LAMP_BASE_HEIGHT]), [Stone, StoneBricks]);
+        self.add_solid(over(foot, wide, [top, top + 0.5]), [Planks; 2]);
         for side in [-1.0, 1.0] {
             let post = foot + Vec3::X * side * (EXHIBIT_SIZE / 2.0 + 0.25);
-            self.add_fixture(over(post, [0.5, 1.0], [LAMP_BASE_HEIGHT, top]), [LogTop, LogSide]);
+            self.add_solid(over(post, [0.5, 1.0], [LAMP_BASE_HEIGHT, top]), [LogTop, LogSide]);
         }
         self.lamp = Some(exhibit_at(foot + Vec3::new(-EXHIBIT_SIZE / 2.0, LAMP_BASE_HEIGHT, 0.0)));
-        self.solids.push(over(foot, wide, [0.0, top + 0.5]));
+        self.solids.push(over(foot, [EXHIBIT_SIZE, LAMP_DEPTH * EXHIBIT_SIZE], [LAMP_BASE_HEIGHT, top]));
         // Tanks without stands would draw the camera down too far for the lamp.
         self.centre = Vec3::Y * self.centre.y.max(EXHIBIT_CENTRE);
     }
@@ -198,8 +221,7 @@ impl Layout {
             _ => Vec3::ZERO,
         };
         let (wide, middle) = ([VOLUME_SIZE; 2], foot + Vec3::Y * (PLINTH_HEIGHT + VOLUME_SIZE / 2.0));
-        self.add_fixture(over(foot, wide, [0.0, PLINTH_HEIGHT]), [Planks, StoneBricks]);
-        self.solids.push(over(foot, wide, [0.0, PLINTH_HEIGHT]));
+        self.add_solid(over(foot, wide, [0.0, PLINTH_HEIGHT]), [Planks, StoneBricks]);
         self.volume = Some(middle);
         if self.tanks.is_empty() && self.lamp.is_none() {
             self.centre = middle;
@@ -209,6 +231,7 @@ impl Layout {
     /// Four walls with a post at each corner, and trees beyond them.
     fn add_walls(&mut self, half_width: f32) {
         self.walls = Some(half_width);
+        let first = self.props.len();
         let (middle, length) = (half_width + 0.5, 2.0 * half_width);
         let sides = [Vec3::NEG_Z, Vec3::X, Vec3::Z, Vec3::NEG_X];
         for (index, outward) in sides.into_iter().enumerate() {
@@ -224,6 +247,7 @@ impl Layout {
                 self.add_tree(outward * (middle + 6.0) - along * (5.0 - index as f32), 4.0);
             }
         }
+        self.enclosure.extend(self.props[first..].iter().map(|prop| prop.block));
     }
 
     fn add_tree(&mut self, foot: Vec3, trunk: f32) {

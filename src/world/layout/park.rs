@@ -3,11 +3,11 @@
 use glam::Vec3;
 
 use super::{Layout, block, over};
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::scene::texture_id::TextureId::{Bone, LogSide, LogTop, MossyBricks, Planks, Stone, Toadstool};
 
 /// The outside of the pond's rim, which is low enough for the player to step over. The playground's water fills it.
-const POND: Block = Block { min: Vec3::new(-4.0, 0.0, 3.0), max: Vec3::new(-0.5, 0.5, 6.0) };
+const POND: Aabb = Aabb { min: Vec3::new(-4.0, 0.0, 3.0), max: Vec3::new(-0.5, 0.5, 6.0) };
 const RIM_WIDTH: f32 = 0.25;
 const POND_FLOOR: f32 = 1.0 / 32.0;
 /// The foot and the height of each toadstool.
@@ -33,27 +33,28 @@ impl Layout {
     }
 
     fn add_pond(&mut self) {
-        let Block { min, max } = POND;
-        let inside = Block { min: (min + RIM_WIDTH).with_y(0.0), max: (max - RIM_WIDTH).with_y(max.y) };
+        let Aabb { min, max } = POND;
+        let inside = Aabb { min: (min + RIM_WIDTH).with_y(0.0), max: (max - RIM_WIDTH).with_y(max.y) };
         let rim = [
-            Block { min, max: max.with_z(inside.min.z) },
-            Block { min: min.with_z(inside.max.z), max },
-            Block { min: inside.min.with_x(min.x), max: inside.max.with_x(inside.min.x) },
-            Block { min: inside.min.with_x(inside.max.x), max: inside.max.with_x(max.x) },
+            Aabb { min, max: max.with_z(inside.min.z) },
+            Aabb { min: min.with_z(inside.max.z), max },
+            Aabb { min: inside.min.with_x(min.x), max: inside.max.with_x(inside.min.x) },
+            Aabb { min: inside.min.with_x(inside.max.x), max: inside.max.with_x(max.x) },
         ];
-        let floor = Block { max: inside.max.with_y(POND_FLOOR), ..inside };
+        let floor = Aabb { max: inside.max.with_y(POND_FLOOR), ..inside };
         for (block, facing) in rim.map(|side| (side, [Stone, MossyBricks])).into_iter().chain([(floor, [Bone; 2])]) {
-            self.add_fixture(block, facing);
-            self.solids.push(block);
+            self.add_solid(block, facing);
         }
     }
 
-    /// It collides as one box, so that nothing gets wedged under its cap.
     fn add_toadstool(&mut self, foot: Vec3, height: f32) {
         let [brim, top] = CAP_HEIGHTS.map(|depth| height - depth);
-        self.add_landscape(over(foot, [STALK_WIDTH; 2], [0.0, brim]), [Bone; 2]);
-        self.add_landscape(over(foot, [BRIM_WIDTH; 2], [brim, top]), [Toadstool; 2]);
-        self.add_landscape(over(foot, [TOP_WIDTH; 2], [top, height]), [Toadstool; 2]);
-        self.trampolines.push(over(foot, [BRIM_WIDTH; 2], [0.0, height]));
+        let stalk = over(foot, [STALK_WIDTH; 2], [0.0, brim]);
+        self.add_landscape(stalk, [Bone; 2]);
+        self.solids.push(stalk);
+        for cap in [over(foot, [BRIM_WIDTH; 2], [brim, top]), over(foot, [TOP_WIDTH; 2], [top, height])] {
+            self.add_landscape(cap, [Toadstool; 2]);
+            self.trampolines.push(cap);
+        }
     }
 }

@@ -21,6 +21,7 @@ use super::settings::Settings;
 use super::volume::{MOST_TILES, SavedTile, SavedVolume};
 use crate::characters::blobs::SavedBlob;
 use crate::characters::player::SavedPlayer;
+use crate::characters::sheet::{MOST_SHEETS, SavedSheet};
 use crate::characters::slime::{MOST_SLIMES, SavedSlime};
 use crate::limits::bounded;
 use crate::settings::SettingsError;
@@ -43,6 +44,10 @@ pub(crate) struct Saved {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) slimes: Vec<SavedSlime>,
     pub(super) player: Option<SavedPlayer>,
+    /// One for each of `stage.sheets`, in their order.
+    #[schemars(length(max = MOST_SHEETS))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) sheets: Vec<SavedSheet>,
     #[schemars(length(max = 3))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) tanks: Vec<SavedTank>,
@@ -129,6 +134,9 @@ impl Saved {
         SavedLiquid::check("saved.liquid", &saved.liquid).map_err(SettingsError)?;
         for (index, tank) in saved.tanks.iter().enumerate() {
             SavedLiquid::check(&format!("saved.tanks[{index}].liquid"), &tank.liquid).map_err(SettingsError)?;
+        }
+        for (index, sheet) in saved.sheets.iter().enumerate() {
+            sheet.check(&format!("saved.sheets[{index}]")).map_err(SettingsError)?;
         }
         SavedTile::check(&saved.sculpting, saved.volume, &settings.volume).map_err(SettingsError)?;
         Ok(saved)

@@ -28,7 +28,7 @@ fn reopened(world: &World) -> World {
 }
 
 fn sizes(world: &World) -> Vec<f32> {
-    world.slimes().iter().map(|slime| slime.size()).collect()
+    world.slimes().map(|slime| slime.size()).collect()
 }
 
 fn sorted_liquid(world: &World) -> Vec<(Vec3, Vec3)> {
@@ -40,7 +40,7 @@ fn every_thing_is_where_it_was_and_the_script_goes_on() {
     let mut world = run(PLAY, 150);
     let mut copy = reopened(&world);
     assert!(sizes(&copy) == sizes(&world) && sizes(&world).len() == 9);
-    for (old, new) in world.slimes().iter().zip(copy.slimes()).map(|(old, new)| (old.body().fit(), new.body().fit())) {
+    for (old, new) in world.slimes().zip(copy.slimes()).map(|(old, new)| (old.body().fit(), new.body().fit())) {
         assert!(old.centre.distance(new.centre) < 0.06 && old.rotation.angle_between(new.rotation) < 0.01);
     }
     let [old, new] = [&world, &copy].map(|world| world.player().unwrap());
@@ -53,7 +53,7 @@ fn every_thing_is_where_it_was_and_the_script_goes_on() {
     for (ticks, count) in [(50, 9), (1, 10), (100, 10)] {
         for world in [&mut world, &mut copy] {
             (0..ticks).for_each(|_| world.step());
-            assert_eq!((world.slimes().len(), world.liquid().unwrap().count()), (count, old.len()));
+            assert_eq!((world.slimes().count(), world.liquid().unwrap().count()), (count, old.len()));
         }
     }
 }
@@ -89,13 +89,13 @@ fn a_pile_stays_a_pile_and_a_merge_keeps_its_volume() {
     let world = run(pile.preset, 500);
     let mut copy = reopened(&world);
     (0..120).for_each(|_| copy.step());
-    let drift = world.slimes().iter().zip(copy.slimes()).map(|(old, new)| old.centre().distance(new.centre()));
+    let drift = world.slimes().zip(copy.slimes()).map(|(old, new)| old.centre().distance(new.centre()));
     let drift = drift.sum::<f32>() / 16.0;
-    assert!(copy.slimes().len() == 16 && drift < 0.25, "{drift}");
+    assert!(copy.slimes().count() == 16 && drift < 0.25, "{drift}");
 
     let mut merging =
         run("scene = 'slime'\nscript = [{ tick = 0, action = 'split' }, { tick = 30, action = 'merge' }]", 30);
-    while merging.slimes().len() > 1 {
+    while merging.slimes().count() > 1 {
         merging.step();
         let volume: f32 = sizes(&reopened(&merging)).iter().map(|size| size.powi(3)).sum();
         assert!((volume - 1.0).abs() < 1e-3 && merging.tick() < 400, "{volume}");
@@ -136,10 +136,10 @@ fn an_edit_acts_on_a_saved_world_as_on_a_live_one() {
         direct
     };
     assert_eq!(sizes(&edited("'slime.size' = 2")), sizes(&world).iter().map(|size| 2.0 * size).collect::<Vec<_>>());
-    assert_eq!(edited("'slime.count' = 3").slimes().len(), 11);
+    assert_eq!(edited("'slime.count' = 3").slimes().count(), 11);
     assert_eq!(edited("'player.start.position' = [-2, 0, 3]").player().unwrap().position().z, 3.0);
     let (finer, volume) = (edited("'pool.resolution' = 9"), world.liquid().unwrap().volume());
-    assert!((finer.liquid().unwrap().volume() / volume - 1.0).abs() < 0.05 && finer.slimes().len() == 9);
+    assert!((finer.liquid().unwrap().volume() / volume - 1.0).abs() < 0.05 && finer.slimes().count() == 9);
 }
 
 #[test]
@@ -148,7 +148,7 @@ fn a_part_that_a_panic_took_away_is_saved_from_the_history() {
     let history = crate::world::history::History::new(&mut world);
     world.parts.slime = None;
     history.mend(&mut world);
-    assert_eq!(reopened(&world).slimes().len(), 9);
+    assert_eq!(reopened(&world).slimes().count(), 9);
 }
 
 fn packed(numbers: &[f32]) -> Value {
@@ -200,7 +200,7 @@ fn things_in_impossible_places_stay_finite() {
     let things = [slimes, liquid(&[0.0; 900], &[1e4; 900]), liquid(&[1e4, -1e4, 1e4], &[0.0; 3])].concat();
     let player = "stage.player = true\nsaved.player.position = [1e5, -1e5, 0]";
     let world = run(&format!("scene = 'slime'\n{POOL}pool.resolution = 10\n{player}\n{things}"), 20);
-    assert!(world.slimes().iter().all(|slime| slime.centre().is_finite() && slime.centre().y > 0.0));
+    assert!(world.slimes().all(|slime| slime.centre().is_finite() && slime.centre().y > 0.0));
     assert!(world.liquid().unwrap().count() == 301 && world.liquid().unwrap().positions().all(Vec3::is_finite));
     assert!(world.player().unwrap().position().y >= 0.0);
 }

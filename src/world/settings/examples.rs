@@ -51,6 +51,8 @@ pub(crate) const ALL: &[Example] = examples! {
         "The pieces always add up to the same volume. Press X and M yourself, and then try it as Goo.";
         "caped_slime", Cloth, "A slime in a cape",
         "The cape rides on the slime as it squashes. Drive it with WASD, and try the cape in Silk.";
+        "hammock", Stage, "Hammocks",
+        "The slime sags one hammock and water fills the other. Drag the cloth, or add a sheet of your own under Stage.";
         "moon", Stage, "Stepping stones on the Moon",
         "Gravity is a sixth of the Earth's. Hop up the floating stones with Space, and add a block of your own.";
     }

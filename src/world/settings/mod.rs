@@ -115,7 +115,7 @@ impl Settings {
 
     /// Whether anything is made of the cape's cloth.
     pub(crate) fn has_cloth(&self) -> bool {
-        self.has_cape() || self.stage.banners > 0
+        self.has_cape() || self.stage.banners > 0 || !self.stage.sheets.is_empty()
     }
 
     /// Takes over whatever changes only the picture, and never the simulated state.

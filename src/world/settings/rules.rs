@@ -73,7 +73,10 @@ impl Settings {
     /// Why changing a parameter would do nothing just now, if it would not.
     pub(crate) fn why_idle(&self, key: &str) -> Option<&'static str> {
         let (has_blobs, is_plate) = (self.tank.contents == Contents::Blobs, self.cape.mode == CapeMode::Vanilla);
-        let has_simulated_cloth = !is_plate || self.stage.banners > 0 || (self.stage.slime && self.slime.caped);
+        let has_simulated_cloth = !is_plate
+            || self.stage.banners > 0
+            || !self.stage.sheets.is_empty()
+            || (self.stage.slime && self.slime.caped);
         let is_of_cloth = key.starts_with("wind.") || (key.starts_with("cape.") && !ANY_CAPE.contains(&key));
         Some(match key {
             "tank.gravity" if has_blobs => "Blobs have no weight. Set Contents to liquid first.",

@@ -74,15 +74,15 @@ impl FillSolver {
         }
         let half_a_cell = 0.5 / goal.cells.pow(3) as f32;
         let tolerance = if goal.is_smooth { TOLERANCE } else { TOLERANCE.max(half_a_cell) };
-        let log_odds = |share: f32| ((share + half_a_cell) / (1.0 - share + half_a_cell)).ln();
+        let log_odds = |share: f32| libm::logf((share + half_a_cell) / (1.0 - share + half_a_cell));
 
-        let (mut low, mut high) = ((largest * SMALLEST_SCALE).ln(), largest.ln());
-        let mut log_scale = (largest * self.first_guess(goal, largest)).ln().clamp(low, high);
+        let (mut low, mut high) = (libm::logf(largest * SMALLEST_SCALE), libm::logf(largest));
+        let mut log_scale = libm::logf(largest * self.first_guess(goal, largest)).clamp(low, high);
         let (mut best, mut least_miss, mut previous) = (0.0, goal.fill, None);
         for _ in 0..MOST_TRIALS {
-            let share = self.measure(goal, log_scale.exp());
+            let share = self.measure(goal, libm::expf(log_scale));
             if (share - goal.fill).abs() < least_miss {
-                (best, least_miss) = (log_scale.exp(), (share - goal.fill).abs());
+                (best, least_miss) = (libm::expf(log_scale), (share - goal.fill).abs());
             }
             if least_miss <= tolerance {
                 break;
@@ -107,7 +107,7 @@ impl FillSolver {
                 let mean_field = MEAN_INVERSE_SQUARE * radii.map(|radius| radius * radius).sum::<f32>();
                 (goal.threshold * (0.5 + goal.fill) / mean_field).sqrt()
             }
-            Falloff::Compact => (goal.fill / radii.map(|radius| 4.0 * radius.powi(3)).sum::<f32>()).cbrt(),
+            Falloff::Compact => libm::cbrtf(goal.fill / radii.map(|radius| 4.0 * radius.powi(3)).sum::<f32>()),
         }
     }
 

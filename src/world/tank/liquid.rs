@@ -9,18 +9,19 @@ use super::TankSettings;
 use crate::characters::DT;
 use crate::mesh::Isosurface;
 use crate::mesh::liquid::{LiquidMesher, Surfacing};
-use crate::physics::Environment;
-use crate::physics::colliders::{Block, Collider, Colliders, Filter, Plane, Shape};
+use crate::physics::GRAVITY;
+use crate::physics::contact::{Aabb, Collider, Colliders, Filter, Plane, Shape, View};
 use crate::physics::hash::StateHash;
 use crate::physics::liquid::{Liquid, Material, Spout};
-use crate::world::pool::{GRAVITY, LiquidKind};
+use crate::physics::space::Stepper;
+use crate::world::pool::LiquidKind;
 use crate::world::saved::SavedLiquid;
 
 const SIDE: f32 = 2.0;
 const PARTICLES_ALONG: f32 = 20.0;
 const SPACING: f32 = SIDE / PARTICLES_ALONG;
 /// The walls stand half a spacing beyond the glass, so that the liquid is drawn flat against it.
-const ROOM: Block = Block { min: Vec3::splat(-SPACING / 2.0), max: Vec3::splat(SIDE + SPACING / 2.0) };
+const ROOM: Aabb = Aabb { min: Vec3::splat(-SPACING / 2.0), max: Vec3::splat(SIDE + SPACING / 2.0) };
 /// It is filled and drained at this many cubic blocks a second.
 const FLOW: f32 = 1.5;
 const POURING_VELOCITY: Vec3 = Vec3::new(0.0, -3.5, 0.0);
@@ -41,6 +42,7 @@ pub(crate) struct TankLiquid {
     kind: LiquidKind,
     walls: Colliders,
     spout: Spout,
+    stepper: Stepper,
 }
 
 /// How many particles reach a level, which is a share of the tank's height.
@@ -60,8 +62,14 @@ impl TankLiquid {
         let walls: Colliders =
             Vec3::AXES.into_iter().flat_map(|axis| [wall(ROOM.min, axis), wall(ROOM.max, -axis)]).collect();
         let mut liquid = Liquid::new(SPACING, kind.material());
-        liquid.fill(&ROOM, Vec3::ZERO, count_for(settings.fill), walls.view(Filter::ALL), &[]);
-        Self { liquid, kind, walls, spout: Spout::new(Vec3::splat(SIDE / 2.0).with_y(SIDE)) }
+        liquid.fill(&ROOM, Vec3::ZERO, count_for(settings.fill), walls.view(Filter::ALL), &|_, _| false);
+        Self {
+            liquid,
+            kind,
+            walls,
+            spout: Spout::new(Vec3::splat(SIDE / 2.0).with_y(SIDE)),
+            stepper: Stepper::default(),
+        }
     }
 
     pub(crate) fn save(&self) -> Vec<SavedLiquid> {
@@ -90,14 +98,13 @@ impl TankLiquid {
         });
         self.attract(lightness, blobs);
         let gravity = Vec3::NEG_Y * (GRAVITY * gravity * settings.gravity * settings.gravity);
-        let environment = Environment { colliders: self.walls.view(Filter::ALL), gravity, dt: DT };
         let wanted = count_for(settings.fill);
         if self.liquid.count() < wanted {
-            top_up(&mut self.liquid, &mut self.spout, wanted, &environment);
+            top_up(&mut self.liquid, &mut self.spout, wanted, self.walls.view(Filter::ALL));
         } else if self.liquid.count() > wanted {
             drain(&mut self.liquid, wanted);
         }
-        self.liquid.step(&environment, []);
+        self.stepper.step(std::slice::from_mut(&mut self.liquid), &self.walls, gravity, DT);
     }
 
     fn attract(&mut self, lightness: f32, blobs: impl Iterator<Item = Vec3>) {
@@ -151,15 +158,15 @@ impl TankLiquid {
 }
 
 /// Pours from the lid. Once the spout is under, the last particles go into whatever gaps there are below the lid.
-fn top_up(liquid: &mut Liquid, spout: &mut Spout, wanted: usize, environment: &Environment) {
+fn top_up(liquid: &mut Liquid, spout: &mut Spout, wanted: usize, walls: View) {
     const SPOUT_UNDER: f32 = 0.85;
     let room = (wanted - liquid.count()).min(particles_in_a_tick());
     if liquid.count() < count_for(SPOUT_UNDER) {
         let points = spout.advance(spout.position(), POURING_VELOCITY, FLOW, SPACING, DT);
-        liquid.add(&points, POURING_VELOCITY, wanted - liquid.count(), environment.colliders);
+        liquid.add(&points, POURING_VELOCITY, wanted - liquid.count(), walls);
     } else {
-        let under_lid = Block { min: ROOM.min.with_y(ROOM.max.y - SPACING), ..ROOM };
-        liquid.fill(&under_lid, Vec3::ZERO, room, environment.colliders, &[]);
+        let under_lid = Aabb { min: ROOM.min.with_y(ROOM.max.y - SPACING), ..ROOM };
+        liquid.fill(&under_lid, Vec3::ZERO, room, walls, &|_, _| false);
     }
 }
 

@@ -5,11 +5,11 @@ use crate::characters::banner::Banner;
 use crate::physics::cloth::Cloth;
 
 fn banner(world: &World, index: usize) -> &Cloth {
-    world.parts.banners.as_ref().unwrap().0[index].cloth()
+    &world.space[world.parts.banners.as_ref().unwrap().0[index].cloth]
 }
 
 fn lowest(cloth: &Cloth) -> f32 {
-    Block::around(cloth.positions().iter().copied()).min.y
+    Aabb::around(cloth.positions().iter().copied()).min.y
 }
 
 fn report(world: &World) -> serde_json::Value {

@@ -12,7 +12,7 @@ use rand_pcg::Pcg32;
 use super::draw::FrameBuilder;
 use super::script::{Action, Control, Entry};
 use super::*;
-use crate::physics::colliders::Block;
+use crate::physics::contact::Aabb;
 use crate::scene::camera::{Camera, CameraSettings, View};
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::{Frame, Geometry, Part};
@@ -29,7 +29,7 @@ pub(super) fn set(edits: &str) -> Entry {
     Entry { set: edits.parse().unwrap(), ..Entry::default() }
 }
 
-fn slime(world: &World) -> &Slime {
+fn slime(world: &World) -> Slime<'_> {
     world.slime().unwrap()
 }
 
@@ -37,7 +37,7 @@ fn blob(world: &World, index: usize) -> Vec3 {
     FrameBuilder::default().draw(world).handles[index].centre
 }
 
-fn depth_in(block: &Block, point: Vec3) -> f32 {
+fn depth_in(block: &Aabb, point: Vec3) -> f32 {
     (block.half_extents() - (point - block.centre()).abs()).min_element()
 }
 
@@ -176,7 +176,7 @@ fn wild_play_in_the_garden_keeps_every_guarantee() {
         let places = [slime(&world).centre(), world.player().unwrap().position()];
         let [own, other] = if world.settings.control == Character::Slime { places } else { [places[1], places[0]] };
         if tick.is_multiple_of(150) {
-            target = blocks.get(random.random_range(0..blocks.len() + 5)).map_or(other, Block::centre);
+            target = blocks.get(random.random_range(0..blocks.len() + 5)).map_or(other, Aabb::centre);
         }
         if tick.is_multiple_of(15) {
             let hold = [(Control::Forward, 0.95), (Control::Jump, 0.4), (Control::Sprint, 0.6)];
@@ -186,7 +186,7 @@ fn wild_play_in_the_garden_keeps_every_guarantee() {
         }
         world.step();
 
-        let (slime, player, cape) = (slime(&world), world.player().unwrap(), world.cape().unwrap().cloth());
+        let (slime, player, cape) = (slime(&world), world.player().unwrap(), world.capes().next().unwrap());
         let deepest = |points: &[Vec3]| {
             points.iter().flat_map(|&point| blocks.iter().map(move |block| depth_in(block, point))).fold(0.0, f32::max)
         };
@@ -215,7 +215,7 @@ fn wild_play_in_the_garden_keeps_every_guarantee() {
     }
 }
 
-fn least_jacobian(slime: &Slime) -> f32 {
+fn least_jacobian(slime: Slime) -> f32 {
     let (side, positions) = (slime.side(), slime.body().positions());
     let strides = [1, side, side * side];
     let cells = (0..positions.len()).filter(|index| strides.iter().all(|stride| index / stride % side < side - 1));

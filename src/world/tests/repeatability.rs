@@ -124,9 +124,9 @@ fn a_long_mixed_scene_reaches_a_pinned_hash_on_one_thread_and_on_two() {
         |threads| ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| hash_of_mixed_scene(1800));
     let hashes = [1, 2].map(on);
     assert_eq!(hashes[0], hashes[1]);
-    // Other platforms round sines and exponentials in their own ways.
+    // No other platform has been checked.
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    assert_eq!(format!("{:016x}", hashes[0]), "f4b794aa52d6ba62");
+    assert_eq!(format!("{:016x}", hashes[0]), "f9c014bf9cbd2e0f");
 }
 
 #[test]

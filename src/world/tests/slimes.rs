@@ -26,7 +26,8 @@ fn the_player_and_the_slime_stop_each_other() {
             world.step();
             nearest = nearest.min((world.player().unwrap().position() - slime(&world).centre()).with_y(0.0).length());
         }
-        assert!((0.6..1.0).contains(&nearest), "{driven}: {nearest}");
+        // The slime pins the player to a block in the end. The legs reach out 0.25, and its core as far again.
+        assert!((0.49..1.0).contains(&nearest), "{driven}: {nearest}");
     }
 }
 
@@ -84,7 +85,7 @@ fn a_toadstool_throws_the_slime_and_the_player_back_up_and_they_come_to_rest_on_
 #[test]
 fn the_playground_opens_with_its_family_and_a_pond_that_stays_full_and_falls_asleep() {
     let mut world = world("stage = { banners = 0, tanks = 0 }\ncape.mode = 'vanilla'");
-    let (count, sizes) = (world.liquid().unwrap().count(), world.slimes().iter().map(Slime::size).collect::<Vec<_>>());
+    let (count, sizes) = (world.liquid().unwrap().count(), world.slimes().map(Slime::size).collect::<Vec<_>>());
     run(&mut world, 600);
     assert_eq!(sizes, [1.0, 0.5, 0.5, 0.5]);
     assert!(count > 2000 && world.liquid().is_some_and(|pond| pond.count() == count && pond.is_asleep()));

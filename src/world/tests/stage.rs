@@ -128,7 +128,7 @@ fn gravity_scales_every_fall() {
             "scene = 'cape'\nscript = []\nwind = {{ speed = 3, direction = 180 }}\nphysics.gravity = {gravity}"
         ));
         run(&mut world, 120);
-        world.cape().unwrap().cloth().positions().last().unwrap().y
+        world.capes().next().unwrap().positions().last().unwrap().y
     };
     assert!(hem_height(0.1) > hem_height(2.0) + 0.2);
 }

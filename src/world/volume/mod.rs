@@ -1,6 +1,8 @@
 //! The volume: a built-in shape or a file's samples, where it stands, and the strokes that sculpt it.
 
 mod bricks;
+mod draw;
+mod part;
 mod saved;
 mod scan;
 mod settings;
@@ -17,13 +19,14 @@ pub(crate) use saved::{MOST_TILES, SavedTile, SavedVolume};
 pub(crate) use scan::{Presentation, Scan};
 pub(crate) use settings::{Coordinates, Look, Up, VolumeSettings};
 
+pub(super) use self::part::Sculpture;
 use super::World;
 use super::script::Action;
 use crate::field::Brick;
 use crate::field::volume::{Change, Dab, History, Mask, Samples, Shape, Space, Survey, Tool};
 use crate::limits::{OutOfMemory, excerpt};
 use crate::mesh::Mesher;
-use crate::physics::colliders::{FieldSamples, SampledField, SharedSamples};
+use crate::physics::contact::{FieldSamples, SampledField, SharedSamples};
 use crate::physics::hash::StateHash;
 use crate::world::settings::Settings;
 

@@ -27,7 +27,7 @@ impl Desk {
 type Contents = (usize, usize, f32);
 
 fn contents(world: &World) -> Contents {
-    (world.slimes().len(), world.liquid().map_or(0, |liquid| liquid.count()), world.settings().slime.stiffness)
+    (world.slimes().count(), world.liquid().map_or(0, |liquid| liquid.count()), world.settings().slime.stiffness)
 }
 
 #[test]

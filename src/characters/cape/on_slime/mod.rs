@@ -1,28 +1,28 @@
 //! The cape as a slime wears it.
 //!
 //! A slime squashes, tumbles and turns inside out, so the cape is not sewn to any of its particles. It hangs from the top
-//! of whatever is the slime's back at the moment, and lies on upright boxes that are fitted round the slime each tick.
+//! of whatever is the slime's back at the moment, and lies on the slime's skin as any other cloth would.
 
 #[cfg(test)]
 mod tests;
 
 use std::f32::consts::{PI, TAU};
 
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::{CapeSettings, SPILL, pattern};
 use crate::characters::controls::heading_of;
-use crate::characters::{DT, OTHER_CLOTH, Surroundings};
-use crate::physics::cloth::{Carrier, Cloth, Fabric, Placement};
-use crate::physics::colliders::{Block, Collider, Motion, OrientedBox, Shape};
+use crate::characters::{CLOTH, DT};
+use crate::physics::cloth::{Cloth, Fabric, Placement};
+use crate::physics::contact::{Aabb, Collider, Motion, OrientedBox, Shape};
 use crate::physics::hash::StateHash;
+use crate::physics::rotation;
 use crate::physics::soft_body::SoftBody;
+use crate::physics::space::{Handle, Space};
 
 /// Its length, as a share of the slime's edge. It then clears the ground while the slime sags.
 const LENGTH: f32 = 0.88;
-/// The slime's own, so that the two fall together.
-const GRAVITY: f32 = 9.81;
-/// Multipliers on the cape's fabric, which suit it to that gravity and to the slime's wake.
+/// Multipliers on the cape's fabric, which suit it to the slime's gravity and to its wake.
 const DRAG: f32 = 0.2;
 const FLUTTER: f32 = 2.0;
 /// The most that it turns in a tick, in radians.
@@ -38,19 +38,22 @@ const LEAP: f32 = 0.4;
 /// faster than cloth can.
 const FASTEST_RETREAT: f32 = 5.0;
 
-/// The slime is measured in this many layers of equal height.
-const TIERS: usize = 4;
+/// The collar stands behind all that is within this many edges of the slime's top. So it is behind the whole of a slime
+/// that has been squashed, whose rim would otherwise run over the cape.
+const SHOULDERS: f32 = 0.4;
 /// The collar stands this many of the cloth's thicknesses off the slime's back, which is just clear of it.
 const COLLAR_GAP: f32 = 0.65;
 /// Where the top of the slime slopes down to its back, the collar is lowered by this much for each unit of the way.
 const COLLAR_SLOPE: f32 = 0.7;
-/// Half the size of each box, in the slime's edges, or across in its tier's width if that is more. The highest reach so
-/// far above the slime that the cape cannot fall over its face.
-const HALF_BOX: Vec3 = Vec3::new(0.4, 2.0, 1.0);
+/// It is lowered by no more than this share of the slime's height.
+const LOWEST_COLLAR: f32 = 0.125;
+/// Half the size of the backstop, in the slime's edges.
+const HALF_BACKSTOP: Vec3 = Vec3::new(0.75, 1.0, 1.0);
 
 #[derive(Clone, Debug)]
 pub(crate) struct SlimeCape {
-    cloth: Cloth,
+    /// Its columns run from the slime's left to right, and its first row is pinned.
+    pub(crate) cloth: Handle<Cloth>,
     outline: Outline,
 }
 
@@ -63,56 +66,48 @@ struct Outline {
     heading: f32,
     /// The middle of the cape's top edge, in the world.
     collar: Vec3,
-    /// How far the highest tier reaches behind the slime's centre.
+    /// How far its shoulders reach behind its centre.
     depth: f32,
-    /// The two upper back corners of each tier, from the collar and along the slime's own level axes.
-    corners: [[Vec3; 2]; TIERS],
 }
 
 impl Outline {
-    /// Its back is at least `least_depth` behind the centre. While `size` is more than the slime's, it is the outline of a
+    /// It is that of the slime after `ahead` seconds at the velocities that it has. Its back is at least `least_depth` behind the centre. While `size` is more than the slime's, it is the outline of a
     /// slime that large with the same upper left front corner. That is the corner which a split leaves to be driven.
-    fn of(body: &SoftBody, size: f32, heading: f32, least_depth: f32) -> Self {
-        let (centre, rotation) = (body.fit().centre, Quat::from_rotation_y(heading));
-        let mut points: Vec<Vec3> = body.positions().iter().map(|&at| rotation.inverse() * (at - centre)).collect();
-        let bounds = Block::around(points.iter().copied());
+    fn of(body: &SoftBody, size: f32, heading: f32, least_depth: f32, ahead: f32) -> Self {
+        let (centre, rotation) = (body.fit().centre + body.fit().velocity * ahead, rotation::about(Vec3::Y, heading));
+        let local = |(&at, &velocity): (&Vec3, &Vec3)| rotation.inverse() * (at + velocity * ahead - centre);
+        let mut points: Vec<Vec3> = body.positions().iter().zip(body.velocities()).map(local).collect();
+        let bounds = Aabb::around(points.iter().copied());
         let (top, growth) = (bounds.max.y, size / edge(body));
         points.iter_mut().for_each(|point| *point = bounds.max + (*point - bounds.max) * growth);
 
-        let tier_height = (top - bounds.min.y) * growth / TIERS as f32;
-        let mut corners: [[Vec3; 2]; TIERS] = std::array::from_fn(|tier| {
-            let ceiling = top - tier as f32 * tier_height;
-            back_corners(&points, ceiling - tier_height).map(|corner| corner.with_y(ceiling))
-        });
-        let [right, left] = corners[0];
+        let shoulders = SHOULDERS * size;
+        let [right, left] = back_corners(&points, top - shoulders);
         let heights = points.iter().map(|point| point.y - COLLAR_SLOPE * (point.z - right.z).max(0.0));
-        let height = heights.fold(top - tier_height / 2.0, f32::max);
+        let height = heights.fold(top - LOWEST_COLLAR * (top - bounds.min.y) * growth, f32::max);
         let thickness = pattern::THICKNESS * LENGTH * size;
         let depth = least_depth.max(-right.z);
         let collar = Vec3::new(right.x.midpoint(left.x), height, -depth - COLLAR_GAP * thickness);
-        corners[0] = corners[0].map(|corner| Vec3::new(corner.x, top + HALF_BOX.y * size, -depth));
-        corners.as_flattened_mut().iter_mut().for_each(|corner| *corner -= collar);
-        Self { size, heading, collar: centre + rotation * collar, depth, corners }
+        Self { size, heading, collar: centre + rotation * collar, depth }
     }
 
     fn placement(&self) -> Placement {
-        pattern::hanging_from(Vec3::ZERO, Quat::from_rotation_y(self.heading))
+        pattern::hanging_from(Vec3::ZERO, rotation::about(Vec3::Y, self.heading))
     }
 
-    /// Two boxes for each tier, in the cloth's frame. Each keeps its size and follows one corner, so that the faces which
-    /// the cloth lies on move smoothly through a tick. They have no friction, so that the cloth always slides straight.
-    fn colliders(&self, before: &Self) -> [Collider; 2 * TIERS] {
-        std::array::from_fn(|index| {
-            let (tier, side) = (TIERS - 1 - index / 2, index % 2);
-            let [right, left] = self.corners[tier];
-            let half_extents = (HALF_BOX * self.size).max(Vec3::X * (left.x - right.x) * HALF_BOX.x);
-            let inward = half_extents * Vec3::new([1.0, -1.0][side], -1.0, 1.0);
-            let [from, to] = [before, self].map(|outline| {
-                let rotation = Quat::from_rotation_y(outline.heading);
-                OrientedBox { centre: rotation * (outline.corners[tier][side] + inward), half_extents, rotation }
-            });
-            Collider { friction: 0.0, ..Collider::moving(Shape::Box(to), Motion::between(&from, &to, DT)) }
-        })
+    /// An unseen, slippery box that rises from the slime's shoulders, in the cloth's frame. Without it the cape could be
+    /// thrown over the slime's face, and lie there.
+    fn backstop(&self, before: &Self) -> Collider {
+        let (half_extents, gap) = (HALF_BACKSTOP * self.size, COLLAR_GAP * pattern::THICKNESS * LENGTH * self.size);
+        let [from, to] = [before, self].map(|outline| {
+            let rotation = rotation::about(Vec3::Y, outline.heading);
+            OrientedBox {
+                centre: rotation * (half_extents.with_x(0.0) + Vec3::new(0.0, -SHOULDERS * self.size, gap)),
+                half_extents,
+                rotation,
+            }
+        });
+        Collider { friction: 0.0, ..Collider::moving(Shape::Box(to), Motion::between(&from, &to, DT)) }
     }
 }
 
@@ -137,62 +132,46 @@ fn heading(body: &SoftBody) -> Option<f32> {
 }
 
 impl SlimeCape {
-    pub(crate) fn new(settings: &CapeSettings, body: &SoftBody) -> Self {
-        let outline = Outline::of(body, edge(body), heading(body).unwrap_or_default(), 0.0);
+    pub(crate) fn new(settings: &CapeSettings, wearer: Handle<SoftBody>, space: &mut Space) -> Self {
+        let body = &space[wearer];
+        let outline = Outline::of(body, edge(body), heading(body).unwrap_or_default(), 0.0, 0.0);
         let mut cloth = pattern::cut(settings, LENGTH * outline.size, outline.placement());
         cloth.move_frame(outline.collar, body.fit().velocity);
-        Self { cloth, outline }
+        cloth.membership.filter = CLOTH;
+        Self { cloth: space.add(cloth), outline }
     }
 
     /// Takes up changed settings.
-    pub(crate) fn apply(&mut self, old: &CapeSettings, new: &CapeSettings) {
+    pub(crate) fn apply(&mut self, old: &CapeSettings, new: &CapeSettings, space: &mut Space) {
         if old.subdivision != new.subdivision {
-            self.recut(new, self.outline.size);
+            pattern::recut(&mut space[self.cloth], new, self.scale());
         }
     }
 
-    /// Makes the cloth anew for a slime of another size, in the shape that it has.
-    fn recut(&mut self, settings: &CapeSettings, size: f32) {
-        let growth = size / self.outline.size;
-        let before =
-            std::mem::replace(&mut self.cloth, pattern::cut(settings, LENGTH * size, self.outline.placement()));
-        self.cloth.imitate(&before, growth);
-        (self.outline.size, self.outline.depth) = (size, self.outline.depth * growth);
-        self.outline.corners.as_flattened_mut().iter_mut().for_each(|corner| *corner *= growth);
-    }
-
-    /// Advances by one tick, after the slime has.
-    pub(crate) fn step(&mut self, settings: &CapeSettings, wind: Vec3, body: &SoftBody, around: Surroundings) {
-        let size = edge(body).max(SHRINKING * self.outline.size);
+    /// Gets it ready for the space's next step, after the slime has been.
+    pub(crate) fn prepare(&mut self, settings: &CapeSettings, wind: Vec3, wearer: Handle<SoftBody>, space: &mut Space) {
+        let size = edge(&space[wearer]).max(SHRINKING * self.outline.size);
         if size != self.outline.size {
-            self.recut(settings, size);
+            pattern::recut(&mut space[self.cloth], settings, LENGTH * size);
+            (self.outline.depth, self.outline.size) = (self.outline.depth * size / self.outline.size, size);
         }
+        let body = &space[wearer];
         let turn = heading(body).map_or(0.0, |wanted| (wanted - self.outline.heading + PI).rem_euclid(TAU) - PI);
         let heading = (self.outline.heading + turn.clamp(-MAX_TURN, MAX_TURN)) % TAU;
-        let outline = Outline::of(body, size, heading, self.outline.depth - FASTEST_RETREAT * size * DT);
+        let outline = Outline::of(body, size, heading, self.outline.depth - FASTEST_RETREAT * size * DT, DT);
         let before = std::mem::replace(&mut self.outline, outline);
 
-        let (moved, velocity) = (outline.collar - before.collar, body.fit().velocity);
+        let (moved, velocity, cloth) = (outline.collar - before.collar, body.fit().velocity, &mut space[self.cloth]);
         let travel = if moved.distance(velocity * DT) < LEAP * size {
             moved
         } else {
-            self.cloth.move_frame(outline.collar, velocity);
+            cloth.move_frame(outline.collar, velocity);
             velocity * DT
         };
-        let (pins, colliders) = (pattern::pins(&self.cloth, outline.placement()), outline.colliders(&before));
-        let carrier = Carrier { origin: outline.collar, travel, pins: &pins, colliders: &colliders };
-        let spill = Quat::from_rotation_y(outline.heading) * Vec3::Z * SPILL * velocity.y.min(0.0);
-        self.cloth.step(&fabric(settings, size), &around.environment(OTHER_CLOTH, GRAVITY), wind + spill, &carrier);
-    }
-
-    /// Its columns run from the slime's left to right, and its first row is pinned.
-    pub(crate) fn cloth(&self) -> &Cloth {
-        &self.cloth
-    }
-
-    /// For the mouse to hold.
-    pub(crate) fn cloth_mut(&mut self) -> &mut Cloth {
-        &mut self.cloth
+        cloth.carry(outline.collar, travel, &pattern::pins(cloth, outline.placement()));
+        cloth.set_carried(&[outline.backstop(&before)]);
+        cloth.set_wind(wind + rotation::about(Vec3::Y, outline.heading) * Vec3::Z * SPILL * velocity.y.min(0.0));
+        cloth.set_fabric(fabric(settings, size));
     }
 
     /// How many times as large as the player's cape it is.
@@ -200,14 +179,14 @@ impl SlimeCape {
         LENGTH * self.outline.size
     }
 
-    pub(crate) fn hash(&self, hash: &mut StateHash) {
-        self.cloth.hash(hash);
+    pub(crate) fn hash(&self, space: &Space, hash: &mut StateHash) {
+        space[self.cloth].hash(hash);
         hash.add(&[self.outline.size, self.outline.heading, self.outline.depth]);
-        hash.add(self.outline.corners.as_flattened());
     }
 }
 
+/// It has no friction, so that it always slides straight on the slime.
 fn fabric(settings: &CapeSettings, size: f32) -> Fabric {
     let fabric = settings.fabric(LENGTH * size);
-    Fabric { drag: fabric.drag * DRAG, flutter: FLUTTER, ..fabric }
+    Fabric { drag: fabric.drag * DRAG, flutter: FLUTTER, friction: 0.0, ..fabric }
 }

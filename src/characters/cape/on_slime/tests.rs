@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use glam::UVec3;
+use glam::{Quat, UVec3};
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
 
 use super::*;
-use crate::characters::PhysicsSettings;
 use crate::characters::cape::faults::{Faults, asymmetry, farthest, random_settings, random_wind};
 use crate::characters::controls::Controls;
 use crate::characters::slime::{SlimeSettings, Slimes};
 use crate::characters::wind::WindSettings;
-use crate::physics::colliders::Colliders;
+use crate::characters::{PhysicsSettings, Surroundings};
+use crate::physics::contact::Colliders;
 
 /// A caped slime on an endless floor.
 struct Rig {
@@ -21,12 +21,13 @@ struct Rig {
     wind: WindSettings,
     slimes: Slimes,
     cape: SlimeCape,
+    space: Space,
     tick: u64,
     faults: Faults,
 }
 
-fn among<T>(others: impl IntoIterator<Item = Collider>, work: impl FnOnce(Surroundings) -> T) -> T {
-    let colliders: Colliders = [Collider::floor()].into_iter().chain(others).collect();
+fn on_the_floor<T>(work: impl FnOnce(Surroundings) -> T) -> T {
+    let colliders: Colliders = [Collider::floor()].into_iter().collect();
     work(Surroundings { colliders: &colliders, physics: &PhysicsSettings::default() })
 }
 
@@ -55,18 +56,24 @@ impl Rig {
     /// In still air.
     fn new(settings: CapeSettings, size: f32) -> Self {
         let slime_settings = SlimeSettings { lattice: 5, size, ..Default::default() };
-        let slimes = among([], |around| Slimes::new(&slime_settings, around, 1));
-        let (cape, wind) =
-            (SlimeCape::new(&settings, slimes.driven().body()), WindSettings { speed: 0.0, ..Default::default() });
-        Self { settings, slime_settings, wind, slimes, cape, tick: 0, faults: Faults::default() }
+        let mut space = Space::default();
+        let slimes = on_the_floor(|around| Slimes::new(&slime_settings, &mut space, around, 1));
+        let (cape, wind) = (
+            SlimeCape::new(&settings, slimes.driven(&space).handle(), &mut space),
+            WindSettings { speed: 0.0, ..Default::default() },
+        );
+        Self { settings, slime_settings, wind, slimes, cape, space, tick: 0, faults: Faults::default() }
     }
 
     fn run(&mut self, controls: Controls, ticks: u32) {
         for _ in 0..ticks {
-            among([], |around| self.slimes.step(&self.slime_settings, &controls, around));
-            let wind = self.wind.velocity(self.tick);
-            let colliders = self.slimes.all().iter().flat_map(|slime| slime.colliders());
-            among(colliders, |around| self.cape.step(&self.settings, wind, self.slimes.driven().body(), around));
+            on_the_floor(|around| {
+                self.slimes.prepare(&self.slime_settings, &controls, &mut self.space, around);
+                let wearer = self.slimes.driven(&self.space).handle();
+                self.cape.prepare(&self.settings, self.wind.velocity(self.tick), wearer, &mut self.space);
+                around.step(&mut self.space);
+                self.slimes.conclude(&self.slime_settings, &mut self.space, around);
+            });
             self.tick += 1;
         }
     }
@@ -74,23 +81,28 @@ impl Rig {
     /// The particles as the slime sees them.
     fn local(&self) -> Vec<Vec3> {
         let to_local = Quat::from_rotation_y(-self.cape.outline.heading);
-        self.cape.cloth.points().iter().map(|&point| to_local * point).collect()
+        self.space[self.cape.cloth].points().iter().map(|&point| to_local * point).collect()
     }
 
     /// Drives, drops, throws and flattens the slime, half the time in the strongest wind.
     fn play(&mut self, random: &mut Pcg32, mut between: impl FnMut(&mut Self, &mut Pcg32)) {
         for kind in 0..7 {
             between(self, random);
-            let (heading, centre) = (random.random_range(0.0..360.0), self.slimes.driven().centre());
+            let (heading, centre) = (random.random_range(0.0..360.0), self.slimes.driven(&self.space).centre());
             self.wind = random_wind(random);
             match kind {
-                3 => among([], |around| self.slimes.driven_mut().teleport(centre + Vec3::new(30.0, 3.0, 0.0), around)),
+                3 => on_the_floor(|around| {
+                    self.slimes.driven_mut(&mut self.space).teleport(centre + Vec3::new(30.0, 3.0, 0.0), around)
+                }),
                 4 => {
-                    self.slimes.grab(centre + Vec3::splat(edge(self.slimes.driven().body()) / 2.0));
-                    self.slimes.pull(centre + Vec3::new(-3.0, 3.0, random.random_range(-3.0..3.0)));
+                    self.slimes.grab(
+                        centre + Vec3::splat(edge(self.slimes.driven(&self.space).body()) / 2.0),
+                        &mut self.space,
+                    );
+                    self.slimes.pull(centre + Vec3::new(-3.0, 3.0, random.random_range(-3.0..3.0)), &mut self.space);
                 }
-                5 => self.slimes.release(),
-                6 => self.slimes.driven_mut().flatten(),
+                5 => self.slimes.release(&mut self.space),
+                6 => self.slimes.driven_mut(&mut self.space).flatten(),
                 _ => {}
             }
             for tick in 0..if kind == 4 { 25 } else { 75 } {
@@ -102,10 +114,11 @@ impl Rig {
                     _ => Controls::default(),
                 };
                 self.run(controls, 1);
-                let body = self.slimes.driven().body();
-                let bounds = Block::around(body.positions().iter().copied());
-                self.faults
-                    .check_cloth(&self.cape.cloth, &self.settings, |at| bounds.depth(at) > 0.0 && is_in(body, at));
+                let body = self.slimes.driven(&self.space).body();
+                let bounds = Aabb::around(body.positions().iter().copied());
+                self.faults.check_cloth(&self.space[self.cape.cloth], &self.settings, |at| {
+                    bounds.depth(at) > 0.0 && is_in(body, at)
+                });
             }
         }
     }
@@ -128,7 +141,7 @@ fn check_any_sliders(seeds: Range<u64>) {
         let mut rig = Rig::new(CapeSettings::default(), 1.0);
         rig.play(&mut Pcg32::seed_from_u64(seed), |rig, random| {
             let old = std::mem::replace(&mut rig.settings, random_settings(random));
-            rig.cape.apply(&old, &rig.settings);
+            rig.cape.apply(&old, &rig.settings, &mut rig.space);
         });
         rig.faults.assert_whole_and_clear(seed);
     }
@@ -157,23 +170,23 @@ fn it_survives_a_split_and_a_merge() {
     let mut rig = Rig { wind: WindSettings::default(), ..Rig::new(CapeSettings::default(), 1.0) };
     for size in [0.5, 1.0] {
         if size < 1.0 {
-            among([], |around| rig.slimes.split(&rig.slime_settings, around));
+            on_the_floor(|around| rig.slimes.split(&rig.slime_settings, &mut rig.space, around));
         } else {
-            rig.slimes.merge();
+            rig.slimes.merge(&mut rig.space);
         }
         for _ in 0..240 {
-            let before = rig.cape.cloth.positions()[10];
+            let before = rig.space[rig.cape.cloth].positions()[10];
             rig.run(Controls::default(), 1);
-            rig.faults.check_cloth(&rig.cape.cloth, &rig.settings, |_| false);
-            let step = rig.cape.cloth.positions()[10].distance(before);
+            rig.faults.check_cloth(&rig.space[rig.cape.cloth], &rig.settings, |_| false);
+            let step = rig.space[rig.cape.cloth].positions()[10].distance(before);
             assert!(step < 0.25, "the collar leapt by {step}");
         }
         // The other slimes pinch it, so it must be clear only once they have gone.
         assert!(rig.faults.overstretched == 0 && rig.faults.shrinkage <= 0.015, "{:?}", rig.faults);
         assert!((rig.cape.scale() / (LENGTH * size) - 1.0).abs() < 0.02, "{} at {size}", rig.cape.scale());
     }
-    let (mut faults, body) = (Faults::default(), rig.slimes.driven().body());
-    faults.check_cloth(&rig.cape.cloth, &rig.settings, |at| is_in(body, at));
+    let (mut faults, body) = (Faults::default(), rig.slimes.driven(&rig.space).body());
+    faults.check_cloth(&rig.space[rig.cape.cloth], &rig.settings, |at| is_in(body, at));
     faults.assert_none("the merged slime");
     assert!(farthest(&rig.local(), &Rig::new(CapeSettings::default(), 1.0).local()) < 0.3);
 }
@@ -181,7 +194,8 @@ fn it_survives_a_split_and_a_merge() {
 #[test]
 fn the_check_for_being_inside_can_fail() {
     let rig = Rig::new(CapeSettings::default(), 1.0);
-    let is_in = |offset: Vec3| is_in(rig.slimes.driven().body(), rig.slimes.driven().centre() + offset);
+    let is_in =
+        |offset: Vec3| is_in(rig.slimes.driven(&rig.space).body(), rig.slimes.driven(&rig.space).centre() + offset);
     assert!(is_in(Vec3::new(0.11, 0.32, -0.47)) && !is_in(Vec3::new(0.11, 0.32, -0.53)));
 }
 

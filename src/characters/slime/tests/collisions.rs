@@ -5,8 +5,8 @@ use rand_pcg::Pcg32;
 
 use super::torture::random_rotation;
 use super::*;
-use crate::characters::slime::GRAVITY;
 use crate::characters::{DT, SLIMES};
+use crate::physics::GRAVITY;
 
 #[test]
 fn it_hops_onto_a_block_that_it_is_pressed_against() {
@@ -63,7 +63,7 @@ fn it_dents_on_an_edge() {
 fn bumps_are_the_momentum_that_it_hands_over() {
     let blocks = [block([-2.0, 0.0, -3.0], [2.0, 1.0, -1.0]), block([-2.0, 0.0, 1.0], [2.0, 9.0, 2.0])];
     let mut rig = Rig::new(starting([0.0, 6.0, 0.0], [0.0; 3], [0.0, 0.0, 4.0]), &blocks);
-    let bumps = rig.trace(30, STILL, |rig| rig.slime().body.touches().impulses.clone());
+    let bumps = rig.trace(30, STILL, |rig| rig.slime().body.impulses().clone());
     let [missed, hit] =
         [0, 1].map(|block| bumps.iter().map(|bumps| bumps.on(block)).sum::<Vec3>() / rig.slime().body.mass());
     assert_eq!(missed, Vec3::ZERO);
@@ -74,7 +74,7 @@ fn bumps_are_the_momentum_that_it_hands_over() {
     );
 
     let rig = Rig::settled(starting([0.0, 1.5, -2.0], [0.0; 3], [0.0; 3]), &blocks);
-    let weight = rig.slime().body.touches().impulses.on(0) / (DT * rig.slime().body.mass());
+    let weight = rig.slime().body.impulses().on(0) / (DT * rig.slime().body.mass());
     assert!((weight.y + GRAVITY).abs() < 0.1, "{weight}");
 }
 
@@ -127,7 +127,7 @@ fn a_walking_player_pushes_it_along_and_up_to_a_wall() {
     assert!(rig.slime().centre().z > 2.0, "{}", rig.slime().centre());
     shove(&mut rig, 150);
     assert!(rig.slime().centre().z > WALLS - 0.55 && rig.slime().body.rescues() == 0, "{}", rig.slime().centre());
-    rig.arena.moving = None;
+    rig.arena.moving.clear();
     rig.settle().unwrap();
 }
 
@@ -140,6 +140,8 @@ fn a_player_who_stands_on_it_dents_it() {
     }
     assert!(rig.at([0, 7, 0]).y - rig.at([3, 7, 3]).y > 0.03);
     assert!(rig.slime().centre().with_y(0.0).length() < 0.05);
+    rig.rest().unwrap();
+    rig.arena.moving.clear();
     rig.settle().unwrap();
 }
 
@@ -151,13 +153,13 @@ fn a_standing_player_stops_it() {
 }
 
 #[test]
-fn the_arena_wins_where_it_is_pinched() {
+fn the_arena_wins_where_it_has_tight_corner() {
     let mut rig = Rig::settled(starting([0.0, 0.5, WALLS], [0.0; 3], [0.0; 3]), &[]);
     for tick in 0..90 {
         rig.arena.moving = player_at(Vec3::Z * (3.5 + tick as f32 * 0.05).min(WALLS - 0.3), Vec3::Z * 3.0);
         rig.run(1, STILL);
     }
-    rig.arena.moving = None;
+    rig.arena.moving.clear();
     rig.settle().unwrap();
 }
 

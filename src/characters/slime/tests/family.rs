@@ -9,11 +9,11 @@ use crate::physics::hash::StateHash;
 
 impl Rig {
     pub(super) fn spawn(&mut self, at: Vec3) {
-        self.arena.with(|around| self.slimes.spawn(&self.settings, at, around));
+        self.arena.with(|around| self.slimes.spawn(&self.settings, at, &mut self.space, around));
     }
 
     fn split(&mut self) {
-        self.arena.with(|around| self.slimes.split(&self.settings, around));
+        self.arena.with(|around| self.slimes.split(&self.settings, &mut self.space, around));
     }
 
     /// One tick, in which any slime may sleep.
@@ -23,25 +23,25 @@ impl Rig {
     }
 
     fn total_volume(&self) -> f32 {
-        self.slimes.all().iter().map(|slime| slime.size().powi(3) * slime.body.volume_ratio()).sum()
+        self.all().iter().map(|slime| slime.size().powi(3) * slime.body.volume_ratio()).sum()
     }
 
     pub(super) fn is_asleep(&self) -> bool {
-        self.slimes.all().iter().all(|slime| slime.body.is_asleep())
+        self.all().iter().all(|slime| slime.body.is_asleep())
     }
 
     /// How deep any particle lies in another slime, in the lengths of that slime's undeformed cells.
     pub(super) fn deepest_overlap(&self) -> f32 {
-        let all = self.slimes.all();
+        let all = self.all();
         let pairs = all.iter().flat_map(|guest| all.iter().map(move |host| (guest, host)));
         let near =
-            pairs.filter(|(guest, host)| guest.id != host.id && guest.body.bounds().overlaps(&host.body.bounds()));
-        greatest(near.flat_map(|(guest, host)| guest.body.positions().iter().map(|&at| depth_in(host, at)))).max(0.0)
+            pairs.filter(|(guest, host)| guest.id() != host.id() && guest.body.bounds().overlaps(&host.body.bounds()));
+        greatest(near.flat_map(|(guest, host)| guest.body.positions().iter().map(|&at| depth_in(*host, at)))).max(0.0)
     }
 }
 
 /// How far a point is from the host's surface if the surface winds round it. It is 0 for a shallow point too.
-pub(super) fn depth_in(host: &Slime, point: Vec3) -> f32 {
+pub(super) fn depth_in(host: Slime, point: Vec3) -> f32 {
     // Only a point that is nearest to a particle under the surface can be a whole cell deep.
     let distances = host.body.positions().iter().map(|at| at.distance_squared(point)).enumerate();
     let is_under =
@@ -79,7 +79,7 @@ fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Result<f32, S
     let mut rig = Rig::new(SlimeSettings { lattice, ..SlimeSettings::default() }, &[]);
     rig.arena.walls = Some(half_width);
     for tick in 0..30 * TICK_RATE {
-        if tick % 6 == 0 && rig.slimes.all().len() < count {
+        if tick % 6 == 0 && rig.all().len() < count {
             rig.spawn(Vec3::new(random.random_range(-1.0..1.0), 6.0, random.random_range(-1.0..1.0)));
         }
         rig.step(STILL);
@@ -91,12 +91,12 @@ fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Result<f32, S
             || format!("{} deep in tick {tick}", rig.deepest_overlap()),
         )?;
         if rig.is_asleep() {
-            let top = greatest(rig.slimes.all().iter().map(|slime| slime.centre().y));
+            let top = greatest(rig.all().iter().map(|slime| slime.centre().y));
             let fit_side_by_side = (2.0 * half_width).powi(2) >= count as f32;
             return require(fit_side_by_side || top > SECOND_LAYER, || "they did not pile up".into()).map(|()| top);
         }
     }
-    Err(format!("still moving at {}", greatest(rig.slimes.all().iter().map(|slime| slime.body.top_speed()))))
+    Err(format!("still moving at {}", greatest(rig.all().iter().map(|slime| slime.body.top_speed()))))
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn a_stack_of_coarse_slimes_does_not_hum() {
     rig.arena.walls = Some(0.75);
     (2..4).for_each(|height| rig.spawn(Vec3::Y * height as f32));
     rig.run(8 * TICK_RATE, STILL);
-    let speed = greatest(rig.slimes.all().iter().map(|slime| (2.0 * slime.body.kinetic_energy()).sqrt()));
+    let speed = greatest(rig.all().iter().map(|slime| (2.0 * slime.body.kinetic_energy()).sqrt()));
     assert!(speed < 0.05, "{speed}");
 }
 
@@ -131,11 +131,8 @@ fn any_number_of_any_size_start_apart_and_clear_of_everything() {
             &[block([2.0, 0.0, 2.0], [3.0; 3])],
         );
         rig.check().unwrap();
-        assert!(rig.slimes.all().len() == count as usize && rig.deepest_overlap() == 0.0);
-        assert!(
-            rig.slime().centre().with_y(0.0).length() < 1e-3
-                && rig.slimes.all().iter().all(|slime| slime.size() == size)
-        );
+        assert!(rig.all().len() == count as usize && rig.deepest_overlap() == 0.0);
+        assert!(rig.slime().centre().with_y(0.0).length() < 1e-3 && rig.all().iter().all(|slime| slime.size() == size));
     }
 }
 
@@ -145,7 +142,7 @@ fn two_that_collide_in_free_flight_keep_their_momentum() {
     rig.arena.physics.gravity = 0.0;
     rig.spawn(Vec3::Y * 20.0);
     rig.run(50, STILL);
-    let velocities = [0, 1].map(|index| rig.slimes.all()[index].body.fit().velocity);
+    let velocities = [0, 1].map(|index| rig.all()[index].body.fit().velocity);
     assert!(velocities[1].x > 2.0 && (velocities[0] + velocities[1]).distance(Vec3::X * 5.0) < 0.05, "{velocities:?}");
 }
 
@@ -155,11 +152,12 @@ fn a_crowd_moves_alike_on_any_number_of_threads() {
         rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
             let mut rig = Rig::new(SlimeSettings { lattice: 6, ..SlimeSettings::default() }, &[]);
             (1..10).for_each(|height| rig.spawn(Vec3::Y * height as f32));
-            assert_eq!(crate::physics::soft_body::least_share(rig.slimes.all().iter().map(Slime::body)), 1);
+            rig.run(1, STILL);
+            assert!(rig.space.stepper.was_shared());
             rig.run(100, STILL);
             rig.run(50, FORWARD);
             let mut hash = StateHash::default();
-            rig.slimes.hash(&mut hash);
+            rig.slimes.hash(&rig.space, &mut hash);
             hash
         })
     });
@@ -172,23 +170,20 @@ fn a_split_and_a_merge_keep_the_volume_and_nothing_jumps() {
     for count in [8, 15] {
         let whole = rig.slime().body.bounds();
         rig.split();
-        let pieces = rig.slimes.all()[..8].iter().map(|piece| piece.body.bounds()).reduce(|a, b| a.union(&b)).unwrap();
-        assert!(
-            rig.slimes.all().len() == count
-                && pieces.min.distance(whole.min).max(pieces.max.distance(whole.max)) < 0.03
-        );
+        let pieces = rig.all()[..8].iter().map(|piece| piece.body.bounds()).reduce(|a, b| a.union(&b)).unwrap();
+        assert!(rig.all().len() == count && pieces.min.distance(whole.min).max(pieces.max.distance(whole.max)) < 0.03);
         for _ in 0..90 {
             rig.checked_step();
             assert!((rig.total_volume() - 1.0).abs() < 0.02, "{} of {count}", rig.total_volume());
         }
     }
-    rig.slimes.merge();
+    rig.slimes.merge(&mut rig.space);
     for _ in 0..150 {
-        let before = rig.slimes.all().to_vec();
+        let before = rig.clone();
         rig.checked_step();
         assert!((rig.total_volume() - 1.0).abs() < 0.02, "{}", rig.total_volume());
-        for old in before {
-            match rig.slimes.all().iter().find(|new| new.id == old.id) {
+        for old in before.all() {
+            match rig.all().iter().find(|new| new.id() == old.id()) {
                 Some(new) => {
                     assert!(new.centre().distance(old.centre()) < 0.2 && (new.size() - old.size()).abs() < 0.1)
                 }
@@ -198,7 +193,7 @@ fn a_split_and_a_merge_keep_the_volume_and_nothing_jumps() {
             }
         }
     }
-    assert!(rig.slimes.all().len() == 1 && (rig.slime().size() - 1.0).abs() < 1e-4 && rig.slime().side() == 8);
+    assert!(rig.all().len() == 1 && (rig.slime().size() - 1.0).abs() < 1e-4 && rig.slime().side() == 8);
     assert_eq!(rig.slimes.latest_remark(), None);
     rig.settle().unwrap();
 }
@@ -211,14 +206,14 @@ fn each_limit_says_so() {
         (rig(64, 0.5), |rig| rig.spawn(Vec3::Y), 64, "no more than 64"),
         (rig(58, 0.5), Rig::split, 58, "no more than 64"),
         (rig(1, 0.4), Rig::split, 1, "too small"),
-        (rig(1, 1.0), |rig| rig.slimes.merge(), 1, "no other slime"),
-        (rig(4, 2.0), |rig| rig.slimes.merge(), 2, "three blocks"),
+        (rig(1, 1.0), |rig| rig.slimes.merge(&mut rig.space), 1, "no other slime"),
+        (rig(4, 2.0), |rig| rig.slimes.merge(&mut rig.space), 2, "three blocks"),
     ];
     for (mut rig, action, count, remark) in cases {
         action(&mut rig);
         assert!(rig.slimes.latest_remark().unwrap().contains(remark), "{remark}");
         (0..if count < 8 { 150 } else { 1 }).for_each(|_| rig.checked_step());
-        assert_eq!(rig.slimes.all().len(), count, "{remark}");
+        assert_eq!(rig.all().len(), count, "{remark}");
     }
 }
 
@@ -230,8 +225,8 @@ fn the_others_follow_wander_or_rest() {
         let start = Vec3::new(-3.0, 0.5, -4.0);
         rig.spawn(start);
         rig.run(130, FORWARD);
-        let highest = greatest(rig.trace(400, STILL, |rig| rig.slimes.all()[1].centre().y));
-        let end = rig.slimes.all()[1].centre();
+        let highest = greatest(rig.trace(400, STILL, |rig| rig.all()[1].centre().y));
+        let end = rig.all()[1].centre();
         (highest > 0.9, end.distance(start) > 0.5, end.distance(rig.slime().centre()) < 2.5)
     });
     assert_eq!([follow, rest], [(true, true, true), (false, false, false)]);
@@ -241,11 +236,11 @@ fn the_others_follow_wander_or_rest() {
 #[test]
 fn any_of_them_can_be_picked_up() {
     let mut rig = Rig::new(SlimeSettings { count: 3, lattice: 5, ..SlimeSettings::default() }, &[]);
-    let top = rig.slimes.all()[2].centre() + Vec3::Y / 2.0;
-    rig.slimes.grab(top);
-    rig.slimes.pull(top + Vec3::Y * 2.0);
+    let top = rig.all()[2].centre() + Vec3::Y / 2.0;
+    rig.slimes.grab(top, &mut rig.space);
+    rig.slimes.pull(top + Vec3::Y * 2.0, &mut rig.space);
     rig.run(60, STILL);
-    assert_eq!(rig.slimes.all().iter().map(|slime| slime.centre().y > 2.0).collect::<Vec<_>>(), [false, false, true]);
+    assert_eq!(rig.all().iter().map(|slime| slime.centre().y > 2.0).collect::<Vec<_>>(), [false, false, true]);
 }
 
 #[test]
@@ -254,7 +249,7 @@ fn the_count_and_the_size_change_live() {
     for (count, size) in [(4, 1.0), (4, 2.5), (2, 0.25)] {
         rig.set(SlimeSettings { count, size, ..rig.settings.clone() });
         rig.run(150, STILL);
-        assert!(rig.slimes.all().len() == count as usize && rig.slimes.all().iter().all(|slime| slime.size() == size));
+        assert!(rig.all().len() == count as usize && rig.all().iter().all(|slime| slime.size() == size));
         assert!((rig.total_volume() / (count as f32 * size.powi(3)) - 1.0).abs() < 0.03);
     }
 }
@@ -265,8 +260,8 @@ fn the_count_moves_by_its_own_step_among_pieces() {
     rig.split();
     for (count, expected) in [(2, 9), (5, 12), (4, 11), (1, 8), (64, 64)] {
         rig.set(SlimeSettings { count, ..rig.settings.clone() });
-        assert_eq!(rig.slimes.all().len(), expected);
-        assert!(rig.slimes.all()[..8].iter().all(|piece| piece.size() == 0.5));
+        assert_eq!(rig.all().len(), expected);
+        assert!(rig.all()[..8].iter().all(|piece| piece.size() == 0.5));
     }
 }
 
@@ -277,6 +272,6 @@ fn pieces_grow_in_proportion_and_come_back_from_the_limit() {
     for (size, expected) in [(1.01, 0.505), (0.25, 0.25), (1.0, 0.5)] {
         rig.set(SlimeSettings { size, ..rig.settings.clone() });
         rig.run(30, STILL);
-        assert!(rig.slimes.all().iter().all(|piece| (piece.size() - expected).abs() < 1e-5), "at {size}");
+        assert!(rig.all().iter().all(|piece| (piece.size() - expected).abs() < 1e-5), "at {size}");
     }
 }

@@ -206,7 +206,7 @@ fn it_sleeps_at_rest_and_wakes_for_anything() {
     let disturbances: [fn(&mut Rig); 6] = [
         |rig| rig.step(JUMP),
         |rig| rig.arena.blocks.clear(),
-        |rig| rig.slimes.driven_mut().flatten(),
+        |rig| rig.driven().flatten(),
         |rig| rig.set(SlimeSettings { stiffness: 200.0, ..rig.settings.clone() }),
         |rig| rig.arena.moving = player_at(Vec3::new(0.7, 1.0, 0.0), Vec3::ZERO),
         |rig| rig.arena.physics.gravity = 2.0,

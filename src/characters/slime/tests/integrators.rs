@@ -5,9 +5,9 @@ use glam::{Quat, UVec3};
 use super::*;
 use crate::characters::DT;
 use crate::characters::slime::settings::Integrator;
-use crate::physics::Environment;
-use crate::physics::colliders::{Colliders, Filter};
-use crate::physics::soft_body::{self, Grip, Lattice, SoftBody};
+use crate::physics::contact::{Colliders, Filter};
+use crate::physics::soft_body::{Grip, Lattice, SoftBody};
+use crate::physics::space::Stepper;
 
 /// The energy of one spring after each substep, as a share of what it began with, when `step` is its angular frequency
 /// times the substep. A single cell with only its edges, shaken along X, is four such springs side by side.
@@ -19,13 +19,12 @@ fn energies_of_one_spring(integrator: Integrator, step: f32, count: usize) -> Ve
     let mut body =
         SoftBody::new(Lattice::new(Vec3::ONE, UVec3::splat(2)), 1.0, settings.material(1.0), Grip::default());
     let colliders = Colliders::default();
-    let environment = Environment { colliders: colliders.view(Filter::ALL), gravity: Vec3::ZERO, dt: DT };
     body.stepping = settings.stepping();
-    body.restart(Vec3::ZERO, Quat::IDENTITY, Vec3::ZERO, environment.colliders);
+    body.restart(Vec3::ZERO, Quat::IDENTITY, Vec3::ZERO, colliders.view(Filter::ALL));
     body.set_velocities(|particle, _| Vec3::X * if particle % 2 == 0 { -0.2 } else { 0.2 });
     let first = body.kinetic_energy();
     let substep = |_| {
-        soft_body::step([&mut body], &environment);
+        Stepper::default().step(std::slice::from_mut(&mut body), &colliders, Vec3::ZERO, DT);
         (body.kinetic_energy() + body.elastic_energy()) / first
     };
     (0..count).map(substep).collect()
@@ -85,7 +84,7 @@ fn a_blow_up_is_caught_labelled_and_reset() {
         let mut rig = dropped(integrator, substeps, stiffness, protection);
         assert!(blows_up(&mut rig), "{:?}", rig.settings);
         assert!(rig.slimes.latest_remark().unwrap().contains("blew up"));
-        while rig.slime().trick.is_some() {
+        while rig.slime().state.trick.is_some() {
             let verdict = rig.tick(STILL);
             assert!(verdict.is_ok() || (!protection && verdict == Err("inverted".into())), "{verdict:?}");
         }

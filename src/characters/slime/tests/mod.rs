@@ -11,11 +11,12 @@ mod tricks;
 use glam::{DVec3, Vec3};
 
 use super::settings::Start;
-use super::{Slime, SlimeSettings, Slimes};
+use super::{Slime, SlimeMut, SlimeSettings, Slimes};
 use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
 use crate::characters::{Surroundings, TICK_RATE};
-use crate::physics::colliders::{Block, Collider, Motion, Shape};
+use crate::physics::contact::{Aabb, Collider, Motion, Shape};
+use crate::physics::space::Space;
 
 const WALLS: f32 = 5.0;
 const SETTLED_SPEED: f32 = 0.01;
@@ -41,58 +42,71 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {
     if holds { Ok(()) } else { Err(fault()) }
 }
 
-fn block(min: [f32; 3], max: [f32; 3]) -> Block {
-    Block { min: min.into(), max: max.into() }
+fn block(min: [f32; 3], max: [f32; 3]) -> Aabb {
+    Aabb { min: min.into(), max: max.into() }
 }
 
 fn starting(position: [f32; 3], rotation: [f32; 3], velocity: [f32; 3]) -> SlimeSettings {
     SlimeSettings { start: Start { position, rotation, velocity }, ..SlimeSettings::default() }
 }
 
-fn player_at(foot: Vec3, velocity: Vec3) -> Option<Collider> {
-    let block = Block { min: foot - Vec3::new(0.3, 0.0, 0.3), max: foot + Vec3::new(0.3, 1.8, 0.3) };
-    Some(Collider { friction: 0.0, ..Collider::moving(Shape::Block(block), Motion { velocity, spin: Vec3::ZERO }) })
+fn player_at(foot: Vec3, velocity: Vec3) -> Vec<Collider> {
+    let block = Aabb { min: foot - Vec3::new(0.3, 0.0, 0.3), max: foot + Vec3::new(0.3, 1.8, 0.3) };
+    vec![Collider { friction: 0.0, ..Collider::moving(Shape::Aabb(block), Motion { velocity, spin: Vec3::ZERO }) }]
 }
 
 #[derive(Clone)]
 struct Rig {
     slimes: Slimes,
+    space: Space,
     settings: SlimeSettings,
     arena: Arena,
 }
 
 impl Rig {
-    fn new(settings: SlimeSettings, blocks: &[Block]) -> Self {
-        let arena = Arena::new(Some(WALLS), blocks);
-        Self { slimes: arena.with(|around| Slimes::new(&settings, around, 7)), settings, arena }
+    fn new(settings: SlimeSettings, blocks: &[Aabb]) -> Self {
+        let (arena, mut space) = (Arena::new(Some(WALLS), blocks), Space::default());
+        Self { slimes: arena.with(|around| Slimes::new(&settings, &mut space, around, 7)), space, settings, arena }
     }
 
-    fn settled(settings: SlimeSettings, blocks: &[Block]) -> Self {
+    fn settled(settings: SlimeSettings, blocks: &[Aabb]) -> Self {
         let mut rig = Self::new(settings, blocks);
         rig.settle().unwrap();
         rig
     }
 
-    fn slime(&self) -> &Slime {
-        self.slimes.driven()
+    fn slime(&self) -> Slime<'_> {
+        self.slimes.driven(&self.space)
     }
 
-    fn act(&mut self, action: impl FnOnce(&mut Slime, Surroundings)) {
-        self.arena.with(|around| action(self.slimes.driven_mut(), around));
+    fn driven(&mut self) -> SlimeMut<'_> {
+        self.slimes.driven_mut(&mut self.space)
+    }
+
+    fn all(&self) -> Vec<Slime<'_>> {
+        self.slimes.all(&self.space).collect()
+    }
+
+    fn act(&mut self, action: impl FnOnce(&mut SlimeMut, Surroundings)) {
+        self.arena.with(|around| action(&mut self.slimes.driven_mut(&mut self.space), around));
     }
 
     fn set(&mut self, settings: SlimeSettings) {
-        self.arena.with(|around| self.slimes.apply(&self.settings, &settings, around));
+        self.arena.with(|around| self.slimes.apply(&self.settings, &settings, &mut self.space, around));
         self.settings = settings;
     }
 
     fn step(&mut self, controls: Controls) {
-        self.arena.with(|around| self.slimes.step(&self.settings, &controls, around));
+        self.arena.with(|around| {
+            self.slimes.prepare(&self.settings, &controls, &mut self.space, around);
+            around.step(&mut self.space);
+            self.slimes.conclude(&self.settings, &mut self.space, around);
+        });
     }
 
     /// One tick, wide awake, so that sleep cannot stand in for rest.
     fn tick(&mut self, controls: Controls) -> Verdict {
-        self.slimes.driven_mut().body.wake();
+        self.driven().body.wake();
         self.step(controls);
         self.check()
     }
@@ -112,19 +126,19 @@ impl Rig {
 
     /// What must hold after every tick.
     fn check(&self) -> Verdict {
-        self.slimes.all().iter().try_for_each(|slime| self.check_slime(slime))
+        self.all().into_iter().try_for_each(|slime| self.check_slime(slime))
     }
 
-    fn check_slime(&self, slime: &Slime) -> Verdict {
+    fn check_slime(&self, slime: Slime) -> Verdict {
         for (&at, velocity) in slime.body.positions().iter().zip(slime.body.velocities()) {
             require(at.is_finite() && velocity.is_finite(), || "not finite".into())?;
             require(at.y >= 0.0 && at.x.abs().max(at.z.abs()) <= WALLS, || format!("outside the arena at {at}"))?;
-            let is_inside = |block: &Block| at.cmpgt(block.min).all() && at.cmplt(block.max).all();
+            let is_inside = |block: &Aabb| at.cmpgt(block.min).all() && at.cmplt(block.max).all();
             require(!self.arena.blocks.iter().any(is_inside), || format!("inside a block at {at}"))?;
         }
         let shift = slime.body.touches().guard_shift;
         require(shift <= 0.2, || format!("the guard moved it by {shift}"))?;
-        require(slime.recovery.is_some() || least_jacobian(slime) > 0.0, || "inverted".into())
+        require(slime.state.recovery.is_some() || least_jacobian(slime) > 0.0, || "inverted".into())
     }
 
     /// Leaves it alone for up to ten seconds, in which it must come to rest.
@@ -189,7 +203,7 @@ impl Rig {
     }
 }
 
-fn least_jacobian(slime: &Slime) -> f32 {
+fn least_jacobian(slime: Slime) -> f32 {
     let (side, positions) = (slime.side(), slime.body.positions());
     let mut least = f32::INFINITY;
     for (particle, &at) in positions.iter().enumerate() {
@@ -208,7 +222,7 @@ fn least_jacobian(slime: &Slime) -> f32 {
 }
 
 /// Their corners run counter-clockwise from outside.
-fn surface_quads(slime: &Slime) -> impl Iterator<Item = [Vec3; 4]> {
+fn surface_quads(slime: Slime) -> impl Iterator<Item = [Vec3; 4]> {
     let (side, last) = (slime.side(), slime.side() - 1);
     let faces = (0..3).flat_map(move |axis| [(axis, 0), (axis, last)]);
     faces.flat_map(move |(axis, layer)| {

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 
 use super::*;
 use crate::characters::DT;
-use crate::characters::slime::GRAVITY;
+use crate::physics::GRAVITY;
 use crate::physics::SpringKind;
 use crate::physics::hash::StateHash;
 
@@ -14,7 +14,7 @@ fn in_the_air(settings: SlimeSettings) -> Rig {
 
 fn set_velocities(rig: &mut Rig, velocity: impl Fn(Vec3) -> Vec3) {
     let rest = rig.slime().body.lattice().rest.clone();
-    rig.slimes.driven_mut().body.set_velocities(|particle, _| velocity(rest[particle]));
+    rig.driven().body.set_velocities(|particle, _| velocity(rest[particle]));
 }
 
 fn angular_momentum(rig: &Rig) -> Vec3 {
@@ -107,7 +107,7 @@ fn the_same_run_gives_the_same_hash() {
         let mut rig = Rig::new(starting([0.0, 2.0, 0.0], [20.0, 0.0, 30.0], [0.0; 3]), &[]);
         rig.run(50, Controls { heading, ..FORWARD });
         let mut hash = StateHash::default();
-        rig.slimes.hash(&mut hash);
+        rig.slimes.hash(&rig.space, &mut hash);
         hash
     };
     assert_eq!(hash(10.0), hash(10.0));

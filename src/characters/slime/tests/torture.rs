@@ -8,7 +8,7 @@ use super::*;
 use crate::characters::slime::Steering;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Ordeal {
+enum Abuse {
     Drop,
     Slam,
     Flatten,
@@ -16,7 +16,7 @@ enum Ordeal {
     Mirror,
 }
 
-const ORDEALS: [Ordeal; 5] = [Ordeal::Drop, Ordeal::Slam, Ordeal::Flatten, Ordeal::Scramble, Ordeal::Mirror];
+const ABUSES: [Abuse; 5] = [Abuse::Drop, Abuse::Slam, Abuse::Flatten, Abuse::Scramble, Abuse::Mirror];
 
 /// Half of the values are at one end of the range, where faults are likeliest.
 fn slider(random: &mut Pcg32, min: f32, max: f32) -> f32 {
@@ -44,12 +44,12 @@ pub(super) fn random_rotation(random: &mut Pcg32) -> [f32; 3] {
 }
 
 fn trial(seed: u64, lattice: u32, protection: bool) -> Verdict {
-    let (random, ordeal) = (&mut Pcg32::seed_from_u64(seed), ORDEALS[seed as usize % ORDEALS.len()]);
+    let (random, abuse) = (&mut Pcg32::seed_from_u64(seed), ABUSES[seed as usize % ABUSES.len()]);
     let rotation = if random.random_bool(0.2) { [0.0; 3] } else { random_rotation(random) };
     let [x, z] = [(); 2].map(|()| slider(random, -WALLS, WALLS) * random.random_range(0.5..1.1));
-    let base = match ordeal {
-        Ordeal::Drop => starting([x, 0.87 + slider(random, 1.0, 10.0), z], rotation, [0.0; 3]),
-        Ordeal::Slam => {
+    let base = match abuse {
+        Abuse::Drop => starting([x, 0.87 + slider(random, 1.0, 10.0), z], rotation, [0.0; 3]),
+        Abuse::Slam => {
             let velocity = Quat::from_rotation_y(slider(random, 0.0, 45.0).to_radians()) * Vec3::Z * 30.0;
             starting([2.0, slider(random, 0.5, 3.0), 2.0], rotation, velocity.into())
         }
@@ -63,16 +63,16 @@ fn trial(seed: u64, lattice: u32, protection: bool) -> Verdict {
         if random.random_bool(0.3) {
             rig.set(random_sliders(random, &rig.settings));
         }
-        match ordeal {
-            Ordeal::Flatten => rig.slimes.driven_mut().flatten(),
-            Ordeal::Scramble => rig.act(Slime::scramble),
-            Ordeal::Mirror => rig.act(Slime::mirror),
-            Ordeal::Drop | Ordeal::Slam => {}
+        match abuse {
+            Abuse::Flatten => rig.driven().flatten(),
+            Abuse::Scramble => rig.act(|slime, around| slime.scramble(around)),
+            Abuse::Mirror => rig.act(|slime, around| slime.mirror(around)),
+            Abuse::Drop | Abuse::Slam => {}
         }
         rig.check()?;
         rig.settle()
     };
-    run().map_err(|fault| format!("{fault}: {ordeal:?}, seed {seed}, {:?}", rig.settings))
+    run().map_err(|fault| format!("{fault}: {abuse:?}, seed {seed}, {:?}", rig.settings))
 }
 
 fn faults(lattices: impl Iterator<Item = u32>, protection: bool) -> Vec<String> {
@@ -80,7 +80,7 @@ fn faults(lattices: impl Iterator<Item = u32>, protection: bool) -> Vec<String> 
 }
 
 #[test]
-fn it_survives_every_ordeal() {
+fn it_survives_every_abuse() {
     let lattices = [5, 6, 7, 8].into_iter().cycle().take(20).chain([9, 11, 16]);
     assert_eq!(faults(lattices, true), [""; 0]);
 }
@@ -109,18 +109,18 @@ fn a_foot_that_is_folded_under_comes_out_again() {
 
 #[test]
 #[ignore = "takes about ten minutes"]
-fn it_survives_a_thousand_ordeals() {
+fn it_survives_a_thousand_trials() {
     // Every size is tried, and the large ones less often, since a trial's cost grows with the fourth power.
     let lattices = (5..=16).chain([5, 6, 7, 8].repeat(5)).chain([9, 10]).cycle().take(1000);
     assert_eq!(faults(lattices, true), [""; 0]);
 }
 
 #[test]
-fn the_ordeals_catch_plain_springs() {
+fn the_trials_catch_plain_springs() {
     let faults = faults([8; 15].into_iter(), false);
-    for ordeal in ORDEALS {
-        let caught = format!("inverted: {ordeal:?}");
-        assert!(faults.iter().any(|fault| fault.starts_with(&caught)), "{ordeal:?} in {faults:#?}");
+    for abuse in ABUSES {
+        let caught = format!("inverted: {abuse:?}");
+        assert!(faults.iter().any(|fault| fault.starts_with(&caught)), "{abuse:?} in {faults:#?}");
     }
 }
 
@@ -133,17 +133,15 @@ fn nothing_breaks_it_whatever_is_done_between_ticks() {
         let point =
             Vec3::from([(); 3].map(|()| random.random_range(-1.0..1.0))) * if tick % 7 == 0 { f32::MAX } else { 6.0 };
         match random.random_range(0..100) {
-            0 => rig.slimes.driven_mut().flatten(),
-            1 => rig.slimes.driven_mut().fix(),
-            2 => rig.act(Slime::scramble),
-            3 => rig.act(Slime::mirror),
+            0 => rig.driven().flatten(),
+            1 => rig.driven().fix(),
+            2 => rig.act(|slime, around| slime.scramble(around)),
+            3 => rig.act(|slime, around| slime.mirror(around)),
             4..6 => rig.act(|slime, around| slime.teleport(point, around)),
-            6 => rig.slimes.grab(point),
-            7..12 => rig.slimes.pull(point),
-            12 => rig.slimes.release(),
-            13 => {
-                rig.arena.blocks[0] = Block { min: rig.slime().centre().with_y(0.0), max: rig.slime().centre() + 1.0 }
-            }
+            6 => rig.slimes.grab(point, &mut rig.space),
+            7..12 => rig.slimes.pull(point, &mut rig.space),
+            12 => rig.slimes.release(&mut rig.space),
+            13 => rig.arena.blocks[0] = Aabb { min: rig.slime().centre().with_y(0.0), max: rig.slime().centre() + 1.0 },
             14..17 => {
                 let [forward, left, jump, sprint] = [(); 4].map(|()| random.random());
                 controls = Controls { forward, left, jump, sprint, heading: tick as f32, ..STILL };

@@ -6,7 +6,7 @@ use super::*;
 fn flattening_presses_it_to_a_third_and_it_pops_back_in_view() {
     for (stiffness, x) in [(25.0, 0.0), (40.0, 0.0), (40.0, WALLS), (2000.0, 0.0), (2000.0, WALLS)] {
         let mut rig = Rig::settled(SlimeSettings { stiffness, ..starting([x, 0.5, 0.0], [0.0; 3], [0.0; 3]) }, &[]);
-        rig.slimes.driven_mut().flatten();
+        rig.driven().flatten();
         let heights = rig.trace(10, STILL, Rig::height);
         assert!(heights.is_sorted_by(|a, b| a > b) && (heights[9] - 0.35).abs() < 0.01, "{heights:?}");
         let start = rig.slime().centre();
@@ -18,9 +18,9 @@ fn flattening_presses_it_to_a_third_and_it_pops_back_in_view() {
 
 #[test]
 fn forces_bring_a_wreck_back_within_three_seconds() {
-    for (wreck, size) in
-        [Slime::scramble, Slime::mirror].into_iter().flat_map(|wreck| [0.25, 1.0, 3.0].map(|size| (wreck, size)))
-    {
+    let wrecks: [fn(&mut SlimeMut, Surroundings); 2] =
+        [|slime, around| slime.scramble(around), |slime, around| slime.mirror(around)];
+    for (wreck, size) in wrecks.into_iter().flat_map(|wreck| [0.25, 1.0, 3.0].map(|size| (wreck, size))) {
         let mut rig = Rig::settled(SlimeSettings { size, ..SlimeSettings::default() }, &[]);
         rig.act(wreck);
         rig.run(6, STILL);
@@ -30,7 +30,7 @@ fn forces_bring_a_wreck_back_within_three_seconds() {
             rig.tick(STILL).unwrap();
             assert!(rig.furthest_from(&before) < 0.15 * size, "a particle jumped by {}", rig.furthest_from(&before));
         }
-        assert!(rig.slime().recovery.is_none() && rig.misshape() < 0.05, "{} at {size}", rig.misshape());
+        assert!(rig.slime().state.recovery.is_none() && rig.misshape() < 0.05, "{} at {size}", rig.misshape());
         assert!(rig.slime().centre().distance(Vec3::Y * size / 2.0) < 0.2 * size && rig.axis(Vec3::Z).z > 0.99);
         assert_eq!(rig.slime().body.rescues(), 0);
     }
@@ -41,8 +41,8 @@ fn held_against_something_it_lies_still() {
     let pillar = block([2.0, 0.0, -1.0], [3.0, 3.0, 1.0]);
     for hand in [[0.0, -20.0, 0.0], [-20.0, 2.0, 0.0], [20.0, 1.5, 0.0], [-20.0; 3], [0.0, 3.0, 0.0]] {
         let mut rig = Rig::settled(SlimeSettings::default(), &[pillar]);
-        rig.slimes.grab(Vec3::Y);
-        rig.slimes.pull(hand.into());
+        rig.slimes.grab(Vec3::Y, &mut rig.space);
+        rig.slimes.pull(hand.into(), &mut rig.space);
         rig.rest().unwrap_or_else(|fault| panic!("{fault}, held towards {hand:?}"));
         assert!(rig.slime().body.rescues() == 0 && rig.volume() > 0.95, "held towards {hand:?}");
     }
@@ -51,11 +51,11 @@ fn held_against_something_it_lies_still() {
 #[test]
 fn it_sags_and_swings_when_it_is_held() {
     let mut rig = Rig::settled(SlimeSettings::default(), &[]);
-    rig.slimes.grab(Vec3::Y);
-    rig.slimes.pull(Vec3::Y * 3.0);
+    rig.slimes.grab(Vec3::Y, &mut rig.space);
+    rig.slimes.pull(Vec3::Y * 3.0, &mut rig.space);
     rig.run(120, STILL);
     assert!(rig.height() > 1.15, "{}", rig.height());
-    rig.slimes.pull(Vec3::new(1.5, 3.0, 0.0));
+    rig.slimes.pull(Vec3::new(1.5, 3.0, 0.0), &mut rig.space);
     let leans = rig.trace(400, STILL, |rig| rig.axis(Vec3::Y).x);
     assert!(swings(&leans, leans[399], 0.03) >= 2, "{:.2?}", leans.iter().step_by(10).collect::<Vec<_>>());
 }
@@ -68,7 +68,7 @@ fn plain_springs_stay_collapsed_until_they_are_fixed() {
     let fit = rig.slime().body.best_fit();
     let cube: Vec<_> = rig.slime().body.lattice().rest.iter().map(|&rest| fit.centre + fit.rotation * rest).collect();
     assert!(least_jacobian(rig.slime()) < 0.0 && rig.furthest_from(&cube) > 0.2 && rig.slime().body.rescues() == 0);
-    rig.slimes.driven_mut().fix();
+    rig.driven().fix();
     for _ in 0..24 {
         let before = rig.slime().body.positions().to_vec();
         rig.step(STILL);
@@ -91,9 +91,9 @@ fn corner_springs_raise_tent_poles() {
 #[test]
 fn it_is_picked_carried_and_thrown() {
     let mut rig = Rig::settled(SlimeSettings::default(), &[]);
-    rig.slimes.grab(Vec3::Y);
+    rig.slimes.grab(Vec3::Y, &mut rig.space);
     let hand = Vec3::new(-3.0, 3.0, 0.0);
-    rig.slimes.pull(hand);
+    rig.slimes.pull(hand, &mut rig.space);
     rig.run(120, STILL);
     assert!(
         rig.at([3, 7, 3]).distance(hand) < 0.25 && rig.height() > 1.03,
@@ -102,10 +102,10 @@ fn it_is_picked_carried_and_thrown() {
         rig.height()
     );
     for tick in 1..=20 {
-        rig.slimes.pull(hand + Vec3::X * (tick as f32 * 10.0 / 60.0));
+        rig.slimes.pull(hand + Vec3::X * (tick as f32 * 10.0 / 60.0), &mut rig.space);
         rig.run(1, STILL);
     }
-    rig.slimes.release();
+    rig.slimes.release(&mut rig.space);
     rig.run(5, STILL);
     assert!((8.0..12.0).contains(&rig.slime().body.fit().velocity.x), "{}", rig.slime().body.fit().velocity);
     assert_eq!(rig.slime().body.rescues(), 0);

@@ -4,27 +4,27 @@ use fearless_simd::{Simd, prelude::*};
 use glam::Vec3;
 
 use super::{Share, tent};
-use crate::physics::colliders::{Block, Shape};
+use crate::physics::contact::{Aabb, Shape};
 use crate::physics::liquid::{CLEARANCE, HORIZON};
 use crate::physics::simd::Wide;
 
 /// A shape as a box in spacings, if it is one. A plane across an axis is a box that reaches past the horizon.
-pub(super) fn as_wall(shape: &Shape, spacing: f32) -> Option<Block> {
+pub(super) fn as_wall(shape: &Shape, spacing: f32) -> Option<Aabb> {
     match shape {
-        Shape::Block(block) => Some(Block { min: block.min / spacing, max: block.max / spacing }),
+        Shape::Aabb(block) => Some(Aabb { min: block.min / spacing, max: block.max / spacing }),
         Shape::Plane(plane) => {
-            let (axis, mut wall) = (plane.axis()?, Block::about(Vec3::ZERO, Vec3::splat(2.0 * HORIZON)));
+            let (axis, mut wall) = (plane.axis()?, Aabb::about(Vec3::ZERO, Vec3::splat(2.0 * HORIZON)));
             let face = if plane.normal[axis] > 0.0 { &mut wall.max } else { &mut wall.min };
             face[axis] = plane.point[axis] / spacing;
             Some(wall)
         }
-        Shape::Box(_) | Shape::Sphere { .. } | Shape::Field(_) => None,
+        _ => None,
     }
 }
 
 /// Adds the integral over a box of a kernel that is a tent along each axis.
 #[inline(always)]
-pub(super) fn add_share<S: Simd>(wall: &Block, place: Wide<S>, share: &mut Share<S>) {
+pub(super) fn add_share<S: Simd>(wall: &Aabb, place: Wide<S>, share: &mut Share<S>) {
     let (mut shares, mut slopes) = ([place.x; 3], [place.x; 3]);
     for (axis, at) in [place.x, place.y, place.z].into_iter().enumerate() {
         let (from_min, from_max) = (tent(at - wall.min[axis]), tent(at - wall.max[axis]));
@@ -36,12 +36,12 @@ pub(super) fn add_share<S: Simd>(wall: &Block, place: Wide<S>, share: &mut Share
 
 /// Moves along one axis at a time, and stops short of any box that is in the way, so no speed passes through one.
 #[inline(always)]
-pub(super) fn sweep<S: Simd>(walls: &[Block], from: Wide<S>, goal: Wide<S>) -> Wide<S> {
+pub(super) fn sweep<S: Simd>(walls: &[Aabb], from: Wide<S>, goal: Wide<S>) -> Wide<S> {
     let mut at = [from.x, from.y, from.z];
     for (axis, mut end) in [goal.x, goal.y, goal.z].into_iter().enumerate() {
         let [first, second] = [(axis + 1) % 3, (axis + 2) % 3];
         for wall in walls {
-            let Block { min, max } = wall.grown(CLEARANCE);
+            let Aabb { min, max } = wall.grown(CLEARANCE);
             let faces_it = (at[first].simd_gt(min[first]) & at[first].simd_lt(max[first]))
                 & (at[second].simd_gt(min[second]) & at[second].simd_lt(max[second]));
             end = (faces_it & at[axis].simd_le(min[axis])).select(end.min(min[axis]), end);
