@@ -28,7 +28,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let buoy = colliders.add(buoy_at(height))?;
     for _ in 0..480 {
         height += speed * DT;
-        colliders.set(buoy, buoy_at(height).moving([0.0, speed, 0.0], [0.0; 3]))?;
+        colliders.set(buoy, buoy_at(height).moving([0.0, speed, 0.0], [0.0; 3]).mass(MASS))?;
         water.step(&colliders, GRAVITY, DT)?;
         let lift: f32 = water.impulses().iter().map(|impulse| impulse.linear[1]).sum();
         speed += GRAVITY[1] * DT + lift / MASS;

@@ -23,7 +23,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut mesh = Mesh::default();
     for _ in 0..90 {
         x += speed * DT;
-        colliders.set(paddle, paddle_at(x).moving([speed, 0.0, 0.0], [0.0; 3]))?;
+        colliders.set(paddle, paddle_at(x).moving([speed, 0.0, 0.0], [0.0; 3]).mass(PADDLE_MASS))?;
         jelly.step(&colliders, GRAVITY, DT)?;
         for impulse in jelly.impulses().iter().filter(|impulse| impulse.collider == paddle) {
             speed += impulse.linear[0] / PADDLE_MASS;
