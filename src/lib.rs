@@ -35,6 +35,7 @@ mod field;
 mod library;
 mod limits;
 mod mesh;
+mod model;
 mod physics;
 mod scene;
 mod world;

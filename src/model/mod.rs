@@ -1,0 +1,111 @@
+//! A model in one neutral form, whatever file it came from: triangles, their paints, bones and animations.
+//!
+//! It is in blocks, with Y up, and faces +Z. Its lowest point is at y = 0, and its bounds are centred on x = z = 0.
+
+mod animation;
+mod built_in;
+
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec2, Vec3};
+
+pub(crate) use self::animation::{
+    Animation, Channel, Curve, Key, LocalTransform, RestTransform, Track, euler_rotation, turn_about,
+};
+pub(crate) use self::built_in::BUILT_IN;
+use crate::physics::contact::Aabb;
+
+/// A vertex follows at most this many bones.
+pub(crate) const MOST_INFLUENCES: usize = 4;
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Model {
+    /// Three for each triangle, counter-clockwise from outside. All are finite.
+    pub(crate) corners: Vec<Corner>,
+    /// For each triangle, its place among the `paints`.
+    pub(crate) triangle_paints: Vec<u16>,
+    pub(crate) paints: Vec<Paint>,
+    /// A parent comes before its children. A model may have none.
+    pub(crate) bones: Vec<Bone>,
+    pub(crate) animations: Vec<Animation>,
+    /// From the file's own coordinates to the model's.
+    pub(crate) placement: Affine3A,
+    /// The colour of a cut face, in sRGB.
+    pub(crate) main_colour: [u8; 3],
+}
+
+/// A corner of a triangle, at rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Corner {
+    pub(crate) position: Vec3,
+    /// Of unit length.
+    pub(crate) normal: Vec3,
+    /// From the picture's top left. The picture repeats outside 0 to 1.
+    pub(crate) uv: Vec2,
+    pub(crate) influences: Influences,
+}
+
+/// The bones that a vertex follows, the strongest first. The weights add up to 1, or are all 0 if it follows none.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Influences {
+    pub(crate) bones: [u16; MOST_INFLUENCES],
+    pub(crate) weights: [f32; MOST_INFLUENCES],
+}
+
+impl Influences {
+    pub(crate) fn of(bone: u16) -> Self {
+        Self { bones: [bone, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
+    }
+
+    /// Each bone that has any weight, with that weight.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, f32)> + use<> {
+        self.bones.map(usize::from).into_iter().zip(self.weights).filter(|&(_, weight)| weight > 0.0)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Bone {
+    pub(crate) name: String,
+    pub(crate) parent: Option<usize>,
+    /// The point that it turns about, at rest, in the model's coordinates.
+    pub(crate) pivot: Vec3,
+    /// Its transform at rest, in the file's coordinates.
+    pub(crate) rest: animation::RestTransform,
+}
+
+/// What some triangles are drawn with.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Paint {
+    Picture(Arc<Picture>),
+}
+
+/// Texels in sRGB, with straight alpha, in rows from the top. A plain colour is a picture of one texel.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Picture {
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    pub(crate) texels: Vec<[u8; 4]>,
+    /// Whether it is pixel art or a palette, whose texels must never be blended.
+    pub(crate) is_crisp: bool,
+    /// A hash of all the above, which names it.
+    pub(crate) fingerprint: u64,
+}
+
+impl Picture {
+    pub(crate) fn new(width: u32, height: u32, texels: Vec<[u8; 4]>, is_crisp: bool) -> Self {
+        use std::hash::{DefaultHasher, Hash, Hasher};
+        let mut hasher = DefaultHasher::new();
+        (width, &texels, is_crisp).hash(&mut hasher);
+        Self { width, height, texels, is_crisp, fingerprint: hasher.finish() }
+    }
+}
+
+impl Model {
+    pub(crate) fn triangles(&self) -> &[[Corner; 3]] {
+        self.corners.as_chunks().0
+    }
+
+    pub(crate) fn bounds(&self) -> Aabb {
+        Aabb::around(self.corners.iter().map(|corner| corner.position))
+    }
+}
