@@ -25,16 +25,16 @@ enum Format {
 }
 
 /// An image whose header has been read, and is within the limits.
-pub(super) struct Encoded<'a> {
+pub(crate) struct Encoded<'a> {
     bytes: &'a [u8],
     format: Format,
     /// Over all its frames.
-    pub(super) pixel_count: u64,
+    pub(crate) pixel_count: u64,
 }
 
 impl<'a> Encoded<'a> {
     /// The content tells the format, except that a TGA has no signature and goes by its `name`.
-    pub(super) fn inspect(name: &str, bytes: &'a [u8]) -> Result<Self> {
+    pub(crate) fn inspect(name: &str, bytes: &'a [u8]) -> Result<Self> {
         ensure!(!bytes.is_empty(), "the file is empty");
         let format = match image::guess_format(bytes) {
             Ok(ImageFormat::Png) => Format::Png,
@@ -64,6 +64,11 @@ impl<'a> Encoded<'a> {
         };
         Ok((vec![still.into_rgba8()], Vec::new()))
     }
+
+    /// Its only picture, or the first frame of a GIF.
+    pub(crate) fn decode_first(&self) -> Result<RgbaImage> {
+        Ok(self.decode()?.0.swap_remove(0))
+    }
 }
 
 /// Refuses a texture whose frames would be too large or too many.
@@ -81,7 +86,7 @@ pub(super) fn check_frames(width: u32, height: u32, count: u64) -> Result<()> {
 }
 
 /// The decoders describe a fault in terms of their own structures, which tell an artist nothing.
-fn damaged(error: impl std::error::Error) -> anyhow::Error {
+pub(crate) fn damaged(error: impl std::error::Error) -> anyhow::Error {
     log::debug!("decoding an image: {error}");
     anyhow!("the image is damaged or only partly saved")
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use serde_with::{As, DisplayFromStr};
 
 /// Takes comments, trailing commas, single quotes and bare keys. An error names the line, or the key.
-pub(super) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
+pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> Result<T> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let json: Option<serde_json::Value> =
         jsonc_parser::parse_to_serde_value(&text, &Default::default()).context("it is not valid JSON")?;

@@ -64,12 +64,12 @@ impl Source {
     }
 }
 
-pub(super) fn mcmeta_path(image: &Path) -> PathBuf {
+pub(crate) fn mcmeta_path(image: &Path) -> PathBuf {
     image.with_added_extension("mcmeta")
 }
 
 /// Opens an ordinary file. Opening a pipe could wait for ever.
-pub(super) fn open_file(path: &Path) -> Result<File> {
+pub(crate) fn open_file(path: &Path) -> Result<File> {
     ensure!(fs::metadata(path)?.is_file(), "it is not a file");
     Ok(File::open(path)?)
 }
@@ -80,7 +80,7 @@ pub(super) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>> {
 }
 
 /// Reads no more than the stated size, which in a zip may be a lie.
-pub(super) fn read_limited(reader: &mut dyn Read, size: u64, limit: u64) -> Result<Vec<u8>> {
+pub(crate) fn read_limited(reader: &mut dyn Read, size: u64, limit: u64) -> Result<Vec<u8>> {
     ensure!(size <= limit, "it is {} MiB, and the limit is {} MiB", size.div_ceil(MIB), limit / MIB);
     let mut bytes = reserved(size as usize + 1, "the file")?;
     // The extra byte takes the reader to its end, where a zip checks its checksum.

@@ -1,0 +1,146 @@
+//! Reading a model file of any supported format into the one neutral [`Model`].
+//!
+//! Each reader fills a [`Draft`] in the file's own coordinates, and takes other files through [`Files`]. The draft then
+//! places the triangles, and bakes their colours. A bad file gives an error, and never a panic.
+
+mod bbmodel;
+mod bedrock;
+mod built_in;
+mod cube;
+mod draft;
+mod files;
+mod gltf;
+mod hierarchy;
+mod item;
+mod java;
+mod json;
+mod keyframes;
+mod limits;
+mod main_colour;
+mod normals;
+mod obj;
+mod paints;
+mod pictures;
+mod polygon;
+mod stl;
+mod vox;
+mod voxel_faces;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
+
+use self::draft::Draft;
+use self::files::Files;
+use crate::model::{BUILT_IN, Model};
+
+/// In lower case. A PNG can be read as a model too, but is more often a texture.
+pub(crate) const MODEL_EXTENSIONS: [&str; 7] = ["bbmodel", "json", "vox", "glb", "gltf", "obj", "stl"];
+
+/// How files begin that have been packed into another format, with the name of that format.
+const ARCHIVE_SIGNATURES: [(&[u8], &str); 5] = [
+    (b"PK\x03\x04", "zip"),
+    (b"\x1f\x8b\x08", "gzip"),
+    (b"7z\xbc\xaf", "7z"),
+    (b"Rar!\x1a", "RAR"),
+    (b"\x28\xb5\x2f\xfd", "Zstandard"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum ModelFormat {
+    /// A `.bbmodel`, as the built-in models are.
+    Blockbench,
+    /// A `.geo.json`, for Bedrock or GeckoLib.
+    Bedrock,
+    Java,
+    Vox,
+    Gltf,
+    Obj,
+    Stl,
+    Png,
+}
+
+#[derive(Debug)]
+pub(crate) struct Import {
+    pub(crate) model: Model,
+    /// What is shown otherwise than its author meant. Each names the model's file.
+    pub(crate) warnings: Vec<String>,
+    /// Every file that was read or looked for, the model's own first.
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) format: ModelFormat,
+}
+
+pub(crate) fn is_model(path: &Path) -> bool {
+    MODEL_EXTENSIONS.contains(&extension(path).as_str())
+}
+
+/// Reads the built-in model or the file that `source` names. `texture` stands in where the model has none of its own.
+pub(crate) fn read_model(source: &str, texture: Option<&Path>) -> Result<Import> {
+    let mut files = Files::new(Path::new(source), texture);
+    let (model, format) = read(source, &mut files).with_context(|| source.to_owned())?;
+    let (warnings, paths) = files.finish();
+    Ok(Import { model, warnings, paths, format })
+}
+
+fn read(source: &str, files: &mut Files) -> Result<(Model, ModelFormat)> {
+    let (draft, format) = match built_in::bytes(source) {
+        Some(bytes) => read_json(bytes, files)?,
+        None => read_file(Path::new(source), files)?,
+    };
+    Ok((draft.finish()?, format))
+}
+
+fn read_file(path: &Path, files: &mut Files) -> Result<(Draft, ModelFormat)> {
+    let extension = extension(path);
+    ensure!(
+        is_model(path) || extension == "png",
+        "it is neither a built-in model ({}) nor a file that ends in .{} or .png",
+        BUILT_IN.join(", "),
+        MODEL_EXTENSIONS.join(", .")
+    );
+    let bytes = files.read(path)?;
+    check_is_plain(&bytes)?;
+    Ok(match extension.as_str() {
+        "vox" => (vox::read(&bytes)?, ModelFormat::Vox),
+        "glb" | "gltf" => (gltf::read(&bytes, files)?, ModelFormat::Gltf),
+        "obj" => (obj::read(&bytes, files)?, ModelFormat::Obj),
+        "stl" => (stl::read(&bytes)?, ModelFormat::Stl),
+        "png" => (item::read(&bytes, files)?, ModelFormat::Png),
+        _ => read_json(&bytes, files)?,
+    })
+}
+
+/// The three formats are told apart by their keys, since people name the files freely.
+fn read_json(bytes: &[u8], files: &mut Files) -> Result<(Draft, ModelFormat)> {
+    let root = json::parse(bytes)?;
+    let has = |key| root.get(key).is_some_and(|value: &Value| !value.is_null());
+    if has("meta") || has("outliner") {
+        Ok((bbmodel::read(&root, files)?, ModelFormat::Blockbench))
+    } else if bedrock::is_geometry(&root) {
+        Ok((bedrock::read(&root, files)?, ModelFormat::Bedrock))
+    } else if has("elements") || has("parent") {
+        Ok((java::read(&root, files)?, ModelFormat::Java))
+    } else if has("animations") {
+        bail!("it holds only animations; open the .geo.json that they belong to")
+    } else {
+        bail!("it is JSON, but not a Blockbench, Bedrock or Java model")
+    }
+}
+
+fn check_is_plain(bytes: &[u8]) -> Result<()> {
+    ensure!(!bytes.trim_ascii().is_empty(), "the file is empty");
+    ensure!(!bytes.starts_with(b"<lz>"), "it is compressed; open it in Blockbench and save it again");
+    ensure!(
+        !bytes.starts_with(b"version https://git-lfs"),
+        "it is only a Git LFS pointer; download the file that it stands for"
+    );
+    if let Some((_, name)) = ARCHIVE_SIGNATURES.iter().find(|(signature, _)| bytes.starts_with(signature)) {
+        bail!("it is compressed as a {name} file; unpack it first");
+    }
+    Ok(())
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
