@@ -9,7 +9,7 @@ use super::limits::{
 };
 use super::main_colour::main_colour;
 use super::pictures::{LONGEST_PICTURE_SIDE, resized};
-use super::{normals, paints, polygon};
+use super::{normals, paints, polygon, winding};
 use crate::limits::check_memory;
 use crate::model::{Animation, Bone, Corner, Influences, LocalTransform, Model, Picture, RestTransform};
 use crate::physics::contact::Aabb;
@@ -177,6 +177,10 @@ impl Draft {
         animation.tracks.retain(|track| !track.keys.is_empty());
         animation.tracks.sort_by_key(|track| track.bone);
         self.animations.push(animation);
+    }
+
+    pub(super) fn mend_winding(&mut self) {
+        winding::mend(&mut self.triangles);
     }
 
     pub(super) fn finish(mut self) -> Result<Model> {

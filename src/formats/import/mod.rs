@@ -25,6 +25,7 @@ mod polygon;
 mod stl;
 mod vox;
 mod voxel_faces;
+mod winding;
 
 use std::path::{Path, PathBuf};
 
@@ -84,10 +85,13 @@ pub(crate) fn read_model(source: &str, texture: Option<&Path>) -> Result<Import>
 }
 
 fn read(source: &str, files: &mut Files) -> Result<(Model, ModelFormat)> {
-    let (draft, format) = match built_in::bytes(source) {
+    let (mut draft, format) = match built_in::bytes(source) {
         Some(bytes) => read_json(bytes, files)?,
         None => read_file(Path::new(source), files)?,
     };
+    if matches!(format, ModelFormat::Gltf | ModelFormat::Obj | ModelFormat::Stl) {
+        draft.mend_winding();
+    }
     Ok((draft.finish()?, format))
 }
 

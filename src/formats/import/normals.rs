@@ -15,6 +15,12 @@ pub(super) fn of(positions: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a).normalize_or_zero().as_vec3()
 }
 
+/// The same for equal positions, and for no others.
+pub(super) fn position_key(position: Vec3) -> [u32; 3] {
+    // Adding zero gives -0 the bits of 0.
+    (position + 0.0).to_array().map(f32::to_bits)
+}
+
 pub(super) fn area([a, b, c]: [Vec3; 3]) -> f32 {
     (b - a).cross(c - a).length() / 2.0
 }
@@ -24,8 +30,7 @@ pub(super) fn fill_missing(triangles: &mut [Triangle]) {
     let mut missing = Vec::new();
     for (triangle, own) in triangles.iter().enumerate() {
         for (corner, own) in own.corners.iter().enumerate().filter(|(_, corner)| corner.normal == Vec3::ZERO) {
-            // Adding zero gives -0 the bits of 0.
-            missing.push(((own.position + 0.0).to_array().map(f32::to_bits), triangle as u32, corner as u8));
+            missing.push((position_key(own.position), triangle as u32, corner as u8));
         }
     }
     missing.sort_unstable();

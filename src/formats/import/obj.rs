@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use glam::{Vec2, Vec3};
 use tobj::{LoadError, LoadOptions, MTLLoadResult, Material, Mesh};
 
@@ -111,6 +111,31 @@ fn describe(error: LoadError, text: &str, unread: &[u8]) -> anyhow::Error {
     }
 }
 
+/// The crate's own reader gives up at any statement that it cannot read, and panics on a short colour. Only three
+/// statements matter here. `known_count` materials have been read from other files.
+fn read_materials(text: &str, known_count: usize) -> Result<Vec<Material>> {
+    let mut materials = Vec::<Material>::new();
+    for (number, line) in (1..).zip(plain_lines(text).lines()) {
+        match (line.split_once(' ').map(|(keyword, rest)| (keyword, rest.trim())), materials.last_mut()) {
+            (Some(("newmtl", name)), _) => {
+                check_count(known_count + materials.len() + 1, MOST_MATERIALS, "materials")?;
+                materials.push(Material { name: name.to_owned(), ..Material::default() });
+            }
+            (Some(("map_Kd", map)), Some(material)) => material.diffuse_texture = Some(map.to_owned()),
+            (Some(("Kd", words)), Some(material)) => {
+                let numbers: Result<Vec<f32>, _> = words.split_whitespace().map(str::parse).collect();
+                material.diffuse = Some(match numbers.as_deref() {
+                    Ok(&[grey]) => [grey; 3],
+                    Ok(&[red, green, blue, ..]) => [red, green, blue],
+                    _ => bail!("line {number} is not a colour: {}", excerpt(line)),
+                });
+            }
+            _ => {}
+        }
+    }
+    Ok(materials)
+}
+
 /// How a mesh is coloured.
 struct Surface {
     colouring: Colouring,
@@ -141,15 +166,9 @@ impl Libraries<'_> {
         let path = self.files.find_named(&folder, name);
         let path = path.or_else(|error| self.files.find([self.files.model().with_extension("mtl")]).ok_or(error))?;
         let bytes = self.files.read(&path).with_context(|| path.display().to_string())?;
-        // The parser gives up at any statement that it cannot read, so it is shown only those that matter.
-        let is_used = |line: &&str| ["newmtl ", "Kd ", "map_Kd "].iter().any(|keyword| line.starts_with(keyword));
-        let lines = plain_lines(&text(&bytes));
-        let text: String =
-            lines.lines().flat_map(|line| [Some(line).filter(is_used).unwrap_or_default(), "\n"]).collect();
-        check_count(self.folders.len() + text.matches("newmtl ").count(), MOST_MATERIALS, "materials")?;
-        let mut unread = text.as_bytes();
-        let parsed = tobj::load_mtl_buf(&mut unread).map_err(|error| describe(error, &text, unread));
-        let (materials, names) = parsed.with_context(|| path.display().to_string())?;
+        let materials =
+            read_materials(&text(&bytes), self.folders.len()).with_context(|| path.display().to_string())?;
+        let names = materials.iter().enumerate().map(|(index, material)| (material.name.clone(), index)).collect();
         self.folders.extend(materials.iter().map(|_| folder_of(&path).to_owned()));
         Ok(Ok((materials, names)))
     }

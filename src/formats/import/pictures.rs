@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use glam::Vec2;
 use image::codecs::jpeg::JpegDecoder;
 use image::{DynamicImage, ImageDecoder, ImageFormat, RgbaImage};
@@ -29,7 +29,7 @@ pub(super) fn decode(name: &str, bytes: &[u8], admit: impl FnOnce(usize) -> Resu
     let decoder = JpegDecoder::new(Cursor::new(bytes)).map_err(damaged)?;
     let (width, height) = decoder.dimensions();
     let count = width as usize * height as usize;
-    anyhow::ensure!(count > 0, "it has no pixels");
+    ensure!(count > 0, "it has no pixels");
     admit(count)?;
     check_memory(count * JPEG_BYTES_PER_PIXEL, "the image")?;
     Ok(DynamicImage::from_decoder(decoder).map_err(damaged)?.into_rgba8())
