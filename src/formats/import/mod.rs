@@ -22,7 +22,11 @@ mod obj;
 mod paints;
 mod pictures;
 mod polygon;
+#[cfg(test)]
+mod samples;
 mod stl;
+#[cfg(test)]
+mod tests;
 mod vox;
 mod voxel_faces;
 mod winding;
