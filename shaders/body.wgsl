@@ -49,12 +49,14 @@ fn tint_fragment(point: HighPoint) -> @location(0) vec4f {
     if paint == JELLY {
         let across = abs(across_face(point.local.xy));
         passed = hue * hue * mix(0.85, 0.3, smoothstep(0.45, 1.0, max(across.x, across.y)));
+    } else if paint == TINTED {
+        passed = hue * hue * 0.7;
     } else if is_voxel {
         passed *= 0.5 + 0.5 * brightest(texel.rgb);
     } else {
         passed *= mix(0.35, 1.15, smoothstep(0.2, 1.0, dot(normal, globals.key_direction)));
     }
-    passed *= 1.0 - smoothstep(0.92, 1.0, texel.a);
+    passed *= select(1.0 - smoothstep(0.92, 1.0, texel.a), 1.0, paint == TINTED);
     let cover = min(4.0 * texel.a, 1.0) * select(1.0, point.local.z, paint == JELLY);
     return vec4f(mix(vec3f(1.0), passed, cover) / TINT_RANGE, 1.0);
 }
@@ -162,6 +164,10 @@ fn body_fragment(point: HighPoint) -> @location(0) vec4f {
         medium = jelly(texel, light, thickness, 0.75 * smoothstep(0.78, 1.0, max(across.x, across.y)));
         travel = min(thickness, 0.5);
         opacity *= point.local.z;
+    } else if paint == TINTED {
+        normal = flat_normal;
+        medium = jelly(texel * TINTED_ALPHA, light, thickness + 0.25, 0.6 * smoothstep(0.4, 1.0, 1.0 - dot(normal, to_eye)));
+        travel = min(thickness, 0.3);
     } else {
         normal = flat_normal;
         if is_voxel {
@@ -170,6 +176,9 @@ fn body_fragment(point: HighPoint) -> @location(0) vec4f {
         normal = normalize(normal + ripple(point.position, flat_normal));
         medium = liquid(texel, light, thickness);
         travel = min(thickness, 0.6) + 0.45 * clamp(depth_of_solids(point.clip.xy) - view_depth(point.position), 0.0, 2.0);
+    }
+    if least_alpha > 0.0 && texel.a < least_alpha {
+        discard;
     }
     let mirrored = reflect(-to_eye, normal);
     let wetness = min(4.0 * texel.a, 1.0);

@@ -70,6 +70,11 @@ const GROUND = 6u;
 const MASONRY = 7u;
 const TERRAIN = 8u;
 const LIQUID = 9u;
+const WET = 10u;
+const TINTED = 11u;
+
+// The opacity that a see-through model has where its texture is opaque.
+const TINTED_ALPHA = 0.66;
 
 // A software adapter pays for every line of a shader, even on a branch that is not taken. So whatever is known when a
 // pipeline is made is a constant, and not a uniform.

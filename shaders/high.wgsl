@@ -14,6 +14,8 @@ const CLOTH_TRANSLUCENCY = 1.2;
 const CLOTH_SHEEN = 0.4;
 // How much brighter than white the darkest and the brightest texels of lava are.
 const EMBER = vec2f(0.7, 6.5);
+// How much of a liquid's shine a model of jelly has.
+const WET_SHEEN = 0.25;
 
 struct HighPoint {
     @builtin(position) clip: vec4f,
@@ -62,6 +64,10 @@ fn texel_along(axis: vec3f, is_top: bool, at: vec3f, dx: vec3f, dy: vec3f) -> ve
 }
 
 fn texel(point: HighPoint, normal: vec3f) -> vec4f {
+    // A model's sampler knows whether its picture is pixel art.
+    if paint == WET || paint == TINTED {
+        return textureSampleGrad(top_texture, top_sampler, point.local.xy, dpdx(point.uv), dpdy(point.uv));
+    }
     if !is_textured_by_position() {
         return crisp(top_texture, top_sampler, point.local.xy, dpdx(point.uv), dpdy(point.uv));
     }
@@ -98,7 +104,7 @@ fn key_share(position: vec3f, normal: vec3f) -> vec3f {
         + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + turned, at.z)
         + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy - turned, at.z));
     // What casts a tint would otherwise be tinted by itself.
-    if paint != CORE && paint != JELLY && paint != LIQUID && paint != GLASS {
+    if paint != CORE && paint != JELLY && paint != LIQUID && paint != GLASS && paint != TINTED {
         share *= TINT_RANGE * textureSampleLevel(tint_map, smooth_sampler, at.xy, 0.0).rgb;
     }
     let outward = abs(2.0 * at.xy - 1.0);
@@ -182,6 +188,14 @@ fn surface_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> 
         // Some light comes through even in a shadow, from the bright sky around the sun.
         let through = shining_through(albedo, normal, to_eye) * mix(vec3f(0.25), vec3f(1.0), key_share);
         colour += vec4f(through + sheen(albedo, normal, to_eye) * (light.fill + light.key * key_share), 0.0);
+    }
+    if paint == WET {
+        let mirrored = reflect(-to_eye, normal);
+        let wetness = WET_SHEEN * point.local.z;
+        // Light goes a little way into jelly, and comes out again in its colour.
+        let inner = albedo * globals.ambient * (point.local.z - 1.0) * 0.2;
+        let mirror = wetness * (0.02 + fresnel(normal, to_eye));
+        colour = vec4f(mix(colour.rgb + inner, surroundings(mirrored), mirror) + 0.5 * wetness * glints(point.position, mirrored, key_share), 1.0);
     }
     if paint == LIQUID {
         let heat = mix(EMBER.x, EMBER.y, albedo.g) * (0.55 + 0.45 * face_shade(normal));

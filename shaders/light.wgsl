@@ -90,7 +90,7 @@ fn light_on(position: vec3f, normal: vec3f) -> Light {
     var fill = globals.ambient * face_shade(normal);
     // Rising faster than the cosine, so that the faces of a block are near the game's brightness at most hours.
     var key = max(facing, 0.0) * 1.45 / (0.55 + abs(facing));
-    if paint == SKIN || paint == CLOTH || paint == CORE {
+    if paint == SKIN || paint == CLOTH || paint == CORE || paint == WET {
         fill = mix(fill, globals.ambient, 0.5);
         fill = mix(fill, vec3f(fill.g), 0.6 * (1.0 - globals.starlight)) * CHARACTER_FILL;
         key = max(facing, 0.0) * 0.92 / (0.1 + abs(facing));
@@ -102,7 +102,7 @@ fn light_on(position: vec3f, normal: vec3f) -> Light {
         fill *= CLOTH_FILL * fold;
         key = smoothstep(0.0, 0.9, facing) * 0.45 * fold;
     }
-    if paint == CORE || paint == JELLY || paint == LIQUID {
+    if paint == CORE || paint == JELLY || paint == LIQUID || paint == TINTED {
         // Light scatters inside these, and comes out on every side.
         fill = mix(fill, globals.ambient * CHARACTER_FILL, 0.5);
         key = mix(key, 0.75, select(0.5, 0.25, paint == LIQUID));

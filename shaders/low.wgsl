@@ -45,8 +45,11 @@ fn low_point(corner: Corner) -> LowPoint {
     if paint == CLOTH {
         kept *= corner.local.z;
     }
-    if paint == JELLY || paint == LIQUID {
+    if paint == JELLY || paint == LIQUID || paint == TINTED {
         added += shine(corner) * kept;
+    }
+    if paint == WET {
+        added += shine(corner) * kept * 0.4 * corner.local.z;
     }
     var lift = corner.normal * 1.5 * globals.shadow_texel;
     if paint != GROUND && paint != MASONRY && paint != TERRAIN && paint != PLANT {
@@ -112,6 +115,9 @@ fn surface_fragment(point: LowPoint) -> @location(0) vec4f {
         let across = abs(across_face(point.local.xy));
         let rim = smoothstep(0.7, 1.0, max(across.x, across.y)) * 4.0 * colour.a * (1.0 - colour.a);
         colour = mix(colour, vec4f(sqrt(colour.rgb / max(colour.a, 1e-3)) * 1.1, 1.0), 0.6 * rim) * point.local.z;
+    }
+    if paint == TINTED {
+        colour *= TINTED_ALPHA;
     }
     var light = point.sunlit;
     if paint != GLASS {

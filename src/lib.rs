@@ -32,6 +32,7 @@ mod settings;
 
 mod characters;
 mod field;
+mod figure;
 mod library;
 mod limits;
 mod mesh;

@@ -82,10 +82,10 @@ impl Files {
         self.loader.send(settings.clone()).ok();
     }
 
-    /// Watches the files behind the textures, and `preset`.
-    pub(super) fn watch(&mut self, preset: Option<&Path>) -> Result<()> {
+    /// Watches the files behind the textures, `preset`, and the files of the `models`.
+    pub(super) fn watch(&mut self, preset: Option<&Path>, models: &[PathBuf]) -> Result<()> {
         let mut paths = self.textures.watched_paths();
-        paths.extend(preset.map(Path::to_owned));
+        paths.extend(preset.map(Path::to_owned).into_iter().chain(models.iter().cloned()));
         match &mut self.watcher {
             Ok(watcher) => watcher.watch(&paths),
             Err(error) => ensure!(paths.is_empty(), "{error:#}"),

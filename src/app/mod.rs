@@ -5,6 +5,7 @@ mod endings;
 mod files;
 mod governor;
 mod keys;
+mod models;
 mod play;
 mod recovery;
 mod saving;

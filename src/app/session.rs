@@ -1,6 +1,7 @@
 //! What is open in the window, and what the user's requests do to it.
 
 mod driving;
+mod models;
 mod outputs;
 mod recovering;
 mod rewind;
@@ -26,7 +27,7 @@ use crate::output::Remarks;
 use crate::settings::Edits;
 use crate::textures::{Report, candidates};
 use crate::ui::{FileAction, Health, Interface, Pace, Request};
-use crate::world::script::{Action, Entry};
+use crate::world::script::Entry;
 use crate::world::settings::{Character, Settings};
 use scenes::{Origin, Scenes};
 use sculpting::{Sculpting, SculptingState};
@@ -99,6 +100,7 @@ impl Session {
         };
         session.files.load_textures(&session.settings.textures);
         session.scan_for(&session.settings.clone());
+        session.show_models();
         session.offer_recovery();
         session.offer_newest_play();
         session
@@ -166,7 +168,10 @@ impl Session {
                 self.follow_rewind(&snapshot.settings);
                 self.shown = Arc::clone(&snapshot.settings);
             }
-            self.snapshot = snapshot;
+            let earlier = std::mem::replace(&mut self.snapshot, snapshot);
+            if !Arc::ptr_eq(&earlier.models, &self.snapshot.models) {
+                self.show_models();
+            }
         }
         self.take_volume();
         // Read before the news, so that the outcome of a save that has ended is among it.
@@ -186,6 +191,7 @@ impl Session {
             News::Textures(report) => self.show_textures(&report),
             News::Changed => {
                 self.reload_preset();
+                self.simulation.send(Command::RefreshModels);
                 self.files.load_textures(&self.settings.textures);
             }
             News::Picked(request) => self.carry_out(request),
@@ -226,7 +232,10 @@ impl Session {
     }
 
     fn watch(&mut self) {
-        if let Err(error) = self.files.watch(self.scenes.preset.as_ref().map(|preset| preset.path.as_path())) {
+        if let Err(error) = self
+            .files
+            .watch(self.scenes.preset.as_ref().map(|preset| preset.path.as_path()), &self.snapshot.models.paths)
+        {
             self.interface.notices.warn("watching", format!("Saved files will not reload by themselves: {error:#}"));
         }
     }
@@ -279,7 +288,7 @@ impl Session {
             }
             Request::Spawn => {
                 let above = self.snapshot.frame.focus + Vec3::Y * (1.0 + self.shown.slime.size);
-                self.try_to(Request::Act(Entry::action_at(Action::Spawn, above)))?;
+                self.try_to(Request::Act(Entry::spawn(above, &self.shown.slime)))?;
             }
             Request::NextTool(step) => self.interface.hotbar.step(step, &self.shown),
             Request::ToggleInterface => self.interface.is_hidden ^= true,
@@ -405,6 +414,10 @@ impl Session {
                 if let Some(scene) = slot.missing_scene(&self.shown) {
                     self.switch_to(Origin::Scene(scene.to_owned()))?;
                 }
+            }
+            FileAction::OpenModel => self.open_model(&path)?,
+            FileAction::OpenModelTexture => {
+                self.try_to(Request::set("slime.model_texture", path.to_string_lossy().as_ref()))?
             }
             FileAction::OpenVolume => self.open_volume(&path),
             FileAction::SaveVolume => self.save_volume(path)?,

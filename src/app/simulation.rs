@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Waker;
+use super::models::{ModelNews, Models};
 use super::play::{Moment, Play};
 use crate::characters::DT;
 use crate::scene::frame::Frame;
@@ -40,6 +41,8 @@ pub(super) enum Command {
     Pace(Pace),
     Step,
     SlimArms(bool),
+    /// Reads again any model whose files have changed.
+    RefreshModels,
     /// Takes the world to a tick of its history.
     GoTo(u64),
     /// Asks for the world and its history, as they are now.
@@ -82,6 +85,7 @@ pub(super) struct Snapshot {
     pub(super) frame: Frame,
     pub(super) settings: Arc<Settings>,
     pub(super) readings: Readings,
+    pub(super) models: Arc<ModelNews>,
     pub(super) timings: Timings,
     pub(super) overload: Option<f32>,
     /// The tick that the world had reached before it was taken back, or else its own.
@@ -184,6 +188,7 @@ impl Hand {
 struct Runner {
     world: World,
     history: History,
+    models: Models,
     play: Play,
     /// Whether the user has done anything since the world began.
     has_input: bool,
@@ -202,15 +207,18 @@ struct Runner {
     latency: f32,
 }
 
-fn new_world(settings: Settings, records: bool) -> World {
-    if records { World::recorded(settings) } else { World::new(settings) }
+fn new_world(settings: Settings, records: bool, models: &mut Models) -> World {
+    let shelf = models.open(&settings);
+    if records { World::recorded(settings, shelf) } else { World::with_models(settings, shelf) }
 }
 
 impl Runner {
     fn new(settings: Settings, records: bool) -> Self {
-        let mut world = new_world(settings, records);
+        let mut models = Models::default();
+        let mut world = new_world(settings, records, &mut models);
         Self {
             history: History::new(&mut world),
+            models,
             play: Play::default(),
             has_input: false,
             wanted_tick: None,
@@ -278,7 +286,7 @@ impl Runner {
         match command {
             Command::Restart(settings, scan, play) => {
                 let slim_arms = self.world.slim_arms;
-                self.world = new_world(*settings, self.records);
+                self.world = new_world(*settings, self.records, &mut self.models);
                 self.world.slim_arms = slim_arms;
                 scan.into_iter().for_each(|scan| self.world.open_scan(scan));
                 (self.play, self.has_input) = (play, false);
@@ -291,8 +299,10 @@ impl Runner {
                     self.take(Input::StopScript);
                     self.hand = Hand { heading: self.hand.heading, ..Hand::default() };
                 }
+                self.refresh_models(Some(&entry));
                 self.take(Input::Apply(entry));
             }
+            Command::RefreshModels => self.refresh_models(None),
             Command::Hold(held) => {
                 self.take(Input::StopScript);
                 self.hand.latched.retain(|control| {
@@ -311,6 +321,13 @@ impl Runner {
             Command::SlimArms(slim) => self.world.slim_arms = slim,
             Command::GoTo(tick) => self.wanted_tick = Some(tick),
             Command::Remember(sender) => drop(sender.send((self.world.clone(), self.history.clone()))),
+        }
+    }
+
+    /// The past cannot be replayed with a model that has changed since, so the history then begins anew.
+    fn refresh_models(&mut self, entry: Option<&Entry>) {
+        if self.models.refresh(&mut self.world, entry) {
+            self.history = History::new(&mut self.world);
         }
     }
 
@@ -368,6 +385,7 @@ impl Runner {
             frame,
             settings: Arc::clone(self.world.settings()),
             readings: self.world.readings(),
+            models: self.models.news(&self.world),
             timings: self.timings,
             overload: (self.speed < NOTICEABLE_SPEED).then_some(self.speed),
             latest_tick: *self.history.ticks().end(),

@@ -1,6 +1,7 @@
 //! A floor with walls and blocks, for the characters' tests.
 
 use super::{PhysicsSettings, Surroundings};
+use crate::model::Shelf;
 use crate::physics::contact::{Aabb, Collider, Colliders, Shape};
 
 #[derive(Clone, Debug, Default)]
@@ -10,6 +11,7 @@ pub(super) struct Arena {
     pub(super) blocks: Vec<Aabb>,
     pub(super) moving: Vec<Collider>,
     pub(super) physics: PhysicsSettings,
+    pub(super) shelf: Shelf,
 }
 
 impl Arena {
@@ -21,6 +23,6 @@ impl Arena {
         let blocks = self.blocks.iter().map(|&block| Collider::fixed(Shape::Aabb(block)));
         let planes = self.walls.into_iter().flat_map(Collider::walls).chain([Collider::floor()]);
         let colliders: Colliders = blocks.chain(planes).chain(self.moving.clone()).collect();
-        work(Surroundings { colliders: &colliders, physics: &self.physics })
+        work(Surroundings { colliders: &colliders, physics: &self.physics, shelf: &self.shelf })
     }
 }

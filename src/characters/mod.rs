@@ -17,6 +17,7 @@ pub(crate) mod wind;
 
 use glam::Vec3;
 
+use crate::model::Shelf;
 use crate::physics::contact::{Aabb, Collider, Colliders, Filter, Motion, Shape};
 use crate::physics::space::Space;
 use crate::physics::{Environment, GRAVITY};
@@ -45,11 +46,12 @@ parameters! {
     }
 }
 
-/// Where the characters are: among some colliders, under some gravity.
+/// Where the characters are: among some colliders, under some gravity, with some models at hand.
 #[derive(Clone, Copy)]
 pub(crate) struct Surroundings<'a> {
     pub(crate) colliders: &'a Colliders,
     pub(crate) physics: &'a PhysicsSettings,
+    pub(crate) shelf: &'a Shelf,
 }
 
 impl<'a> Surroundings<'a> {

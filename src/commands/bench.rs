@@ -102,7 +102,7 @@ struct Drawing {
 impl Drawing {
     fn time(settings: &Settings, ticks: u32) -> Result<Self> {
         let textures = super::load_textures(settings)?;
-        let world = super::start_world(settings.clone(), &textures, 0)?;
+        let world = super::start_world(settings.clone(), &textures, super::load_models(settings)?.shelf, 0)?;
         let shoot = Shoot::new(textures, true)?;
         let (gpu, view) = (&shoot.gpu, &settings.view);
         let wants_high = view.quality == Quality::High || (view.quality == Quality::Auto && !gpu.is_software());

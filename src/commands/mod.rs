@@ -14,11 +14,12 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::formats::{Destination, Guard};
+use crate::formats::{Destination, Guard, ModelFiles};
 use crate::limits::excerpt;
+use crate::model::Shelf;
 use crate::output::{Progress, Remarks};
 use crate::settings::Edits;
-use crate::textures::Textures;
+use crate::textures::{Report, Textures};
 use crate::world::World;
 use crate::world::settings::{SCHEMA, Settings, scenes};
 
@@ -70,9 +71,11 @@ impl Scene {
     /// Runs the scene for `ticks`, once it is known that the result may be saved at `output`.
     fn start_for(&self, output: &Destination, settings: Settings, ticks: u64) -> Result<(World, Textures, Guard)> {
         let textures = load_textures(&settings)?;
-        let guard = Guard::of_scene(preset(&self.scene), &settings, &textures);
+        let models = load_models(&settings)?;
+        let guard =
+            Guard::of_scene(preset(&self.scene), &settings, &textures).with_models(&models.paths(&settings.sources()));
         output.check(&guard)?;
-        Ok((start_world(settings, &textures, ticks)?, textures, guard))
+        Ok((start_world(settings, &textures, models.shelf, ticks)?, textures, guard))
     }
 }
 
@@ -112,21 +115,31 @@ pub(crate) fn preset(scene: &Path) -> Option<&Path> {
 /// Reads every file that `settings` name, and gives the scene at tick 0.
 fn start(settings: Settings) -> Result<World> {
     let textures = load_textures(&settings)?;
-    start_world(settings, &textures, 0)
+    let models = load_models(&settings)?;
+    start_world(settings, &textures, models.shelf, 0)
 }
 
 fn load_textures(settings: &Settings) -> Result<Textures> {
     let mut textures = Textures::built_in();
-    let report = textures.load_for_scene(settings);
+    tell(&textures.load_for_scene(settings)).map(|()| textures)
+}
+
+fn load_models(settings: &Settings) -> Result<ModelFiles> {
+    let (mut models, sources) = (ModelFiles::default(), settings.sources());
+    models.refresh(&sources);
+    tell(&models.report(&sources, &settings.slime)).map(|()| models)
+}
+
+fn tell(report: &Report) -> Result<()> {
     report.warnings.iter().for_each(|warning| log::warn!("{warning}"));
     if !report.errors.is_empty() {
         bail!("{}", report.errors.join("\n"));
     }
-    Ok(textures)
+    Ok(())
 }
 
-fn start_world(settings: Settings, textures: &Textures, ticks: u64) -> Result<World> {
-    let mut world = World::new(settings);
+fn start_world(settings: Settings, textures: &Textures, shelf: Shelf, ticks: u64) -> Result<World> {
+    let mut world = World::with_models(settings, shelf);
     world.slim_arms = textures.slim_arms();
     volume::open(&mut world)?;
     (0..ticks).for_each(|_| world.step());

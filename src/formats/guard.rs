@@ -35,6 +35,12 @@ impl Guard {
         guard
     }
 
+    /// The same guard, and the files that the scene's models were read from.
+    pub(crate) fn with_models(mut self, paths: &[PathBuf]) -> Self {
+        paths.iter().filter(|path| path.is_file()).for_each(|path| self.protect(path, "part of a model in the scene"));
+        self
+    }
+
     /// `role` says what the file is to the user.
     pub(crate) fn protect(&mut self, path: &Path, role: &'static str) {
         self.paths.push((path.to_owned(), role));

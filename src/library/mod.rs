@@ -4,6 +4,7 @@
 mod cloth;
 mod collider;
 mod colliders;
+mod embedded;
 mod error;
 mod liquid;
 mod mesh;

@@ -1,10 +1,13 @@
-//! A box of jelly.
+//! Jelly: a box, or the shape of a mesh.
 
-use glam::{UVec2, UVec3, Vec3};
+use std::sync::Arc;
+
+use glam::{Quat, UVec2, UVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use super::embedded::{self, Description, Embedded};
 use super::error::{self, Error, within};
-use super::{Colliders, Impulse, Mesh};
+use super::{Colliders, Impulse, Mesh, Mesher, isosurface};
 use crate::physics::contact::{self as core, Body, Filter, View};
 use crate::physics::soft_body::{self, Grip, Lattice, Material};
 use crate::physics::space::{Member, Stepper};
@@ -13,10 +16,14 @@ use crate::physics::space::{Member, Stepper};
 const STIFFNESS_PER_METRE: f32 = 40.0;
 const DEFAULT_DAMPING: f32 = 1.5;
 const DEFAULT_FRICTION: f32 = 0.6;
+/// The default posture of a mesh that is one metre long, in rad/s. Time goes with the root of the size.
+const POSTURE_AT_ONE_METRE: f32 = 16.0;
+/// As many as the largest box has.
+const MOST_SAVED_PARTICLES: usize = 32 * 32 * 32;
 /// How many times stiffer the inside is than the shell.
 const CORE: f32 = 3.0;
 
-/// A box of jelly: a lattice of point masses and springs that keeps its volume.
+/// Jelly: a lattice of point masses and springs that keeps its volume. It is a box, or has the shape of a mesh.
 ///
 /// No step ends with a cell turned inside out, a NaN, or a particle inside a fixed collider, as long as the colliders
 /// leave room for the body. No particle exceeds 40 m/s. A body that has lain still for a second sleeps, and costs almost
@@ -44,6 +51,8 @@ const CORE: f32 = 3.0;
 #[derive(Clone, Debug)]
 pub struct SoftBody {
     body: soft_body::SoftBody,
+    /// A box has none.
+    embedded: Option<Embedded>,
     /// The particles that are held, in the order in which they were listed.
     pins: Vec<usize>,
     stepper: Stepper,
@@ -54,14 +63,28 @@ pub struct SoftBody {
 #[serde(deny_unknown_fields)]
 pub(super) struct SavedSoftBody {
     size: [f32; 3],
-    particles: [u32; 3],
+    /// A box has particles along its sides, and anything else has a mesh.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    particles: Option<[u32; 3]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mesh: Option<SavedMesh>,
     mass: f32,
+    #[serde(default)]
+    posture: f32,
     stiffness: f32,
     damping: f32,
     friction: f32,
     pins: Vec<usize>,
     positions: Vec<[f32; 3]>,
     velocities: Vec<[f32; 3]>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedMesh {
+    description: Description,
+    /// Where each saved particle lies in the mesh, since a later version may divide that in another way.
+    rest: Vec<[f32; 3]>,
 }
 
 impl Member for SoftBody {
@@ -81,20 +104,79 @@ impl SoftBody {
     /// neighbours along the three axes may differ by a factor of up to 4. The `mass` is from 10⁻⁶ to 10⁹ kg.
     pub fn new(size: [f32; 3], particles: [u32; 3], mass: f32) -> Result<Self, Error> {
         error::grid(size, 0.02..=50.0, particles, 32)?;
-        let (mass, lattice) = (error::mass(mass)?, Lattice::new(size.into(), particles.into()));
+        Ok(Self::of(Arc::new(Lattice::new(size.into(), particles.into())), error::mass(mass)?, None))
+    }
+
+    /// A body of the shape of a mesh, at rest where that mesh is. [`SoftBody::mesh`] then moves the mesh's own vertices.
+    ///
+    /// The mesh need not be closed: it may be a heap of boxes, flat planes and open shells. It has 1 to 1,000,000
+    /// triangles, and its longest side is from 0.02 to 50 m. Its normals and texture coordinates may be left empty. The
+    /// body gets up to about `particles`, which is from 64 to 8,000. What stands on the mesh's lowest points is made stiff
+    /// enough to carry the rest, with Y as up. A face bends only where it has vertices.
+    ///
+    /// ```
+    /// use wobblebox::{Collider, Colliders, Mesh, SoftBody};
+    ///
+    /// let mut pyramid = Mesh::default();
+    /// pyramid.positions = vec![[-0.5, 1.0, -0.5], [0.5, 1.0, -0.5], [0.0, 1.0, 0.5], [0.0, 2.0, 0.0]];
+    /// pyramid.indices = vec![0, 1, 2, 0, 3, 1, 1, 3, 2, 2, 3, 0];
+    /// let mut jelly = SoftBody::from_mesh(&pyramid, 300, 20.0)?;
+    ///
+    /// let mut colliders = Colliders::new();
+    /// colliders.add(Collider::plane([0.0; 3], [0.0, 1.0, 0.0]))?;
+    /// for _ in 0..300 {
+    ///     jelly.step(&colliders, [0.0, -9.81, 0.0], 1.0 / 60.0)?;
+    /// }
+    /// jelly.mesh(&mut pyramid);
+    /// assert!(pyramid.positions[0][1].abs() < 0.03 && pyramid.positions[3][1] > 0.9);
+    /// # Ok::<(), wobblebox::Error>(())
+    /// ```
+    pub fn from_mesh(mesh: &Mesh, particles: u32, mass: f32) -> Result<Self, Error> {
+        Self::described(Description::new(mesh, particles), mass)
+    }
+
+    /// The same for a grid of voxels, each `voxel_size` metres long, of which those that are `filled` make the body.
+    ///
+    /// X runs fastest, then Y, then Z, and `size` is 1 to 512 along each. The grid's least corner is at the origin. Its mesh
+    /// has a square for each bare face of each voxel.
+    pub fn from_voxels(
+        filled: &[bool],
+        size: [u32; 3],
+        voxel_size: f32,
+        particles: u32,
+        mass: f32,
+    ) -> Result<Self, Error> {
+        let voxel_size = within("the size of a voxel", voxel_size, 1e-4..=50.0)?;
+        let samples: Vec<f32> = filled.iter().map(|&is_filled| f32::from(is_filled)).collect();
+        let mut mesh = isosurface(&samples, size, 0.5, Mesher::Voxel)?;
+        mesh.positions.as_flattened_mut().iter_mut().for_each(|along| *along = (*along + 0.5) * voxel_size);
+        Self::from_mesh(&mesh, particles, mass)
+    }
+
+    fn described(description: Description, mass: f32) -> Result<Self, Error> {
+        let (mass, embedded) = (error::mass(mass)?, Embedded::new(description)?);
+        let figure = Arc::clone(&embedded.figure);
+        let mut own = Self::of(Arc::clone(&figure.lattice), mass, Some(embedded));
+        own.set_posture(POSTURE_AT_ONE_METRE / figure.solid.span.sqrt())?;
+        own.edit(|body, colliders| body.restart(figure.centre, Quat::IDENTITY, Vec3::ZERO, colliders));
+        Ok(own)
+    }
+
+    fn of(lattice: Arc<Lattice>, mass: f32, embedded: Option<Embedded>) -> Self {
         let material = Material {
-            stiffness: (STIFFNESS_PER_METRE * lattice.size.max_element()).max(1.0),
+            stiffness: (STIFFNESS_PER_METRE * lattice.size().max_element()).max(1.0),
             structural: 1.0,
             shear: 1.0,
             bending: 1.0,
             corner_springs: 0.0,
             core: CORE,
             damping: DEFAULT_DAMPING,
+            posture: 0.0,
             is_protected: true,
         };
         let grip = Grip::uniform(DEFAULT_FRICTION);
         let body = soft_body::SoftBody::new(lattice, mass, material, grip);
-        Ok(Self { body, pins: Vec::new(), stepper: Stepper::default(), impulses: Vec::new() })
+        Self { body, embedded, pins: Vec::new(), stepper: Stepper::default(), impulses: Vec::new() }
     }
 
     /// Changes it between steps. The next step moves it out of any collider that this leaves it in.
@@ -102,7 +184,7 @@ impl SoftBody {
         edit(&mut self.body, core::Colliders::default().view(Filter::ALL));
     }
 
-    /// Makes it an undeformed box at rest, with its centre at `centre`, and turned by the quaternion `[x, y, z, w]`.
+    /// Makes it undeformed and at rest, with its centre of mass at `centre`, and turned by the quaternion `[x, y, z, w]`.
     pub fn place(&mut self, centre: [f32; 3], rotation: [f32; 4]) -> Result<(), Error> {
         let (centre, rotation) = (error::point("the centre", centre)?, error::rotation(rotation)?);
         self.edit(|body, colliders| body.restart(centre, rotation, Vec3::ZERO, colliders));
@@ -140,6 +222,14 @@ impl SoftBody {
     pub fn set_damping(&mut self, damping: f32) -> Result<(), Error> {
         let damping = within("the damping", damping, 0.0..=100.0)?;
         self.edit(|body, colliders| body.set_material(Material { damping, ..*body.material() }, colliders));
+        Ok(())
+    }
+
+    /// Sets how quickly each particle is pulled back to its place in the whole shape, from 0 to 200 rad/s. That keeps legs
+    /// under a body. The default is 0 for a box, and for a mesh 16 over the root of its longest side.
+    pub fn set_posture(&mut self, posture: f32) -> Result<(), Error> {
+        let posture = within("the posture", posture, 0.0..=200.0)?;
+        self.edit(|body, colliders| body.set_material(Material { posture, ..*body.material() }, colliders));
         Ok(())
     }
 
@@ -186,7 +276,7 @@ impl SoftBody {
         Ok(())
     }
 
-    /// Where each particle is. They are numbered along its own X first, then Y, then Z.
+    /// Where each particle is. Those of a box are numbered along its own X first, then Y, then Z.
     pub fn positions(&self) -> &[[f32; 3]] {
         bytemuck::cast_slice(self.body.positions())
     }
@@ -218,8 +308,13 @@ impl SoftBody {
     pub(super) fn save(&self) -> SavedSoftBody {
         let (lattice, material) = (self.body.lattice(), self.body.material());
         SavedSoftBody {
-            size: lattice.size.into(),
-            particles: lattice.counts.into(),
+            size: lattice.size().into(),
+            particles: lattice.counts.map(Into::into),
+            mesh: self.embedded.as_ref().map(|own| SavedMesh {
+                description: Description::clone(&own.description),
+                rest: own.rest().map(Into::into).collect(),
+            }),
+            posture: material.posture,
             mass: self.body.mass(),
             stiffness: material.stiffness,
             damping: material.damping,
@@ -231,18 +326,33 @@ impl SoftBody {
     }
 
     pub(super) fn load(saved: &SavedSoftBody) -> Result<Self, Error> {
-        let mut own = Self::new(saved.size, saved.particles, saved.mass)?;
+        let (mut own, rest) = match &saved.mesh {
+            None => (Self::new(saved.size, saved.particles.unwrap_or_default(), saved.mass)?, None),
+            Some(SavedMesh { description, rest }) => (Self::described(description.clone(), saved.mass)?, Some(rest)),
+        };
+        own.set_posture(saved.posture)?;
         own.set_stiffness(saved.stiffness)?;
         own.set_damping(saved.damping)?;
         own.set_friction(saved.friction)?;
-        let [positions, velocities] =
-            error::particles(&saved.positions, &saved.velocities, own.positions().len(), soft_body::HORIZON)?;
-        own.edit(|body, colliders| body.restore(&positions, &velocities, colliders));
-        own.set_pins(&saved.pins).map(|()| own)
+        let count =
+            within("the number of particles", rest.map_or(own.positions().len(), Vec::len), 1..=MOST_SAVED_PARTICLES)?;
+        let mut state = error::particles(&saved.positions, &saved.velocities, count, soft_body::HORIZON)?;
+        error::pins(&saved.pins, count)?;
+        let mut pins = saved.pins.clone();
+        if let Some((embedded, rest)) = own.embedded.as_ref().zip(rest) {
+            let (old, new): (&[Vec3], Vec<Vec3>) = (bytemuck::cast_slice(rest), embedded.rest().collect());
+            if old != new {
+                let sources: Vec<usize> = new.iter().map(|&point| embedded::nearest(old, point)).collect();
+                state = state.map(|values| sources.iter().map(|&source| values[source]).collect());
+                pins = (0..new.len()).filter(|&particle| saved.pins.contains(&sources[particle])).collect();
+            }
+        }
+        own.edit(|body, colliders| body.restore(&state[0], &state[1], colliders));
+        own.set_pins(&pins).map(|()| own)
     }
 
-    /// Replaces `mesh` with its six faces, each of which shows the whole texture. Only the positions and the normals
-    /// differ from one call to the next.
+    /// Replaces `mesh` with the one that it was made from, with the same vertices in the same order. A box has six faces,
+    /// each of which shows the whole texture. Only the positions and the normals differ from one call to the next.
     pub fn mesh(&self, mesh: &mut Mesh) {
         /// For each face: the axis and the end that it lies at, and the axes that run across and down its texture.
         const FACES: [(usize, bool, [Vec3; 2]); 6] = [
@@ -253,15 +363,17 @@ impl SoftBody {
             (2, false, [Vec3::NEG_X, Vec3::NEG_Y]),
             (2, true, [Vec3::X, Vec3::NEG_Y]),
         ];
-        let (lattice, last) = (self.body.lattice(), self.body.lattice().counts - 1);
+        let Some(last) = self.body.lattice().counts.map(|counts| counts - 1) else {
+            return self.embedded.iter().for_each(|own| own.refill(&self.body, mesh));
+        };
         mesh.clear();
         for (axis, is_far, [across, down]) in FACES {
             let mut first = UVec3::select((across + down).cmplt(Vec3::ZERO), last, UVec3::ZERO);
             first[axis] = if is_far { last[axis] } else { 0 };
-            let counts = UVec2::from([across, down].map(|along| lattice.counts[along.abs().max_position()]));
+            let counts = UVec2::from([across, down].map(|along| (last + 1)[along.abs().max_position()]));
             mesh.push_sheet(counts, |at| {
                 let place = first.as_vec3() + across * at.x as f32 + down * at.y as f32;
-                self.body.positions()[lattice.index(place.as_uvec3())]
+                self.body.positions()[soft_body::index(last + 1, place.as_uvec3())]
             });
         }
     }

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::error::{self, Error, ErrorKind, refused, within};
+use crate::model::Source;
 use crate::scene::frame::Grabbable;
 use crate::settings::Edits;
 use crate::world;
@@ -12,6 +13,16 @@ use crate::world::settings::{self, SCHEMA};
 
 fn one_edit(key: &str, value: &str) -> Edits {
     Edits::from_iter([(key.to_owned(), SCHEMA.parse_value(key, value))])
+}
+
+fn refuse_models(sources: impl IntoIterator<Item = Source>) -> Result<(), Error> {
+    match sources.into_iter().any(|source| source.needs_reading()) {
+        true => Err(Error::new(
+            ErrorKind::Settings,
+            "a `World` cannot read a model; give its triangles to `SoftBody::from_mesh`",
+        )),
+        false => Ok(()),
+    }
 }
 
 /// Everything that decides a run: the parts in the scene, their parameters, the seed and the script.
@@ -108,6 +119,13 @@ pub enum Action {
     Split,
     /// Draws the other slimes into the driven one.
     Merge,
+    /// Cuts the slime that is nearest to a point, along the plane through that point.
+    Cut {
+        /// A point of the plane.
+        to: [f32; 3],
+        /// Square to the plane, and not zero.
+        normal: [f32; 3],
+    },
 }
 
 impl Action {
@@ -123,6 +141,7 @@ impl Action {
             Self::Spawn(to) => at(script::Action::Spawn, to),
             Self::Split => Entry::action(script::Action::Split),
             Self::Merge => Entry::action(script::Action::Merge),
+            Self::Cut { to, normal } => Entry { normal: Some(normal), ..at(script::Action::Cut, to) },
             Self::GrabSlime(to) => grab(Grabbable::Slime, to),
             Self::GrabCape(to) => grab(Grabbable::Cape, to),
             Self::GrabTank(to) => grab(Grabbable::Tank, to),
@@ -160,7 +179,8 @@ pub struct World {
 }
 
 impl World {
-    /// The scene at tick 0. A world reads no files: it ignores `textures`, and refuses a `volume.file`.
+    /// The scene at tick 0. A world reads no files: it ignores `textures`, and refuses a `volume.file` and any model but
+    /// `player`.
     pub fn new(settings: &Settings) -> Result<Self, Error> {
         if !settings.0.volume.file.is_empty() {
             return Err(Error::new(
@@ -168,6 +188,7 @@ impl World {
                 "a `World` cannot read `volume.file`; mesh the samples with `isosurface`",
             ));
         }
+        refuse_models(settings.0.sources())?;
         Ok(Self { world: world::World::new(settings.0.clone()), builder: FrameBuilder::default() })
     }
 
@@ -184,7 +205,9 @@ impl World {
     /// Changes a parameter in mid-run, as its slider does. `script` and the keys that name files are refused.
     pub fn set(&mut self, key: &str, value: &str) -> Result<(), Error> {
         let set = settings::Settings::check_scripted(&one_edit(key, value)).map_err(refused)?;
-        self.world.apply(Entry { set, ..Entry::default() });
+        let entry = Entry { set, ..Entry::default() };
+        refuse_models(entry.sources(&mut self.world.settings().slime.clone()))?;
+        self.world.apply(entry);
         Ok(())
     }
 
@@ -208,11 +231,12 @@ impl World {
     pub fn act(&mut self, action: Action) -> Result<(), Error> {
         let entry = action.entry();
         error::vector("an action's point", entry.to.unwrap_or_default(), REACH)?;
+        entry.normal.map(|normal| error::direction("the normal", normal)).transpose()?;
         self.world.apply(entry);
         Ok(())
     }
 
-    /// The slime's particles, along its own X first, then Y, then Z. There are none in a scene without it.
+    /// The slime's particles. Those of a cube run along its own X first, then Y, then Z. There are none in a scene without it.
     pub fn slime_positions(&self) -> &[[f32; 3]] {
         self.world.slime().map_or(&[], |slime| bytemuck::cast_slice(slime.body().positions()))
     }

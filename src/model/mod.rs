@@ -4,6 +4,8 @@
 
 mod animation;
 mod built_in;
+mod shelf;
+mod stock;
 
 use std::sync::Arc;
 
@@ -13,6 +15,7 @@ pub(crate) use self::animation::{
     Animation, Channel, Curve, Key, LocalTransform, RestTransform, Track, euler_rotation, turn_about,
 };
 pub(crate) use self::built_in::BUILT_IN;
+pub(crate) use self::shelf::{PLAYER, Shelf, Source};
 use crate::physics::contact::Aabb;
 
 /// A vertex follows at most this many bones.
@@ -57,6 +60,28 @@ impl Influences {
         Self { bones: [bone, 0, 0, 0], weights: [1.0, 0.0, 0.0, 0.0] }
     }
 
+    /// Those of a point that is the share `share` of the way to one that has `other`.
+    pub(crate) fn lerp(self, other: Self, share: f32) -> Self {
+        if self == other {
+            return self;
+        }
+        let mut all: Vec<(usize, f32)> = self.iter().map(|(bone, weight)| (bone, weight * (1.0 - share))).collect();
+        for (bone, weight) in other.iter() {
+            match all.iter_mut().find(|own| own.0 == bone) {
+                Some(own) => own.1 += weight * share,
+                None => all.push((bone, weight * share)),
+            }
+        }
+        all.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
+        all.resize(MOST_INFLUENCES, (0, 0.0));
+        let total = all.iter().map(|own| own.1).sum::<f32>().max(f32::MIN_POSITIVE);
+        Self { bones: std::array::from_fn(|at| all[at].0 as u16), weights: std::array::from_fn(|at| all[at].1 / total) }
+    }
+
+    pub(crate) fn strongest(&self) -> Option<usize> {
+        self.iter().next().map(|(bone, _)| bone)
+    }
+
     /// Each bone that has any weight, with that weight.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (usize, f32)> + use<> {
         self.bones.map(usize::from).into_iter().zip(self.weights).filter(|&(_, weight)| weight > 0.0)
@@ -77,6 +102,21 @@ pub(crate) struct Bone {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Paint {
     Picture(Arc<Picture>),
+    /// The player's skin, or its outer layer.
+    Skin {
+        is_overlay: bool,
+        arms: Option<Arms>,
+    },
+    /// The slime's see-through cube, and what is inside it.
+    SlimeShell,
+    SlimeCore,
+}
+
+/// Some triangles are drawn only with the skins that have one kind of arms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Arms {
+    Wide,
+    Slim,
 }
 
 /// Texels in sRGB, with straight alpha, in rows from the top. A plain colour is a picture of one texel.
@@ -103,6 +143,18 @@ impl Picture {
 impl Model {
     pub(crate) fn triangles(&self) -> &[[Corner; 3]] {
         self.corners.as_chunks().0
+    }
+
+    /// A name may leave out what stands before its last dot, as in `walk` for `animation.robot.walk`.
+    pub(crate) fn animation(&self, name: &str) -> Option<&Animation> {
+        let is_short_for = |animation: &&Animation| animation.name.rsplit('.').next() == Some(name);
+        let named = || self.animations.iter().filter(|_| !name.is_empty());
+        named().find(|animation| animation.name == name).or_else(|| named().find(is_short_for))
+    }
+
+    /// A bone, its parent, and so on to its root.
+    pub(crate) fn lineage(&self, bone: Option<usize>) -> impl Iterator<Item = usize> {
+        std::iter::successors(bone, |&bone| self.bones[bone].parent)
     }
 
     pub(crate) fn bounds(&self) -> Aabb {

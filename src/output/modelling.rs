@@ -12,6 +12,9 @@ use crate::scene::frame::{Frame, Geometry, Identity, Item, Material, Part, place
 use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 
+/// As in `shaders/common.wgsl`.
+const TINTED_ALPHA: f32 = 0.66;
+
 /// Some parts by themselves, and the way from their geometry to their own coordinates, if they have any but the world's.
 pub(super) type Selection = (&'static [Part], Option<Affine3A>);
 
@@ -46,7 +49,12 @@ impl<'a> Modeller<'a> {
                 Some((old, model)) if old.len() == items.len() && old.iter().zip(&items).all(is_unchanged) => model,
                 _ => {
                     let welded = super::volumes::welded(frame, &items[0])?.map(|whole| vec![whole]);
-                    Arc::new(self.model(welded.as_ref().unwrap_or(&items), lag, selection.and_then(|(_, own)| own)))
+                    Arc::new(self.model(
+                        frame,
+                        welded.as_ref().unwrap_or(&items),
+                        lag,
+                        selection.and_then(|(_, own)| own),
+                    ))
                 }
             };
             self.still.extend((model.motion == Motion::Still).then(|| (identity, (items, Arc::clone(&model)))));
@@ -55,12 +63,12 @@ impl<'a> Modeller<'a> {
         Ok(models)
     }
 
-    fn model(&mut self, items: &[Item], lag: f32, own_coordinates: Option<Affine3A>) -> Model {
+    fn model(&mut self, frame: &Frame, items: &[Item], lag: f32, own_coordinates: Option<Affine3A>) -> Model {
         let mut pieces: Vec<Piece> = Vec::new();
         for item in items {
             for (id, mut mesh) in textured(item, lag, own_coordinates) {
                 place(&mut mesh, own_coordinates.unwrap_or(item.placement));
-                let material = self.material(id, blend(item.material, self.textures));
+                let material = self.material(frame, id, item.material);
                 match pieces.iter_mut().find(|piece| Arc::ptr_eq(&piece.material, &material)) {
                     Some(piece) => append(&mut piece.mesh, mesh),
                     None => pieces.extend((mesh.triangle_count() > 0).then_some(Piece { mesh, material })),
@@ -72,9 +80,14 @@ impl<'a> Modeller<'a> {
         Model { name: name.clone(), pieces, motion: motion(first) }
     }
 
-    fn material(&mut self, id: TextureId, blend: Blend) -> Arc<formats::Material> {
+    fn material(&mut self, frame: &Frame, id: TextureId, drawn_as: Material) -> Arc<formats::Material> {
+        let (blend, is_tinted) = (blend(drawn_as, self.textures), matches!(drawn_as, Material::Tinted(_)));
         let material = self.materials.entry((id, blend)).or_insert_with(|| {
-            let (name, texture) = (format!("{id:?}").to_lowercase(), self.textures.image(id, self.tick).into_owned());
+            let (name, mut texture) =
+                (id.name(), self.textures.image_among(&frame.pictures, id, self.tick).into_owned());
+            if is_tinted {
+                texture.pixels_mut().for_each(|texel| texel[3] = (f32::from(texel[3]) * TINTED_ALPHA) as u8);
+            }
             Arc::new(formats::Material { name, texture, blend, glows: self.textures.glows(id) })
         });
         Arc::clone(material)
@@ -118,7 +131,8 @@ fn blend(material: Material, textures: &Textures) -> Blend {
             Blend::Refractive
         }
         Material::Shell(id) if textures.is_translucent(id) => Blend::Translucent,
-        Material::Cutout(_) | Material::Shell(_) => Blend::Cutout,
+        Material::Tinted(_) => Blend::Refractive,
+        Material::Cutout(_) | Material::Shell(_) | Material::Wet(_) => Blend::Cutout,
         _ => Blend::Opaque,
     }
 }

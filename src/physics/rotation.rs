@@ -1,7 +1,7 @@
 //! Rotations that have the same bits on every platform. `glam`'s own take their sines from the system's library, so the
 //! simulation uses these, and `libm` for every other such function.
 
-use glam::{Quat, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 /// A turn of `angle` radians about a unit `axis`.
 pub(crate) fn about(axis: Vec3, angle: f32) -> Quat {
@@ -27,4 +27,39 @@ pub(crate) fn to_vector(turn: Quat) -> Vec3 {
 /// The rotation that is the share `share` of the way from one to another.
 pub(crate) fn between(from: Quat, to: Quat, share: f32) -> Quat {
     (from_vector(to_vector(to * from.inverse()) * share) * from).normalize()
+}
+
+/// The rotation that comes closest to a matrix, sought from `guess` in at most `step_count` steps. It is never a
+/// reflection.
+///
+/// Near the answer each is a Newton step. Elsewhere it is that of Müller, Bender, Chentanez and Macklin, "A Robust Method
+/// to Extract the Rotational Part of Deformations" (2016), which alone would turn a long body about its length too slowly.
+pub(crate) fn nearest(matrix: Mat3, guess: Quat, step_count: usize) -> Quat {
+    /// In radians.
+    const NEGLIGIBLE_TURN: f32 = 1e-6;
+    const LONGEST_TURN: f32 = 1.0;
+    let norm = matrix.to_cols_array().iter().map(|entry| entry * entry).sum::<f32>().sqrt();
+    let (matrix, mut rotation) = (matrix * norm.max(f32::MIN_POSITIVE).recip(), guess);
+    for _ in 0..step_count {
+        let axes = Mat3::from_quat(rotation);
+        let torque: Vec3 = (0..3).map(|axis| axes.col(axis).cross(matrix.col(axis))).sum();
+        let stretch = matrix * axes.transpose();
+        let trace = stretch.x_axis.x + stretch.y_axis.y + stretch.z_axis.z;
+        let curvature = Mat3::from_diagonal(Vec3::splat(trace)) - (stretch + stretch.transpose()) * 0.5;
+        let turn = match is_positive_definite(curvature) {
+            true => (curvature.inverse() * torque).clamp_length_max(LONGEST_TURN),
+            false => torque / trace.abs().max(0.5),
+        };
+        if !(NEGLIGIBLE_TURN..f32::INFINITY).contains(&turn.length()) {
+            break;
+        }
+        rotation = (from_vector(turn) * rotation).normalize();
+    }
+    rotation
+}
+
+/// For a symmetric matrix whose entries are about 1.
+fn is_positive_definite(matrix: Mat3) -> bool {
+    let minor = matrix.x_axis.x * matrix.y_axis.y - matrix.x_axis.y * matrix.y_axis.x;
+    matrix.x_axis.x > 0.0 && minor > 0.0 && matrix.determinant() > 1e-6
 }

@@ -52,9 +52,9 @@ impl Resources {
         let frame = picture.frame;
         self.uploads.update(&self.gpu, &self.layouts, frame);
         let used = frame.items.iter().filter_map(|item| item.material.textures()).chain([NO_TEXTURE]).flatten();
-        for id in used.collect::<std::collections::BTreeSet<_>>() {
-            self.textures.update(&self.gpu, picture.textures, id, frame.tick);
-        }
+        let used: std::collections::BTreeSet<_> = used.collect();
+        self.textures.forget_pictures(&used);
+        used.into_iter().for_each(|id| self.textures.update(&self.gpu, picture.textures, id, frame));
     }
 
     pub(super) fn upload_items(&mut self, picture: &Picture, globals: &Globals, opacities: &[f32]) {

@@ -63,7 +63,7 @@ fn sort(translucents: &mut [Translucent], eye: Vec3) {
     let of = |paint| translucents.iter().filter(move |part| part.is_body(paint));
     let soaked: Vec<(Vec3, f32)> = of(Paint::Liquid)
         .flat_map(|liquid| {
-            let within = of(Paint::Jelly).filter(|jelly| liquid.bounds.overlaps(jelly.bounds));
+            let within = of(Paint::Jelly).chain(of(Paint::Tinted)).filter(|jelly| liquid.bounds.overlaps(jelly.bounds));
             within.map(|jelly| (liquid.anchor, jelly.anchor.distance(eye).next_down()))
         })
         .collect();

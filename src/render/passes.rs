@@ -16,7 +16,7 @@ pub(super) enum Shape {
     Sky,
 }
 
-/// Where a fragment's colour comes from. Up to `Liquid`, these are the values of `paint` in `shaders/common.wgsl`.
+/// Where a fragment's colour comes from. Up to `Tinted`, these are the values of `paint` in `shaders/common.wgsl`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) enum Paint {
     Skin,
@@ -29,6 +29,8 @@ pub(super) enum Paint {
     Masonry,
     Terrain,
     Liquid,
+    Wet,
+    Tinted,
     Wax,
     Halo,
     Shade,
@@ -77,10 +79,17 @@ pub(super) struct Key {
 }
 
 impl Paint {
-    pub(super) const ALL: [Self; 15] = {
+    pub(super) const ALL: [Self; 17] = {
         use Paint::*;
-        [Skin, Cloth, Core, Jelly, Glass, Plant, Ground, Masonry, Terrain, Liquid, Wax, Halo, Shade, Lines, Sky]
+        [
+            Skin, Cloth, Core, Jelly, Glass, Plant, Ground, Masonry, Terrain, Liquid, Wet, Tinted, Wax, Halo, Shade,
+            Lines, Sky,
+        ]
     };
+
+    pub(super) fn is_jelly(self) -> bool {
+        matches!(self, Self::Jelly | Self::Tinted)
+    }
 
     pub(super) fn shapes(self) -> &'static [Shape] {
         match self {
@@ -100,7 +109,9 @@ impl Paint {
             (Self::Cloth, _) => &[Depth, CutoutDepth, Solid, Cutout],
             (Self::Core | Self::Plant, true) => &[CutoutDepth, Cutout],
             (Self::Core | Self::Plant, false) => &[Cutout],
-            (Self::Jelly, true) => &[Tint, Thickness, Body],
+            (Self::Wet, _) => &[CutoutDepth, Cutout],
+            (Self::Tinted, false) => &[CutoutDepth, Body],
+            (Self::Jelly | Self::Tinted, true) => &[Tint, Thickness, Body],
             (Self::Jelly, false) => &[Depth, Body],
             (Self::Glass, true) => &[CutoutDepth, ShellSolids, FarSide, NearSide],
             (Self::Glass, false) => &[FarSide, NearSide],
@@ -176,6 +187,7 @@ impl Key {
     pub(super) fn constants(self) -> [(&'static str, f64); 6] {
         let least_alpha = match self.pass {
             Pass::CutoutDepth | Pass::Cutout => 0.5,
+            Pass::Body if self.paint == Paint::Tinted => 0.1,
             Pass::ShellSolids => SOLID_ALPHA,
             _ => 0.0,
         };
@@ -227,7 +239,7 @@ impl Key {
         };
         let writes = match self.pass {
             Pass::Tint | Pass::Decal | Pass::Sky | Pass::FarSide | Pass::NearSide | Pass::OnTop => false,
-            Pass::Body => self.paint == Paint::Jelly,
+            Pass::Body => self.paint.is_jelly(),
             _ => true,
         };
         let compare = if self.pass == Pass::OnTop { CompareFunction::Always } else { CompareFunction::GreaterEqual };

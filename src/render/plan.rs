@@ -167,6 +167,10 @@ fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {
             (Paint::Skin, fine_shadow, &[ShellSolids, FarSide, NearSide])
         }
         Material::Shell(_) => (Paint::Skin, fine_shadow, &[ShellSolids]),
+        Material::Wet(_) => (Paint::Wet, shadow.and(Some(CutoutDepth)), &[Cutout]),
+        Material::Tinted(_) => {
+            (Paint::Tinted, if is_high { Some(Tint) } else { shadow.and(Some(CutoutDepth)) }, &[Body])
+        }
         Material::Wax => (Paint::Wax, None, solid),
         Material::Halo => (Paint::Halo, None, solid),
         Material::Lines => (Paint::Lines, None, &[Lines]),

@@ -1,6 +1,6 @@
 //! Textures on the GPU, with their mipmaps. One is uploaded again only when its picture changes.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use glam::{UVec2, Vec3, Vec4};
 use image::{Rgba, RgbaImage, imageops};
@@ -9,6 +9,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 use super::Gpu;
 use super::gpu::describe_texture;
 use super::pipelines::Layouts;
+use crate::scene::frame::Frame;
 use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 
@@ -31,12 +32,13 @@ pub(super) struct TextureCache {
 }
 
 impl TextureCache {
-    pub(super) fn update(&mut self, gpu: &Gpu, textures: &Textures, id: TextureId, tick: u64) {
-        let version = textures.version(id, tick);
+    pub(super) fn update(&mut self, gpu: &Gpu, textures: &Textures, id: TextureId, frame: &Frame) {
+        let (version, image) =
+            (textures.version(id, frame.tick), |tick| textures.image_among(&frame.pictures, id, tick));
         if self.uploads.get(&id).is_some_and(|upload| upload.version == version) {
             return;
         }
-        let levels = mipmaps(&textures.image(id, tick), is_sheet(id), gpu.largest_texture());
+        let levels = mipmaps(&image(frame.tick), id, gpu.largest_texture());
         let size = UVec2::from(levels[0].dimensions());
         let old = self.uploads.remove(&id).map(|old| old.view);
         let view = old.filter(|old| UVec2::new(old.texture().width(), old.texture().height()) == size);
@@ -50,8 +52,15 @@ impl TextureCache {
             gpu.write_rows(view.texture(), level, 0, image.width(), image);
         }
         // Of an animation's first frame, so that the light and the shadows that it casts are steady.
-        let mean_colour = mean_colour(&textures.image(id, 0));
+        let mean_colour = mean_colour(&image(0));
         self.uploads.insert(id, Upload { version, view, mean_colour });
+    }
+
+    /// Lets go of the models' pictures that are not `used`, since there is no end to those.
+    pub(super) fn forget_pictures(&mut self, used: &BTreeSet<TextureId>) {
+        let is_kept = |id: &TextureId| !matches!(id, TextureId::Picture { .. }) || used.contains(id);
+        self.uploads.retain(|id, _| is_kept(id));
+        self.groups.retain(|(ids, _), _| ids.iter().all(is_kept));
     }
 
     /// In linear light. A texture that has not been uploaded counts as black.
@@ -82,15 +91,24 @@ fn mean_colour(image: &RgbaImage) -> Vec3 {
 
 /// A sheet holds many pictures side by side, which must never be filtered into each other.
 fn is_sheet(id: TextureId) -> bool {
-    matches!(id, TextureId::Skin | TextureId::Overlay | TextureId::Cape | TextureId::Slime)
+    matches!(
+        id,
+        TextureId::Skin
+            | TextureId::Overlay
+            | TextureId::Cape
+            | TextureId::Slime
+            | TextureId::Picture { is_crisp: true, .. }
+    )
 }
 
 /// Low quality samples the nearest texel of the nearest mipmap, which is several times cheaper in software.
 fn sampler(gpu: &Gpu, id: TextureId, is_high_quality: bool) -> wgpu::Sampler {
     let is_cutout = matches!(id, TextureId::Glass | TextureId::Poppy | TextureId::Dandelion | TextureId::Tuft);
-    let address = if is_sheet(id) || is_cutout { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
+    let is_clamped = (is_sheet(id) || is_cutout) && !matches!(id, TextureId::Picture { .. });
+    let address = if is_clamped { wgpu::AddressMode::ClampToEdge } else { wgpu::AddressMode::Repeat };
     // The shader keeps texels crisp under a linear filter.
-    let is_filtered = is_high_quality && !is_sheet(id);
+    let is_smooth = matches!(id, TextureId::Picture { is_crisp: false, .. });
+    let is_filtered = is_smooth || (is_high_quality && !is_sheet(id));
     let filter = if is_filtered { wgpu::FilterMode::Linear } else { wgpu::FilterMode::Nearest };
     gpu.device.create_sampler(&wgpu::SamplerDescriptor {
         address_mode_u: address,
@@ -104,8 +122,8 @@ fn sampler(gpu: &Gpu, id: TextureId, is_high_quality: bool) -> wgpu::Sampler {
 }
 
 /// The picture with its alpha multiplied in, and its halvings. A sheet is only halved while its regions still fall
-/// on whole texels.
-fn mipmaps(image: &RgbaImage, is_sheet: bool, longest_side: u32) -> Vec<RgbaImage> {
+/// on whole texels, which nobody knows of a model's.
+fn mipmaps(image: &RgbaImage, id: TextureId, longest_side: u32) -> Vec<RgbaImage> {
     let mut level = image.clone();
     for Rgba([rgb @ .., alpha]) in level.pixels_mut() {
         *rgb = rgb.map(|channel| ((u32::from(channel) * u32::from(*alpha) + 127) / 255) as u8);
@@ -114,8 +132,10 @@ fn mipmaps(image: &RgbaImage, is_sheet: bool, longest_side: u32) -> Vec<RgbaImag
     while level.width().max(level.height()) > longest_side {
         level = halve(&level);
     }
-    let can_halve = |image: &RgbaImage| {
-        if is_sheet { image.width().is_multiple_of(2 * SHEET_WIDTH) } else { image.dimensions() != (1, 1) }
+    let can_halve = |image: &RgbaImage| match id {
+        TextureId::Picture { is_crisp: true, .. } => false,
+        _ if is_sheet(id) => image.width().is_multiple_of(2 * SHEET_WIDTH),
+        _ => image.dimensions() != (1, 1),
     };
     std::iter::successors(Some(level), |level| can_halve(level).then(|| halve(level))).collect()
 }

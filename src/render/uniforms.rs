@@ -163,7 +163,7 @@ impl ItemUniform {
             ..Self::zeroed()
         };
         // The rest is left at zero where it is not read, so that most of the scenery can share one uniform.
-        if let Material::Liquid(id) | Material::Shell(id) = item.material {
+        if let Material::Liquid(id) | Material::Shell(id) | Material::Tinted(id) = item.material {
             uniform.colour = textures.mean_colour(id);
             uniform.emission = picture.textures.glows(id).into();
             uniform.depth = (picture.view.clip_from_world * item.anchor.extend(1.0)).w;

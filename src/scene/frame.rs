@@ -6,8 +6,10 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec4};
 
 use crate::field::BitGrid;
+use crate::figure::Figure;
 use crate::mesh::body::Limb;
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
+use crate::model::Picture;
 use crate::physics::contact::Aabb;
 use crate::scene::camera::{Camera, CameraSettings};
 use crate::scene::inspection::Inspection;
@@ -18,6 +20,10 @@ use crate::scene::volume_mesh::VolumeView;
 pub(crate) struct Frame {
     pub(crate) tick: u64,
     pub(crate) items: Vec<Item>,
+    /// Those that the items' materials name.
+    pub(crate) pictures: Vec<Arc<Picture>>,
+    /// The shape of the driven slime, unless that is a whole cube.
+    pub(crate) figure: Option<Arc<Figure>>,
     /// What the camera looks at, and how far that moved in the last tick.
     pub(crate) focus: Vec3,
     pub(crate) focus_motion: Vec3,
@@ -226,6 +232,10 @@ pub(crate) enum Material {
     Plant(TextureId),
     /// A see-through container: its far side, then what is in it, then its near side. The slime's is jelly.
     Shell(TextureId),
+    /// A model of jelly in its own look. It is a cut-out, and a vertex's weight is how wet it is, from 1 up.
+    Wet(TextureId),
+    /// A model as see-through jelly, with the texture as its tint.
+    Tinted(TextureId),
     /// The lamp's glowing wax.
     Wax,
     /// The lamp's liquid, lit by the wax near it.
@@ -246,6 +256,8 @@ impl Material {
             | Self::Solid(id)
             | Self::Cutout(id)
             | Self::Plant(id)
+            | Self::Wet(id)
+            | Self::Tinted(id)
             | Self::Shell(id) => Some([id; 2]),
             Self::Caster | Self::Shade | Self::Wax | Self::Halo | Self::Lines | Self::LinesOnTop => None,
         }

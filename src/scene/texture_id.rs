@@ -29,4 +29,31 @@ pub(crate) enum TextureId {
     Tuft,
     Bone,
     Toadstool,
+    /// One of a model's own pictures, which comes with the frame.
+    Picture {
+        fingerprint: u64,
+        is_crisp: bool,
+    },
+    /// The plain colour of a cut face.
+    CutFace(Tone),
+}
+
+/// What a cut face takes its colour from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Tone {
+    Slime,
+    Skin,
+    /// In sRGB.
+    Colour([u8; 3]),
+}
+
+impl TextureId {
+    /// What an exported file calls it.
+    pub(crate) fn name(self) -> String {
+        match self {
+            Self::Picture { .. } => "model".to_owned(),
+            Self::CutFace(_) => "cut_face".to_owned(),
+            _ => format!("{self:?}").to_lowercase(),
+        }
+    }
 }

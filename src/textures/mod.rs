@@ -8,6 +8,7 @@ mod block;
 mod built_in;
 mod candidates;
 mod cape;
+mod cut_face;
 mod decode;
 mod json;
 mod loader;
@@ -26,7 +27,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use image::RgbaImage;
+use image::{Rgba, RgbaImage};
 
 use self::animation::Animation;
 pub(crate) use self::animation::Strip;
@@ -39,7 +40,8 @@ pub(crate) use self::pack::NEWEST_PACK_FORMAT;
 use self::source::ImageFile;
 pub(crate) use self::source::{mcmeta_path, open_file, read_limited};
 pub(crate) use self::watcher::Watcher;
-use crate::scene::texture_id::TextureId;
+use crate::model::Picture;
+use crate::scene::texture_id::{TextureId, Tone};
 use crate::world::settings::Settings;
 pub(crate) use crate::world::settings::textures::Slot;
 use crate::world::settings::textures::TextureSettings;
@@ -101,9 +103,32 @@ impl Textures {
         self.shown[&id].animation.image(self.clock(id, tick))
     }
 
-    /// Changes when [`Self::image`] does, whether by animation or by a load.
+    /// The same for any texture that a frame names, given the models' `pictures` that came with that frame.
+    pub(crate) fn image_among(&self, pictures: &[Arc<Picture>], id: TextureId, tick: u64) -> Cow<'_, RgbaImage> {
+        let plain =
+            |[red, green, blue]: [u8; 3]| Cow::Owned(RgbaImage::from_pixel(1, 1, Rgba([red, green, blue, u8::MAX])));
+        let cut_from = |id| plain(cut_face::jelly_colour(cut_face::commonest_colour(&self.image(id, 0))));
+        match id {
+            TextureId::Picture { fingerprint, .. } => {
+                let picture = pictures.iter().find(|own| own.fingerprint == fingerprint);
+                let image = picture.and_then(|own| RgbaImage::from_raw(own.width, own.height, own.texels.concat()));
+                Cow::Owned(image.expect("a frame has the pictures that it names"))
+            }
+            TextureId::CutFace(Tone::Slime) => cut_from(TextureId::Slime),
+            TextureId::CutFace(Tone::Skin) => cut_from(TextureId::Skin),
+            TextureId::CutFace(Tone::Colour(colour)) => plain(cut_face::jelly_colour(colour)),
+            _ => self.image(id, tick),
+        }
+    }
+
+    /// Changes when the image does, whether by animation or by a load.
     pub(crate) fn version(&self, id: TextureId, tick: u64) -> u64 {
-        self.shown[&id].animation.version(self.clock(id, tick))
+        match id {
+            TextureId::Picture { .. } | TextureId::CutFace(Tone::Colour(_)) => 0,
+            TextureId::CutFace(Tone::Slime) => self.version(TextureId::Slime, 0),
+            TextureId::CutFace(Tone::Skin) => self.version(TextureId::Skin, 0),
+            _ => self.shown[&id].animation.version(self.clock(id, tick)),
+        }
     }
 
     /// The same textures, which look at the end of these ticks as they did at the start.
@@ -131,7 +156,7 @@ impl Textures {
     }
 
     pub(crate) fn glows(&self, id: TextureId) -> bool {
-        self.shown[&id].glows
+        self.shown.get(&id).is_some_and(|texture| texture.glows)
     }
 
     /// Whether it is a cape that is opaque all over, in every frame.

@@ -21,6 +21,8 @@ const NOTHING_CHOSEN: &str = match cfg!(target_os = "linux") {
 pub(crate) enum FileAction {
     OpenPreset,
     OpenTexture(Slot),
+    OpenModel,
+    OpenModelTexture,
     OpenVolume,
     SaveVolume,
     SavePreset,
@@ -54,7 +56,10 @@ impl Clip {
 
 impl FileAction {
     pub(crate) fn writes(self) -> bool {
-        !matches!(self, Self::OpenPreset | Self::OpenTexture(_) | Self::OpenVolume)
+        !matches!(
+            self,
+            Self::OpenPreset | Self::OpenTexture(_) | Self::OpenModel | Self::OpenModelTexture | Self::OpenVolume
+        )
     }
 
     /// The files that it reads or writes, when it is given `path`.
@@ -72,6 +77,8 @@ impl FileAction {
             Self::OpenPreset => "Open a saved world or a preset",
             Self::OpenTexture(Slot::Pack) => "Open a zip, a jar, an mcpack, or a folder's pack.mcmeta",
             Self::OpenTexture(_) => "Open a texture",
+            Self::OpenModel => "Open a model, to turn into jelly",
+            Self::OpenModelTexture => "Open the model's texture",
             Self::OpenVolume => "Open a volume (.nrrd or .nhdr)",
             Self::SaveVolume => "Save the volume",
             Self::SavePreset => "Save the world",

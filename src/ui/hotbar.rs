@@ -43,6 +43,19 @@ const SLIME: Icon = [
     "++++++++++",
 ];
 #[rustfmt::skip]
+const KNIFE: Icon = [
+    "        ==",
+    "       ===",
+    "      ====",
+    "     ==== ",
+    "    ====  ",
+    "   #===   ",
+    "  #+#=    ",
+    " #+o#     ",
+    "#+o#      ",
+    " ##       ",
+];
+#[rustfmt::skip]
 const BUCKET: Icon = [
     "  ======  ",
     " =o++ooo= ",
@@ -62,13 +75,15 @@ pub(super) enum Tool {
     #[default]
     Hand,
     Slime,
+    Knife,
     Bucket(LiquidKind),
 }
 
 impl Tool {
     fn all(settings: &Settings) -> Vec<Self> {
         let buckets = [LiquidKind::Water, LiquidKind::Gel, LiquidKind::Lava].map(Self::Bucket);
-        [Self::Hand].into_iter().chain(settings.stage.slime.then_some(Self::Slime)).chain(buckets).collect()
+        let for_jelly = [Self::Slime, Self::Knife].into_iter().filter(|_| settings.stage.slime);
+        [Self::Hand].into_iter().chain(for_jelly).chain(buckets).collect()
     }
 
     /// Its name, what it does, its icon and its colour.
@@ -77,6 +92,12 @@ impl Tool {
         match self {
             Self::Hand => ("Hand", "Drag to grab, throw, stir or sculpt.", HAND, Color32::from_rgb(232, 184, 142)),
             Self::Slime => ("New slime", "Click to drop one in.", SLIME, Color32::from_rgb(96, 190, 84)),
+            Self::Knife => (
+                "Knife",
+                "Swipe across a jelly to cut it. M makes it whole again.",
+                KNIFE,
+                Color32::from_rgb(176, 112, 56),
+            ),
             Self::Bucket(LiquidKind::Water) => ("Water", POURS, BUCKET, Color32::from_rgb(56, 118, 232)),
             Self::Bucket(LiquidKind::Gel) => ("Gel", POURS, BUCKET, Color32::from_rgb(90, 214, 96)),
             Self::Bucket(LiquidKind::Lava) => ("Lava", POURS, BUCKET, Color32::from_rgb(244, 112, 24)),

@@ -8,6 +8,8 @@ mod dialogs;
 mod help;
 mod hotbar;
 mod inspector;
+mod knife;
+mod model;
 mod notices;
 mod output_section;
 mod panel;
@@ -146,7 +148,7 @@ impl Request {
         Self::set_all([(key, value.into())])
     }
 
-    fn set_all<const N: usize>(edits: [(&str, toml::Value); N]) -> Self {
+    pub(crate) fn set_all<const N: usize>(edits: [(&str, toml::Value); N]) -> Self {
         Self::Edit(Edits::from_iter(edits.map(|(key, value)| (key.to_owned(), value))))
     }
 }

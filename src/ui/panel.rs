@@ -4,7 +4,7 @@ use egui::{RichText, Ui};
 
 use super::controls::{Controls, subheading};
 use super::sheets;
-use super::{Request, Status, blocks, output_section, parts, readout, slime, texture_section, theme, timeline};
+use super::{Request, Status, blocks, model, output_section, parts, readout, slime, texture_section, theme, timeline};
 use crate::settings::schema::Field;
 use crate::world::settings::examples::{self, Section};
 use crate::world::settings::{Settings, scenes};
@@ -78,7 +78,8 @@ impl Panel {
             Section::Lamp => controls.section(ui, "lamp", is_rest),
             Section::Liquid => controls.section(ui, "pool", is_rest),
             Section::Player => controls.section(ui, "player", is_rest),
-            Section::Slime => controls.section(ui, "slime", is_rest),
+            Section::Slime => controls.section(ui, "slime", |field| is_rest(field) && field.group != "Model"),
+            Section::Model => model::section(ui, status, controls),
             Section::SpringLab => slime::lab(ui, status, &self.energy, controls),
             Section::Cloth => controls.section(ui, "cape", is_rest),
             Section::Wind => controls.section(ui, "wind", is_rest),
@@ -107,6 +108,7 @@ fn title_of(section: Section, settings: &Settings) -> &'static str {
         Section::Liquid => "Liquid",
         Section::Player => "Player",
         Section::Slime => "Slime",
+        Section::Model => "Model",
         Section::SpringLab => "Spring lab",
         Section::Cloth if settings.stage.banners > 0 => "Cape and banners",
         Section::Cloth => "Cape",
@@ -124,6 +126,7 @@ fn is_useful_view(key: &str, settings: &Settings) -> bool {
     let stage = &settings.stage;
     match key {
         "view.springs" | "view.spring_kind" | "view.particles" => stage.slime || settings.has_cloth(),
+        "view.see_through" => false,
         "view.spring_layer" => stage.slime,
         "view.colliders" | "view.compare_capes" => stage.player,
         "view.lamp_samples" => stage.lamp,

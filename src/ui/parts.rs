@@ -20,7 +20,7 @@ pub(super) fn staged(settings: &Settings) -> impl Iterator<Item = Section> {
         PartKind::Lamp => &[Section::Lamp],
         PartKind::Volume => &[Section::Volume],
         PartKind::Player => &[Section::Player],
-        PartKind::Slime => &[Section::Slime, Section::SpringLab],
+        PartKind::Slime => &[Section::Slime, Section::Model, Section::SpringLab],
         PartKind::Pool => &[Section::Liquid],
         // All cloth shares its sections.
         PartKind::Cape | PartKind::Banners | PartKind::Sheets => &[],

@@ -70,7 +70,7 @@ impl Jug {
         }
         let target = || pointer.map(|pointer| aim(status.frame, view, ray_through(ui, view, pointer)));
         if tool == Tool::Slime && scene.hovered() && ui.input(|input| input.pointer.primary_pressed()) {
-            requests.extend(target().map(|to| Request::Act(Entry::action_at(Action::Spawn, to))));
+            requests.extend(target().map(|to| Request::Act(Entry::spawn(to, &status.settings.slime))));
         }
         let bucket = if let Tool::Bucket(kind) = tool { Some(kind) } else { None };
         let spout = (is_key_down || (is_pressed && bucket.is_some())).then(target).flatten();

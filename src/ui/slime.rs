@@ -33,17 +33,23 @@ const ENERGIES: [Trace; 4] = [
 ];
 
 pub(super) fn buttons(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    super::model::picker(ui, controls);
     ui.horizontal(|ui| feels(ui, status, controls));
     ui.horizontal(|ui| {
         controls.button(ui, "Add a slime", "Drop in another slime (N)", Request::Spawn);
         controls.action(ui, "Split", "Burst it into eight smaller slimes (X)", Action::Split);
-        controls.action(ui, "Merge", "Draw the others into it (M)", Action::Merge);
+        controls.action(
+            ui,
+            "Merge",
+            "Draw the others into it, and make it whole if it has been cut (M)",
+            Action::Merge,
+        );
     });
     ui.horizontal(|ui| {
         controls.action(ui, "Flatten", "Press it to a third of its height, and let go", Action::Flatten);
         controls.action(ui, "Scramble", "Throw its particles into disorder", Action::Scramble);
         controls.action(ui, "Mirror", "Turn it inside out", Action::Mirror);
-        controls.action(ui, "Fix", "Ease it back to an upright cube (F)", Action::Fix);
+        controls.action(ui, "Fix", "Ease it back to its shape, upright (F)", Action::Fix);
     });
 }
 

@@ -7,6 +7,7 @@ use toml::Value;
 
 use super::controls::{Controls, edit_text, subheading};
 use super::{FileAction, Request, Status};
+use crate::model::PLAYER;
 use crate::scene::texture_id::TextureId;
 use crate::world::settings::textures::{Slot, Tint};
 
@@ -25,7 +26,7 @@ impl Previews {
         let stage = &status.settings.stage;
         ui.weak("Drop files on the window, or name them here. They reload whenever they are saved.");
         self.slot(ui, Slot::Pack, None, status, controls);
-        if stage.player {
+        if stage.player || (stage.slime && status.settings.slime.model == PLAYER) {
             self.slot(ui, Slot::Skin, Some(TextureId::Skin), status, controls);
             controls.parameter(ui, "textures.arms");
         }

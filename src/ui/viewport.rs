@@ -4,6 +4,7 @@ use egui::{Color32, CursorIcon, FontId, PointerButton, Pos2, Response, Ui};
 use glam::Vec3;
 
 use super::hotbar::Tool;
+use super::knife::Knife;
 use super::pour::Jug;
 use super::sculpt::{Brush, on_screen, ray_through};
 use super::{Request, Status};
@@ -38,6 +39,7 @@ pub(super) struct Viewport {
     grip: Option<Grip>,
     brush: Brush,
     jug: Jug,
+    knife: Knife,
 }
 
 impl Viewport {
@@ -50,7 +52,11 @@ impl Viewport {
         };
         self.jug.watch_key(ui);
         let is_pouring = self.grip.is_none() && self.jug.show(ui, &response, (status, view), tool, requests);
-        if is_pouring || self.grip.is_none() && self.brush.show(ui, &response, (status, view), is_free, requests) {
+        let is_cutting = tool == Tool::Knife && self.knife.show(ui, &response, status.frame, view, requests);
+        if is_pouring
+            || is_cutting
+            || self.grip.is_none() && self.brush.show(ui, &response, (status, view), is_free, requests)
+        {
             return draw_labels(ui, response.rect, status.frame, view);
         }
         if response.drag_started_by(PointerButton::Primary) {
@@ -133,7 +139,7 @@ fn dip(item: &Item, ray: Ray) -> Option<Grip> {
     Some(Grip { part: Grabbable::Pool, touch, point: touch - normal * STIRRING_DEPTH })
 }
 
-fn distance_to(item: &Item, ray: Ray) -> Option<f32> {
+pub(super) fn distance_to(item: &Item, ray: Ray) -> Option<f32> {
     let Geometry::Unwrapped(moving) = &item.geometry else { return None };
     // This is asked for every picture, and the pointer is over few of the meshes.
     let bounds = Aabb::around(moving.mesh.vertices.iter().map(|vertex| vertex.position));

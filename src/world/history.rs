@@ -132,7 +132,7 @@ impl History {
         let tick = tick.clamp(*self.ticks().start(), self.latest_tick);
         let keyframe = &self.keyframes[self.keyframes.partition_point(|frame| frame.world.tick <= tick) - 1];
         let mut past = World::clone(&keyframe.world);
-        (past.slim_arms, past.recording) = (world.slim_arms, world.recording.take());
+        (past.slim_arms, past.shelf, past.recording) = (world.slim_arms, world.shelf.clone(), world.recording.take());
         let script = past.recording.as_mut().map(|recording| &mut recording.script);
         let whole = self.recorded_future.get_or_insert_with(|| script.as_deref().cloned().unwrap_or_default().into());
         script.into_iter().for_each(|script| *script = whole[..keyframe.recorded].to_vec());

@@ -32,7 +32,8 @@ impl World {
                 self.edit(&Edits::from_iter([("stage.pool".to_owned(), true.into())]));
             }
             self.sculpt(action, to);
-            self.command_parts(Command { action, part: entry.part, to });
+            let (normal, model) = (entry.normal.unwrap_or_default().into(), entry.model.as_deref().unwrap_or_default());
+            self.command_parts(Command { action, part: entry.part, to, normal, model });
         }
         if let Some(recording) = &mut self.recording {
             recording.script.extend(entry.without_looks().map(|entry| Entry { tick: self.tick, ..entry }));

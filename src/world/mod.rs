@@ -32,6 +32,7 @@ use crate::characters::cape::Cape;
 use crate::characters::controls::Controls;
 use crate::characters::player::Player;
 use crate::characters::slime::Slime;
+use crate::model::Shelf;
 use crate::physics::cloth::Cloth;
 use crate::physics::contact::Colliders;
 use crate::physics::hash::StateHash;
@@ -53,6 +54,7 @@ pub(crate) struct World {
     settings: Arc<Settings>,
     layout: Arc<Layout>,
     colliders: Colliders,
+    shelf: Shelf,
     /// It has every jelly, cloth and free liquid. The parts hold their handles.
     space: Space,
     tick: u64,
@@ -72,8 +74,13 @@ pub(crate) struct World {
 
 impl World {
     /// The scene at tick 0, with any things that were saved with it.
-    pub(crate) fn new(mut settings: Settings) -> Self {
-        settings.update_saved();
+    pub(crate) fn new(settings: Settings) -> Self {
+        Self::with_models(settings, Shelf::default())
+    }
+
+    /// The same, with the models that the settings name. A cube stands in for one that the shelf lacks.
+    pub(crate) fn with_models(mut settings: Settings, shelf: Shelf) -> Self {
+        settings.update_saved(&shelf);
         let saved = std::mem::take(&mut settings.saved);
         let playback = Playback::new(std::mem::take(&mut settings.script));
         let mut world = Self {
@@ -81,6 +88,7 @@ impl World {
             settings: Arc::new(settings),
             layout: Arc::default(),
             colliders: Colliders::default(),
+            shelf,
             space: Space::default(),
             tick: 0,
             parts: Parts::default(),
@@ -131,7 +139,7 @@ impl World {
     }
 
     fn surroundings(&self) -> Surroundings<'_> {
-        Surroundings { colliders: &self.colliders, physics: &self.settings.physics }
+        Surroundings { colliders: &self.colliders, physics: &self.settings.physics, shelf: &self.shelf }
     }
 
     /// The slime that is driven, when any is.

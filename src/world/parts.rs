@@ -25,10 +25,12 @@ use crate::scene::frame::{Frame, Grabbable};
 
 /// An action of a script entry, with what it concerns.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Command {
+pub(super) struct Command<'a> {
     pub(super) action: Action,
     pub(super) part: Option<Grabbable>,
     pub(super) to: Vec3,
+    pub(super) normal: Vec3,
+    pub(super) model: &'a str,
 }
 
 /// What the world asks of each part. While a part is being changed, the world that it is shown lacks that part and the
@@ -91,7 +93,7 @@ pub(super) struct SurfaceReport<Blobs> {
 
 impl World {
     /// Does some work on one part's place in the list, and on the space.
-    fn change<P>(
+    pub(super) fn change<P>(
         &mut self,
         slot: fn(&mut Parts) -> &mut Option<P>,
         change: impl FnOnce(&mut Option<P>, &Self, &mut Space),
@@ -103,7 +105,7 @@ impl World {
 
     /// The parts' colliders are there only for the time of `work`, since a field's would keep its samples from being
     /// sculpted in place.
-    fn among_parts(&mut self, work: impl FnOnce(&mut Self)) {
+    pub(super) fn among_parts(&mut self, work: impl FnOnce(&mut Self)) {
         let (fixed_count, colliders) = (self.colliders.len(), self.parts.colliders(self));
         self.colliders.extend(colliders);
         work(self);
@@ -112,7 +114,8 @@ impl World {
 
     fn step_space(&mut self) {
         self.space.stepper.clock = Some(timings::clock);
-        Surroundings { colliders: &self.colliders, physics: &self.settings.physics }.step(&mut self.space);
+        Surroundings { colliders: &self.colliders, physics: &self.settings.physics, shelf: &self.shelf }
+            .step(&mut self.space);
     }
 }
 

@@ -2,13 +2,14 @@
 
 use super::World;
 use super::settings::Settings;
+use crate::model::Shelf;
 
 impl World {
     /// The scene at tick 0, which notes every entry from then on.
-    pub(crate) fn recorded(mut settings: Settings) -> Self {
-        settings.update_saved();
+    pub(crate) fn recorded(mut settings: Settings, shelf: Shelf) -> Self {
+        settings.update_saved(&shelf);
         let saved = settings.saved.clone();
-        let mut world = Self::new(settings);
+        let mut world = Self::with_models(settings, shelf);
         world.record();
         world.recording.iter_mut().for_each(|replay| replay.saved.clone_from(&saved));
         world

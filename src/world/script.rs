@@ -6,6 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::characters::controls::Controls;
+use crate::characters::slime::SlimeSettings;
+use crate::model::Source;
 use crate::scene::frame::Grabbable;
 use crate::settings::Edits;
 
@@ -45,6 +47,7 @@ choices! {
         Repeat,
         Pour,
         Drain,
+        Cut,
     }
 }
 
@@ -66,6 +69,11 @@ pub(crate) struct Entry {
     /// The point of the world that the action concerns.
     #[schemars(inner(range(min = -REACH, max = REACH)))]
     pub(crate) to: Option<[f32; 3]>,
+    /// Square to the plane that `cut` cuts along. It may have any length but none.
+    #[schemars(inner(range(min = -REACH, max = REACH)))]
+    pub(crate) normal: Option<[f32; 3]>,
+    /// The shape of what `spawn` adds, as in `slime.model`.
+    pub(crate) model: Option<String>,
 }
 
 impl Entry {
@@ -77,11 +85,43 @@ impl Entry {
         Self { to: Some(to.to_array().map(|axis| axis.clamp(-REACH, REACH))), ..Self::action(action) }
     }
 
+    /// Adds a slime of the shape that the `settings` give to the driven one.
+    pub(crate) fn spawn(to: glam::Vec3, settings: &SlimeSettings) -> Self {
+        Self {
+            model: Some(settings.model.clone()).filter(|model| !model.is_empty()),
+            ..Self::action_at(Action::Spawn, to)
+        }
+    }
+
+    pub(crate) fn cut(to: glam::Vec3, normal: glam::Vec3) -> Self {
+        Self { normal: Some(normal.into()), ..Self::action_at(Action::Cut, to) }
+    }
+
+    /// The models that it brings in, where the slime has these `settings`. It makes its edits of the model in those.
+    pub(crate) fn sources(&self, settings: &mut SlimeSettings) -> impl Iterator<Item = Source> + use<> {
+        let mut is_edited = false;
+        for (key, name) in [("slime.model", &mut settings.model), ("slime.model_texture", &mut settings.model_texture)]
+        {
+            if let Some(new) = self.set.get(key).and_then(toml::Value::as_str) {
+                (*name, is_edited) = (new.to_owned(), true);
+            }
+        }
+        is_edited
+            .then(|| settings.source())
+            .into_iter()
+            .chain(self.model.as_ref().map(|model| settings.source_of(model)))
+    }
+
     /// Checks that the fields make sense together.
     pub(crate) fn check(&self) -> Result<(), String> {
-        let needs_point =
-            matches!(self.action, Some(Action::Teleport | Action::Spawn | Action::Grab | Action::Pull | Action::Pour))
-                || self.action.and_then(Action::tool).is_some();
+        let needs_point = matches!(
+            self.action,
+            Some(Action::Teleport | Action::Spawn | Action::Grab | Action::Pull | Action::Pour | Action::Cut)
+        ) || self.action.and_then(Action::tool).is_some();
+        let (cuts, has_normal) = (
+            self.action == Some(Action::Cut),
+            self.normal.is_some_and(|own| glam::Vec3::from(own).try_normalize().is_some()),
+        );
         let grabs = self.action == Some(Action::Grab);
         let fault = match self {
             Self { to: None, .. } if needs_point => "this action needs `to = [x, y, z]`",
@@ -90,6 +130,11 @@ impl Entry {
                 "`grab` needs a `part`: `slime`, `cape`, `banner`, `tank`, `lamp` or `pool`"
             }
             Self { part: Some(_), .. } if !grabs => "`part` goes with the action `grab`",
+            _ if cuts && !has_normal => "`cut` needs `normal = [x, y, z]`, square to the blade and not all zero",
+            Self { normal: Some(_), .. } if !cuts => "`normal` goes with the action `cut`",
+            Self { model: Some(_), action, .. } if *action != Some(Action::Spawn) => {
+                "`model` goes with the action `spawn`"
+            }
             Self { tick: 0, action: Some(Action::Repeat), .. } => "`repeat` needs a tick of 1 or more",
             _ => return Ok(()),
         };

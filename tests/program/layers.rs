@@ -4,13 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The modules of `src/`. Each may import only those before it.
-const LAYERS: [&str; 19] = [
+const LAYERS: [&str; 20] = [
     "limits",
     "physics",
     "settings",
     "field",
     "mesh",
     "model",
+    "figure",
     "characters",
     "scene",
     "world",

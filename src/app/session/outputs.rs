@@ -16,7 +16,8 @@ impl Session {
     /// The files that no save may replace.
     pub(super) fn guard(&self) -> Guard {
         let preset = self.scenes.preset.as_ref().map(|preset| preset.path.as_path());
-        let mut guard = Guard::of_scene(preset, &self.settings, &self.files.textures);
+        let mut guard =
+            Guard::of_scene(preset, &self.settings, &self.files.textures).with_models(&self.snapshot.models.paths);
         self.record.iter().for_each(|path| guard.protect(path, "the file that is being recorded to"));
         guard
     }

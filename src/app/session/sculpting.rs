@@ -79,7 +79,12 @@ impl Session {
             | Request::RestoreScene
             | Request::GoOn
             | Request::Run(
-                FileAction::OpenPreset | FileAction::OpenTexture(_) | FileAction::OpenVolume | FileAction::Recover,
+                FileAction::OpenPreset
+                | FileAction::OpenTexture(_)
+                | FileAction::OpenModel
+                | FileAction::OpenModelTexture
+                | FileAction::OpenVolume
+                | FileAction::Recover,
                 _,
             ) => false,
             // It has been asked about.

@@ -35,7 +35,11 @@ fn frame() -> impl Iterator<Item = Aabb> {
 
 fn among<T>(limbs: impl IntoIterator<Item = Collider>, work: impl FnOnce(Surroundings) -> T) -> T {
     let fixed = frame().map(|block| Collider::fixed(Shape::Aabb(block))).chain([Collider::floor()]);
-    work(Surroundings { colliders: &fixed.chain(limbs).collect::<Colliders>(), physics: &PhysicsSettings::default() })
+    work(Surroundings {
+        colliders: &fixed.chain(limbs).collect::<Colliders>(),
+        physics: &PhysicsSettings::default(),
+        shelf: &Default::default(),
+    })
 }
 
 fn player_at(x: f32, z: f32) -> Player {

@@ -71,7 +71,7 @@ const SWIMMING_WETNESS: f32 = 0.25;
 
 /// Whether it stands on something, or swims.
 pub(super) fn has_footing(body: &SoftBody) -> bool {
-    body.touches().ground || body.touches().wet_area > SWIMMING_WETNESS * 6.0 * body.lattice().scale.powi(2)
+    body.touches().ground || body.touches().wet_area > SWIMMING_WETNESS * body.lattice().area
 }
 
 fn tilt(body: &SoftBody) -> f32 {
@@ -82,6 +82,16 @@ fn tilt(body: &SoftBody) -> f32 {
 pub(super) fn is_tipping(body: &SoftBody) -> bool {
     let axis = Vec3::Y.cross(body.fit().rotation * Vec3::Y).normalize_or_zero();
     body.touches().edge && tilt(body) > TIPPING_TILT && body.fit().spin.dot(axis) > TIPPING_SPIN
+}
+
+/// When a slime that is left to itself turns upright.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Righting {
+    /// A piece lies as it has fallen.
+    Never,
+    WhenToppled,
+    /// A figure on legs has to keep its balance for as long as it is on the ground.
+    Always,
 }
 
 /// How a slime answers its controls.
@@ -120,7 +130,7 @@ pub(super) struct Push {
 }
 
 impl Push {
-    /// The acceleration of a particle that is `arm` from the centre, and at `place` in an undeformed cube of edge 1.
+    /// The acceleration of a particle that is `arm` from the centre, and at `place` in undeformed bounds of edge 1.
     pub(super) fn at(&self, arm: Vec3, place: Vec3) -> Vec3 {
         let wave = if self.ripple > 0.0 { libm::sinf((self.stride + WAVES_ON_BODY * place.z) * TAU) } else { 0.0 };
         let turn = Vec3::Y * (self.twist.y * TWIST_LAG);
@@ -189,8 +199,15 @@ impl Drive {
         }
     }
 
-    pub(super) fn steer(&mut self, gait: &Gait, controls: &Controls, body: &SoftBody) -> Push {
-        let (fit, touched_ground) = (body.fit(), has_footing(body));
+    pub(super) fn steer(
+        &mut self,
+        gait: &Gait,
+        controls: &Controls,
+        righting: Righting,
+        touched_ground: bool,
+        body: &SoftBody,
+    ) -> Push {
+        let fit = body.fit();
         self.grace = if touched_ground { GRACE_TICKS } else { self.grace.saturating_sub(1) };
         self.lain += u32::from(touched_ground && self.lain < LYING_TICKS);
         self.jump_pause = self.jump_pause.saturating_sub(1);
@@ -235,7 +252,7 @@ impl Drive {
             stride: self.stride,
             crouch,
             jump,
-            twist: self.twist(body),
+            twist: self.twist(righting, body),
             is_gliding: direction != Vec3::ZERO || self.jump.is_some(),
             is_leaping: self.jump_pause > 0,
         }
@@ -260,7 +277,7 @@ impl Drive {
 
     /// The accelerations of the crouch and of the push-off.
     fn jump(&mut self, direction: Vec3, height: f32, body: &SoftBody) -> (Vec3, Vec3) {
-        let (fit, size) = (body.fit(), body.lattice().scale);
+        let (fit, size) = (body.fit(), body.lattice().size().y);
         let stature = body.best_fit().half_extents.y * 2.0 / size;
         if self.jump_memory > 0 && self.grace > 0 && self.jump_pause == 0 && fit.velocity.y > -FASTEST_SINKING {
             let from = fit.centre + direction * ((1.0 - stature) * size / 2.0);
@@ -281,11 +298,12 @@ impl Drive {
         (Vec3::ZERO, jump.direction * (lacking / (jump.ticks_left as f32 * DT)))
     }
 
-    fn twist(&mut self, body: &SoftBody) -> Vec3 {
+    fn twist(&mut self, righting: Righting, body: &SoftBody) -> Vec3 {
         let (fit, size) = (body.fit(), body.lattice().scale);
         // In a pile it lies as it has fallen, and over an edge it goes on falling.
         let has_room = !(body.touches().pressed || is_tipping(body)) || self.steadying > 0;
-        if tilt(body) > TOPPLED
+        if righting == Righting::WhenToppled
+            && tilt(body) > TOPPLED
             && has_room
             && self.grace > 0
             && self.lain == LYING_TICKS
@@ -294,7 +312,7 @@ impl Drive {
             self.steadying = STEADYING_TICKS;
         }
         self.struggled += u32::from(!self.is_idle() && self.grace > 0 && self.struggled < RIGHTING_TICKS);
-        if self.is_idle() {
+        if self.is_idle() && !(righting == Righting::Always && self.rebound > 0) {
             return Vec3::ZERO;
         }
         let turn = self.facing.unwrap_or_else(|| fit.upright()) * fit.rotation.inverse();

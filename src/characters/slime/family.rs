@@ -1,16 +1,18 @@
 //! All the slimes of a scene: where they start, how more are added, and which of them an order goes to.
 
-use std::f32::consts::{FRAC_1_SQRT_2, PI};
+use std::f32::consts::PI;
 
 use glam::Vec3;
 use rand::RngExt;
 
 use super::drive::Gait;
+use super::form::{Form, Recipe};
 use super::hopping::Flock;
 use super::settings::{LARGEST, MOST_SLIMES, SMALLEST};
-use super::{Slime, SlimeMut, SlimeSettings, SlimeState, cube, within_reach};
+use super::{Slime, SlimeMut, SlimeSettings, SlimeState, turning_room, within_reach};
 use crate::characters::controls::Controls;
 use crate::characters::{SLIMES, Surroundings, TICK_RATE};
+use crate::model::Source;
 use crate::physics::contact::{Aabb, Obstacles, View};
 use crate::physics::hash::StateHash;
 use crate::physics::rotation;
@@ -57,11 +59,29 @@ impl SlimeState {
 impl Slimes {
     pub(crate) fn new(settings: &SlimeSettings, space: &mut Space, around: Surroundings, seed: u64) -> Self {
         let (start, colliders) = (&settings.start, around.colliders.view(SLIMES));
-        let mut first = SlimeState::new(cube(settings, settings.size), 0, seed, space);
-        first.with_mut(space).restart(start.position.into(), start.orientation(), start.velocity.into(), colliders);
-        let mut slimes = Self { states: vec![first], seed, next_id: 1, eager_ticks: 0, remark: None };
-        slimes.fill_up(settings.count as usize, settings, start.position.into(), space, colliders);
+        let mut slimes = Self { states: Vec::new(), seed, next_id: 0, eager_ticks: 0, remark: None };
+        let form = slimes.forms(around).get(&Recipe::whole(settings.source()), settings.side(settings.size));
+        let mut first = slimes.push(form, settings.size, settings, space, colliders);
+        let centre = first.starting_centre(start.position.into(), start.orientation());
+        first.restart(centre, start.orientation(), start.velocity.into(), colliders);
+        slimes.fill_up(settings.count as usize, settings, start.position.into(), space, around);
         slimes
+    }
+
+    /// Adds a slime at the origin, from where it must be moved.
+    pub(super) fn push<'a>(
+        &'a mut self,
+        form: Form,
+        size: f32,
+        settings: &SlimeSettings,
+        space: &'a mut Space,
+        colliders: View,
+    ) -> SlimeMut<'a> {
+        let body = form.body(settings, size);
+        let state = SlimeState::new(form, size, body, self.take_id(), self.seed, space);
+        let mut slime = self.states.push_mut(state).with_mut(space);
+        slime.dress(settings, colliders);
+        slime
     }
 
     /// Takes up changed settings. A new lattice keeps the shape and the motion, and a new start begins afresh.
@@ -75,11 +95,15 @@ impl Slimes {
             let count = count_after(self.states.len(), old.count as usize, new.count as usize);
             self.truncate(count, space);
             let above = self.driven(space).centre() + Vec3::Y * (DROP_HEIGHT * new.size);
-            self.fill_up(count, new, above, space, colliders);
+            self.fill_up(count, new, above, space, around);
+            if old.source() != new.source() {
+                self.take_up_model(new, space, around);
+            }
         }
+        self.match_detail(new, space, around);
         for state in self.states.iter_mut().filter(|_| old != new) {
             let mut slime = state.with_mut(space);
-            slime.conform(new, colliders);
+            slime.dress(new, colliders);
             slime.body.wake();
         }
     }
@@ -102,35 +126,50 @@ impl Slimes {
     }
 
     /// Adds slimes round `centre` until there are `count`.
-    fn fill_up(&mut self, count: usize, settings: &SlimeSettings, centre: Vec3, space: &mut Space, colliders: View) {
+    fn fill_up(
+        &mut self,
+        count: usize,
+        settings: &SlimeSettings,
+        centre: Vec3,
+        space: &mut Space,
+        around: Surroundings,
+    ) {
         for number in (self.states.len()..count).map(|number| number as f32) {
             let arm = Vec3::Z * (SPIRAL_PITCH * settings.size * (number + 1.0).sqrt());
-            self.add(settings, centre + rotation::about(Vec3::Y, GOLDEN_ANGLE * number) * arm, space, colliders);
+            let wish = centre + rotation::about(Vec3::Y, GOLDEN_ANGLE * number) * arm;
+            self.add(Source::default(), settings, wish, space, around);
         }
     }
 
     /// Adds a slime at the free place nearest to `wish`, if there may be another.
-    pub(crate) fn spawn(&mut self, settings: &SlimeSettings, wish: Vec3, space: &mut Space, around: Surroundings) {
+    pub(crate) fn spawn(
+        &mut self,
+        source: Source,
+        settings: &SlimeSettings,
+        wish: Vec3,
+        space: &mut Space,
+        around: Surroundings,
+    ) {
         if self.states.len() < MOST_SLIMES {
-            self.add(settings, wish, space, around.colliders.view(SLIMES));
+            self.add(source, settings, wish, space, around);
         } else {
             self.remark("There can be no more than 64 slimes.");
         }
     }
 
-    fn add(&mut self, settings: &SlimeSettings, wish: Vec3, space: &mut Space, colliders: View) {
-        let body = cube(settings, settings.size_of_others());
-        // There must be room for the cube however it is turned about the vertical.
-        let room = Aabb::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * settings.size_of_others());
-        let mut obstacles = Obstacles::everywhere(colliders, room, HORIZON);
+    fn add(&mut self, source: Source, settings: &SlimeSettings, wish: Vec3, space: &mut Space, around: Surroundings) {
+        let (size, colliders) = (settings.size_of_others(), around.colliders.view(SLIMES));
+        let form = self.forms(around).get(&Recipe::whole(source), settings.side(size));
         let movers = colliders.near(&Aabb::EVERYWHERE).into_iter().filter(|piece| !piece.is_fixed());
         let taken = movers.map(|piece| piece.shape.bounds()).chain(self.all(space).map(|other| other.body.bounds()));
-        taken.enumerate().for_each(|(index, bounds)| obstacles.add_block(index, bounds.widened_for(&room)));
-        let place = obstacles.free_place(within_reach(wish), body.lattice().rest.iter().copied());
-        let mut state = SlimeState::new(body, self.take_id(), self.seed, space);
-        let turn = rotation::about(Vec3::Y, state.random.random_range(-PI..PI) / 4.0);
-        state.with_mut(space).restart(place, turn, Vec3::ZERO, colliders);
-        self.states.push(state);
+        let taken: Vec<Aabb> = taken.collect();
+        let mut slime = self.push(form, size, settings, space, colliders);
+        let room = turning_room(slime.body);
+        let mut obstacles = Obstacles::everywhere(colliders, room, HORIZON);
+        taken.iter().enumerate().for_each(|(index, bounds)| obstacles.add_block(index, bounds.widened_for(&room)));
+        let place = obstacles.free_place(within_reach(wish), slime.body.rest().iter().copied());
+        let turn = rotation::about(Vec3::Y, slime.state.random.random_range(-PI..PI) / 4.0);
+        slime.restart(place, turn, Vec3::ZERO, colliders);
     }
 
     pub(super) fn take_id(&mut self) -> u32 {
@@ -162,13 +201,14 @@ impl Slimes {
         self.remark = self.remark.and_then(|(text, ticks)| Some((text, ticks.checked_sub(1)?)));
         self.eager_ticks =
             if controls.direction() == Vec3::ZERO { self.eager_ticks.saturating_sub(1) } else { EAGER_TICKS };
-        self.go_on_merging(space, environment.colliders);
+        self.go_on_merging(settings, space, around);
+        self.match_detail(settings, space, around);
         let flock = Flock::new(self, space, settings, self.eager_ticks > 0);
         for (index, state) in self.states.iter_mut().enumerate() {
             let mut slime = state.with_mut(space);
             let (controls, gait) = match index {
                 0 => (*controls, Gait::driven(settings)),
-                _ => (slime.own_controls(&flock), Gait::following(settings, slime.size())),
+                _ => (slime.own_controls(&flock), Gait::following(settings, slime.body.lattice().scale)),
             };
             slime.prepare(settings, &controls, &gait, &flock, &environment);
         }
@@ -205,14 +245,24 @@ impl Slimes {
     /// Takes hold of the slime that is nearest to a point.
     pub(crate) fn grab(&mut self, at: Vec3, space: &mut Space) {
         self.release(space);
-        let at = within_reach(at);
-        let gap = |state: &SlimeState| {
-            space[state.body].positions().iter().map(|own| own.distance(at)).fold(f32::MAX, f32::min)
-        };
-        let free = self.states.iter_mut().filter(|state| state.joining.is_none());
-        if let Some(nearest) = free.min_by(|a, b| gap(a).total_cmp(&gap(b))) {
-            nearest.with_mut(space).grab(at);
+        if let Some(nearest) = self.nearest(within_reach(at), space) {
+            self.states[nearest].with_mut(space).grab(at);
         }
+    }
+
+    /// The slime that has the particle nearest to a point, among those that are not being merged.
+    pub(super) fn nearest(&self, point: Vec3, space: &Space) -> Option<usize> {
+        let gap = |index: &usize| {
+            space[self.states[*index].body].positions().iter().map(|own| own.distance(point)).fold(f32::MAX, f32::min)
+        };
+        (0..self.states.len())
+            .filter(|&index| self.states[index].joining.is_none())
+            .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+    }
+
+    /// The models that the slimes have.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.states.iter().map(|state| &state.form.recipe.source)
     }
 
     pub(crate) fn pull(&mut self, to: Vec3, space: &mut Space) {

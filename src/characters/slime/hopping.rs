@@ -37,9 +37,9 @@ pub(super) struct Flock {
 impl Flock {
     pub(super) fn new(slimes: &Slimes, space: &Space, settings: &SlimeSettings, is_eager: bool) -> Self {
         let habit = if settings.others == Others::Follow && !is_eager { Others::Rest } else { settings.others };
-        let area: f32 = slimes.all(space).map(|slime| slime.size().powi(2)).sum();
+        let area: f32 = slimes.all(space).map(|slime| slime.body.lattice().scale.powi(2)).sum();
         let driven = slimes.driven(space);
-        Self { habit, centre: driven.centre(), size: driven.size(), radius: area.sqrt() + ELBOW_ROOM }
+        Self { habit, centre: driven.centre(), size: driven.body.lattice().scale, radius: area.sqrt() + ELBOW_ROOM }
     }
 }
 

@@ -1,15 +1,16 @@
 //! Splitting the driven slime into eight, and drawing the others into it. Both keep the total volume.
 
-use glam::{UVec3, Vec3};
+use glam::Vec3;
 use rand::RngExt;
 
+use super::form::{Form, Recipe};
 use super::hopping::Flock;
 use super::settings::{LARGEST, MOST_SLIMES, SMALLEST};
 use super::{SlimeMut, SlimeSettings, SlimeState, Slimes};
 use crate::characters::{DT, SLIMES, Surroundings, TICK_RATE};
 use crate::physics::contact::View;
 use crate::physics::hash::StateHash;
-use crate::physics::soft_body::{Lattice, SoftBody};
+use crate::physics::soft_body::{SoftBody, corner_step};
 use crate::physics::space::Space;
 
 const PIECES: usize = 8;
@@ -60,7 +61,7 @@ impl Joining {
 }
 
 impl Slimes {
-    /// Cuts the driven slime in half along each axis. A piece from the top of its face is driven from then on.
+    /// Makes eight slimes of half the size out of the driven one. A piece from the top of its face is driven from then on.
     pub(crate) fn split(&mut self, settings: &SlimeSettings, space: &mut Space, around: Surroundings) {
         if self.driven(space).size() / 2.0 < SMALLEST * (1.0 - ROUNDING) {
             return self.remark("This slime is too small to split: none is under a quarter of a block.");
@@ -68,74 +69,100 @@ impl Slimes {
         if self.states.len() + PIECES - 1 > MOST_SLIMES {
             return self.remark("A split makes 8 slimes, and there can be no more than 64.");
         }
-        let whole = self.states.remove(0);
+        let (size, colliders) = ((self.states[0].size / 2.0).max(SMALLEST), around.colliders.view(SLIMES));
+        let form = self.forms(around).get(&self.states[0].form.recipe, settings.side(size));
+        let mut whole = self.states.remove(0);
         let body = space[whole.body].clone();
-        space.remove(whole.body.key());
-        for corner in 0..PIECES as u32 {
-            let side = (UVec3::splat(corner) >> UVec3::new(0, 1, 2) & 1).as_vec3() * 2.0 - 1.0;
-            let piece = eighth(&body, side, settings, around.colliders.view(SLIMES));
-            let mut piece =
-                SlimeState { recovery: whole.recovery, ..SlimeState::new(piece, self.take_id(), self.seed, space) };
-            piece.with_mut(space).burst(&body, side);
-            self.states.insert(0, piece);
+        for side in (0..PIECES).map(|corner| corner_step(corner).as_vec3() * 2.0 - 1.0) {
+            let piece = whole.with_mut(space).eighth(&form, size, side, settings, colliders);
+            let piece = SlimeState::new(form.clone(), size, piece, self.take_id(), self.seed, space);
+            let mut piece = self.states.insert_mut(0, SlimeState { recovery: whole.recovery, ..piece }).with_mut(space);
+            piece.dress(settings, colliders);
+            piece.burst(&body, side);
         }
+        space.remove(whole.body.key());
         self.states[0].droplets = whole.droplets;
         for state in &mut self.states {
             state.joining.take_if(|joining| matches!(joining, Joining::Homing { .. }));
         }
     }
 
-    /// Draws the others into the driven slime, the nearest first, for as long as there is room in it.
-    pub(crate) fn merge(&mut self, space: &mut Space) {
+    /// Draws the others into the driven slime, the nearest first, for as long as there is room in it. A piece that is
+    /// driven takes the shape of the whole again.
+    pub(crate) fn merge(&mut self, settings: &SlimeSettings, space: &mut Space, around: Surroundings) {
+        if self.states.len() == 1 && self.states[0].form.is_piece() {
+            return self.make_whole(settings, space, around);
+        }
         if self.states.len() == 1 {
             return self.remark("There is no other slime to merge with.");
         }
-        let driven = self.driven(space);
-        let (centre, mut room) = (driven.centre(), LARGEST.powi(3) * (1.0 + ROUNDING) - driven.size().powi(3));
+        let largest = self.whole_form(around).unit_volume() * LARGEST.powi(3) * (1.0 + ROUNDING);
+        let (centre, mut room) = (self.driven(space).centre(), largest - self.states[0].volume());
         let distance = |state: &SlimeState| state.with(space).centre().distance(centre);
         let mut nearest_first: Vec<&mut SlimeState> = self.states[1..].iter_mut().collect();
         nearest_first
             .sort_by(|a, b| b.joining.is_some().cmp(&a.joining.is_some()).then(distance(a).total_cmp(&distance(b))));
         for state in nearest_first {
             let mut slime = state.with_mut(space);
-            if slime.size().powi(3) <= room {
-                room -= slime.size().powi(3);
+            if slime.state.volume() <= room {
+                room -= slime.state.volume();
                 slime.interrupt();
                 slime.state.goal_size = slime.size();
                 slime.state.joining.get_or_insert(Joining::Homing { ticks_left: HOMING_TICKS });
             }
         }
         if self.states[1..].iter().any(|state| state.joining.is_none()) {
-            self.remark("Some slimes are left over, since none grows past three blocks.");
+            self.remark("Some slimes are left over, since none grows past three blocks, or three times its own size.");
         }
     }
 
+    fn whole_form(&self, around: Surroundings) -> Form {
+        let form = &self.states[0].form;
+        self.forms(around).get(&Recipe::whole(form.recipe.source.clone()), form.side)
+    }
+
+    /// Gives the driven piece the shape of the whole, at its own volume.
+    fn make_whole(&mut self, settings: &SlimeSettings, space: &mut Space, around: Surroundings) {
+        let (form, colliders) = (self.whole_form(around), around.colliders.view(SLIMES));
+        let mut driven = self.driven_mut(space);
+        let (size, fit) = (libm::cbrtf(driven.state.volume() / form.unit_volume()), *driven.body.fit());
+        (driven.state.form, driven.state.size, driven.state.goal_size) = (form, size, size);
+        driven.set_down(fit.centre, fit.upright(), fit.velocity, settings, colliders);
+        driven.dress(settings, colliders);
+    }
+
     /// Does one tick of a merge.
-    pub(super) fn go_on_merging(&mut self, space: &mut Space, colliders: View) {
-        let (centre, size) = (self.driven(space).centre(), self.driven(space).size());
+    pub(super) fn go_on_merging(&mut self, settings: &SlimeSettings, space: &mut Space, around: Surroundings) {
+        let is_melting = |state: &SlimeState| matches!(state.joining, Some(Joining::Melting { .. }));
+        if self.states[0].form.is_piece() && self.states.iter().any(is_melting) {
+            self.make_whole(settings, space, around);
+        }
+        let (driven, colliders) = (self.driven(space), around.colliders.view(SLIMES));
+        let (centre, span) = (driven.centre(), driven.span());
         let (mut freed, mut has_given_up) = (0.0, false);
         self.states.retain_mut(|state| {
             let mut slime = state.with_mut(space);
             match slime.state.joining {
                 None => {}
                 Some(Joining::Homing { ticks_left }) => {
-                    slime.state.joining = slime.home_in(ticks_left, centre, size);
+                    slime.state.joining = slime.home_in(ticks_left, centre, span);
                     has_given_up |= slime.state.joining.is_none();
                 }
                 Some(Joining::Melting { ticks_left: 0, .. }) => {
-                    freed += slime.size().powi(3);
+                    freed += slime.state.volume();
                     space.remove(state.body.key());
                     return false;
                 }
                 Some(Joining::Melting { ticks_left, step }) => {
-                    freed += slime.size().powi(3) - (slime.size() - step).powi(3);
+                    freed += slime.state.volume() - slime.state.form.unit_volume() * (slime.size() - step).powi(3);
                     slime.melt(ticks_left, step, centre, colliders);
                 }
             }
             true
         });
         if freed > 0.0 {
-            let (mut driven, size) = (self.driven_mut(space), libm::cbrtf(size.powi(3) + freed).min(LARGEST));
+            let mut driven = self.driven_mut(space);
+            let size = libm::cbrtf((driven.state.volume() + freed) / driven.state.form.unit_volume()).min(LARGEST);
             (driven.state.goal_size, driven.state.unlimited_size) = (size, None);
             driven.resize(size, colliders);
         }
@@ -145,14 +172,19 @@ impl Slimes {
     }
 }
 
-/// The eighth of a cube that lies on `side`, which is 1 or -1 along each of its axes.
-fn eighth(whole: &SoftBody, side: Vec3, settings: &SlimeSettings, colliders: View) -> SoftBody {
-    let (mut body, size) = (whole.clone(), (whole.lattice().size.x / 2.0).max(SMALLEST));
-    body.cut_down(Lattice::new(Vec3::splat(size), UVec3::splat(settings.side(size))), side * (size / 2.0), colliders);
-    body
-}
-
 impl SlimeMut<'_> {
+    /// The body that takes the eighth of its bounds on `side`, which is 1 or -1 along each of its axes. An eighth of a cube
+    /// is a cube, so it keeps its shape and its motion. Anything else is a small copy.
+    fn eighth(&self, form: &Form, size: f32, side: Vec3, settings: &SlimeSettings, colliders: View) -> SoftBody {
+        if form.figure.is_none() {
+            return self.recast(form, size, side * (size / 2.0), colliders);
+        }
+        let (mut body, fit, bounds) = (form.body(settings, size), self.body.fit(), self.body.lattice().bounds);
+        let centre = fit.centre + fit.rotation * (bounds.centre() + side * bounds.half_extents()) / 2.0;
+        body.restart(centre, fit.rotation, fit.velocity, colliders);
+        body
+    }
+
     /// Sends it flying from the `side` of the cube that it was cut from.
     fn burst(&mut self, whole: &SoftBody, side: Vec3) {
         let mut stray = |reach: f32| Vec3::from([(); 3].map(|()| self.state.random.random_range(-reach..reach)));
@@ -160,13 +192,14 @@ impl SlimeMut<'_> {
         let burst = outward.with_y(0.0) * BURST_SPEED + Vec3::Y * (BURST_LIFT * (1.5 + outward.y));
         let (velocity, spin) = (burst * (1.0 + stray(BURST_SPREAD)), stray(BURST_SPIN));
         // Speeds go with the root of the size, so that a burst of any size has the same shape.
-        let scale = whole.lattice().size.x.sqrt();
+        let scale = whole.lattice().scale.sqrt();
         self.body.add_motion(velocity * scale, spin / scale);
     }
 
-    /// What becomes of its flight to a slime of `size` at `centre` in this tick.
-    fn home_in(&self, ticks_left: u32, centre: Vec3, size: f32) -> Option<Joining> {
-        let reach = MELTING_DISTANCE * (size + self.size()) + self.body.fit().velocity.length() * DT;
+    /// What becomes of its flight to a slime that is `span` long at `centre` in this tick.
+    fn home_in(&self, ticks_left: u32, centre: Vec3, span: f32) -> Option<Joining> {
+        let reach = MELTING_DISTANCE * (span + self.body.lattice().size().max_element())
+            + self.body.fit().velocity.length() * DT;
         if self.centre().distance(centre) < reach {
             let step = self.size() * (1.0 - LAST_SHARE) / MELTING_TICKS as f32;
             return Some(Joining::Melting { ticks_left: MELTING_TICKS, step });
@@ -177,7 +210,7 @@ impl SlimeMut<'_> {
     /// The acceleration that draws it to the driven slime, against `gravity`.
     pub(super) fn homing_pull(&self, flock: &Flock, gravity: Vec3) -> Vec3 {
         let way = flock.centre - self.centre();
-        let gap = (way.with_y(0.0).length() - (flock.size + self.size()) / 2.0).max(0.0);
+        let gap = (way.with_y(0.0).length() - (flock.size + self.body.lattice().scale) / 2.0).max(0.0);
         let aim = way + Vec3::Y * (HOMING_ARC * gap);
         let velocity = aim.normalize_or_zero() * (HOMING_RATE * aim.length()).clamp(HOMING_SPEEDS[0], HOMING_SPEEDS[1]);
         ((velocity - self.body.fit().velocity) * HOMING_GRIP).clamp_length_max(STRONGEST_HOMING) - gravity
@@ -190,7 +223,7 @@ impl SlimeMut<'_> {
         let shrinkage = step / self.size();
         let pivot = self.centre() + (centre - self.centre()) * (1.5 / (ticks_left as f32 + 0.5) / shrinkage);
         self.body.hold_pose();
-        self.body.resize(Vec3::splat(self.state.goal_size), pivot, colliders);
+        self.resize_about(pivot, self.state.goal_size, colliders);
         self.state.joining = Some(Joining::Melting { ticks_left: ticks_left - 1, step });
     }
 }

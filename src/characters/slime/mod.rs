@@ -1,13 +1,17 @@
-//! Slimes: soft cubes that are driven, thrown, split, merged and played tricks on. docs/slime.md gives the methods and
-//! their limits.
+//! Slimes: cubes and models of jelly that are driven, thrown, split, cut, merged and played tricks on. docs/slime.md
+//! and docs/models.md give the methods and their limits.
 
+mod acting;
+mod cutting;
 mod drive;
 mod family;
+mod form;
 mod grab;
 mod hopping;
 mod merging;
 mod readings;
 mod recovery;
+mod reforming;
 mod saved;
 mod settings;
 #[cfg(test)]
@@ -15,29 +19,38 @@ mod tests;
 mod tick;
 mod tricks;
 
-use glam::{Quat, UVec3, Vec3};
+use glam::{Quat, Vec3};
 use rand_pcg::Pcg32;
 
+use self::acting::{Acting, PLAYING_POSTURE};
 use self::drive::Drive;
 pub(crate) use self::family::Slimes;
+use self::form::Form;
 use self::grab::Grab;
 use self::hopping::Hopping;
 use self::merging::Joining;
 pub(crate) use self::readings::Energy;
 use self::recovery::Recovery;
 pub(crate) use self::saved::SavedSlime;
-pub(crate) use self::settings::{Feel, MOST_SLIMES, SlimeSettings, Steering};
+pub(crate) use self::settings::{BoneFirmness, FIRMNESS_RANGE, Feel, MOST_SLIMES, SlimeSettings, Steering};
 use self::tick::Before;
 use self::tricks::Trick;
 use super::SLIMES;
 use super::controls::Controls;
 use super::droplets::Droplets;
-use crate::physics::contact::View;
-use crate::physics::soft_body::{Grip, Lattice, SoftBody};
+use crate::physics::contact::{Aabb, View};
+use crate::physics::soft_body::{Material, SoftBody};
 use crate::physics::space::{Handle, Space};
 
 /// Points from outside are brought within this distance of the origin along each axis, where `f32` is fine enough.
 const FURTHEST_POINT: f32 = 1000.0;
+
+/// Where a body has room however it is turned about the vertical, from its centre.
+fn turning_room(body: &SoftBody) -> Aabb {
+    let radius = body.rest().iter().map(|rest| rest.with_y(0.0).length()).fold(0.0, f32::max);
+    let Aabb { min, max } = Aabb::around(body.rest().iter().copied());
+    Aabb { min: Vec3::new(-radius, min.y, -radius), max: Vec3::new(radius, max.y, radius) }
+}
 
 /// A slime as others read it.
 #[derive(Clone, Copy)]
@@ -57,6 +70,9 @@ pub(crate) struct SlimeMut<'a> {
 struct SlimeState {
     id: u32,
     body: Handle<SoftBody>,
+    form: Form,
+    /// The edge of a cube, or how many times its own size a model is.
+    size: f32,
     /// The size that it is growing or shrinking to.
     goal_size: f32,
     /// The size that the sliders have asked for, while that is beyond the limits.
@@ -65,6 +81,7 @@ struct SlimeState {
     /// How fast its centre travelled in the last tick.
     speed: f32,
     drive: Drive,
+    acting: Acting,
     hopping: Hopping,
     grab: Option<Grab>,
     trick: Option<Trick>,
@@ -88,16 +105,19 @@ fn within_reach(point: Vec3) -> Vec3 {
 
 impl SlimeState {
     /// Its `id` also picks its stream of random numbers.
-    fn new(mut body: SoftBody, id: u32, seed: u64, space: &mut Space) -> Self {
+    fn new(form: Form, size: f32, mut body: SoftBody, id: u32, seed: u64, space: &mut Space) -> Self {
         body.membership.filter = SLIMES;
         Self {
             id,
-            goal_size: body.lattice().size.x,
+            form,
+            size,
+            goal_size: size,
             unlimited_size: None,
             before: Before::of(&body, &Controls::default()),
             body: space.add(body),
             speed: 0.0,
             drive: Drive::default(),
+            acting: Acting::default(),
             hopping: Hopping::default(),
             grab: None,
             trick: None,
@@ -113,6 +133,11 @@ impl SlimeState {
         }
     }
 
+    /// In blocks³, at rest.
+    fn volume(&self) -> f32 {
+        self.form.unit_volume() * self.size.powi(3)
+    }
+
     fn with<'a>(&'a self, space: &'a Space) -> Slime<'a> {
         Slime { state: self, body: &space[self.body] }
     }
@@ -122,39 +147,36 @@ impl SlimeState {
     }
 }
 
-/// A cube at the origin.
-fn cube(settings: &SlimeSettings, size: f32) -> SoftBody {
-    let lattice = Lattice::new(Vec3::splat(size), UVec3::splat(settings.side(size)));
-    SoftBody::new(lattice, settings.mass(size), settings.material(size), Grip::default())
-}
-
 impl SlimeMut<'_> {
     fn size(&self) -> f32 {
-        self.body.lattice().size.x
+        self.state.size
     }
 
     fn centre(&self) -> Vec3 {
         self.body.fit().centre
     }
 
-    /// Gives the body the lattice, the material and the mass that go with its size and its state.
+    /// Gives the body the material and the mass that go with its size and its state.
     fn conform(&mut self, settings: &SlimeSettings, colliders: View) {
-        let side = settings.side(self.state.goal_size.max(self.size()));
-        if side != self.body.lattice().counts.x && self.state.joining.is_none() {
-            self.body.resample(UVec3::splat(side), colliders);
-        }
-        let material = settings.material(self.size());
+        let material = self.state.form.material(settings, self.size());
+        let quickening = if self.state.acting.is_playing() { PLAYING_POSTURE } else { 1.0 };
+        let material = Material { posture: material.posture * quickening, ..material };
         let material = if self.state.recovery.is_some() { recovery::slackened(material) } else { material };
         if material != *self.body.material() {
             self.body.set_material(material, colliders);
         }
-        self.body.set_mass(settings.mass(self.size()));
+        self.body.set_mass(self.state.form.mass(settings, self.size()));
         self.body.stepping = settings.stepping();
     }
 
     /// Changes its size at once, about the middle of its foot.
     fn resize(&mut self, size: f32, colliders: View) {
-        self.body.resize(Vec3::splat(size), self.centre().with_y(self.body.bounds().min.y), colliders);
+        self.resize_about(self.centre().with_y(self.body.bounds().min.y), size, colliders);
+    }
+
+    fn resize_about(&mut self, pivot: Vec3, size: f32, colliders: View) {
+        self.body.resize(self.state.form.lattice(size), pivot, colliders);
+        self.state.size = size;
     }
 
     fn restart(&mut self, wish: Vec3, rotation: Quat, velocity: Vec3, colliders: View) {

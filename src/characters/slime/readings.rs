@@ -1,12 +1,15 @@
 //! What can be read from a slime.
 
-use glam::Vec3;
+use std::sync::Arc;
+
+use glam::{Affine3A, Vec3};
 use rand::RngExt;
 
 use super::Slime;
 use super::tricks::Trick;
 use crate::characters::PhysicsSettings;
 use crate::characters::droplets::Droplet;
+use crate::figure::Figure;
 use crate::physics::GRAVITY;
 use crate::physics::hash::StateHash;
 use crate::physics::soft_body::SoftBody;
@@ -42,14 +45,34 @@ impl<'a> Slime<'a> {
         self.state.body
     }
 
-    /// The length of its edge at rest.
+    /// The edge of a cube at rest, or how many times its own size a model is.
     pub(crate) fn size(self) -> f32 {
-        self.body.lattice().size.x
+        self.state.size
     }
 
-    /// Particles along each edge.
+    /// Its longest side at rest.
+    pub(crate) fn span(self) -> f32 {
+        self.body.lattice().size().max_element()
+    }
+
+    /// In blocks³.
+    pub(crate) fn volume(self) -> f32 {
+        self.state.volume() * self.body.volume_ratio()
+    }
+
+    /// Particles along each edge of a cube, or of the cube that has its detail.
     pub(crate) fn side(self) -> usize {
-        self.body.lattice().counts.x as usize
+        self.state.form.side as usize
+    }
+
+    /// Its shape, unless it is a whole cube.
+    pub(crate) fn figure(self) -> Option<&'a Arc<Figure>> {
+        self.state.form.figure.as_ref()
+    }
+
+    /// Where its animation has each bone. It is empty while none plays.
+    pub(crate) fn pose(self) -> &'a [Affine3A] {
+        &self.state.acting.pose
     }
 
     pub(crate) fn centre(self) -> Vec3 {
@@ -73,6 +96,7 @@ impl<'a> Slime<'a> {
         let state = self.state;
         self.body.hash(hash);
         state.drive.hash(hash);
+        state.acting.hash(hash);
         state.droplets.hash(hash);
         state.grab.iter().for_each(|grab| grab.hash(hash));
         state.trick.iter().for_each(|trick| trick.hash(hash));

@@ -2,8 +2,8 @@
 //! Deformations Based on Shape Matching" (2005).
 //!
 //! Springs cannot tell a cell from its mirror image, so they go slack, and a damped spring pulls each particle to its
-//! place in a cube about the slime's centre instead. That spring starts weak, so that the wreck slumps and can be seen,
-//! and tightens until the cube stands.
+//! place in the whole shape about the slime's centre instead. That spring starts weak, so that the wreck slumps and can be seen,
+//! and tightens until the shape stands.
 
 use glam::Quat;
 
@@ -16,19 +16,19 @@ use crate::physics::soft_body::{Material, SoftBody};
 const FREQUENCIES: [f32; 2] = [4.0, 40.0];
 const TIGHTENING_TICKS: u32 = 90;
 const DAMPING_RATIO: f32 = 0.55;
-/// The springs take over once it is this near to a cube, as a share of its size, or else after this many ticks.
+/// The springs take over once it is this near to its shape, as a share of its size, or else after this many ticks.
 const RECOVERED_DISTORTION: f32 = 0.012;
 const LONGEST_RECOVERY_TICKS: u32 = 150;
 /// Slack springs keep a trace of stiffness, in m²/s², so that they are still drawn.
 const SLACK_STIFFNESS: f32 = 1e-4;
 
 pub(super) fn slackened(material: Material) -> Material {
-    Material { stiffness: SLACK_STIFFNESS, is_protected: false, ..material }
+    Material { stiffness: SLACK_STIFFNESS, posture: 0.0, is_protected: false, ..material }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Recovery {
-    /// A wreck has no rotation of its own, so the cube keeps the one that the slime had.
+    /// A wreck has no rotation of its own, so it keeps the one that the slime had.
     rotation: Quat,
     ticks: u32,
 }
@@ -46,12 +46,12 @@ impl Recovery {
     pub(super) fn accelerate(&self, body: &mut SoftBody, colliders: View) {
         let share = (self.ticks as f32 / TIGHTENING_TICKS as f32).min(1.0);
         let frequency = FREQUENCIES[0] + (FREQUENCIES[1] - FREQUENCIES[0]) * share.powi(3);
-        let (fit, cube) = (*body.fit(), body.free_placement(body.fit().centre, self.rotation, colliders));
-        // A cube that has to make room is braked as a whole, or it would be thrown clear.
-        let is_cramped = fit.centre.distance(cube.translation.into()) > 0.0;
+        let (fit, whole) = (*body.fit(), body.free_placement(body.fit().centre, self.rotation, colliders));
+        // A shape that has to make room is braked as a whole, or it would be thrown clear.
+        let is_cramped = fit.centre.distance(whole.translation.into()) > 0.0;
         let drift = if is_cramped { glam::Vec3::ZERO } else { fit.velocity };
         body.accelerate(|body, particle| {
-            let way = cube.transform_point3(body.lattice().rest[particle]) - body.positions()[particle];
+            let way = whole.transform_point3(body.rest()[particle]) - body.positions()[particle];
             (way * frequency - (body.velocities()[particle] - drift) * (2.0 * DAMPING_RATIO)) * frequency
         });
     }

@@ -1,21 +1,23 @@
-//! Slimes as a preset holds them: whole cubes, each with its place and its motion.
+//! Slimes as a preset holds them: undeformed, each with its shape, its place and its motion.
 
 use glam::{Quat, Vec4};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::form::{Cut, MOST_CUTS, Recipe};
 use super::merging::Joining;
 use super::settings::{LARGEST, SMALLEST};
-use super::{Slime, SlimeSettings, SlimeState, Slimes, cube};
+use super::{Slime, SlimeSettings, Slimes};
 use crate::characters::{SLIMES, Surroundings};
 use crate::limits::bounded;
+use crate::model::Source;
 use crate::physics::space::Space;
 
 const FURTHEST: f32 = 4096.0;
 /// In blocks a second, and in radians a second.
 const FASTEST: f32 = 40.0;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct SavedSlime {
     #[schemars(inner(range(min = -FURTHEST, max = FURTHEST)))]
@@ -32,17 +34,35 @@ pub(crate) struct SavedSlime {
     #[schemars(inner(range(min = -FASTEST, max = FASTEST)))]
     #[serde(default)]
     spin: [f32; 3],
+    /// As in `slime.model` and `slime.model_texture`.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) model: String,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(crate) texture: String,
+    /// The cuts that made it, if it is a piece.
+    #[schemars(length(max = MOST_CUTS))]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    cuts: Vec<Cut>,
+}
+
+impl SavedSlime {
+    pub(crate) fn source(&self) -> Source {
+        Source { model: self.model.clone(), texture: self.texture.clone() }
+    }
 }
 
 impl Slime<'_> {
     fn saved(self, size: f32) -> SavedSlime {
-        let fit = self.body.fit();
+        let (fit, Recipe { source, cuts }) = (self.body.fit(), Recipe::clone(&self.state.form.recipe));
         SavedSlime {
             centre: bounded(fit.centre, FURTHEST),
             size: size.clamp(SMALLEST, LARGEST),
             rotation: bounded(fit.rotation, 1.0),
             velocity: bounded(fit.velocity, FASTEST),
             spin: bounded(fit.spin, FASTEST),
+            model: source.model,
+            texture: source.texture,
+            cuts,
         }
     }
 }
@@ -52,7 +72,8 @@ impl Slimes {
     pub(crate) fn save(&self, space: &Space) -> Vec<SavedSlime> {
         let is_melting = |slime: &Slime| matches!(slime.state.joining, Some(Joining::Melting { .. }));
         let (melting, others): (Vec<Slime>, Vec<Slime>) = self.all(space).skip(1).partition(is_melting);
-        let join = |size: f32, slime: Slime| libm::cbrtf(size.powi(3) + slime.size().powi(3));
+        let unit_volume = self.states[0].form.unit_volume();
+        let join = |size: f32, slime: Slime| libm::cbrtf(size.powi(3) + slime.state.volume() / unit_volume);
         let driven = self.driven(space).saved(melting.into_iter().fold(self.states[0].goal_size, join));
         std::iter::once(driven).chain(others.into_iter().map(|slime| slime.saved(slime.state.goal_size))).collect()
     }
@@ -68,14 +89,15 @@ impl Slimes {
         if saved.is_empty() {
             return;
         }
+        let (mut forms, colliders) = (self.forms(around), around.colliders.view(SLIMES));
         self.truncate(0, space);
         for saved in saved {
-            let mut body = cube(settings, saved.size);
+            let form =
+                forms.get(&Recipe { source: saved.source(), cuts: saved.cuts.clone() }, settings.side(saved.size));
             let rotation = Vec4::from(saved.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
-            body.restart(saved.centre.into(), rotation, saved.velocity.into(), around.colliders.view(SLIMES));
+            let body = self.push(form, saved.size, settings, space, colliders).body;
+            body.restart(saved.centre.into(), rotation, saved.velocity.into(), colliders);
             body.add_motion(glam::Vec3::ZERO, saved.spin.into());
-            let state = SlimeState::new(body, self.take_id(), self.seed, space);
-            self.states.push(state);
         }
     }
 }

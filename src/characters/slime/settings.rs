@@ -1,9 +1,11 @@
 //! The slime's parameters.
 
 use glam::{Quat, Vec3};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use crate::characters::TICK_RATE;
-use crate::physics::liquid::DENSITY;
+use crate::model::Source;
 use crate::physics::rotation;
 use crate::physics::soft_body::{self, Material, Stepping};
 
@@ -12,6 +14,8 @@ pub(crate) const MOST_SLIMES: usize = 64;
 pub(super) const SMALLEST: f32 = 0.25;
 pub(super) const LARGEST: f32 = 3.0;
 const COARSEST_LATTICE: u32 = 5;
+const MOST_BONES: usize = 1024;
+pub(crate) const FIRMNESS_RANGE: [f32; 2] = [0.25, 32.0];
 
 choices! {
     /// What the slimes do that are not driven.
@@ -51,7 +55,7 @@ choices! {
 parameters! {
     /// Where and how the slime starts.
     struct Start {
-        /// Where its centre starts. A place outside the arena or inside a block gives way to the nearest free one.
+        /// Where a cube's centre starts. A model's feet start half a block lower. A place outside the arena or inside a block gives way to the nearest free one.
         #[schemars(title = "Position", inner(range(min = -100.0, max = 100.0)), extend("unit" = "blocks"))]
         position: [f32; 3] = [0.0, 0.5, 0.0],
         /// How it is turned at the start: about the world's X, then Y, then Z.
@@ -70,8 +74,17 @@ impl Start {
     }
 }
 
+/// A multiplier on how stiff one bone of a model is, and on how firmly it holds its pose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct BoneFirmness {
+    pub(crate) name: String,
+    #[schemars(range(min = FIRMNESS_RANGE[0], max = FIRMNESS_RANGE[1]))]
+    pub(crate) firmness: f32,
+}
+
 parameters! {
-    /// A cube of jelly: a lattice of point masses joined by springs.
+    /// A cube or a model of jelly: a lattice of point masses joined by springs.
     struct SlimeSettings {
         /// Stiffness over density, for all the springs. A softer slime squashes more and wobbles more slowly.
         #[schemars(title = "Spring stiffness", range(min = 15.0, max = 2000.0), extend("unit" = "m²/s²", "log" = true))]
@@ -79,7 +92,8 @@ parameters! {
         /// How many slimes there are at the start. The first is driven. Changing this adds or takes away as many.
         #[schemars(title = "Slimes", range(min = 1, max = MOST_SLIMES), extend("unit" = ""))]
         count: u32 = 1,
-        /// The length of each slime's edge.
+        /// The length of a cube's edge. A model in the game's units has this times its own size, and any other has this
+        /// as its longest side.
         #[schemars(title = "Size", range(min = SMALLEST, max = LARGEST), extend("unit" = "blocks"))]
         size: f32 = 1.0,
         /// What the slimes do that are not driven.
@@ -94,9 +108,27 @@ parameters! {
         /// Whether the driven slime wears the cape.
         #[schemars(title = "Wears the cape")]
         caped: bool = false,
-        /// Particles along each edge. More give finer dents and cost more time. The pieces of a split have fewer.
+        /// Particles along each edge of a cube. A model gets up to 1.4 times as many in all as that cube. More give finer
+        /// dents and cost more time. The pieces of a split have fewer.
         #[schemars(title = "Detail", range(min = COARSEST_LATTICE, max = 16), extend("unit" = "particles"))]
         lattice: u32 = 8,
+        /// The driven slime's shape. It is empty for the cube, `player` for the current skin, `bunny`, `piglet`, `duck`,
+        /// `robot` or `table`, or the path of a model.
+        #[schemars(title = "Model", extend("group" = "Model"))]
+        model: String = String::new(),
+        /// A PNG for a model whose file names none. When this is empty, the one that evidently belongs to it is used.
+        #[schemars(title = "Its texture", extend("group" = "Model"))]
+        model_texture: String = String::new(),
+        /// One of the model's own animations, which the jelly follows over and over. When this is empty, it stands still.
+        #[schemars(title = "Animation", extend("group" = "Model"))]
+        animation: String = String::new(),
+        /// How quickly each part of a model is pulled back to its place in the whole. With little, it slumps.
+        #[schemars(title = "Holds its pose", range(min = 2.0, max = 60.0), extend("unit" = "rad/s", "log" = true, "group" = "Model"))]
+        posture: f32 = 12.0,
+        /// Bones to make firmer or softer, each with its `name` and a `firmness` from 0.25 to 32. A bone that is not
+        /// listed is as firm as its parent, and 1 is usual.
+        #[schemars(title = "Bones", length(max = MOST_BONES), extend("group" = "Model"))]
+        bones: Vec<BoneFirmness> = Vec::new(),
         /// Keeps the slime's volume and stops its cells from turning inside out. Without this protection, plain springs
         /// are left, and a hard landing collapses them.
         #[schemars(title = "Keeps its shape", extend("group" = "Springs"))]
@@ -161,16 +193,23 @@ impl SlimeSettings {
     pub(super) fn material(&self, size: f32) -> Material {
         let &Self { structural, shear, bending, corner_springs, core, damping, protection, .. } = self;
         let stiffness = self.stiffness * size.max(size.sqrt());
-        Material { stiffness, structural, shear, bending, corner_springs, core, damping, is_protected: protection }
+        let is_protected = protection;
+        Material { stiffness, structural, shear, bending, corner_springs, core, damping, posture: 0.0, is_protected }
     }
 
     pub(super) fn size_of_others(&self) -> f32 {
         (self.size * self.others_size).clamp(SMALLEST, LARGEST)
     }
 
-    /// In kilograms.
-    pub(super) fn mass(&self, size: f32) -> f32 {
-        self.density * DENSITY * size.powi(3)
+    /// The driven slime's model.
+    pub(crate) fn source(&self) -> Source {
+        self.source_of(&self.model)
+    }
+
+    /// A model by its name. It has the chosen texture if it is the driven slime's.
+    pub(crate) fn source_of(&self, model: &str) -> Source {
+        let is_painted = model == self.model && Source::is_path(model);
+        Source { model: model.to_owned(), texture: if is_painted { self.model_texture.clone() } else { String::new() } }
     }
 
     /// The particles along the edge of a slime of some size. One that is under the usual size keeps the usual spacing,

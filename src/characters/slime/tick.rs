@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 use rand::RngExt;
 
-use super::drive::{Drive, Gait, has_footing, is_tipping};
+use super::drive::{Drive, Gait, Righting, has_footing, is_tipping};
 use super::hopping::Flock;
 use super::merging::Joining;
 use super::settings::Integrator;
@@ -80,6 +80,7 @@ impl SlimeMut<'_> {
                 colliders,
             );
         }
+        self.act(settings, environment);
         self.conform(settings, colliders);
         if is_driven || self.is_busy() {
             self.body.wake();
@@ -109,7 +110,10 @@ impl SlimeMut<'_> {
         self.settle_on_ground(top_speed);
         self.bounce(&before, colliders);
         self.free_if_snagged(before.is_driven, colliders);
-        self.shed_droplets(settings);
+        // They are of the cube's own green, which no model has.
+        if self.state.form.recipe.source.is_cube() {
+            self.shed_droplets(settings);
+        }
         if settings.integrator != Integrator::Implicit {
             self.catch_blow_up();
         }
@@ -142,16 +146,18 @@ impl SlimeMut<'_> {
         if is_carried {
             self.state.drive = Drive::default();
         }
-        let push = self.state.drive.steer(gait, controls, self.body);
-        if !self.state.drive.is_idle() && self.state.recovery.is_none() {
-            let size = self.size();
+        let (righting, is_supported) = (self.righting(), has_footing(self.body) || self.state.acting.is_carried);
+        let push = self.state.drive.steer(gait, controls, righting, is_supported, self.body);
+        if (!self.state.drive.is_idle() || righting == Righting::Always) && self.state.recovery.is_none() {
+            let size = Vec3::splat(self.body.lattice().size().y).max(self.body.lattice().size());
             self.body.accelerate(|body, particle| {
-                push.at(body.positions()[particle] - body.fit().centre, body.lattice().rest[particle] / size)
+                push.at(body.positions()[particle] - body.fit().centre, body.rest()[particle] / size)
             });
         }
-        let is_gliding =
-            push.is_gliding || self.body.touches().shoved || self.is_spreading_foot() || self.state.recovery.is_some();
-        let is_tacky = self.state.tacky_ticks > 0 && self.state.rebound_ticks == 0 && !(is_carried || push.is_leaping);
+        let is_loose = self.state.recovery.is_some() || self.state.acting.is_playing();
+        let is_gliding = push.is_gliding || self.body.touches().shoved || self.is_spreading_foot() || is_loose;
+        let is_tacky =
+            self.state.tacky_ticks > 0 && self.state.rebound_ticks == 0 && !(is_carried || is_loose || push.is_leaping);
         let friction = settings.friction * if is_gliding { GLIDING_GRIP } else { 1.0 };
         self.body.grip = Grip {
             floors: friction,
@@ -159,6 +165,14 @@ impl SlimeMut<'_> {
             walls: 0.0,
             tack: if is_tacky { settings.tack * FULL_TACK } else { 0.0 },
         };
+    }
+
+    fn righting(&self) -> Righting {
+        match &self.state.form.figure {
+            None => Righting::WhenToppled,
+            Some(figure) if figure.is_piece() => Righting::Never,
+            Some(_) => Righting::Always,
+        }
     }
 
     /// A hard landing can fold the foot under a soft slime, where friction would keep it for good.
@@ -199,7 +213,7 @@ impl SlimeMut<'_> {
     }
 
     fn shed_droplets(&mut self, settings: &SlimeSettings) {
-        let (scale, centre) = (self.size().sqrt(), self.centre());
+        let (scale, centre) = (self.body.lattice().scale.sqrt(), self.centre());
         for impact in &self.body.touches().impacts {
             let speed = -impact.velocity.dot(impact.normal);
             let is_hard = speed > settings.droplet_threshold && self.body.lattice().is_on_surface(impact.particle);

@@ -1,12 +1,10 @@
 //! What buttons do to the slime: flatten, fix, scramble, mirror and teleport. A blow-up ends in a fix too.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use glam::{Affine3A, Quat, Vec3};
 use rand::RngExt;
 
 use super::recovery::{self, Recovery};
-use super::{SlimeMut, within_reach};
+use super::{SlimeMut, turning_room, within_reach};
 use crate::characters::{DT, SLIMES, Surroundings};
 use crate::physics::contact::{Aabb, Impulse, Obstacles, Shape, View};
 use crate::physics::hash::StateHash;
@@ -63,13 +61,13 @@ impl SlimeMut<'_> {
         }
     }
 
-    /// Eases it back to an upright cube over the next few ticks.
+    /// Eases it back to its shape, upright, over the next few ticks.
     pub(crate) fn fix(&mut self) {
         self.disturb();
-        self.ease_to_cube(self.centre());
+        self.ease_to_shape(self.centre());
     }
 
-    fn ease_to_cube(&mut self, wish: Vec3) {
+    fn ease_to_shape(&mut self, wish: Vec3) {
         self.state.trick = Some(self.fix_at(wish));
     }
 
@@ -90,7 +88,7 @@ impl SlimeMut<'_> {
 
     /// Throws every particle to a random place nearby.
     pub(crate) fn scramble(&mut self, around: Surroundings) {
-        let (centre, reach) = (self.centre(), SCATTER * self.size());
+        let (centre, reach) = (self.centre(), SCATTER * self.body.lattice().scale);
         let scatter = |_| centre + Vec3::from([(); 3].map(|()| self.state.random.random_range(-reach..reach)));
         let goals = self.body.positions().iter().map(scatter).collect();
         self.wreck(goals, around.colliders.view(SLIMES));
@@ -148,15 +146,17 @@ impl SlimeMut<'_> {
     pub(super) fn limit_rebound(&mut self, velocity_before: Vec3) {
         if self.state.rebound_ticks > 0 {
             self.state.rebound_ticks -= 1;
-            let (velocity, limit) =
-                (self.body.fit().velocity, (FASTEST_REBOUND * self.size().sqrt()).max(velocity_before.length()));
+            let (velocity, limit) = (
+                self.body.fit().velocity,
+                (FASTEST_REBOUND * self.body.lattice().scale.sqrt()).max(velocity_before.length()),
+            );
             // Falling is not its doing.
             let own = velocity.with_y(velocity.y.max(0.0));
             self.body.add_motion(own.clamp_length_max(limit) - own, Vec3::ZERO);
         }
     }
 
-    /// Eases a slime to a cube on open ground if it is knotted, snagged on a block or wedged between two, and so would
+    /// Eases a slime to its shape on open ground if it is knotted, snagged on a block or wedged between two, and so would
     /// never come to rest.
     pub(super) fn free_if_snagged(&mut self, is_driven: bool, colliders: View) {
         let touches = self.body.touches();
@@ -178,9 +178,9 @@ impl SlimeMut<'_> {
             self.body.wake();
         }
         if self.state.snagged_ticks == SNAGGED_TICKS {
-            // There must be room for the cube however it is turned about the vertical.
-            let cube = Aabb::about(Vec3::ZERO, Vec3::splat(FRAC_1_SQRT_2).with_y(0.5) * self.size());
-            self.ease_to_cube(Obstacles::everywhere(colliders, cube, HORIZON).open_ground(self.centre()));
+            self.ease_to_shape(
+                Obstacles::everywhere(colliders, turning_room(self.body), HORIZON).open_ground(self.centre()),
+            );
             self.state.snagged_ticks = 0;
             self.body.count_rescue();
         }
@@ -188,7 +188,7 @@ impl SlimeMut<'_> {
 
     fn press(&mut self, ticks_left: u32, colliders: View) {
         let bounds = self.body.bounds();
-        let height = (bounds.max.y - bounds.min.y) / self.size();
+        let height = (bounds.max.y - bounds.min.y) / self.body.lattice().size().y;
         let squash = 1.0 - (1.0 - FLATTENED_HEIGHT / height.max(FLATTENED_HEIGHT)) / ticks_left as f32;
         // It spreads to keep its volume, as far as there is room beside it.
         let spread = Vec3::new(squash.sqrt().recip(), squash, squash.sqrt().recip());
@@ -208,7 +208,7 @@ impl SlimeMut<'_> {
         let share = 2.0 / (ticks_left + 1) as f32;
         let rotation = rotation::between(fit.rotation, upright, share);
         let pose = Affine3A::from_rotation_translation(rotation, fit.centre.lerp(goal.translation.into(), share));
-        let moved = self.body.positions().iter().zip(&self.body.lattice().rest).map(|(&position, &rest)| {
+        let moved = self.body.positions().iter().zip(self.body.rest()).map(|(&position, &rest)| {
             pose.transform_point3((fit.rotation.inverse() * (position - fit.centre)).lerp(rest, share))
         });
         let shift = self.body.obstacles(colliders).shift_into_room(&Aabb::around(moved.clone()));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::{Aabb, Filter, Impulses, Piece, Points, Skin};
 use crate::physics::Environment;
@@ -113,10 +113,21 @@ pub(crate) struct Core {
     pub(crate) centre: Vec3,
     pub(crate) velocity: Vec3,
     pub(crate) mobility: f32,
-    /// How far the undeformed surface is from the centre, where it is nearest.
-    pub(crate) depth: f32,
+    /// How the body is turned, and its bounds about the centre when it is undeformed.
+    pub(crate) rotation: Quat,
+    pub(crate) bounds: Aabb,
+    /// Other things may rightly come to the centre of a hollow body, so its core meets only planes.
+    pub(crate) is_hollow: bool,
     /// It closes on its limit at no more than this rate, per second.
     pub(crate) rate: f32,
+}
+
+impl Core {
+    /// How deep the centre lies on the side `direction`, in the ellipsoid that fills the bounds.
+    pub(crate) fn depth_toward(&self, direction: Vec3) -> f32 {
+        let local = self.rotation.inverse() * direction;
+        (local / Vec3::select(local.cmpgt(Vec3::ZERO), self.bounds.max, self.bounds.min)).length().recip()
+    }
 }
 
 /// A change to the velocity of all a body's particles along a normal.

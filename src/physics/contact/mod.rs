@@ -27,6 +27,6 @@ pub(crate) use self::impulses::{Impulse, Impulses};
 pub(crate) use self::manifold::{Contact, Manifold};
 pub(crate) use self::obstacles::{Obstacles, SKIN, Slide};
 pub(crate) use self::query::{Patch, Points, Solid};
-pub(crate) use self::shapes::{Shape, Triangle};
+pub(crate) use self::shapes::{Shape, Triangle, nearest_on_triangle};
 pub(crate) use self::skin::{Skin, Topology};
 pub(crate) use self::tree::BoundsTree;

@@ -16,6 +16,10 @@ pub(crate) struct Triangle {
     pub(super) ridges: [Vec3; 3],
 }
 
+pub(crate) fn nearest_on_triangle(corners: [Vec3; 3], point: Vec3) -> Vec3 {
+    Triangle { corners, ridges: [Vec3::ZERO; 3] }.tangent(point).point
+}
+
 impl Triangle {
     fn tangent(&self, point: Vec3) -> Plane {
         let [a, b, c] = self.corners;

@@ -3,51 +3,23 @@
 //! A neighbour in the lattice is a fixed distance away in every array. Each array has a margin of zeros at both ends,
 //! so a kernel needs no special case at the surface: a spring or cell that does not exist has no stiffness.
 
-use std::iter::StepBy;
-use std::ops::{Deref, DerefMut, Range};
+use std::ops::{Deref, DerefMut};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x16, prelude::*};
 use glam::Vec3;
 
-use super::Lattice;
+use super::packing::Packing;
 use crate::physics::simd::{LANES, Wide};
-
-/// This many runs of all the arrays that a kernel reads fit the nearest cache.
-const TILE_RUNS: usize = 32;
 
 pub(super) type Lanes<S> = f32x16<S>;
 
-/// Where the particles lie in the arrays.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Layout {
-    /// The slot of the first particle.
-    pub(super) margin: usize,
-    end: usize,
-}
-
-impl Layout {
-    pub(super) fn new(lattice: &Lattice) -> Self {
-        // The longest reach is a bending spring's: two layers.
-        let margin = (2 * (lattice.counts.x * lattice.counts.y) as usize).next_multiple_of(LANES);
-        Self { margin, end: margin + lattice.rest.len().next_multiple_of(LANES) }
+impl Packing {
+    pub(super) fn scalars(&self) -> Scalars {
+        Scalars(vec![CacheLine([0.0; LANES]); self.slot_count / LANES])
     }
 
-    /// The first slot of each run of lanes.
-    pub(super) fn runs(self) -> StepBy<Range<usize>> {
-        (self.margin..self.end).step_by(LANES)
-    }
-
-    /// The same runs in groups: the first slot of each, and how many runs it has.
-    pub(super) fn tiles(self) -> impl Iterator<Item = (usize, usize)> {
-        self.runs().step_by(TILE_RUNS).map(move |slot| (slot, TILE_RUNS.min((self.end - slot) / LANES)))
-    }
-
-    pub(super) fn scalars(self) -> Scalars {
-        Scalars(vec![CacheLine([0.0; LANES]); (self.end + self.margin) / LANES])
-    }
-
-    pub(super) fn vectors(self) -> Vectors {
+    pub(super) fn vectors(&self) -> Vectors {
         Vectors([self.scalars(), self.scalars(), self.scalars()])
     }
 }

@@ -8,7 +8,8 @@
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3;
 
-use super::arrays::{Lanes, Layout, Scalars, Vectors};
+use super::arrays::{Lanes, Scalars, Vectors};
+use super::lattice::{corner_volume, handedness};
 use super::particles::Particles;
 use super::{Lattice, SoftBody};
 use crate::physics::contact::Obstacles;
@@ -23,6 +24,7 @@ const LONGEST_MOVE: f32 = 0.5;
 /// A corner of a cell that is being squeezed shut.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct TightCorner {
+    pub(super) cell: usize,
     /// The corner, and its neighbours along X, Y and Z.
     pub(super) particles: [usize; 4],
     /// The gradient of the Jacobian at each of them.
@@ -34,14 +36,14 @@ pub(super) struct TightCorner {
 impl TightCorner {
     /// One corner of a cell, if its Jacobian is under `least`.
     fn at(body: &Particles, cell: usize, corner: usize, least: f32) -> Option<Self> {
-        let corners = body.lattice.cell_corners();
-        let particles = [0, 1, 2, 4].map(|axis| cell + corners[corner ^ axis]);
+        let own = &body.lattice.cells[cell];
+        let particles = [0, 1, 2, 4].map(|axis| own.corners[corner ^ axis] as usize);
         let [x, y, z] = [1, 2, 3].map(|end| body.positions[particles[end]] - body.positions[particles[0]]);
-        let scale = handedness(corner) / body.lattice.spacing().element_product();
+        let scale = handedness(corner) / corner_volume(&own.corners_in(&body.lattice.rest), corner);
         let shortfall = least - scale * x.dot(y.cross(z));
         (shortfall > 0.0).then(|| {
             let (yz, zx, xy) = (y.cross(z) * scale, z.cross(x) * scale, x.cross(y) * scale);
-            Self { particles, gradients: [-(yz + zx + xy), yz, zx, xy], shortfall }
+            Self { cell, particles, gradients: [-(yz + zx + xy), yz, zx, xy], shortfall }
         })
     }
 }
@@ -50,14 +52,16 @@ impl SoftBody {
     /// Whether any corner of a cell is being squeezed shut, as it is in a fold.
     pub(crate) fn has_tight_corner(&self) -> bool {
         let is_tight = |cell, corner| TightCorner::at(&self.particles, cell, corner, TIGHT_JACOBIAN).is_some();
-        self.lattice().cells().any(|cell| (0..8).any(|corner| is_tight(cell, corner)))
+        (0..self.lattice().cells.len()).any(|cell| (0..8).any(|corner| is_tight(cell, corner)))
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Barrier {
-    layout: Layout,
-    cells: Vec<usize>,
+    /// The slot at which each cell starts.
+    slots: Vec<usize>,
+    /// For each corner of the cell that starts at a slot, what takes the volume of its edges to its Jacobian.
+    scales: [Scalars; 8],
     positions: Vectors,
     /// The least Jacobian of the cell that starts at each slot.
     jacobians: Scalars,
@@ -67,20 +71,25 @@ pub(super) struct Barrier {
 
 impl Barrier {
     pub(super) fn new(lattice: &Lattice) -> Self {
-        let layout = Layout::new(lattice);
-        Self {
-            layout,
-            cells: lattice.cells().collect(),
-            positions: layout.vectors(),
-            jacobians: layout.scalars(),
-            tight_cells: Vec::new(),
+        let packing = &lattice.packing;
+        let slots: Vec<usize> = lattice.cells.iter().map(|cell| packing.slot(cell.corners[0] as usize)).collect();
+        let mut scales: [Scalars; 8] = std::array::from_fn(|_| packing.scalars());
+        for (cell, &slot) in lattice.cells.iter().zip(&slots) {
+            let rest = cell.corners_in(&lattice.rest);
+            (0..8).for_each(|corner| scales[corner][slot] = handedness(corner) / corner_volume(&rest, corner));
         }
+        Self { slots, scales, positions: packing.vectors(), jacobians: packing.scalars(), tight_cells: Vec::new() }
     }
 
     /// Whether no corner's Jacobian is under `least`, which must itself count as tight.
     pub(super) fn holds(&mut self, body: &Particles, least: f32) -> bool {
         self.measure(body);
-        self.tight_cells.iter().all(|cell| self.jacobians[self.layout.margin + cell] >= least)
+        self.tight_cells.iter().all(|&cell| self.jacobians[self.slots[cell]] >= least)
+    }
+
+    /// The cells in which a Jacobian was under `least` when they were last measured.
+    pub(super) fn cells_under(&self, least: f32) -> impl Iterator<Item = usize> {
+        self.tight_cells.iter().copied().filter(move |&cell| !(least..).contains(&self.jacobians[self.slots[cell]]))
     }
 
     /// The corners that are tight, among the cells that were when the barrier was last enforced.
@@ -112,24 +121,24 @@ impl Barrier {
     }
 
     fn corners_of_cells_under(&self, least: f32) -> impl Iterator<Item = (usize, usize)> {
-        let cells = self.tight_cells.iter().filter(move |&cell| self.jacobians[self.layout.margin + cell] < least);
+        let cells = self.tight_cells.iter().filter(move |&&cell| self.jacobians[self.slots[cell]] < least);
         cells.flat_map(|&cell| (0..8).map(move |corner| (cell, corner)))
     }
 
     fn measure(&mut self, body: &Particles) {
         for (particle, &position) in body.positions.iter().enumerate() {
-            self.positions.set(self.layout.margin + particle, position);
+            self.positions.set(body.lattice.packing.slot(particle), position);
         }
         dispatch!(simd::level(), simd => self.measure_lanes(simd, &body.lattice));
-        let jacobians = &self.jacobians[self.layout.margin..];
         self.tight_cells.clear();
-        self.tight_cells.extend(self.cells.iter().filter(|&&cell| !(TIGHT_JACOBIAN..).contains(&jacobians[cell])));
+        let is_tight = |&cell: &usize| !(TIGHT_JACOBIAN..).contains(&self.jacobians[self.slots[cell]]);
+        self.tight_cells.extend((0..self.slots.len()).filter(is_tight));
     }
 
     #[inline(always)]
     fn measure_lanes<S: Simd>(&mut self, simd: S, lattice: &Lattice) {
-        let (corners, per_volume) = (lattice.cell_corners(), lattice.spacing().element_product().recip());
-        for slot in self.layout.runs() {
+        let corners = lattice.packing.cell_corners();
+        for slot in lattice.packing.runs() {
             let mut points = [Wide::zero(simd); 8];
             for (point, offset) in points.iter_mut().zip(corners) {
                 *point = self.positions.load(simd, slot + offset);
@@ -137,27 +146,21 @@ impl Barrier {
             let mut least = Lanes::splat(simd, f32::INFINITY);
             for (corner, &point) in points.iter().enumerate() {
                 let (x, y, z) = (points[corner ^ 1] - point, points[corner ^ 2] - point, points[corner ^ 4] - point);
-                least = least.min(x.dot(y.cross(z)) * handedness(corner));
+                least = least.min(x.dot(y.cross(z)) * self.scales[corner].load(simd, slot));
             }
-            self.jacobians.store(slot, least * per_volume);
+            self.jacobians.store(slot, least);
         }
     }
 }
 
-/// The sign of the volume of the edges that leave a corner of an undeformed cell.
-#[inline(always)]
-fn handedness(corner: usize) -> f32 {
-    if corner.count_ones().is_multiple_of(2) { 1.0 } else { -1.0 }
-}
-
 fn open_corner(
     body: &mut Particles,
-    TightCorner { particles, gradients, shortfall }: TightCorner,
+    TightCorner { particles, gradients, shortfall, .. }: TightCorner,
     obstacles: &Obstacles,
     loads: &[Vec3],
 ) {
     // Lengths are measured in the shortest spacing from here on.
-    let unit = body.lattice.spacing().min_element();
+    let unit = body.lattice.least_spacing;
     let gradients = gradients.map(|gradient| gradient * unit);
     let moves: [Vec3; 4] = std::array::from_fn(|end| gradients[end] / body.lattice.masses[particles[end]]);
     let effect: f32 = (0..4).map(|end| gradients[end].dot(moves[end])).sum();

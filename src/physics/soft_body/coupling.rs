@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::{Grip, SoftBody};
 use crate::physics::Environment;
 use crate::physics::contact::{
-    Body, Braking, Core, GROUND_SLOPE, Kind, Membership, Node, Profile, Seepage, Skin, Touched,
+    Aabb, Body, Braking, Core, GROUND_SLOPE, Kind, Membership, Node, Profile, Seepage, Skin, Touched,
 };
 
 /// A body that is squashed to less than this share of its volume, or is inside out, has no skin to speak of.
@@ -18,6 +18,11 @@ const BOTTOMING_RATE: f32 = 70.0;
 const LEAST_SUPPORT: f32 = 0.1;
 
 impl SoftBody {
+    fn rest_bounds(&self) -> Aabb {
+        let stance = &self.particles.stance;
+        if stance.is_empty() { self.lattice().bounds } else { Aabb::around(stance.iter().copied()) }
+    }
+
     fn has_skin(&self) -> bool {
         self.fit.deformation.determinant() > LEAST_VOLUME
     }
@@ -94,7 +99,9 @@ impl Body for SoftBody {
             centre: self.particles.centre(),
             velocity: self.particles.mean_velocity(),
             mobility: self.mass.recip(),
-            depth: self.lattice().size.min_element() / 2.0,
+            rotation: self.fit.rotation,
+            bounds: self.rest_bounds(),
+            is_hollow: self.lattice().is_hollow,
             rate: BOTTOMING_RATE * self.lattice().tempo(),
         })
     }

@@ -5,58 +5,98 @@ use std::sync::Arc;
 use glam::{Affine3A, Mat3, Quat, UVec3, Vec3};
 
 use super::guard::{Guard, free_placement};
+use super::particles::Particles;
 use super::springs::Springs;
-use super::{HORIZON, Lattice, Material, SPEED_CAP, SoftBody, Workspace};
+use super::{HORIZON, Lattice, Material, SPEED_CAP, SoftBody, Workspace, index};
 use crate::physics::contact::{Aabb, Obstacles, View};
+
+/// The state of a point of a body's material, and the particle that is nearest to it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample {
+    pub(crate) position: Vec3,
+    pub(crate) velocity: Vec3,
+    pub(crate) nearest: usize,
+}
 
 impl SoftBody {
     pub(crate) fn set_material(&mut self, material: Material, colliders: View) {
-        (self.springs, self.material) = (Arc::new(Springs::new(&material, self.lattice())), material);
+        (self.springs, self.material) = (Arc::new(Springs::new(&material, self.lattice(), &self.firmness)), material);
+        self.cluster_rotations.resize(self.springs.clusters().count(), self.fit.rotation);
+        *self.workspace = None;
         self.finish_edit(colliders);
     }
 
-    /// Changes the number of particles, keeping the shape and the motion.
-    pub(crate) fn resample(&mut self, counts: UVec3, colliders: View) {
-        self.cut_down(Lattice::new(self.lattice().size, counts), Vec3::ZERO, colliders);
+    /// Multiplies the stiffness and the posture of each group of cells.
+    pub(crate) fn set_firmness(&mut self, firmness: &[f32], colliders: View) {
+        if self.firmness != firmness {
+            firmness.clone_into(&mut self.firmness);
+            self.set_material(self.material, colliders);
+        }
     }
 
-    /// Keeps only the part that `lattice` covers when its centre is at `centre` in the undeformed box. That part keeps
-    /// its shape, its motion and its share of the mass.
-    pub(crate) fn cut_down(&mut self, lattice: Lattice, centre: Vec3, colliders: View) {
-        let (old, obstacles) = (&self.particles, self.obstacles(colliders));
-        self.mass *= (lattice.size / old.lattice.size).element_product();
-        let mut particles = old.resampled(Arc::new(lattice), centre);
-        // A new particle may lie in a collider whose edge pokes between the old ones, so it sets out from the nearest.
-        for (position, &rest) in particles.positions.iter_mut().zip(&particles.lattice.rest) {
-            let (cell, within) = old.lattice.locate(centre + rest);
-            *position = obstacles.sweep(old.positions[old.lattice.index(cell + within.round().as_uvec3())], *position);
+    /// For a box with `counts` particles along its axes: the state at a point of its undeformed shape.
+    pub(crate) fn sample_box(&self, counts: UVec3, rest: Vec3) -> Sample {
+        let place = (rest / self.lattice().size() + 0.5) * (counts - 1).as_vec3();
+        let cell = place.as_uvec3().min(counts - 2);
+        let within = place - cell.as_vec3();
+        let blend = |values: &[Vec3]| {
+            let [a, b, c, d] = [UVec3::ZERO, UVec3::Y, UVec3::Z, UVec3::Y + UVec3::Z].map(|row| {
+                let first = index(counts, cell + row);
+                values[first].lerp(values[first + 1], within.x)
+            });
+            a.lerp(b, within.y).lerp(c.lerp(d, within.y), within.z)
+        };
+        let nearest = index(counts, place.round().as_uvec3().min(counts - 1));
+        Sample { position: blend(self.positions()), velocity: blend(self.velocities()), nearest }
+    }
+
+    /// Gives it another lattice, whose particles take their state from `samples`. The mass is left as it is.
+    pub(crate) fn recast(&mut self, lattice: Arc<Lattice>, samples: &[Sample], colliders: View) {
+        let (obstacles, mut particles) = (self.obstacles(colliders), Particles::new(lattice));
+        for (particle, &Sample { position, velocity, nearest }) in samples.iter().enumerate() {
+            // A new particle may lie in a collider whose edge pokes between the old ones, so it sets out from one of those.
+            particles.positions[particle] = obstacles.sweep(self.positions()[nearest], position);
+            particles.velocities[particle] = velocity.clamp_length_max(SPEED_CAP);
         }
-        (self.particles, self.pose, *self.workspace) = (particles, None, None);
+        (self.particles, self.pose) = (particles, None);
         self.forget_contacts();
         self.set_material(self.material, colliders);
     }
 
-    /// Gives it another size at the same density. Its shape is scaled about `pivot`, as far as the colliders allow.
-    pub(crate) fn resize(&mut self, size: Vec3, pivot: Vec3, colliders: View) {
-        let lattice = Arc::new(Lattice::new(size, self.lattice().counts));
+    /// Gives it the same lattice in another size, at the same density. Its shape is scaled about `pivot`, as far as the
+    /// colliders allow.
+    pub(crate) fn resize(&mut self, lattice: Arc<Lattice>, pivot: Vec3, colliders: View) {
         let factor = lattice.scale / self.lattice().scale;
         let goals = self.positions().iter().map(|&position| pivot + (position - pivot) * factor).collect();
-        self.mass *= (size / self.lattice().size).element_product();
+        self.mass *= factor * factor * factor;
         self.particles.positions = self.reachable(goals, colliders);
-        (self.particles.lattice, *self.workspace) = (lattice, None);
+        self.particles.stance.iter_mut().for_each(|point| *point *= factor);
+        self.particles.lattice = lattice;
         self.set_material(self.material, colliders);
+    }
+
+    /// Turns its parts at their joints: each particle is to lie at its entry of `stance`, wherever the whole may be. Each
+    /// part must keep its own shape. An empty list takes it back to its lattice's shape.
+    pub(crate) fn set_stance(&mut self, stance: &[Vec3]) {
+        let centre = if stance.is_empty() { Vec3::ZERO } else { self.particles.mean(stance) };
+        let centred = stance.iter().map(|&point| point - centre);
+        if !centred.clone().eq(self.particles.stance.iter().copied()) {
+            self.particles.stance.clear();
+            self.particles.stance.extend(centred);
+            self.wake();
+        }
     }
 
     pub(crate) fn set_mass(&mut self, mass: f32) {
         self.mass = mass;
     }
 
-    /// Where the undeformed box would lie in the free place nearest to `wish`.
+    /// Where the undeformed body would lie in the free place nearest to `wish`.
     pub(crate) fn free_placement(&self, wish: Vec3, rotation: Quat, colliders: View) -> Affine3A {
-        free_placement(self.lattice(), colliders, wish, Mat3::from_quat(rotation))
+        free_placement(self.rest(), colliders, wish, Mat3::from_quat(rotation))
     }
 
-    /// Makes it an undeformed box in the free place nearest to `wish`, moving at `velocity`.
+    /// Sets it down undeformed in the free place nearest to `wish`, moving at `velocity`.
     pub(crate) fn restart(&mut self, wish: Vec3, rotation: Quat, velocity: Vec3, colliders: View) {
         self.particles.place(self.free_placement(wish, rotation, colliders));
         self.particles.velocities.fill(velocity.clamp_length_max(SPEED_CAP));
@@ -102,6 +142,7 @@ impl SoftBody {
     }
 
     fn forget_contacts(&mut self) {
+        self.cluster_rotations.fill(self.fit.rotation);
         self.supports.clear();
         self.loads.clear();
         self.pushes.clear();
@@ -149,7 +190,11 @@ impl SoftBody {
 
     /// Does the same at the end of a step.
     pub(super) fn guard_step(&mut self, colliders: View) {
-        let shift = self.guard(colliders, |guard, rotation, start| guard.mend_in_place(rotation, start));
+        // Mending the whole of a body that is squeezed between others would pop it into them.
+        let is_pressed = self.touches.pressed;
+        let shift = self.guard(colliders, |guard, rotation, start| {
+            if is_pressed && guard.undo_locally(start) { 0.0 } else { guard.mend_in_place(rotation, start) }
+        });
         self.touches.guard_shift = shift.unwrap_or_default();
     }
 

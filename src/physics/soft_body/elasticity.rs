@@ -7,8 +7,10 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::Lattice;
-use super::arrays::{Lanes, Layout, Scalars, Vectors, Window};
+use super::arrays::{Lanes, Scalars, Vectors, Window};
 use super::barrier::TightCorner;
+use super::clusters::ClusterTangent;
+use super::packing::Packing;
 use super::springs::{Family, Springs};
 use crate::physics::simd::{LANES, Wide};
 
@@ -33,27 +35,32 @@ pub(super) struct Elasticity {
     diagonals: [[usize; 2]; 4],
     /// For each diagonal, the gradient of the cell's volume, times the root of its stiffness.
     gradients: [Vectors; 4],
-    /// 1 where a cell starts, and 0 elsewhere.
-    is_cell: Scalars,
+    /// Where a cell starts: the root of its stiffness, and one over 64 times its volume at rest. Elsewhere they are 0.
+    root_stiffness: Scalars,
+    per_volume: Scalars,
     pressures: Scalars,
-    cell_volume: f32,
+    pub(super) joints: Vec<ClusterTangent>,
     /// Once they are linearised, their gradients are stored times the root of their stiffness.
     pub(super) tight_corners: Vec<TightCorner>,
 }
 
 impl Elasticity {
     pub(super) fn new(lattice: &Lattice, springs: &Springs) -> Self {
-        let (layout, corners) = (springs.layout, lattice.cell_corners());
-        let mut is_cell = layout.scalars();
-        lattice.cells().for_each(|cell| is_cell[layout.margin + cell] = 1.0);
+        let (packing, corners) = (&lattice.packing, lattice.packing.cell_corners());
+        let (mut root_stiffness, mut per_volume) = (packing.scalars(), packing.scalars());
+        for ((cell, volume), stiffness) in lattice.cells.iter().zip(&lattice.volumes).zip(&springs.cell_stiffness) {
+            let slot = packing.slot(cell.corners[0] as usize);
+            (root_stiffness[slot], per_volume[slot]) = (stiffness.sqrt(), (64.0 * volume).recip());
+        }
         Self {
-            families: vec![Tangent { along: layout.vectors(), across: layout.scalars() }; springs.families.len()],
+            families: vec![Tangent { along: packing.vectors(), across: packing.scalars() }; springs.families.len()],
             corner_springs: Vec::new(),
             diagonals: [7, 1, 2, 4].map(|to| [corners[7 - to], corners[to]]),
-            gradients: std::array::from_fn(|_| layout.vectors()),
-            is_cell,
-            pressures: layout.scalars(),
-            cell_volume: lattice.spacing().element_product(),
+            gradients: std::array::from_fn(|_| packing.vectors()),
+            root_stiffness,
+            per_volume,
+            pressures: packing.scalars(),
+            joints: springs.joints.iter().map(|_| ClusterTangent::default()).collect(),
             tight_corners: Vec::new(),
         }
     }
@@ -69,7 +76,7 @@ impl Elasticity {
         impulses: &mut Vectors,
     ) {
         for (family, tangent) in springs.families.iter().zip(&mut self.families) {
-            linearise_family(simd, springs.layout, family, positions, dt, tangent, impulses);
+            linearise_family(simd, &springs.packing, family, positions, dt, tangent, impulses);
         }
         self.linearise_volumes(simd, springs, positions, dt, impulses);
         self.linearise_corner_springs(springs, positions, dt, impulses);
@@ -85,20 +92,18 @@ impl Elasticity {
         dt: f32,
         impulses: &mut Vectors,
     ) {
-        let root_stiffness = springs.cell_stiffness.sqrt();
-        let per_volume = (64.0 * self.cell_volume).recip();
-        for slot in springs.layout.runs() {
-            let is_cell = self.is_cell.load(simd, slot);
+        for slot in springs.packing.runs() {
+            let (root_stiffness, per_volume) = (self.root_stiffness.load(simd, slot), self.per_volume.load(simd, slot));
             let mut spans = [Wide::zero(simd); 4];
             for (span, [from, to]) in spans.iter_mut().zip(self.diagonals) {
-                *span = (positions.load(simd, slot + to) - positions.load(simd, slot + from)) * is_cell;
+                *span = positions.load(simd, slot + to) - positions.load(simd, slot + from);
             }
             let [a, b, c, d] = spans;
             // Four times the cell's mean edge along each axis.
             let (x, y, z) = (a + b - c - d, a - b + c - d, a - b - c + d);
             let (yz, zx, xy) = (y.cross(z), z.cross(x), x.cross(y));
             let pressure = (x.dot(yz) * per_volume - 1.0) * root_stiffness;
-            let scale = Lanes::splat(simd, dt * root_stiffness * per_volume);
+            let scale = root_stiffness * per_volume * dt;
             let gradients = [yz + zx + xy, yz - zx - xy, zx - yz - xy, xy - yz - zx];
             for (diagonal, gradient) in gradients.into_iter().enumerate() {
                 let ([from, to], gradient) = (self.diagonals[diagonal], gradient * scale);
@@ -112,7 +117,7 @@ impl Elasticity {
     fn linearise_corner_springs(&mut self, springs: &Springs, positions: &Vectors, dt: f32, impulses: &mut Vectors) {
         self.corner_springs.clear();
         for spring in &springs.corner_springs {
-            let [from, to] = spring.ends.map(|end| springs.layout.margin + end);
+            let [from, to] = spring.ends.map(|end| springs.packing.slot(end));
             let span = positions.get(to) - positions.get(from);
             let per_length = (span.length_squared() + TINY).sqrt().recip();
             let tension = springs.corner_stiffness * (1.0 - spring.rest_length * per_length);
@@ -124,8 +129,8 @@ impl Elasticity {
 
     fn linearise_barrier(&mut self, springs: &Springs, dt: f32, impulses: &mut Vectors) {
         for corner in &mut self.tight_corners {
-            let stiffness = 2.0 * BARRIER_STIFFNESS * springs.cell_stiffness * corner.shortfall;
-            add_along(corner, springs.layout, stiffness * corner.shortfall / 2.0 * dt, impulses);
+            let stiffness = 2.0 * BARRIER_STIFFNESS * springs.cell_stiffness[corner.cell] * corner.shortfall;
+            add_along(corner, &springs.packing, stiffness * corner.shortfall / 2.0 * dt, impulses);
             corner.gradients = corner.gradients.map(|gradient| gradient * (stiffness.sqrt() * dt));
         }
     }
@@ -133,7 +138,7 @@ impl Elasticity {
     /// Sets `impulses` to the elastic impulse that moving at `velocities` for one time step would take away.
     #[inline(always)]
     pub(super) fn resist<S: Simd>(&mut self, simd: S, springs: &Springs, velocities: &Vectors, impulses: &mut Vectors) {
-        for slot in springs.layout.runs() {
+        for slot in springs.packing.runs() {
             let mut pressure = Lanes::splat(simd, 0.0);
             for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
                 let parting = velocities.load(simd, slot + to) - velocities.load(simd, slot + from);
@@ -142,7 +147,7 @@ impl Elasticity {
             self.pressures.store(slot, pressure);
         }
         // One family at a time reads few enough arrays for the prefetcher, and a tile stays in the nearest cache.
-        for tile in springs.layout.tiles() {
+        for tile in springs.packing.tiles() {
             for slot in (tile.0..).step_by(LANES).take(tile.1) {
                 let mut sum = Wide::zero(simd);
                 for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
@@ -156,14 +161,15 @@ impl Elasticity {
             }
         }
         for (spring, tangent) in springs.corner_springs.iter().zip(&self.corner_springs) {
-            let [from, to] = spring.ends.map(|end| springs.layout.margin + end);
+            let [from, to] = spring.ends.map(|end| springs.packing.slot(end));
             let parting = velocities.get(to) - velocities.get(from);
             exchange(impulses, from, to, tangent.along * tangent.along.dot(parting) + parting * tangent.across);
         }
+        self.joints.iter().for_each(|joint| joint.resist(velocities, impulses));
         for corner in &self.tight_corners {
             let ends = corner.particles.iter().zip(corner.gradients);
-            let opening = ends.map(|(end, gradient)| gradient.dot(velocities.get(springs.layout.margin + end))).sum();
-            add_along(corner, springs.layout, opening, impulses);
+            let opening = ends.map(|(&end, gradient)| gradient.dot(velocities.get(springs.packing.slot(end)))).sum();
+            add_along(corner, &springs.packing, opening, impulses);
         }
     }
 }
@@ -213,7 +219,7 @@ fn resistance<S: Simd>(
 #[inline(always)]
 fn linearise_family<S: Simd>(
     simd: S,
-    layout: Layout,
+    packing: &Packing,
     family: &Family,
     positions: &Vectors,
     dt: f32,
@@ -221,11 +227,11 @@ fn linearise_family<S: Simd>(
     impulses: &mut Vectors,
 ) {
     let one = Lanes::splat(simd, 1.0);
-    for slot in layout.runs() {
+    for slot in packing.runs() {
         let span = positions.load(simd, slot + family.offset) - positions.load(simd, slot);
         let stiffness = family.stiffness.load(simd, slot);
         let per_length = one / (span.dot(span) + TINY).sqrt();
-        let tension = stiffness * (one - per_length * family.length);
+        let tension = stiffness * (one - per_length * family.lengths.load(simd, slot));
         let across = tension.max(0.0);
         tangent.along.store(slot, span * (per_length * (stiffness - across).sqrt() * dt));
         tangent.across.store(slot, across * (dt * dt));
@@ -235,9 +241,9 @@ fn linearise_family<S: Simd>(
     }
 }
 
-fn add_along(corner: &TightCorner, layout: Layout, amount: f32, impulses: &mut Vectors) {
+fn add_along(corner: &TightCorner, packing: &Packing, amount: f32, impulses: &mut Vectors) {
     for (particle, gradient) in corner.particles.into_iter().zip(corner.gradients) {
-        impulses.set(layout.margin + particle, impulses.get(layout.margin + particle) + gradient * amount);
+        impulses.set(packing.slot(particle), impulses.get(packing.slot(particle)) + gradient * amount);
     }
 }
 

@@ -1,23 +1,27 @@
 //! The last resort, which turns the barrier's best effort into a guarantee. It is not physics, so its use is counted.
 //!
 //! A body that is still unsound after more barrier passes is blended, in small steps, towards its own best-fit
-//! squashed box, which keeps the look of the impact, and then towards an undeformed one. Both stay close to where the
-//! body is. If neither does, a step is taken back, since it began with a sound shape, and an edit ends in an undeformed
-//! box in a free place. So the guard always succeeds.
+//! squashed shape, which keeps the look of the impact, and then towards the undeformed one. Both stay close to where the
+//! body is. If neither does, a step is taken back, since it began with a sound shape, and an edit ends in the undeformed
+//! shape in a free place. So the guard always succeeds.
+
+use std::sync::Arc;
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::barrier::Barrier;
 use super::particles::Particles;
-use super::{Fit, HORIZON, Lattice};
+use super::{Cell, Fit, HORIZON};
 use crate::physics::contact::{Aabb, Obstacles, View};
 
 const LEAST_JACOBIAN: f32 = 0.05;
 /// The barrier gets this many more rounds, of this many passes each.
 const EXTRA_ROUNDS: usize = 8;
 const PASSES_PER_ROUND: usize = 6;
+/// A spoilt cell is taken halfway back to the shape that it had, up to this often.
+const LOCAL_ROUNDS: usize = 30;
 const BLEND_STEPS: usize = 20;
-/// The squashed box is a goal only while it has this much of the body's volume.
+/// The squashed shape is a goal only while it has this much of the body's volume.
 const LEAST_FIT_VOLUME: f32 = 0.4;
 /// The guard may hold a body back along its way, but moves its centre no further than this from that way, in metres.
 const LONGEST_SHIFT: f32 = 0.19;
@@ -75,12 +79,31 @@ impl<'a> Guard<'a> {
             })
     }
 
+    /// Takes the step back only round the cells that it has spoilt, and returns whether the body is then sound.
+    pub(super) fn undo_locally(&mut self, start: &[Vec3]) -> bool {
+        let lattice = Arc::clone(&self.particles.lattice);
+        for _ in 0..LOCAL_ROUNDS {
+            for cell in self.barrier.cells_under(LEAST_JACOBIAN).map(|cell| &lattice.cells[cell]) {
+                let [now, then] = [&self.particles.positions, start].map(|own| cell.corners_in(own));
+                let travel = (now.iter().sum::<Vec3>() - then.iter().sum::<Vec3>()) / 8.0;
+                for ((particle, now), then) in cell.corners.into_iter().zip(now).zip(then) {
+                    self.particles.positions[particle as usize] =
+                        self.obstacles.sweep(now, now.midpoint(then + travel));
+                }
+            }
+            if self.is_sound() {
+                return true;
+            }
+        }
+        false
+    }
+
     /// Ends a step that began with the sound shape `start`, and returns how far that took the centre from its way.
     /// `rotation` is the last known one.
     pub(super) fn mend_in_place(&mut self, rotation: Quat, start: &[Vec3]) -> f32 {
         let (way, velocity) =
             (Way { from: self.particles.mean(start), to: self.particles.centre() }, self.particles.mean_velocity());
-        let is_mended = self.blend_to_box(rotation, way)
+        let is_mended = self.blend_to_rest(rotation, way)
             || (self.blend_towards(start, way) && way.from.distance(self.particles.centre()) > STALLED_DISTANCE);
         if !is_mended {
             self.slide_whole(start, way, velocity);
@@ -113,21 +136,25 @@ impl<'a> Guard<'a> {
     /// Ends an edit, which may have left the body where there is no room for it.
     pub(super) fn mend_anywhere(&mut self, rotation: Quat) {
         let Fit { centre, rotation, .. } = self.particles.fit(rotation);
-        if !self.blend_to_box(rotation, Way { from: centre, to: centre }) {
-            let lattice = &self.particles.lattice;
-            self.particles.place(free_placement(lattice, self.colliders, centre, Mat3::from_quat(rotation)));
-            // Rounding may leave a freshly placed box a hair outside.
+        if !self.blend_to_rest(rotation, Way { from: centre, to: centre }) {
+            self.particles.place(free_placement(
+                self.particles.rest(),
+                self.colliders,
+                centre,
+                Mat3::from_quat(rotation),
+            ));
+            // Rounding may leave a freshly placed body a hair outside.
             self.particles.positions.iter_mut().for_each(|position| *position = self.obstacles.confine(*position));
         }
     }
 
-    fn blend_to_box(&mut self, rotation: Quat, way: Way) -> bool {
+    fn blend_to_rest(&mut self, rotation: Quat, way: Way) -> bool {
         let Fit { centre, deformation, rotation, .. } = self.particles.fit(rotation);
         let squashed = (deformation.determinant() > LEAST_FIT_VOLUME).then_some(deformation);
         squashed.into_iter().chain([Mat3::from_quat(rotation)]).any(|shape| {
-            let free = free_placement(&self.particles.lattice, self.colliders, centre, shape).translation;
+            let free = free_placement(self.particles.rest(), self.colliders, centre, shape).translation;
             let place = way.nearest(free.into()).move_towards(free.into(), LONGEST_GOAL_SHIFT);
-            let goals: Vec<Vec3> = self.particles.lattice.rest.iter().map(|&rest| place + shape * rest).collect();
+            let goals: Vec<Vec3> = self.particles.rest().iter().map(|&rest| place + shape * rest).collect();
             self.blend_towards(&goals, way)
         })
     }
@@ -141,9 +168,9 @@ impl<'a> Guard<'a> {
 
     fn is_impaled(&self) -> bool {
         let Particles { lattice, positions, .. } = &*self.particles;
-        let (corners, depth) = (lattice.cell_corners(), DEEPEST_COLLIDER * lattice.spacing().max_element());
-        let middle = |cell: usize| corners.iter().map(|corner| positions[cell + corner]).sum::<Vec3>() / 8.0;
-        self.obstacles.has_solids() && lattice.cells().any(|cell| self.obstacles.buries(middle(cell), depth))
+        let depth = DEEPEST_COLLIDER * lattice.greatest_spacing;
+        let middle = |cell: &Cell| cell.corners_in(positions).iter().sum::<Vec3>() / 8.0;
+        self.obstacles.has_solids() && lattice.cells.iter().any(|cell| self.obstacles.buries(middle(cell), depth))
     }
 
     /// Moves the particles towards their goals until the body is sound and near its way, and returns whether it is. Their velocities
@@ -163,13 +190,9 @@ impl<'a> Guard<'a> {
     }
 }
 
-/// The bounds of the lattice about its centre, once it is turned or squashed by `shape`.
-fn bounds_of(lattice: &Lattice, shape: Mat3) -> Aabb {
-    Aabb::about(Vec3::ZERO, shape.abs() * lattice.size / 2.0)
-}
-
-/// Places the lattice, turned or squashed by `shape`, in the free place nearest to `wish`.
-pub(super) fn free_placement(lattice: &Lattice, colliders: View, wish: Vec3, shape: Mat3) -> Affine3A {
-    let obstacles = Obstacles::everywhere(colliders, bounds_of(lattice, shape), HORIZON);
-    Affine3A::from_mat3_translation(shape, obstacles.free_place(wish, lattice.rest.iter().map(|&rest| shape * rest)))
+/// Places the points `rest`, turned or squashed by `shape`, in the free place nearest to `wish`.
+pub(super) fn free_placement(rest: &[Vec3], colliders: View, wish: Vec3, shape: Mat3) -> Affine3A {
+    let points = rest.iter().map(|&point| shape * point);
+    let obstacles = Obstacles::everywhere(colliders, Aabb::around(points.clone()), HORIZON);
+    Affine3A::from_mat3_translation(shape, obstacles.free_place(wish, points))
 }

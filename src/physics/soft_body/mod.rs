@@ -1,15 +1,17 @@
-//! Soft bodies: boxes of point masses and springs that keep their volume and cannot be turned inside out.
+//! Soft bodies: lattices of point masses and springs, of any shape, that keep their volume and cannot be turned inside out.
 //!
 //! With protection on, no step and no edit ends with an inverted cell, a NaN, or a particle inside a fixed collider,
 //! as long as the colliders leave room for the body. docs/physics.md gives the methods and their limits.
 
 mod arrays;
 mod barrier;
+mod clusters;
 mod coupling;
 mod edits;
 mod elasticity;
 mod guard;
 mod lattice;
+mod packing;
 mod particles;
 mod posing;
 mod solver;
@@ -21,10 +23,11 @@ mod tests;
 
 use std::sync::Arc;
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 use self::barrier::Barrier;
-pub(crate) use self::lattice::Lattice;
+pub(crate) use self::edits::Sample;
+pub(crate) use self::lattice::{Blueprint, Cell, Lattice, Site, corner_step, corner_volume, index, places};
 pub(crate) use self::particles::Fit;
 use self::particles::Particles;
 use self::posing::Glide;
@@ -49,7 +52,7 @@ pub(crate) const HORIZON: f32 = 4096.0;
 pub(crate) struct Material {
     /// Stiffness over density, in m²/s².
     pub(crate) stiffness: f32,
-    /// Multipliers on each kind of spring, and on all the springs of the inner box.
+    /// Multipliers on each kind of spring, and on all the springs of the core.
     pub(crate) structural: f32,
     pub(crate) shear: f32,
     pub(crate) bending: f32,
@@ -57,6 +60,8 @@ pub(crate) struct Material {
     pub(crate) core: f32,
     /// How quickly a wobble dies away, per second.
     pub(crate) damping: f32,
+    /// The angular frequency at which each particle is pulled to its place in the whole shape. A figure on legs needs it.
+    pub(crate) posture: f32,
     /// Without protection there is no volume term, barrier or guard, and the springs can collapse.
     pub(crate) is_protected: bool,
 }
@@ -168,7 +173,11 @@ pub(crate) struct SoftBody {
     pub(crate) membership: Membership,
     mass: f32,
     material: Material,
+    /// A multiplier for each group of cells.
+    firmness: Vec<f32>,
     springs: Arc<Springs>,
+    /// How each of the springs' clusters was turned in the last substep.
+    cluster_rotations: Vec<Quat>,
     pub(crate) grip: Grip,
     pub(crate) stepping: Stepping,
     particles: Particles,
@@ -196,12 +205,15 @@ pub(crate) struct SoftBody {
 
 impl SoftBody {
     /// Undeformed and at rest, at the origin.
-    pub(crate) fn new(lattice: Lattice, mass: f32, material: Material, grip: Grip) -> Self {
-        let (springs, particles) = (Arc::new(Springs::new(&material, &lattice)), Particles::new(Arc::new(lattice)));
+    pub(crate) fn new(lattice: impl Into<Arc<Lattice>>, mass: f32, material: Material, grip: Grip) -> Self {
+        let particles = Particles::new(lattice.into());
+        let springs = Arc::new(Springs::new(&material, &particles.lattice, &[]));
         Self {
             membership: Membership::default(),
             mass,
             material,
+            firmness: Vec::new(),
+            cluster_rotations: vec![Quat::IDENTITY; springs.clusters().count()],
             springs,
             grip,
             stepping: Stepping::default(),
@@ -307,7 +319,11 @@ impl SoftBody {
         &self.particles.lattice
     }
 
-    /// X runs fastest, then Y, then Z.
+    /// Where each particle would lie in its present stance if nothing deformed it, from its centre.
+    pub(crate) fn rest(&self) -> &[Vec3] {
+        self.particles.rest()
+    }
+
     pub(crate) fn positions(&self) -> &[Vec3] {
         &self.particles.positions
     }
@@ -337,19 +353,24 @@ impl SoftBody {
         let Fit { centre, rotation, deformation, .. } = self.fit;
         let stretch = Mat3::from_quat(rotation.inverse()) * deformation;
         let stretch = Vec3::new(stretch.x_axis.x, stretch.y_axis.y, stretch.z_axis.z).abs();
-        OrientedBox { centre, half_extents: stretch * self.lattice().size / 2.0, rotation }
+        let bounds = self.lattice().bounds;
+        OrientedBox {
+            centre: centre + deformation * bounds.centre(),
+            half_extents: stretch * bounds.half_extents(),
+            rotation,
+        }
     }
 
     /// Its signed volume, as a share of its volume at rest.
     pub(crate) fn volume_ratio(&self) -> f32 {
-        self.particles.cell_volumes().sum::<f32>() / self.lattice().cell_count() as f32
+        self.particles.cell_volumes().zip(&self.lattice().cells).map(|(volume, cell)| volume * cell.mass).sum()
     }
 
-    /// The RMS distance of its particles from those of the undeformed box in its place, as a share of its size.
+    /// The RMS distance of its particles from those of the undeformed shape in its place, as a share of its size.
     pub(crate) fn distortion(&self) -> f32 {
         let (Fit { centre, rotation, .. }, lattice) = (self.fit, self.lattice());
         let squares =
-            self.positions().iter().zip(&lattice.rest).map(|(at, &rest)| at.distance_squared(centre + rotation * rest));
+            self.positions().iter().zip(self.rest()).map(|(at, &rest)| at.distance_squared(centre + rotation * rest));
         (squares.sum::<f32>() / lattice.rest.len() as f32).sqrt() / lattice.scale
     }
 
@@ -361,16 +382,17 @@ impl SoftBody {
 
     /// Per unit mass.
     pub(crate) fn elastic_energy(&self) -> f32 {
-        self.springs.energy(&self.particles)
+        let clusters = self.springs.clusters().zip(&self.cluster_rotations);
+        let in_clusters: f32 = clusters.map(|(cluster, &rotation)| cluster.energy(&self.particles, rotation)).sum();
+        self.springs.energy(&self.particles) + in_clusters
     }
 
     /// The RMS difference between the velocities of neighbours. An unstable integrator makes them swing against each
     /// other, which no real motion does for long.
     pub(crate) fn jitter(&self) -> f32 {
-        let (corners, velocities) = (self.lattice().cell_corners(), self.velocities());
-        let edges = self.lattice().cells().flat_map(|cell| [1, 2, 4].map(|axis| [cell, cell + corners[axis]]));
-        let squares: f32 = edges.map(|[from, to]| velocities[from].distance_squared(velocities[to])).sum();
-        (squares / (3 * self.lattice().cell_count()) as f32).sqrt()
+        let cells = self.lattice().cells.iter().map(|cell| cell.corners_in(self.velocities()));
+        let squares: f32 = cells.flat_map(|own| [1, 2, 4].map(|axis| own[0].distance_squared(own[axis]))).sum();
+        (squares / (3 * self.lattice().cells.len()) as f32).sqrt()
     }
 
     pub(crate) fn springs(&self) -> impl Iterator<Item = Spring> {
@@ -392,6 +414,7 @@ impl SoftBody {
         self.membership.sleep.hash(hash);
         let Touches { ground, pressed, shoved, edge, barrier, .. } = self.touches;
         hash.add(&[self.fit.rotation]);
+        hash.add(&self.cluster_rotations);
         hash.add(&[self.piled_time, self.touches.wet_area]);
         hash.add(&[self.pose.is_some(), ground, pressed, shoved, edge, barrier]);
     }

@@ -1,7 +1,4 @@
 //! The particles, and what can be said of them as a whole: their centre, motion, best-fit shape and volume.
-//!
-//! The best-fit rotation follows Müller, Bender, Chentanez and Macklin, "A Robust Method to Extract the Rotational
-//! Part of Deformations" (2016), which never yields a reflection.
 
 use std::sync::Arc;
 
@@ -19,13 +16,15 @@ pub(super) struct Particles {
     pub(super) lattice: Arc<Lattice>,
     pub(super) positions: Vec<Vec3>,
     pub(super) velocities: Vec<Vec3>,
+    /// The shape at rest once its parts have been turned at their joints. It is empty while they have not.
+    pub(super) stance: Vec<Vec3>,
 }
 
 /// The affine and the rigid motion that come closest to the particles' own.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Fit {
     pub(crate) centre: Vec3,
-    /// Takes the undeformed box to the best-fit squashed one.
+    /// Takes the undeformed shape to the best-fit squashed one.
     pub(crate) deformation: Mat3,
     pub(crate) rotation: Quat,
     pub(crate) velocity: Vec3,
@@ -43,21 +42,19 @@ impl Fit {
 impl Particles {
     /// Undeformed and at rest, at the origin.
     pub(super) fn new(lattice: Arc<Lattice>) -> Self {
-        Self { positions: lattice.rest.clone(), velocities: vec![Vec3::ZERO; lattice.rest.len()], lattice }
+        let (positions, velocities) = (lattice.rest.clone(), vec![Vec3::ZERO; lattice.rest.len()]);
+        Self { lattice, positions, velocities, stance: Vec::new() }
     }
 
-    /// The shape and motion of the part of the undeformed box that `lattice` covers when its centre is at `centre`.
-    pub(super) fn resampled(&self, lattice: Arc<Lattice>, centre: Vec3) -> Self {
-        let sample =
-            |values| lattice.rest.iter().map(|&rest| self.lattice.interpolate(values, centre + rest)).collect();
-        Self { positions: sample(&self.positions), velocities: sample(&self.velocities), lattice }
+    /// Where each particle would lie if nothing deformed the body, from its centre.
+    #[inline]
+    pub(super) fn rest(&self) -> &[Vec3] {
+        if self.stance.is_empty() { &self.lattice.rest } else { &self.stance }
     }
 
-    /// Puts every particle where `placement` takes its place in the undeformed box.
+    /// Puts every particle where `placement` takes its place in the undeformed shape.
     pub(super) fn place(&mut self, placement: Affine3A) {
-        for (position, &rest) in self.positions.iter_mut().zip(&self.lattice.rest) {
-            *position = placement.transform_point3(rest);
-        }
+        self.positions = self.rest().iter().map(|&rest| placement.transform_point3(rest)).collect();
     }
 
     pub(super) fn bounds(&self) -> Aabb {
@@ -83,35 +80,23 @@ impl Particles {
 
     /// The best fit, with its rotation sought from `guess`.
     pub(super) fn fit(&self, guess: Quat) -> Fit {
-        let Lattice { rest, masses, .. } = &*self.lattice;
+        let masses = &self.lattice.masses;
         let RigidMotion { centre, velocity, spin } =
             RigidMotion::of(&self.positions, &self.velocities, |particle| masses[particle]);
-        let (mut moment, mut rest_spread) = (Mat3::ZERO, Vec3::ZERO);
-        for ((&position, &rest), &mass) in self.positions.iter().zip(rest).zip(masses) {
-            let arm = (position - centre) * mass;
-            moment += Mat3::from_cols(arm * rest.x, arm * rest.y, arm * rest.z);
-            rest_spread += mass * rest * rest;
+        let (mut moment, mut rest_spread) = (Mat3::ZERO, Mat3::ZERO);
+        for ((&position, &rest), &mass) in self.positions.iter().zip(self.rest()).zip(masses) {
+            let (arm, weighted) = (position - centre, rest * mass);
+            moment += Mat3::from_cols(arm * weighted.x, arm * weighted.y, arm * weighted.z);
+            rest_spread += Mat3::from_cols(rest * weighted.x, rest * weighted.y, rest * weighted.z);
         }
-        let deformation = moment * Mat3::from_diagonal(rest_spread.recip());
-        Fit { centre, deformation, rotation: nearest_rotation(deformation, guess), velocity, spin }
+        // The deformation's own rotation would put a false twist into a long body.
+        let rotation = rotation::nearest(moment, guess, ROTATION_ITERATIONS);
+        Fit { centre, deformation: moment * rest_spread.inverse(), rotation, velocity, spin }
     }
 
     /// Each cell's signed volume, as a share of its volume at rest.
     pub(super) fn cell_volumes(&self) -> impl Iterator<Item = f32> {
-        let (corners, scale) = (self.lattice.cell_corners(), (4.0 * self.lattice.spacing()).element_product().recip());
-        self.lattice.cells().map(move |cell| {
-            let [a, b, c, d] =
-                [7, 1, 2, 4].map(|to| self.positions[cell + corners[to]] - self.positions[cell + corners[7 - to]]);
-            (a + b - c - d).dot((a - b + c - d).cross(a - b - c + d)) * scale
-        })
+        let cells = self.lattice.cells.iter().zip(&self.lattice.volumes);
+        cells.map(|(cell, at_rest)| cell.volume_in(&self.positions) / at_rest)
     }
-}
-
-fn nearest_rotation(deformation: Mat3, guess: Quat) -> Quat {
-    (0..ROTATION_ITERATIONS).fold(guess, |rotation, _| {
-        let axes = Mat3::from_quat(rotation);
-        let torque: Vec3 = (0..3).map(|axis| axes.col(axis).cross(deformation.col(axis))).sum();
-        let agreement: f32 = (0..3).map(|axis| axes.col(axis).dot(deformation.col(axis))).sum();
-        (rotation::from_vector(torque / agreement.abs().max(1.0)) * rotation).normalize()
-    })
 }

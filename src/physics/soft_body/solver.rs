@@ -2,15 +2,17 @@
 //!
 //! Conjugate gradients solve `(inertia + dt² stiffness) change = impulse` without forming the matrix. The
 //! preconditioner is the inertia alone, so that in free flight every iterate keeps the momentum, however early the
-//! iteration stops. Manifold are constraints, which filter the search as in that paper.
+//! iteration stops. Contacts are constraints, which filter the search as in that paper.
 
 use fearless_simd::{dispatch, prelude::*};
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use super::Lattice;
-use super::arrays::{Lanes, Layout, Scalars, Vectors};
+use super::arrays::{Lanes, Scalars, Vectors};
 use super::barrier::TightCorner;
 use super::elasticity::Elasticity;
+use super::packing::Packing;
+use super::particles::Particles;
 use super::springs::Springs;
 use crate::physics::contact::Manifold;
 use crate::physics::simd::{self, Wide, total};
@@ -36,7 +38,7 @@ pub(crate) enum Integrator {
 
 #[derive(Debug)]
 pub(super) struct Solver {
-    layout: Layout,
+    packing: Packing,
     elasticity: Elasticity,
     positions: Vectors,
     /// Each particle's mass plus the drag of friction on it, and one over that.
@@ -54,18 +56,18 @@ pub(super) struct Solver {
 
 impl Solver {
     pub(super) fn new(lattice: &Lattice, springs: &Springs) -> Self {
-        let layout = springs.layout;
+        let packing = &lattice.packing;
         let mut solver = Self {
-            layout,
+            packing: packing.clone(),
             elasticity: Elasticity::new(lattice, springs),
-            positions: layout.vectors(),
-            inertia: layout.scalars(),
-            mobility: layout.scalars(),
-            freedom: [layout.vectors(), layout.vectors()],
-            change: layout.vectors(),
-            residual: layout.vectors(),
-            direction: layout.vectors(),
-            response: layout.vectors(),
+            positions: packing.vectors(),
+            inertia: packing.scalars(),
+            mobility: packing.scalars(),
+            freedom: [packing.vectors(), packing.vectors()],
+            change: packing.vectors(),
+            residual: packing.vectors(),
+            direction: packing.vectors(),
+            response: packing.vectors(),
         };
         lattice.masses.iter().enumerate().for_each(|(particle, &mass)| solver.release(particle, mass));
         solver
@@ -75,7 +77,7 @@ impl Solver {
     /// elasticity if it moves so.
     #[inline]
     pub(super) fn set(&mut self, particle: usize, position: Vec3, guess: Vec3, impulse: Vec3) {
-        let slot = self.layout.margin + particle;
+        let slot = self.packing.slot(particle);
         self.positions.set(slot, position);
         self.direction.set(slot, guess);
         self.residual.set(slot, impulse);
@@ -95,7 +97,7 @@ impl Solver {
 
     #[inline]
     fn constrain(&mut self, particle: usize, inertia: f32, [diagonal, rest]: [Vec3; 2]) {
-        let slot = self.layout.margin + particle;
+        let slot = self.packing.slot(particle);
         (self.inertia[slot], self.mobility[slot]) = (inertia, inertia.recip());
         self.freedom[0].set(slot, diagonal);
         self.freedom[1].set(slot, rest);
@@ -104,18 +106,37 @@ impl Solver {
     /// How far a particle's new velocity is from the guess.
     #[inline]
     pub(super) fn change(&self, particle: usize) -> Vec3 {
-        self.change.get(self.layout.margin + particle)
+        self.change.get(self.packing.slot(particle))
     }
 
     /// The impulse on a particle that the solution leaves unexplained. Its contacts supply the opposite.
     #[inline]
     pub(super) fn residual(&self, particle: usize) -> Vec3 {
-        self.residual.get(self.layout.margin + particle)
+        self.residual.get(self.packing.slot(particle))
     }
 
     /// The sum of those impulses. It is not zero where the rows push the body as a whole, and the iteration stopped early.
     pub(super) fn total_residual(&self) -> Vec3 {
         self.residual.total()
+    }
+
+    /// Adds the pulls of the joints and of the posture to the rows. `rotations` has that of each.
+    pub(super) fn pull_clusters(&mut self, springs: &Springs, particles: &Particles, rotations: &mut [Quat], dt: f32) {
+        for ((joint, tangent), rotation) in springs.joints.iter().zip(&mut self.elasticity.joints).zip(&mut *rotations)
+        {
+            let fit = joint.fit(particles, rotation);
+            joint.pull(&fit, particles, dt, &mut self.residual);
+            joint.linearise(&fit, particles, dt, tangent);
+        }
+        // The posture is soft enough to be explicit, and a tangent over every particle would double the cost of a step.
+        if let Some((posture, rotation)) = springs.posture.as_ref().zip(rotations.last_mut()) {
+            posture.pull(
+                &posture.fit(particles, rotation),
+                particles,
+                dt * posture.stable_share(dt),
+                &mut self.residual,
+            );
+        }
     }
 
     /// Solves for the rows that were set since the last call, which must be all of them.
@@ -140,7 +161,7 @@ impl Solver {
     /// Without the stiffness, each particle's row stands alone.
     #[inline(always)]
     fn divide_by_inertia<S: Simd>(&mut self, simd: S) {
-        for slot in self.layout.runs() {
+        for slot in self.packing.runs() {
             let residual = self.residual.load(simd, slot);
             let free = self.free_part(simd, slot, residual);
             self.change.store(slot, free * self.mobility.load(simd, slot));
@@ -160,7 +181,7 @@ impl Solver {
             if round == 0 {
                 error = self.advance(simd, 1.0);
                 goal = (error * TOLERANCE * TOLERANCE).max(NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED);
-                for slot in self.layout.runs() {
+                for slot in self.packing.runs() {
                     self.change.store(slot, Wide::zero(simd));
                 }
             } else {
@@ -178,7 +199,7 @@ impl Solver {
     #[inline(always)]
     fn add_inertia<S: Simd>(&mut self, simd: S) -> f32 {
         let mut curvature = Lanes::splat(simd, 0.0);
-        for slot in self.layout.runs() {
+        for slot in self.packing.runs() {
             let direction = self.direction.load(simd, slot);
             let response = self.response.load(simd, slot) + direction * self.inertia.load(simd, slot);
             self.response.store(slot, response);
@@ -191,7 +212,7 @@ impl Solver {
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, distance: f32) -> f32 {
         let (distance, mut error) = (Lanes::splat(simd, distance), Lanes::splat(simd, 0.0));
-        for slot in self.layout.runs() {
+        for slot in self.packing.runs() {
             self.change.add(simd, slot, self.direction.load(simd, slot) * distance);
             let residual = self.residual.load(simd, slot) - self.response.load(simd, slot) * distance;
             self.residual.store(slot, residual);
@@ -214,7 +235,7 @@ impl Solver {
     #[inline(always)]
     fn turn<S: Simd>(&mut self, simd: S, kept: f32) {
         let kept = Lanes::splat(simd, kept);
-        for slot in self.layout.runs() {
+        for slot in self.packing.runs() {
             let downhill = self.free_part(simd, slot, self.residual.load(simd, slot)) * self.mobility.load(simd, slot);
             self.direction.store(slot, downhill + self.direction.load(simd, slot) * kept);
         }

@@ -3,12 +3,13 @@
 //! Every cell gives a share of stiffness to each of its edges and face diagonals, in proportion to its mass over the
 //! square of that spring's length, so that a body feels the same on any lattice.
 
-use glam::{BVec3, Vec3};
-
-use super::arrays::{Layout, Scalars};
+use super::arrays::Scalars;
+use super::clusters::Cluster;
+use super::lattice::Cell;
+use super::packing::Packing;
 use super::particles::Particles;
 use super::{Lattice, Material};
-use crate::physics::{Spring, SpringKind};
+use crate::physics::{GRAVITY, Spring, SpringKind};
 
 /// What one cell gives to an edge, in units of the material's stiffness. A diagonal gets twice as much.
 const CELL_SHARE: f32 = 0.25;
@@ -16,70 +17,99 @@ const CELL_SHARE: f32 = 0.25;
 const BENDING_SHARE: f32 = 0.05;
 /// A corner spring's stiffness, in units of the material's.
 const CORNER_SHARE: f32 = 0.25;
-/// The core begins this share of the body's size under the surface.
-const SHELL_THICKNESS: f32 = 1.0 / 8.0;
 /// The volume modulus is this, in m²/s², plus a multiple of the material's stiffness.
 const BASE_MODULUS: f32 = 1000.0;
 const MODULUS_PER_STIFFNESS: f32 = 3.0;
+/// Young's modulus over the density, as a multiple of the stiffness.
+const YOUNGS_MODULUS: f32 = 2.25;
+/// A cell is made stiff enough to carry its load at this strain.
+const BEARING_STRAIN: f32 = 0.035;
+/// A joint holds a particle this many times as stiffly as the material does over one spacing, so that it does not gape.
+const JOINT_SHARE: f32 = 24.0;
 
 /// All the springs that run in one direction of the lattice.
 #[derive(Debug)]
 pub(super) struct Family {
     kind: SpringKind,
-    /// From a spring's first particle to its second.
+    /// From a spring's first slot to its second.
     pub(super) offset: usize,
-    pub(super) length: f32,
-    /// By the slot of the first particle. It is zero where no spring starts.
+    /// Both are by the first slot. The stiffness is zero where no spring starts.
+    pub(super) lengths: Scalars,
     pub(super) stiffness: Scalars,
 }
 
 /// Everything elastic about a body whose mass is 1.
 #[derive(Debug)]
 pub(super) struct Springs {
-    pub(super) layout: Layout,
+    pub(super) packing: Packing,
+    /// The particle in each slot.
+    particles: Vec<u32>,
     pub(super) families: Vec<Family>,
     pub(super) corner_springs: Vec<Spring>,
     pub(super) corner_stiffness: f32,
-    /// How strongly a cell keeps its volume: the modulus times the cell's mass. It is zero without protection.
-    pub(super) cell_stiffness: f32,
+    /// How strongly each cell keeps its volume: the modulus times the cell's mass. It is zero without protection.
+    pub(super) cell_stiffness: Vec<f32>,
+    pub(super) joints: Vec<Cluster>,
+    /// The pull of every particle toward its place in the whole shape.
+    pub(super) posture: Option<Cluster>,
     /// An estimate of the square of the highest angular frequency at which the lattice can ring.
     pub(super) top_frequency_squared: f32,
 }
 
+/// A lattice with the stiffness of each of its cells.
+struct Stiffened<'a> {
+    lattice: &'a Lattice,
+    particles: &'a [u32],
+    stiffness: &'a [f32],
+}
+
 impl Springs {
-    pub(super) fn new(material: &Material, lattice: &Lattice) -> Self {
-        let layout = Layout::new(lattice);
-        let family = |kind, ratio, starts: &[usize], axes| cell_family(material, lattice, kind, ratio, starts, axes);
-        let edges =
-            |ratio| [1, 2, 4].map(|axis| family(SpringKind::Structural, ratio, &[0, 1, 2, 3, 4, 5, 6, 7], axis));
-        let bends = edges(BENDING_SHARE * material.bending).map(|edges| bending_family(&edges, layout));
-        let diagonals = [(1, 2), (1, 4), (2, 4)].into_iter().flat_map(|(low, high)| {
-            let beside = 7 - low - high;
-            [0, low].map(|from| family(SpringKind::Shear, 2.0 * material.shear, &[from, from + beside], low + high))
-        });
-        let modulus = f32::from(material.is_protected)
-            * (BASE_MODULUS / lattice.tempo().powi(2) + MODULUS_PER_STIFFNESS * material.stiffness);
-        let firmest = material.stiffness * material.core * (material.structural + material.shear);
+    /// `firmness` has a multiplier for each group of cells. Groups past its end have 1.
+    pub(super) fn new(material: &Material, lattice: &Lattice, firmness: &[f32]) -> Self {
+        let firmness = |cell: &Cell| firmness.get(usize::from(cell.group)).copied().unwrap_or(1.0);
+        let bearing = f32::from(material.is_protected) * GRAVITY / (YOUNGS_MODULUS * BEARING_STRAIN);
+        let in_shell = |cell: &Cell| material.stiffness.max(bearing * cell.load) * firmness(cell);
+        let stiffness: Vec<f32> =
+            lattice.cells.iter().map(|cell| in_shell(cell) * (1.0 + (material.core - 1.0) * cell.core)).collect();
+        let modulus = |cell: &Cell| {
+            let base = BASE_MODULUS / lattice.tempo().powi(2);
+            f32::from(material.is_protected) * (base + MODULUS_PER_STIFFNESS * in_shell(cell))
+        };
+        let ringing =
+            |cell: &Cell| modulus(cell) + in_shell(cell) * material.core * (material.structural + material.shear);
+        let mut particles = vec![0; lattice.packing.slot_count];
+        (0..lattice.rest.len()).for_each(|particle| particles[lattice.packing.slot(particle)] = particle as u32);
+        let holding = by_particle(lattice, |cell| JOINT_SHARE * in_shell(cell) / lattice.topology.cell().powi(2));
+        // A leg holds its pose as much more firmly as it is stiffer, which keeps a thin one from buckling.
+        let posing = || by_particle(lattice, |cell| material.posture.powi(2) * in_shell(cell) / material.stiffness);
         Self {
-            layout,
-            families: edges(material.structural).into_iter().chain(diagonals).chain(bends).collect(),
+            packing: lattice.packing.clone(),
+            families: Stiffened { lattice, particles: &particles, stiffness: &stiffness }.families(material),
+            particles,
             corner_springs: if material.corner_springs > 0.0 { corner_springs(lattice) } else { Vec::new() },
             corner_stiffness: CORNER_SHARE * material.stiffness * material.corner_springs / lattice.scale.powi(2),
-            cell_stiffness: modulus / lattice.cell_count() as f32,
-            top_frequency_squared: 4.0 * (modulus + firmest) / lattice.spacing().min_element().powi(2),
+            cell_stiffness: lattice.cells.iter().map(|cell| modulus(cell) * cell.mass).collect(),
+            joints: lattice.joints.iter().map(|joint| Cluster::new(lattice, joint.iter().copied(), &holding)).collect(),
+            posture: (material.posture > 0.0).then(|| Cluster::new(lattice, 0..lattice.rest.len() as u32, &posing())),
+            top_frequency_squared: 4.0 * lattice.cells.iter().map(ringing).fold(0.0, f32::max)
+                / lattice.least_spacing.powi(2),
         }
+    }
+
+    /// The joints, and then the posture.
+    pub(super) fn clusters(&self) -> impl Iterator<Item = &Cluster> {
+        self.joints.iter().chain(&self.posture)
     }
 
     /// Every spring, with its stiffness.
     pub(super) fn iter(&self) -> impl Iterator<Item = (Spring, f32)> {
-        let lattice = self.families.iter().flat_map(|family| {
-            let starts = family.stiffness[self.layout.margin..].iter().enumerate();
-            starts.filter(|(_, stiffness)| **stiffness > 0.0).map(|(first, &stiffness)| {
-                (
-                    Spring { kind: family.kind, ends: [first, first + family.offset], rest_length: family.length },
-                    stiffness,
-                )
-            })
+        let lattice = self.families.iter().flat_map(move |family| {
+            family.stiffness.iter().enumerate().filter(|(_, stiffness)| **stiffness > 0.0).map(
+                move |(slot, &stiffness)| {
+                    let ends = [slot, slot + family.offset].map(|end| self.particles[end] as usize);
+                    (Spring { kind: family.kind, ends, rest_length: family.lengths[slot] }, stiffness)
+                },
+            )
         });
         lattice.chain(self.corner_springs.iter().map(|&spring| (spring, self.corner_stiffness)))
     }
@@ -88,51 +118,73 @@ impl Springs {
     pub(super) fn energy(&self, particles: &Particles) -> f32 {
         let extension = |spring: Spring| spring.strain(&particles.positions) * spring.rest_length;
         let springs: f32 = self.iter().map(|(spring, stiffness)| stiffness * extension(spring).powi(2)).sum();
-        let volumes: f32 = particles.cell_volumes().map(|volume| (volume - 1.0).powi(2)).sum();
-        (springs + self.cell_stiffness * volumes) / 2.0
+        let cells = particles.cell_volumes().zip(&self.cell_stiffness);
+        (springs + cells.map(|(volume, stiffness)| stiffness * (volume - 1.0).powi(2)).sum::<f32>()) / 2.0
     }
 }
 
-/// The springs that leave each of a cell's corners `starts` for the later corner that differs from it along `axes`.
-fn cell_family(
-    material: &Material,
-    lattice: &Lattice,
-    kind: SpringKind,
-    ratio: f32,
-    starts: &[usize],
-    axes: usize,
-) -> Family {
-    let (layout, corners) = (Layout::new(lattice), lattice.cell_corners());
-    let is_spanned = BVec3::new(axes & 1 != 0, axes & 2 != 0, axes & 4 != 0);
-    let length = Vec3::select(is_spanned, lattice.spacing(), Vec3::ZERO).length();
-    let share = CELL_SHARE * material.stiffness * ratio / (lattice.cell_count() as f32 * length * length);
-    let mut stiffness = layout.scalars();
-    for cell in lattice.cells() {
-        let firmness = 1.0 + (material.core - 1.0) * share_in_core(lattice, cell);
-        for &start in starts.iter().filter(|&&start| start ^ axes > start) {
-            stiffness[layout.margin + cell + corners[start]] += share * firmness;
+impl Stiffened<'_> {
+    fn families(&self, material: &Material) -> Vec<Family> {
+        let edges =
+            |ratio| [1, 2, 4].map(|axis| self.family(SpringKind::Structural, ratio, &[0, 1, 2, 3, 4, 5, 6, 7], axis));
+        let bends = edges(BENDING_SHARE * material.bending).map(|edges| self.bending_family(&edges));
+        let diagonals = [(1, 2), (1, 4), (2, 4)].into_iter().flat_map(|(low, high)| {
+            let beside = 7 - low - high;
+            [[0, low + high], [low, high]].map(|[from, to]| {
+                self.family(
+                    SpringKind::Shear,
+                    2.0 * material.shear,
+                    &[from, from + beside, to, to + beside],
+                    low + high,
+                )
+            })
+        });
+        edges(material.structural).into_iter().chain(diagonals).chain(bends).collect()
+    }
+
+    /// The springs that leave each of a cell's corners `starts` for the one that differs from it along `axes`, where that
+    /// has the later slot.
+    fn family(&self, kind: SpringKind, ratio: f32, starts: &[usize], axes: usize) -> Family {
+        let (packing, corners) = (&self.lattice.packing, self.lattice.packing.cell_corners());
+        let (mut lengths, mut stiffness) = (packing.scalars(), packing.scalars());
+        for (cell, own) in self.lattice.cells.iter().zip(self.stiffness) {
+            for &start in starts.iter().filter(|&&start| corners[start ^ axes] > corners[start]) {
+                let [from, to] = [start, start ^ axes].map(|corner| cell.corners[corner] as usize);
+                let (slot, length) = (packing.slot(from), self.lattice.rest[from].distance(self.lattice.rest[to]));
+                lengths[slot] = length;
+                stiffness[slot] += CELL_SHARE * own * ratio * cell.mass / (length * length);
+            }
         }
+        Family { kind, offset: corners[starts[0] ^ axes].abs_diff(corners[starts[0]]), lengths, stiffness }
     }
-    Family { kind, offset: corners[starts[0] ^ axes] - corners[starts[0]], length, stiffness }
+
+    fn bending_family(&self, edges: &Family) -> Family {
+        let (mut lengths, mut stiffness) = (self.lattice.packing.scalars(), self.lattice.packing.scalars());
+        let rest = |slot: usize| self.lattice.rest[self.particles[slot] as usize];
+        for (slot, (first, second)) in edges.stiffness.iter().zip(&edges.stiffness[edges.offset..]).enumerate() {
+            stiffness[slot] = first.min(*second);
+            if stiffness[slot] > 0.0 {
+                lengths[slot] = rest(slot).distance(rest(slot + 2 * edges.offset));
+            }
+        }
+        Family { kind: SpringKind::Bending, offset: 2 * edges.offset, lengths, stiffness }
+    }
 }
 
-fn share_in_core(lattice: &Lattice, cell: usize) -> f32 {
-    let (place, shell) = (lattice.coordinates(cell), SHELL_THICKNESS * (lattice.counts - 1).as_vec3());
-    (place.min(lattice.counts - 2 - place).as_vec3() + 1.0 - shell).clamp(Vec3::ZERO, Vec3::ONE).element_product()
-}
-
-fn bending_family(edges: &Family, layout: Layout) -> Family {
-    let mut stiffness = layout.scalars();
-    let pairs = edges.stiffness.iter().zip(&edges.stiffness[edges.offset..]);
-    for (bend, (first, second)) in stiffness.iter_mut().zip(pairs) {
-        *bend = first.min(*second);
+/// For each particle, the sum of its cells' values by the mass that they give it.
+fn by_particle(lattice: &Lattice, value: impl Fn(&Cell) -> f32) -> Vec<f32> {
+    let mut sums = vec![0.0; lattice.rest.len()];
+    for cell in &lattice.cells {
+        let share = value(cell) * cell.mass / 8.0;
+        cell.corners.iter().for_each(|&particle| sums[particle as usize] += share);
     }
-    Family { kind: SpringKind::Bending, offset: 2 * edges.offset, length: 2.0 * edges.length, stiffness }
+    sums
 }
 
 fn corner_springs(lattice: &Lattice) -> Vec<Spring> {
     let corners = lattice.outer_corners();
     let pairs = (0..8).flat_map(|second| (0..second).map(move |first| [corners[first], corners[second]]));
     let rest_length = |ends: [usize; 2]| lattice.rest[ends[0]].distance(lattice.rest[ends[1]]);
-    pairs.map(|ends| Spring { kind: SpringKind::Corner, ends, rest_length: rest_length(ends) }).collect()
+    let springs = pairs.map(|ends| Spring { kind: SpringKind::Corner, ends, rest_length: rest_length(ends) });
+    springs.filter(|spring| spring.rest_length > 0.0).collect()
 }

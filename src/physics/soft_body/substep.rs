@@ -73,13 +73,15 @@ impl SoftBody {
             grip: self.grip,
             integrator: self.stepping.integrator,
             // A face's particles have half a layer of cells' mass between them.
-            adhesion: self.grip.tack * 2.0 * (self.particles.lattice.counts.y - 1) as f32 * *dt,
+            adhesion: self.grip.tack * 2.0 * self.particles.lattice.scale / self.particles.lattice.topology.cell()
+                * *dt,
             mass: self.mass,
             up: environment.up(),
             dt: *dt,
             time_left: *dt * *substeps_left as f32,
         };
         substep.set_up_equation(&self.particles, [&self.pushes, &self.loads], &self.supports, held);
+        substep.solver.pull_clusters(&self.springs, &self.particles, &mut self.cluster_rotations, *dt);
         let tight_corners = self.material.is_protected.then(|| barrier.tight_corners(&self.particles));
         substep.solver.solve(&self.springs, tight_corners.into_iter().flatten(), substep.integrator, *dt);
         substep.move_particles(&mut self.particles, held, &mut self.supports);

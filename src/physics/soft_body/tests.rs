@@ -30,7 +30,7 @@ impl Rig {
     }
 
     fn add(&mut self, lattice: Lattice, mass: f32, centre: Vec3, rotation: Quat, velocity: Vec3) -> &mut SoftBody {
-        let stiffness = 60.0 * lattice.size.max_element();
+        let stiffness = 60.0 * lattice.size().max_element();
         let material = Material {
             stiffness,
             structural: 1.0,
@@ -39,6 +39,7 @@ impl Rig {
             corner_springs: 0.0,
             core: 3.0,
             damping: 4.0,
+            posture: 0.0,
             is_protected: true,
         };
         let mut body = SoftBody::new(lattice, mass, material, Grip::uniform(0.6));

@@ -45,8 +45,12 @@ pub(super) fn protect_cores(meeting: &mut Meeting, members: &mut dyn Members) {
 }
 
 fn meet_core(meeting: &mut Meeting, members: &mut dyn Members, pair: usize, bodies: [usize; 2], core: Core) {
-    let Some(other) = meeting.layout.plans[bodies[1]].core else { return };
-    let (depth, distance) = (core.depth + other.depth, core.centre.distance(other.centre));
+    let Some(other) = meeting.layout.plans[bodies[1]].core.filter(|other| !(core.is_hollow || other.is_hollow)) else {
+        return;
+    };
+    let normal = (core.centre - other.centre).normalize_or(Vec3::NEG_Y);
+    let (depth, distance) =
+        (core.depth_toward(-normal) + other.depth_toward(normal), core.centre.distance(other.centre));
     let pair = &mut meeting.layout.pairs[pair];
     pair.is_merged = distance < MERGED_SHARE * depth;
     // Two that are this near and bear nothing are not squashed, but inside each other.
@@ -54,7 +58,6 @@ fn meet_core(meeting: &mut Meeting, members: &mut dyn Members, pair: usize, bodi
         pair.overlap = depth - distance;
     }
     if distance < depth && bodies[0] < bodies[1] {
-        let normal = (core.centre - other.centre).normalize_or(Vec3::NEG_Y);
         let sides = [core, other].map(|own| Side { speed: own.velocity.dot(normal), mobility: own.mobility });
         if let Some((brakings, _)) = collide(sides, normal, (distance - CORE_SHARE * depth) * core.rate.min(other.rate))
         {
@@ -80,9 +83,10 @@ fn meet_piece(
     });
     let own = Side { speed: core.velocity.dot(normal), mobility: core.mobility };
     let other = Side { speed: (Vec3::from(anchor.velocity) + gained).dot(normal), mobility };
-    if distance < core.depth
+    let depth = core.depth_toward(-normal);
+    if distance < depth
         && let Some(([braking, _], impulse)) =
-            collide([own, other], normal, (distance - CORE_SHARE * core.depth) * core.rate)
+            collide([own, other], normal, (distance - CORE_SHARE * depth) * core.rate)
     {
         brake(meeting, members, body, braking);
         members.get_mut(body).membership_mut().impulses.add_at(collider, anchor.position, normal * -impulse);
@@ -95,7 +99,12 @@ fn meet_piece(
 /// A field knows its surface only from close by, so that is looked for where the body is going.
 fn tangent(shape: &Shape, core: &Core) -> Option<Plane> {
     match shape {
-        Shape::Field(_) => shape.cast(core.centre, core.centre + core.velocity.try_normalize()? * core.depth, 0.0, 0.0),
+        Shape::Plane(plane) => Some(*plane),
+        _ if core.is_hollow => None,
+        Shape::Field(_) => {
+            let ahead = core.velocity.try_normalize()?;
+            shape.cast(core.centre, core.centre + ahead * core.depth_toward(ahead), 0.0, 0.0)
+        }
         _ => shape.tangent(core.centre),
     }
 }

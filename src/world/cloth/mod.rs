@@ -39,7 +39,7 @@ impl<'a> ClothReport<'a> {
 
 /// Carries out what the mouse does to some cloths, which go by `name`. A grab takes the nearest, and lets go of the rest.
 fn handle(cloths: impl Iterator<Item = Handle<Cloth>> + Clone, name: Grabbable, command: Command, space: &mut Space) {
-    let Command { action, part, to } = command;
+    let Command { action, part, to, .. } = command;
     match action {
         Action::Pull => cloths.clone().for_each(|cloth| space[cloth].pull(to)),
         Action::Grab | Action::Release => cloths.clone().for_each(|cloth| space[cloth].release()),

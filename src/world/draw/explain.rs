@@ -61,8 +61,10 @@ fn dot(at: Vec3, colour: Colour, width: f32) -> Line {
 
 fn draw_particles(world: &World, lines: &mut Vec<Line>) {
     let slime = world.slimes().flat_map(|slime| {
-        let shown = springs::shown_particles(slime, &world.settings.view);
-        &slime.body().positions()[shown]
+        let numbered = slime.body().positions().iter().enumerate();
+        numbered
+            .filter(move |&(particle, _)| springs::shows_particle(slime, particle, &world.settings.view))
+            .map(|(_, at)| at)
     });
     let cape = world.cloths().flat_map(|cloth| cloth.positions());
     lines.extend(slime.map(|&at| dot(at, PARTICLE, 5.0)).chain(cape.map(|&at| dot(at, PARTICLE, 3.0))));

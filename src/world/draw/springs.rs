@@ -1,7 +1,5 @@
 //! The view of the springs, and its legend.
 
-use std::ops::Range;
-
 use glam::Vec3;
 
 use super::explain::Colour;
@@ -36,13 +34,11 @@ fn strain_colour(strain: f32) -> Colour {
     if strain > 0.0 { [255, fade, fade, 255] } else { [fade, fade, 255, 255] }
 }
 
-/// All of a slime's particles, or the layer that the view is cut to.
-pub(super) fn shown_particles(slime: Slime, view: &ViewSettings) -> Range<usize> {
-    let (side, area) = (slime.side(), slime.side().pow(2));
-    match view.spring_layer as usize {
-        0 => 0..side * area,
-        layer => side.saturating_sub(layer) * area..(side.saturating_sub(layer) + 1) * area,
-    }
+/// Whether a particle of a slime is shown. The view may be cut to one of as many layers as a cube of its detail has.
+pub(super) fn shows_particle(slime: Slime, particle: usize, view: &ViewSettings) -> bool {
+    let (lattice, last) = (slime.body().lattice(), (slime.side() - 1) as f32);
+    let layer = ((lattice.bounds.max.z - lattice.rest[particle].z) / lattice.size().z * last).round();
+    view.spring_layer == 0 || layer == ((view.spring_layer - 1) as f32).min(last)
 }
 
 pub(super) fn draw(world: &World, lines: &mut Vec<Line>) {
@@ -55,8 +51,8 @@ pub(super) fn draw(world: &World, lines: &mut Vec<Line>) {
         }));
     };
     for slime in world.slimes() {
-        let shown = shown_particles(slime, view);
-        let mut springs = slime.body().springs().filter(|spring| spring.ends.iter().all(|end| shown.contains(end)));
+        let mut springs =
+            slime.body().springs().filter(|spring| spring.ends.iter().all(|&end| shows_particle(slime, end, view)));
         add(&mut springs, slime.body().positions(), if view.spring_layer == 0 { WIDTH } else { LAYER_WIDTH });
     }
     for cloth in world.cloths() {

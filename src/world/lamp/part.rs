@@ -61,7 +61,7 @@ impl ScenePart for LampPart {
         self.lamp.apply(&old.lamp, &world.settings.lamp);
     }
 
-    fn act(&mut self, Command { action, part, to }: Command, world: &World, _: &mut Space) {
+    fn act(&mut self, Command { action, part, to, .. }: Command, world: &World, _: &mut Space) {
         self.held = match action {
             Action::Grab if part == Some(Grabbable::Lamp) => nearest(self.handles(world).enumerate(), to),
             Action::Pull => self.held,

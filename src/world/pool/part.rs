@@ -55,7 +55,7 @@ impl ScenePart for Pool {
         }
     }
 
-    fn act(&mut self, Command { action, part, to }: Command, _: &World, space: &mut Space) {
+    fn act(&mut self, Command { action, part, to, .. }: Command, _: &World, space: &mut Space) {
         match action {
             Action::Pour => self.pour(to, space),
             Action::Drain => self.drain(space),

@@ -24,6 +24,7 @@ use crate::characters::player::SavedPlayer;
 use crate::characters::sheet::{MOST_SHEETS, SavedSheet};
 use crate::characters::slime::{MOST_SLIMES, SavedSlime};
 use crate::limits::bounded;
+use crate::model::Shelf;
 use crate::settings::SettingsError;
 use crate::settings::schema::Schema;
 
@@ -146,9 +147,10 @@ impl Saved {
 impl Settings {
     /// Does to the saved things what the edits since their saving would have done to them in mid-run. So a slider or
     /// `--set` has the same effect on a saved world as on a live one.
-    pub(super) fn update_saved(&mut self) {
+    pub(super) fn update_saved(&mut self, shelf: &Shelf) {
         let Some(old) = self.saved.saved_under.take() else { return };
-        let mut world = World::new(Self { saved: std::mem::take(&mut self.saved), ..Self::clone(&old) });
+        let mut world =
+            World::with_models(Self { saved: std::mem::take(&mut self.saved), ..Self::clone(&old) }, shelf.clone());
         world.edit(&self.differences_from(&old));
         self.saved = world.things();
     }

@@ -9,6 +9,7 @@ pub(crate) enum Section {
     Liquid,
     Player,
     Slime,
+    Model,
     SpringLab,
     Cloth,
     Wind,
@@ -55,6 +56,14 @@ pub(crate) const ALL: &[Example] = examples! {
         "The slime sags one hammock and water fills the other. Drag the cloth, or add a sheet of your own under Stage.";
         "moon", Stage, "Stepping stones on the Moon",
         "Gravity is a sixth of the Earth's. Hop up the floating stones with Space, and add a block of your own.";
+    }
+    "Models" {
+        "menagerie", Model, "Anything as jelly",
+        "Each is a model with its own bones. Drop a file of your own on the window, or take the knife with E and swipe.";
+        "jiggle", Model, "Wobble on an animation",
+        "The bunny plays its own hop. Its body is firm, so only the ears and the tail wobble. Save and export takes that out.";
+        "sliced", Slime, "Sliced jelly",
+        "Each cut keeps the volume, and leaves a flat face. Cut some more with the knife, and press M to make it whole.";
     }
     "The spring lab" {
         "slime_springs", SpringLab, "Inside the slime",

@@ -13,6 +13,7 @@ mod tests;
 pub(crate) mod textures;
 pub(crate) mod view;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::LazyLock;
 
@@ -24,8 +25,9 @@ use view::{CaptureSettings, ViewSettings};
 use crate::characters::PhysicsSettings;
 use crate::characters::cape::CapeSettings;
 use crate::characters::player::PlayerSettings;
-use crate::characters::slime::SlimeSettings;
+use crate::characters::slime::{SavedSlime, SlimeSettings};
 use crate::characters::wind::WindSettings;
+use crate::model::Source;
 use crate::scene::camera::CameraSettings;
 use crate::settings::SettingsError;
 use crate::settings::schema::Schema;
@@ -134,6 +136,42 @@ impl Settings {
 
     /// The values that are paths of files.
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        self.textures.paths_mut().chain(Some(&mut self.volume.file).filter(|file| !file.is_empty()))
+        let (mut models, mut files) =
+            (vec![&mut self.slime.model], vec![&mut self.volume.file, &mut self.slime.model_texture]);
+        for slime in &mut self.saved.slimes {
+            models.push(&mut slime.model);
+            files.push(&mut slime.texture);
+        }
+        for Entry { set, model, .. } in &mut self.script {
+            models.extend(model);
+            for (key, value) in set.iter_mut() {
+                match (key.as_str(), value) {
+                    ("slime.model", toml::Value::String(model)) => models.push(model),
+                    ("slime.model_texture", toml::Value::String(file)) => files.push(file),
+                    _ => {}
+                }
+            }
+        }
+        models.retain(|model| Source::is_path(model));
+        self.textures.paths_mut().chain(files.into_iter().filter(|file| !file.is_empty())).chain(models)
+    }
+
+    /// Every model that a run of these settings needs to have been read.
+    pub(crate) fn sources(&self) -> BTreeSet<Source> {
+        self.named_models().into_iter().filter(Source::needs_reading).collect()
+    }
+
+    fn named_models(&self) -> BTreeSet<Source> {
+        let earlier = self.saved.saved_under.iter().map(|old| old.slime.source());
+        let mut sources: BTreeSet<Source> = self.saved.slimes.iter().map(SavedSlime::source).chain(earlier).collect();
+        let mut entries: Vec<&Entry> = self.script.iter().collect();
+        entries.sort_by_key(|entry| entry.tick);
+        let mut slime = self.slime.clone();
+        sources.insert(slime.source());
+        // A script that repeats begins its second round with the settings that its first has left.
+        for entry in entries.iter().chain(&entries) {
+            sources.extend(entry.sources(&mut slime));
+        }
+        sources
     }
 }

@@ -8,6 +8,7 @@ use super::migration::{FORMAT, format_of, migrate};
 use super::rules::switched_off;
 use super::{SCHEMA, Settings, scenes};
 use crate::limits::excerpt;
+use crate::model::Shelf;
 use crate::settings::{SettingsError, append, assign, list, lookup, nearest, overlay, parse_toml, read_pieces};
 use crate::world::saved::Saved;
 use crate::world::script::Entry;
@@ -86,7 +87,7 @@ impl Settings {
     pub(crate) fn preset_for(&self, path: &Path) -> String {
         let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let (mut settings, preset) = (self.clone(), absolute(path));
-        settings.update_saved();
+        settings.update_saved(&Shelf::default());
         for file in settings.paths_mut() {
             let whole = absolute(Path::new(file));
             let inner = preset.parent().and_then(|folder| whole.strip_prefix(folder).ok());
@@ -99,7 +100,7 @@ impl Settings {
     /// A preset that holds every value.
     pub(crate) fn to_preset(&self) -> String {
         let mut settings = self.clone();
-        settings.update_saved();
+        settings.update_saved(&Shelf::default());
         format!("format = {FORMAT}\n{}", toml::to_string(&settings).expect("settings hold only what TOML can express"))
     }
 }

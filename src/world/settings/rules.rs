@@ -3,6 +3,7 @@
 use super::Settings;
 use super::view::{Background, SpringView};
 use crate::characters::cape::CapeMode;
+use crate::model::Source;
 use crate::settings::Edits;
 use crate::world::inspector::{Page, SliceAxis};
 use crate::world::tank::Contents;
@@ -37,6 +38,12 @@ impl Settings {
             (self.view.spring_kind, self.view.spring_layer) != (old.view.spring_kind, old.view.spring_layer);
         if picks_springs && self.view.springs == SpringView::Off && !edits.contains_key("view.springs") {
             self.view.springs = SpringView::Kind;
+        }
+        // These three belong to one model, and would be wrong on the next.
+        if self.slime.model != old.slime.model {
+            only("slime.model", "slime.model_texture").then(|| self.slime.model_texture.clear());
+            only("slime.model", "slime.animation").then(|| self.slime.animation.clear());
+            only("slime.model", "slime.bones").then(|| self.slime.bones.clear());
         }
         self.open_inspector(edits, old);
         if only("tank.blob_size", "tank.blobs") {
@@ -83,6 +90,10 @@ impl Settings {
             "tank.falloff" | "tank.hold_fill" | "tank.blob_size" if !has_blobs => "This is for a tank of blobs.",
             "tank.blob_size" if self.tank.hold_fill => "The blobs take their size from the fill while that is held.",
             "view.colour" if self.view.background != Background::Plain => "Choose the plain background first.",
+            "slime.model_texture" if !Source::is_path(&self.slime.model) => "This is for a model from a file.",
+            "slime.posture" | "slime.animation" | "view.see_through" if self.slime.model.is_empty() => {
+                "Choose a model first."
+            }
             "cape.mode" if !self.stage.player => "This is for the player's cape.",
             _ if is_of_cloth && !has_simulated_cloth => "The game's cape is a stiff plate. Let it move as cloth first.",
             "wind.direction" | "wind.gusts" if self.wind.speed == 0.0 => "There is no wind. Raise its speed first.",

@@ -2,6 +2,7 @@
 
 use super::Settings;
 use crate::limits::excerpt;
+use crate::model::PLAYER;
 use crate::scene::texture_id::TextureId;
 use crate::world::PartKind;
 use crate::world::script::Action;
@@ -180,7 +181,11 @@ impl Settings {
         let pours = self.script.iter().any(|entry| entry.action == Some(Action::Pour));
         let has_pool = self.stage.pool || pours || is_scripted("stage.pool");
         match id {
-            TextureId::Skin => self.stage.player || is_scripted("stage.player"),
+            TextureId::Skin => {
+                self.stage.player
+                    || is_scripted("stage.player")
+                    || self.named_models().iter().any(|source| source.model == PLAYER)
+            }
             TextureId::Cape => {
                 self.has_cloth()
                     || self.slime.caped

@@ -75,6 +75,9 @@ parameters! {
         /// Flowers, tufts and lighter patches on the grass.
         #[schemars(title = "Plants")]
         plants: bool = true,
+        /// Draws a model as see-through jelly that is tinted by its texture, in place of its own look.
+        #[schemars(title = "See-through")]
+        see_through: bool = false,
         /// Draws the springs of the slime and the cape, in place of their insides.
         #[schemars(title = "Springs", extend("group" = "How it works"))]
         springs: SpringView = SpringView::Off,

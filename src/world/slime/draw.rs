@@ -1,20 +1,26 @@
 //! Drawing the slimes and their droplets.
 
+use std::sync::Arc;
+
 use glam::{Affine3A, Vec2, Vec3};
 use rayon::prelude::*;
 
 use crate::characters::DT;
 use crate::characters::slime::{Slime, Slimes};
+use crate::figure::{Deformation, Figure, Patch};
 use crate::mesh::cuboid::{Unwrap, push_cuboid};
 use crate::mesh::lattice;
+use crate::model::{Arms, Paint};
 use crate::scene::frame::{Frame, Geometry, Item, Label, Material, MovingMesh, Part};
-use crate::scene::texture_id::TextureId;
+use crate::scene::texture_id::{TextureId, Tone};
 use crate::world::World;
 use crate::world::draw::cache::{Pool, Track, fingerprint};
 use crate::world::draw::shows_insides;
 
 /// Slimes with fewer particles than this between them are meshed on the caller's thread.
 const FEWEST_SHARED: usize = 1_536;
+/// A cut face is this many times as wet as the rest.
+const CUT_WETNESS: f32 = 3.0;
 /// Droplets wear the slime's outer cube.
 const DROPLET_UNWRAP: Unwrap = Unwrap { sheet: Vec2::new(64.0, 32.0), origin: Vec2::ZERO, size: Vec3::splat(8.0) };
 
@@ -30,10 +36,51 @@ struct Skin {
     slime: u32,
     shell: Track,
     core: Track,
+    /// One for each patch of its figure, and the figure that they are for.
+    patches: Vec<Track>,
+    figure: Option<Arc<Figure>>,
+    deformation: Deformation,
 }
 
 impl Skin {
-    fn items(&mut self, world: &World, slime: Slime) -> [Item; 2] {
+    fn items(&mut self, world: &World, slime: Slime) -> Vec<Item> {
+        let mut items = match slime.figure() {
+            Some(figure) => self.figure_items(world, slime, figure),
+            None => self.cube_items(world, slime).to_vec(),
+        };
+        items.iter_mut().for_each(|item| (item.serial, item.anchor) = (slime.id(), slime.centre()));
+        items
+    }
+
+    fn figure_items(&mut self, world: &World, slime: Slime, figure: &Arc<Figure>) -> Vec<Item> {
+        if self.figure.replace(Arc::clone(figure)).is_none_or(|old| !Arc::ptr_eq(&old, figure)) {
+            self.patches = figure.patches.iter().map(|_| Track::default()).collect();
+        }
+        let source = fingerprint(|hash| {
+            hash.add(slime.body().positions());
+            slime.pose().iter().for_each(|matrix| hash.add(&matrix.to_cols_array()));
+        });
+        let (mut is_deformed, mut items) = (false, Vec::new());
+        for (patch, track) in figure.patches.iter().zip(&mut self.patches) {
+            let Some(material) = material_of(patch, figure, world) else { continue };
+            let mesh = track.detailed_at(world.tick, source, |mesh, weights, _| {
+                if !std::mem::replace(&mut is_deformed, true) {
+                    self.deformation.update(figure, slime.body(), slime.pose());
+                }
+                patch.append_to(mesh, &self.deformation, slime.body());
+                weights.resize(mesh.vertices.len(), if patch.paint.is_some() { 1.0 } else { CUT_WETNESS });
+            });
+            let item = Item::new("jelly", Part::Slime, Geometry::Unwrapped(mesh), material);
+            let is_clear = matches!(material, Material::Tinted(_) | Material::Shell(_));
+            items.push(Item {
+                hidden: shows_insides(world) && (!is_clear || world.settings.view.spring_layer > 0),
+                ..item
+            });
+        }
+        items
+    }
+
+    fn cube_items(&mut self, world: &World, slime: Slime) -> [Item; 2] {
         let (positions, side) = (slime.body().positions(), slime.side());
         let source = fingerprint(|hash| hash.add(positions));
         let shell =
@@ -45,12 +92,29 @@ impl Skin {
         let core = Item::new("slime_core", Part::Slime, Geometry::Unwrapped(core), Material::Cutout(TextureId::Slime));
         // The shell would cover a single layer of springs.
         let is_cut = shows_insides(world) && world.settings.view.spring_layer > 0;
-        [Item { hidden: is_cut, ..shell }, Item { hidden: shows_insides(world), ..core }].map(|item| Item {
-            serial: slime.id(),
-            anchor: slime.centre(),
-            ..item
-        })
+        [Item { hidden: is_cut, ..shell }, Item { hidden: shows_insides(world), ..core }]
     }
+}
+
+/// What a patch is drawn with, unless the player's skin has the other kind of arms.
+fn material_of(patch: &Patch, figure: &Figure, world: &World) -> Option<Material> {
+    let model = figure.model();
+    let texture = match patch.paint.map(|paint| &model.paints[usize::from(paint)]) {
+        Some(Paint::SlimeShell) => return Some(Material::Shell(TextureId::Slime)),
+        Some(Paint::SlimeCore) => return Some(Material::Cutout(TextureId::Slime)),
+        Some(Paint::Skin { arms: Some(arms), .. }) if (*arms == Arms::Slim) != world.slim_arms => return None,
+        Some(Paint::Skin { is_overlay: true, .. }) => TextureId::Overlay,
+        Some(Paint::Skin { .. }) => TextureId::Skin,
+        Some(Paint::Picture(own)) => TextureId::Picture { fingerprint: own.fingerprint, is_crisp: own.is_crisp },
+        None => TextureId::CutFace(match model.paints.first() {
+            Some(Paint::SlimeShell | Paint::SlimeCore) => Tone::Slime,
+            Some(Paint::Skin { .. }) => Tone::Skin,
+            Some(Paint::Picture(_)) | None => Tone::Colour(model.main_colour),
+        }),
+    };
+    // The springs have to show through.
+    let is_clear = world.settings.view.see_through || shows_insides(world);
+    Some(if is_clear { Material::Tinted(texture) } else { Material::Wet(texture) })
 }
 
 impl SlimeDrawing {
@@ -70,6 +134,11 @@ impl SlimeDrawing {
             text: "blown up".to_owned(),
             room: 2.0,
         }));
+        let paints = all.iter().filter_map(|slime| slime.figure()).flat_map(|figure| &figure.model().paints);
+        frame.pictures.extend(
+            paints.filter_map(|paint| if let Paint::Picture(own) = paint { Some(Arc::clone(own)) } else { None }),
+        );
+        frame.figure = all[0].figure().cloned();
         frame.remark = slimes.latest_remark();
         self.draw_droplets(&all, frame);
     }

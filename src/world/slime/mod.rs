@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use self::draw::SlimeDrawing;
 use crate::characters::slime::{Slime, Slimes};
+use crate::model::{Shelf, Source};
 use crate::physics::hash::StateHash;
 use crate::physics::space::{BodyKey, Space};
 use crate::scene::frame::{Frame, Grabbable};
@@ -34,11 +35,33 @@ impl Report {
         let (body, centre, size) = (slime.body(), slime.centre(), slime.size());
         let positions = state.then(|| body.positions().to_vec());
         let volume_ratio = body.volume_ratio();
-        Self { centre, size, volume: volume_ratio * size.powi(3), volume_ratio, rescues: body.rescues(), positions }
+        Self { centre, size, volume: slime.volume(), volume_ratio, rescues: body.rescues(), positions }
     }
 }
 
 impl World {
+    pub(crate) fn shelf(&self) -> &Shelf {
+        &self.shelf
+    }
+
+    /// Takes up models that have been read, or read again. Each slime whose model has changed is made again.
+    pub(crate) fn restock(&mut self, shelf: Shelf) {
+        self.shelf = shelf;
+        self.among_parts(|world| {
+            world.change(
+                |parts| &mut parts.slime,
+                |slimes, world, space| {
+                    slimes.iter_mut().for_each(|own| own.restock(&world.settings.slime, space, world.surroundings()));
+                },
+            );
+        });
+    }
+
+    /// The models that are in the scene.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = &Source> {
+        self.parts.slime.iter().flat_map(Slimes::sources)
+    }
+
     /// The `slimes` of the report, beside which `slime` is the driven one.
     pub(in crate::world) fn report_slimes(&self, state: bool) -> Option<impl Serialize> {
         let slimes = self.parts.slime.as_ref()?.all(&self.space);
@@ -75,7 +98,7 @@ impl ScenePart for Slimes {
         self.apply(&old.slime, &world.settings.slime, space, world.surroundings());
     }
 
-    fn act(&mut self, Command { action, part, to }: Command, world: &World, space: &mut Space) {
+    fn act(&mut self, Command { action, part, to, normal, model }: Command, world: &World, space: &mut Space) {
         let (settings, around) = (&world.settings.slime, world.surroundings());
         match action {
             Action::Fix => self.driven_mut(space).fix(),
@@ -85,9 +108,10 @@ impl ScenePart for Slimes {
             Action::Teleport if world.settings.driven() == Some(Character::Slime) => {
                 self.driven_mut(space).teleport(to, around)
             }
-            Action::Spawn => self.spawn(settings, to, space, around),
+            Action::Spawn => self.spawn(settings.source_of(model), settings, to, space, around),
+            Action::Cut => self.cut(to, normal, settings, space, around),
             Action::Split => self.split(settings, space, around),
-            Action::Merge => self.merge(space),
+            Action::Merge => self.merge(settings, space, around),
             Action::Grab if part == Some(Grabbable::Slime) => self.grab(to, space),
             Action::Pull => self.pull(to, space),
             Action::Grab | Action::Release => self.release(space),

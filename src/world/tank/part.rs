@@ -132,7 +132,7 @@ impl ScenePart for Tanks {
         }
     }
 
-    fn act(&mut self, Command { action, part, to }: Command, world: &World, _: &mut Space) {
+    fn act(&mut self, Command { action, part, to, .. }: Command, world: &World, _: &mut Space) {
         self.held = match action {
             Action::Grab if part == Some(Grabbable::Tank) => nearest(self.handles(world), to),
             Action::Pull => self.held,

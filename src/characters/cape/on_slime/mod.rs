@@ -121,8 +121,9 @@ fn back_corners(points: &[Vec3], floor: f32) -> [Vec3; 2] {
     [min, min.with_x(max.x)]
 }
 
+/// The edge of a cube. A model counts as the largest cube that its height and its width leave room for.
 fn edge(body: &SoftBody) -> f32 {
-    body.lattice().size.x
+    body.lattice().size().truncate().min_element().max(body.lattice().scale / 2.0)
 }
 
 /// Where the slime's face looks, unless that is steeply up or down.

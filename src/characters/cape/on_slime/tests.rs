@@ -28,13 +28,13 @@ struct Rig {
 
 fn on_the_floor<T>(work: impl FnOnce(Surroundings) -> T) -> T {
     let colliders: Colliders = [Collider::floor()].into_iter().collect();
-    work(Surroundings { colliders: &colliders, physics: &PhysicsSettings::default() })
+    work(Surroundings { colliders: &colliders, physics: &PhysicsSettings::default(), shelf: &Default::default() })
 }
 
 /// Whether a point is in one of the five tetrahedra of any of a body's cells.
 fn is_in(body: &SoftBody, point: Vec3) -> bool {
     const TETRAHEDRA: [[u32; 4]; 5] = [[0, 1, 2, 4], [3, 1, 2, 7], [5, 1, 4, 7], [6, 2, 4, 7], [1, 2, 4, 7]];
-    let side = body.lattice().counts.x;
+    let side = body.lattice().counts.unwrap().x;
     let cells = (0..side.pow(3)).map(|index| UVec3::new(index % side, index / side % side, index / side / side));
     let corner = |cell: UVec3, bits: u32| {
         let at = cell + UVec3::new(bits & 1, bits >> 1 & 1, bits >> 2);
@@ -172,7 +172,7 @@ fn it_survives_a_split_and_a_merge() {
         if size < 1.0 {
             on_the_floor(|around| rig.slimes.split(&rig.slime_settings, &mut rig.space, around));
         } else {
-            rig.slimes.merge(&mut rig.space);
+            on_the_floor(|around| rig.slimes.merge(&rig.slime_settings, &mut rig.space, around));
         }
         for _ in 0..240 {
             let before = rig.space[rig.cape.cloth].positions()[10];

@@ -5,14 +5,19 @@ use rand_pcg::Pcg32;
 
 use super::*;
 use crate::characters::slime::settings::Others;
+use crate::model::Source;
 use crate::physics::hash::StateHash;
 
 impl Rig {
     pub(super) fn spawn(&mut self, at: Vec3) {
-        self.arena.with(|around| self.slimes.spawn(&self.settings, at, &mut self.space, around));
+        self.arena.with(|around| self.slimes.spawn(Source::default(), &self.settings, at, &mut self.space, around));
     }
 
-    fn split(&mut self) {
+    pub(super) fn merge(&mut self) {
+        self.arena.with(|around| self.slimes.merge(&self.settings, &mut self.space, around));
+    }
+
+    pub(super) fn split(&mut self) {
         self.arena.with(|around| self.slimes.split(&self.settings, &mut self.space, around));
     }
 
@@ -74,7 +79,7 @@ fn distance_from_origin([a, b, c]: [Vec3; 3]) -> f32 {
 const SECOND_LAYER: f32 = 1.2;
 
 /// Drops slimes one after another over the middle of a pen, and gives the height of the highest once they sleep.
-fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Result<f32, String> {
+pub(super) fn pile(seed: u64, count: usize, lattice: u32, half_width: f32) -> Result<f32, String> {
     let random = &mut Pcg32::seed_from_u64(seed);
     let mut rig = Rig::new(SlimeSettings { lattice, ..SlimeSettings::default() }, &[]);
     rig.arena.walls = Some(half_width);
@@ -177,7 +182,7 @@ fn a_split_and_a_merge_keep_the_volume_and_nothing_jumps() {
             assert!((rig.total_volume() - 1.0).abs() < 0.02, "{} of {count}", rig.total_volume());
         }
     }
-    rig.slimes.merge(&mut rig.space);
+    rig.merge();
     for _ in 0..150 {
         let before = rig.clone();
         rig.checked_step();
@@ -206,8 +211,8 @@ fn each_limit_says_so() {
         (rig(64, 0.5), |rig| rig.spawn(Vec3::Y), 64, "no more than 64"),
         (rig(58, 0.5), Rig::split, 58, "no more than 64"),
         (rig(1, 0.4), Rig::split, 1, "too small"),
-        (rig(1, 1.0), |rig| rig.slimes.merge(&mut rig.space), 1, "no other slime"),
-        (rig(4, 2.0), |rig| rig.slimes.merge(&mut rig.space), 2, "three blocks"),
+        (rig(1, 1.0), Rig::merge, 1, "no other slime"),
+        (rig(4, 2.0), Rig::merge, 2, "three blocks"),
     ];
     for (mut rig, action, count, remark) in cases {
         action(&mut rig);

@@ -4,6 +4,7 @@ mod collisions;
 mod family;
 mod feel;
 mod integrators;
+mod models;
 mod physics;
 mod torture;
 mod tricks;
@@ -16,6 +17,7 @@ use crate::characters::arena::Arena;
 use crate::characters::controls::Controls;
 use crate::characters::{Surroundings, TICK_RATE};
 use crate::physics::contact::{Aabb, Collider, Motion, Shape};
+use crate::physics::soft_body::corner_volume;
 use crate::physics::space::Space;
 
 const WALLS: f32 = 5.0;
@@ -204,6 +206,10 @@ impl Rig {
 }
 
 fn least_jacobian(slime: Slime) -> f32 {
+    if slime.figure().is_some() {
+        let corners = slime.body.lattice().cells.iter().map(|cell| cell.corners_in(slime.body.positions()));
+        return least(corners.flat_map(|corners| (0..8).map(move |corner| corner_volume(&corners, corner))));
+    }
     let (side, positions) = (slime.side(), slime.body.positions());
     let mut least = f32::INFINITY;
     for (particle, &at) in positions.iter().enumerate() {

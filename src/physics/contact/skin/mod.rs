@@ -43,6 +43,11 @@ impl Face {
     }
 
     #[inline]
+    fn height(&self, point: Vec3A) -> f32 {
+        (point - self.centre).dot(self.normal)
+    }
+
+    #[inline]
     fn coordinates(&self, offset: Vec3A) -> Vec2 {
         Vec2::new(offset.dot(self.duals[0]), offset.dot(self.duals[1]))
     }

@@ -14,6 +14,10 @@ const LEAST_FACING: f32 = 0.1;
 const BEVEL: f32 = 2.0;
 /// A point that is this many cells outside the skin is not behind any quad, whichever way it is turned.
 const CLEAR_DISTANCE: f32 = 0.25;
+/// A point that is this many cells inside the skin must have a contact, whichever way it is turned.
+const SUNK_DISTANCE: f32 = 0.1;
+/// A way out that agrees with a point's own normal by this cosine leads on through the far side.
+const FAR_SIDE: f32 = 0.5;
 /// Within this many cells of the skin, a normal leans toward that of the quad, since the way to the point is mostly error.
 const STEADYING_DISTANCE: f32 = 0.05;
 /// A point is expelled from up to this many cells deep. Two normals belong to one side if they agree by this cosine.
@@ -71,25 +75,43 @@ impl Skin {
 
     /// Calls `visit` for each of the points that is within `reach` of the skin, or up to `depth` inside it.
     pub(crate) fn touches(&self, points: &Points, reach: f32, depth: f32, visit: &mut dyn FnMut(Touch)) {
-        let Found { nearest, facing, distances_squared } =
-            dispatch!(simd::level(), simd => self.search(simd, points, reach.max(depth)));
-        let clear = CLEAR_DISTANCE * self.cell();
-        for lane in (0..points.count).filter(|&lane| nearest[lane] >= 0.0) {
-            let (point, own) = (points.positions.lane(lane).into(), Vec3A::from(points.normals.lane(lane)));
-            let shortest = || self.touch(lane, point, nearest[lane] as usize);
-            let touch = match own != Vec3A::ZERO && self.topology.is_closed {
-                true => (facing[lane] >= 0.0).then(|| self.touch_head_on(lane, point, facing[lane] as usize)).filter(
-                    |touch| {
-                        let is_clear = facing[lane] != nearest[lane] && distances_squared[lane] > clear * clear;
-                        !(touch.distance < 0.0 && is_clear && shortest().distance > 0.0)
-                    },
-                ),
+        let found = dispatch!(simd::level(), simd => self.search(simd, points, reach.max(depth)));
+        for lane in (0..points.count).filter(|&lane| found.nearest[lane] >= 0.0) {
+            let (point, own) = (points.positions.lane(lane).into(), points.normals.lane(lane));
+            let touch = match own != Vec3::ZERO && self.topology.is_closed {
+                true => self.touch_of_solid(lane, point, own, &found),
                 // An open skin that a solid's point has its back to is on the wrong side of it, and must not be held there.
-                false => Some(shortest()).filter(|touch| {
-                    own.dot(touch.normal.into()) <= 0.0 && (touch.distance > -clear || self.encloses(point.into()))
-                }),
+                false => Some(self.touch(lane, point, found.nearest[lane] as usize))
+                    .filter(|touch| own.dot(touch.normal) <= 0.0 && self.bears_out(touch, point)),
             };
             touch.filter(|touch| (-depth..reach).contains(&touch.distance)).into_iter().for_each(&mut *visit);
+        }
+    }
+
+    /// Whether a point that a touch puts well inside really is inside.
+    fn bears_out(&self, touch: &Touch, point: Vec3A) -> bool {
+        touch.distance > -CLEAR_DISTANCE * self.cell() || self.encloses(point.into())
+    }
+
+    /// A point of another solid, whose normal is `own`, meets the skin head on. In a deep dent, the quad that is turned
+    /// to it can be far from the wall that it is going through. No way out is shorter than the shortest, so one that
+    /// claims to be gives way to that.
+    fn touch_of_solid(&self, lane: usize, point: Vec3A, own: Vec3, found: &Found) -> Option<Touch> {
+        let (nearest, facing, sunk) = (found.nearest[lane], found.facing[lane], SUNK_DISTANCE * self.cell());
+        let head_on = (facing >= 0.0).then(|| self.touch_head_on(lane, point, facing as usize));
+        let is_plain = facing == nearest && self.faces[nearest as usize].height(point) >= 0.0;
+        if is_plain || found.distances_squared[lane] <= sunk * sunk {
+            return head_on;
+        }
+        let shortest = self.touch(lane, point, nearest as usize);
+        if shortest.distance > CLEAR_DISTANCE * self.cell() {
+            return head_on.filter(|touch| touch.distance >= 0.0);
+        }
+        let is_missed = shortest.distance < -sunk && head_on.is_none_or(|touch| touch.distance > shortest.distance);
+        if is_missed && own.dot(shortest.normal) < FAR_SIDE && self.bears_out(&shortest, point) {
+            Some(shortest)
+        } else {
+            head_on
         }
     }
 

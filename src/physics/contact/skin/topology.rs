@@ -6,7 +6,7 @@ use crate::physics::contact::Aabb;
 use crate::physics::simd::LANES;
 
 /// Which particles make a skin.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Topology {
     /// The particle at each vertex.
     pub(super) particles: Vec<u32>,
@@ -33,6 +33,10 @@ impl Topology {
         let cell = diagonals / (quads.len() as f32 * std::f32::consts::SQRT_2);
         quads.as_flattened_mut().iter_mut().for_each(|corner| *corner = vertices[*corner as usize]);
         Self { particles, quads, is_closed, cell }
+    }
+
+    pub(crate) fn scaled(&self, factor: f32) -> Self {
+        Self { cell: self.cell * factor, ..self.clone() }
     }
 
     pub(crate) fn cell(&self) -> f32 {

@@ -91,13 +91,14 @@ impl Rig {
         velocity: Vec3,
     ) -> Handle<SoftBody> {
         let material = soft_body::Material {
-            stiffness: 60.0 * lattice.size.max_element(),
+            stiffness: 60.0 * lattice.size().max_element(),
             structural: 1.0,
             shear: 1.0,
             bending: 1.0,
             corner_springs: 0.0,
             core: 3.0,
             damping: 4.0,
+            posture: 0.0,
             is_protected: true,
         };
         let mut body = SoftBody::new(lattice, mass, material, Grip::uniform(0.6));
