@@ -188,7 +188,7 @@ impl Figure {
 fn rough_rotation(matrix: Mat3) -> Quat {
     let x = matrix.x_axis.normalize_or(Vec3::X);
     let y = matrix.y_axis.reject_from_normalized(x).normalize_or(x.any_orthonormal_vector());
-    Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))).normalize()
+    rotation::normalize(Quat::from_mat3(&Mat3::from_cols(x, y, x.cross(y))))
 }
 
 /// A solid's parts and their cells, before those are fitted.

@@ -11,6 +11,7 @@ use crate::physics::contact::{
     self as core, Aabb, Compound, FieldSamples, Inertia, Motion, Plane, SampledField, Shape,
 };
 use crate::physics::hash::StateHash;
+use crate::physics::rotation::product;
 
 const MOST_TRIANGLES: usize = 1_000_000;
 const MOST_BLOCKS: u64 = 1 << 24;
@@ -210,7 +211,7 @@ impl Collider {
     /// Turns it about its centre by the quaternion `[x, y, z, w]`. A plane's centre is its point.
     pub fn rotated(self, rotation: [f32; 4]) -> Self {
         self.changed(|own| {
-            error::rotation(rotation).map(|turn| own.rotation = (turn * Quat::from_array(own.rotation)).into())
+            error::rotation(rotation).map(|turn| own.rotation = product(turn, Quat::from_array(own.rotation)).into())
         })
     }
 

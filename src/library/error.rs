@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
-use glam::{Quat, Vec3, Vec4};
+use glam::{Quat, Vec3};
 
 use crate::settings::SettingsError;
 
@@ -118,7 +118,7 @@ pub(super) fn pin_positions(positions: &[[f32; 3]], count: usize) -> Result<(), 
 }
 
 pub(super) fn rotation(value: [f32; 4]) -> Result<Quat, Error> {
-    Vec4::from(value).try_normalize().map(Quat::from_vec4).ok_or_else(|| {
+    crate::physics::rotation::from_array(value).ok_or_else(|| {
         Error::new(
             ErrorKind::OutOfRange,
             format!("a rotation must be a finite quaternion other than zero, not {value:?}"),

@@ -1,7 +1,11 @@
 //! Rotations that have the same bits on every platform. `glam`'s own take their sines from the system's library, so the
-//! simulation uses these, and `libm` for every other such function.
+//! simulation uses these, and `libm` for every other such function. `glam` also multiplies and normalises quaternions in
+//! another order on each instruction set, so those are here too.
 
-use glam::{Mat3, Quat, Vec3};
+use glam::{Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
+
+/// Two unit vectors whose dot product is this near to 1 or -1 count as parallel.
+const PARALLEL: f32 = 1.0 - 2.0 * f32::EPSILON;
 
 /// A turn of `angle` radians about a unit `axis`.
 pub(crate) fn about(axis: Vec3, angle: f32) -> Quat {
@@ -26,7 +30,68 @@ pub(crate) fn to_vector(turn: Quat) -> Vec3 {
 
 /// The rotation that is the share `share` of the way from one to another.
 pub(crate) fn between(from: Quat, to: Quat, share: f32) -> Quat {
-    (from_vector(to_vector(to * from.inverse()) * share) * from).normalize()
+    normalize(product(from_vector(to_vector(product(to, from.inverse())) * share), from))
+}
+
+/// The shortest turn that takes one unit vector to another.
+pub(crate) fn arc(from: Vec3, to: Vec3) -> Quat {
+    match from.dot(to) {
+        cos if cos > PARALLEL => Quat::IDENTITY,
+        cos if cos < -PARALLEL => about(from.any_orthonormal_vector(), std::f32::consts::PI),
+        cos => normalize(Quat::from_vec4(from.cross(to).extend(1.0 + cos))),
+    }
+}
+
+/// The turn `first`, followed by the turn `second`. It takes the place of `second * first`.
+pub(crate) fn product(second: Quat, first: Quat) -> Quat {
+    let first = Vec4::from(first);
+    let of_x = second.x * first.wzyx() * Vec4::new(1.0, -1.0, 1.0, -1.0);
+    let of_y = second.y * first.zwxy() * Vec4::new(1.0, 1.0, -1.0, -1.0);
+    let of_z = second.z * first.yxwz() * Vec4::new(-1.0, 1.0, 1.0, -1.0);
+    Quat::from_vec4((second.w * first + of_x) + (of_y + of_z))
+}
+
+fn length(turn: Quat) -> f32 {
+    let [x, y, z, w] = turn.to_array();
+    ((x * x + z * z) + (y * y + w * w)).sqrt()
+}
+
+/// Takes away the error that rounding has built up in a rotation.
+pub(crate) fn normalize(turn: Quat) -> Quat {
+    turn / length(turn)
+}
+
+/// The rotation that any four numbers stand for, unless they are all zero or not finite.
+pub(crate) fn from_array(numbers: [f32; 4]) -> Option<Quat> {
+    let turn = Quat::from_array(numbers);
+    let scale = length(turn).recip();
+    (scale.is_finite() && scale > 0.0).then(|| turn * scale)
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg32;
+
+    use super::*;
+
+    #[test]
+    fn products_arcs_and_lengths_agree_with_glam() {
+        let random = &mut Pcg32::seed_from_u64(1);
+        for _ in 0..100 {
+            let [a, b] = [(); 2].map(|()| Quat::from_array([(); 4].map(|()| random.random_range(-1.0..1.0))));
+            let (from, to) = (a.xyz().normalize(), b.xyz().normalize());
+            let pairs = [
+                (product(a, b), a * b),
+                (normalize(a), a.normalize()),
+                (from_array(a.to_array()).unwrap(), a.normalize()),
+                (arc(from, to), Quat::from_rotation_arc(from, to)),
+                (arc(from, -from), Quat::from_rotation_arc(from, -from)),
+            ];
+            assert!(pairs.iter().all(|(ours, theirs)| ours.abs_diff_eq(*theirs, 1e-5)), "{pairs:?}");
+        }
+        assert_eq!([[0.0; 4], [f32::NAN; 4], [f32::INFINITY; 4]].map(from_array), [None; 3]);
+    }
 }
 
 /// The rotation that comes closest to a matrix, sought from `guess` in at most `step_count` steps. It is never a

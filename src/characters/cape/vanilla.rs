@@ -48,10 +48,9 @@ impl Follower {
         let side = (100.0 * lag.x).clamp(-20.0, 20.0);
         let pitch = REST_PITCH + lean / 2.0 + flap + SNEAK_PITCH * player.crouch();
         let roll = (side / 2.0).to_radians();
-        player.rotation()
-            * rotation::about(Vec3::X, pitch.to_radians())
-            * rotation::about(Vec3::Z, roll)
-            * rotation::about(Vec3::Y, -roll)
+        [(Vec3::X, pitch.to_radians()), (Vec3::Z, roll), (Vec3::Y, -roll)]
+            .into_iter()
+            .fold(player.rotation(), |turn, (axis, angle)| rotation::product(turn, rotation::about(axis, angle)))
     }
 
     pub(super) fn hash(&self, hash: &mut StateHash) {

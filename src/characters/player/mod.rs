@@ -378,7 +378,11 @@ impl Player {
 
     fn place(&self, part: OrientedBox, feet: Vec3) -> OrientedBox {
         let rotation = self.rotation();
-        OrientedBox { centre: feet + rotation * part.centre, rotation: rotation * part.rotation, ..part }
+        OrientedBox {
+            centre: feet + rotation * part.centre,
+            rotation: rotation::product(rotation, part.rotation),
+            ..part
+        }
     }
 
     pub(crate) fn hash(&self, hash: &mut StateHash) {

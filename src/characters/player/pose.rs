@@ -96,7 +96,7 @@ struct Joint {
 
 impl Joint {
     fn child(self, origin: Vec3, rotation: Quat) -> Self {
-        Self { origin: self.origin + self.rotation * origin, rotation: self.rotation * rotation }
+        Self { origin: self.origin + self.rotation * origin, rotation: rotation::product(self.rotation, rotation) }
     }
 
     fn cuboid(self, centre: Vec3, size: Vec3) -> OrientedBox {
@@ -182,7 +182,7 @@ impl Pose {
         } else {
             BACKSWING_SLIDE * forward * forward
         };
-        let rotation = rotation::about(Vec3::X, -forward) * rotation::about(Vec3::Z, side * outward);
+        let rotation = rotation::product(rotation::about(Vec3::X, -forward), rotation::about(Vec3::Z, side * outward));
         let shoulder = self.waist().child(Vec3::new(side * 5.0, 10.0, slide + 2.0 * STAGGER), rotation);
         shoulder.cuboid(Vec3::new(side * (width / 2.0 - 1.0), -4.0, 0.0), Vec3::new(width, 12.0, 4.0))
     }

@@ -315,7 +315,7 @@ impl Drive {
         if self.is_idle() && !(righting == Righting::Always && self.rebound > 0) {
             return Vec3::ZERO;
         }
-        let turn = self.facing.unwrap_or_else(|| fit.upright()) * fit.rotation.inverse();
+        let turn = rotation::product(self.facing.unwrap_or_else(|| fit.upright()), fit.rotation.inverse());
         let spin = (rotation::to_vector(turn) * TURN_RATE).clamp_length_max(FASTEST_TURN / size.max(1.0).sqrt());
         ((spin - fit.spin) * SPIN_RATE).clamp_length_max(STRONGEST_TWIST / size)
     }

@@ -1,6 +1,5 @@
 //! Slimes as a preset holds them: undeformed, each with its shape, its place and its motion.
 
-use glam::{Quat, Vec4};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +10,7 @@ use super::{Slime, SlimeSettings, Slimes};
 use crate::characters::{SLIMES, Surroundings};
 use crate::limits::bounded;
 use crate::model::Source;
+use crate::physics::rotation;
 use crate::physics::space::Space;
 
 const FURTHEST: f32 = 4096.0;
@@ -94,7 +94,7 @@ impl Slimes {
         for saved in saved {
             let form =
                 forms.get(&Recipe { source: saved.source(), cuts: saved.cuts.clone() }, settings.side(saved.size));
-            let rotation = Vec4::from(saved.rotation).try_normalize().map_or(Quat::IDENTITY, Quat::from_vec4);
+            let rotation = rotation::from_array(saved.rotation).unwrap_or_default();
             let body = self.push(form, saved.size, settings, space, colliders).body;
             body.restart(saved.centre.into(), rotation, saved.velocity.into(), colliders);
             body.add_motion(glam::Vec3::ZERO, saved.spin.into());

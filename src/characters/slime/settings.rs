@@ -70,7 +70,8 @@ parameters! {
 impl Start {
     pub(super) fn orientation(&self) -> Quat {
         let [x, y, z] = self.rotation.map(f32::to_radians);
-        rotation::about(Vec3::Z, z) * rotation::about(Vec3::Y, y) * rotation::about(Vec3::X, x)
+        let about_z_and_y = rotation::product(rotation::about(Vec3::Z, z), rotation::about(Vec3::Y, y));
+        rotation::product(about_z_and_y, rotation::about(Vec3::X, x))
     }
 }
 

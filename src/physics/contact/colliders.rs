@@ -65,7 +65,11 @@ pub(crate) struct Motion {
 impl Motion {
     /// The steady motion that takes a box from one pose to another in `dt`.
     pub(crate) fn between(from: &OrientedBox, to: &OrientedBox, dt: f32) -> Self {
-        let turn = if from.rotation == to.rotation { Quat::IDENTITY } else { to.rotation * from.rotation.inverse() };
+        let turn = if from.rotation == to.rotation {
+            Quat::IDENTITY
+        } else {
+            rotation::product(to.rotation, from.rotation.inverse())
+        };
         Self { velocity: (to.centre - from.centre) / dt, spin: rotation::to_vector(turn) / dt }
     }
 

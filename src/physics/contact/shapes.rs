@@ -4,6 +4,7 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use super::{Aabb, Compound, OrientedBox, Plane, SampledField};
 use crate::physics::hash::StateHash;
+use crate::physics::rotation;
 
 /// A move is tested against this many tangent planes of a convex shape. Only a grazing one needs more than three.
 const MOST_TANGENTS: usize = 12;
@@ -111,8 +112,11 @@ impl Shape {
     pub(crate) fn displaced(&self, offset: Vec3, turn: Quat) -> Self {
         let centre = self.centre();
         let carry = |point: Vec3| point + offset + (turn * (point - centre) - (point - centre));
-        let displace =
-            |shape: OrientedBox| OrientedBox { centre: centre + offset, rotation: turn * shape.rotation, ..shape };
+        let displace = |shape: OrientedBox| OrientedBox {
+            centre: centre + offset,
+            rotation: rotation::product(turn, shape.rotation),
+            ..shape
+        };
         match self {
             Self::Plane(plane) => Self::Plane(Plane { point: plane.point + offset, normal: turn * plane.normal }),
             Self::Aabb(block) if turn == Quat::IDENTITY => Self::Aabb(block.moved(offset)),

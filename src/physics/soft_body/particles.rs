@@ -35,7 +35,8 @@ pub(crate) struct Fit {
 impl Fit {
     /// The rotation with the tilt taken out.
     pub(crate) fn upright(&self) -> Quat {
-        (Quat::from_rotation_arc((self.rotation * Vec3::Y).normalize(), Vec3::Y) * self.rotation).normalize()
+        let righting = rotation::arc((self.rotation * Vec3::Y).normalize(), Vec3::Y);
+        rotation::normalize(rotation::product(righting, self.rotation))
     }
 }
 

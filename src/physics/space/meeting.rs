@@ -70,7 +70,7 @@ impl<'a> Meeting<'a> {
         let piece = &self.layout.pieces[piece];
         let ((mut offset, mut turn), mut gained_speed) = (piece.pose_before(self.time_left), 0.0);
         if let Some(rigid) = rigid.map(|rigid| &self.layout.rigids[rigid]) {
-            (offset, turn) = (offset + rigid.offset, rotation::from_vector(rigid.turn) * turn);
+            (offset, turn) = (offset + rigid.offset, rotation::product(rotation::from_vector(rigid.turn), turn));
             gained_speed = rigid.velocity_at(Vec3A::ZERO).length();
         }
         PosedPiece { piece, offset, turn, rigid, motion: piece.motion.unwrap_or_default(), gained_speed }
