@@ -16,7 +16,7 @@ use crate::world::draw::FrameBuilder;
 use crate::world::history::{History, Input};
 use crate::world::script::{Control, Entry};
 use crate::world::settings::Settings;
-use crate::world::timings::Timings;
+use crate::world::timings::{Timings, system_clock};
 use crate::world::volume::Scan;
 use crate::world::{Readings, World};
 
@@ -209,7 +209,9 @@ struct Runner {
 
 fn new_world(settings: Settings, records: bool, models: &mut Models) -> World {
     let shelf = models.open(&settings);
-    if records { World::recorded(settings, shelf) } else { World::with_models(settings, shelf) }
+    let mut world = if records { World::recorded(settings, shelf) } else { World::with_models(settings, shelf) };
+    world.clock = Some(system_clock);
+    world
 }
 
 impl Runner {

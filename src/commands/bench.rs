@@ -13,6 +13,7 @@ use crate::settings::Edits;
 use crate::world::draw::FrameBuilder;
 use crate::world::settings::view::Quality;
 use crate::world::settings::{Settings, scenes};
+use crate::world::timings::system_clock;
 
 /// This many pictures are drawn before any is timed, while the driver compiles and allocates.
 const WARM_UP: u32 = 4;
@@ -42,6 +43,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     let size = ["capture.width", "capture.height"].into_iter().zip(arguments.size.into_iter().flatten());
     settings.edit(&size.map(|(key, length)| (key.to_owned(), length.into())).collect::<Edits>()).context("--size")?;
     let mut world = super::start(settings.clone())?;
+    world.clock = Some(system_clock);
     let mut builder = FrameBuilder::default();
     let mut triangles = builder.draw(&world).triangle_count();
     let mut ticks = Vec::new();

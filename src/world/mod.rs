@@ -45,7 +45,7 @@ pub(crate) use parts::PartKind;
 use parts::Parts;
 pub(crate) use report::Readings;
 use script::Playback;
-use timings::Timings;
+use timings::{Clock, Timings};
 use volume::Volume;
 
 /// A scene in motion.
@@ -69,6 +69,8 @@ pub(crate) struct World {
     recording: Option<Settings>,
     /// Whether the skin has slim arms. It changes what is drawn, and never what collides.
     pub(crate) slim_arms: bool,
+    /// Whoever wants timings lends it one.
+    pub(crate) clock: Option<Clock>,
     timings: Timings,
 }
 
@@ -99,6 +101,7 @@ impl World {
             playhead: inspector::Playhead::default(),
             recording: None,
             slim_arms: false,
+            clock: None,
             timings: Timings::default(),
         };
         world.lay_out();

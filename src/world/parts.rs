@@ -14,7 +14,7 @@ use super::script::Action;
 use super::settings::Settings;
 use super::stage::StageSettings;
 use super::tank::Tanks;
-use super::timings::{self, Timings, timed};
+use super::timings::{Timings, timed};
 use super::volume::Sculpture;
 use crate::characters::Surroundings;
 use crate::characters::slime::Slimes;
@@ -113,7 +113,7 @@ impl World {
     }
 
     fn step_space(&mut self) {
-        self.space.stepper.clock = Some(timings::clock);
+        self.space.stepper.clock = self.clock;
         Surroundings { colliders: &self.colliders, physics: &self.settings.physics, shelf: &self.shelf }
             .step(&mut self.space);
     }
@@ -207,7 +207,7 @@ macro_rules! parts {
             /// Has each part do one share of a tick, and adds the time that it took to the timings.
             fn each_part(&mut self, is_before_space: bool) {
                 $(if self.parts.$key.is_some() {
-                    self.timings.steps[PartKind::$kind as usize] += timed(|| self.change(|parts| &mut parts.$key, |slot, world, space| {
+                    self.timings.steps[PartKind::$kind as usize] += timed(self.clock, || self.change(|parts| &mut parts.$key, |slot, world, space| {
                         let share = if is_before_space { <$part as ScenePart>::prepare } else { <$part as ScenePart>::conclude };
                         slot.iter_mut().for_each(|part| share(part, world, space));
                     }));
@@ -219,7 +219,7 @@ macro_rules! parts {
                 self.among_parts(|world| world.each_part(true));
                 // Whoever has moved since shows their colliders afresh.
                 self.among_parts(|world| {
-                    let time = timed(|| world.step_space());
+                    let time = timed(world.clock, || world.step_space());
                     world.timings.share_out(time, [$(cost(&world.parts.$key, &world.space)),*]);
                     world.each_part(false);
                 });
@@ -233,7 +233,7 @@ macro_rules! parts {
             pub(super) fn draw_parts(&self, drawings: &mut Drawings, frame: &mut Frame) -> Timings {
                 let mut timings = self.timings;
                 $(timings.drawings[PartKind::$kind as usize] =
-                    timed(|| self.parts.$key.iter().for_each(|part| part.draw(self, &mut drawings.$key, frame)));)*
+                    timed(self.clock, || self.parts.$key.iter().for_each(|part| part.draw(self, &mut drawings.$key, frame)));)*
                 timings
             }
 

@@ -1,8 +1,5 @@
 //! Where a tick's time goes.
 
-use std::sync::LazyLock;
-use std::time::Instant;
-
 use super::PartKind;
 use super::stage::StageSettings;
 
@@ -13,15 +10,23 @@ pub(crate) struct Timings {
     pub(super) drawings: [f32; PartKind::ALL.len()],
 }
 
-/// Does some work, and returns the milliseconds that it took.
-pub(super) fn timed(work: impl FnOnce()) -> f32 {
-    let start = Instant::now();
+/// Tells the seconds since some fixed moment.
+pub(crate) type Clock = fn() -> f64;
+
+/// Does some work, and returns the milliseconds that it took, or zero without a clock.
+pub(super) fn timed(clock: Option<Clock>, work: impl FnOnce()) -> f32 {
+    let now = || clock.map_or(0.0, |clock| clock());
+    let start = now();
     work();
-    start.elapsed().as_secs_f32() * 1e3
+    ((now() - start) * 1e3) as f32
 }
 
-/// The seconds since it was first asked.
-pub(super) fn clock() -> f64 {
+/// The system's clock, for the window and for `bench`. The library never reads it, since WebAssembly has none.
+#[cfg(feature = "app")]
+pub(crate) fn system_clock() -> f64 {
+    use std::sync::LazyLock;
+    use std::time::Instant;
+
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);
     START.elapsed().as_secs_f64()
 }
