@@ -8,8 +8,9 @@ use std::process::ExitCode;
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
 
-use crate::app;
-use crate::commands::{Tuning, bench, export, params, render, simulate};
+use crate::app::opening::FileKind;
+use crate::app::{self, message_box};
+use crate::commands::{self, Tuning, bench, export, params, render, simulate};
 use crate::formats::Guard;
 use crate::limits::brief;
 use crate::textures::Textures;
@@ -17,7 +18,8 @@ use crate::world::settings::scenes;
 
 const EXAMPLES: &str = "Examples:
   wobblebox tank --set tank.mesher=smooth --set tank.grid=64
-  wobblebox render cape --set textures.cape=mine.png --ticks 60 --size 480x480 -o cape.gif
+  wobblebox my_cape.png
+  wobblebox render my_cape.png --gait sprint --ticks 60 --size 480x480 -o cape.gif
   wobblebox export tank --part liquid --ticks 120 -o liquid.glb";
 
 /// Jelly slimes, liquid, metaballs and cloth capes, in Minecraft-style textures. Without a command, opens the window.
@@ -32,13 +34,21 @@ struct Cli {
 
 #[derive(Args)]
 struct WindowArgs {
-    #[arg(default_value = scenes::DEFAULT, help = crate::commands::scene_help())]
+    #[arg(default_value = scenes::DEFAULT, help = commands::scene_help())]
     scene: PathBuf,
     /// Write a preset that replays the run, and print its last tick when the window closes
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// More files, which open as if they were dropped on the window
+    #[arg(value_name = "FILE", value_parser = existing_file)]
+    more_files: Vec<PathBuf>,
     #[command(flatten)]
     tuning: Tuning,
+}
+
+/// Without this check, a misspelt command and its scene would be taken for two files.
+fn existing_file(text: &str) -> Result<PathBuf, &'static str> {
+    Some(PathBuf::from(text)).filter(|path| path.exists()).ok_or("there is no such file")
 }
 
 #[derive(Subcommand)]
@@ -84,6 +94,10 @@ fn refuse_arguments(error: &clap::Error) -> ExitCode {
         Cow::Owned(cut) if error.use_stderr() => write!(std::io::stderr(), "{cut}").ok(),
         _ => error.print().ok(),
     };
+    // Only Windows tells for certain that nobody is reading, and a box must not hold up a script.
+    if cfg!(windows) && error.use_stderr() {
+        message_box::show_unless_console(&error.to_string());
+    }
     ExitCode::from(error.exit_code() as u8)
 }
 
@@ -106,18 +120,24 @@ fn dispatch(cli: Cli) -> Result<()> {
         Some(Command::Simulate(arguments)) => simulate::run(&arguments),
         Some(Command::Bench(arguments)) => bench::run(&arguments),
         Some(Command::Params(arguments)) => params::run(&arguments),
-        None => open_window(cli.window),
+        None => message_box::on_failure(|| open_window(cli.window)),
     }
 }
 
-fn open_window(WindowArgs { scene, record, tuning }: WindowArgs) -> Result<()> {
-    let (settings, preset) = (tuning.prepare(&scene)?, crate::commands::preset(&scene));
+fn open_window(WindowArgs { scene, record, more_files, tuning }: WindowArgs) -> Result<()> {
+    let kind = commands::kind_of(&scene)?;
+    let (settings, preset) = (tuning.prepare_as(kind.as_ref(), &scene)?, commands::preset(kind.as_ref(), &scene));
+    // The window asks what such an image is, just as it does after a drop.
+    let ambiguous = matches!(kind, Some(FileKind::AmbiguousTexture(_))).then(|| scene.clone());
+    let dropped: Vec<_> = ambiguous.into_iter().chain(more_files).collect();
     if let Some(path) = &record {
         // Only reading the textures tells which files they come from. The window reports what is wrong with them.
         let mut textures = Textures::built_in();
         textures.load(&settings.textures);
-        Guard::of_scene(preset, &settings, &textures).check(path).context("--record")?;
+        let mut guard = Guard::of_scene(preset, &settings, &textures);
+        dropped.iter().for_each(|file| guard.protect(file, "a file that is being opened"));
+        guard.check(path).context("--record")?;
     }
     let (preset, recovery_folder) = (preset.map(PathBuf::from), app::usual_recovery_folder());
-    app::run(app::Launch { settings, preset, record, recovery_folder })
+    app::run(app::Launch { settings, preset, dropped, record, recovery_folder })
 }

@@ -23,12 +23,21 @@ pub(super) enum News {
     Picked(Request),
     /// The system's file dialog was cancelled, or could not be shown.
     NothingPicked(FileAction, PathBuf),
-    /// What to tell of a save that has ended, and any remarks that go with it.
-    Saved(Result<(String, Remarks)>),
+    Saved(Result<Saved>),
+    /// Why a file could not be shown in its folder.
+    NotShown(String),
     /// Why checkpoints fail, or nothing once they work again.
     Checkpoint(Option<String>),
     /// A take of the recording has gone under another name.
     Take(String),
+}
+
+/// What to tell of a save that has ended.
+pub(super) struct Saved {
+    pub(super) message: String,
+    /// The first file that was written, unless the save was cancelled.
+    pub(super) file: Option<PathBuf>,
+    pub(super) remarks: Remarks,
 }
 
 /// A way for other threads to bring news.
@@ -100,6 +109,9 @@ impl Files {
         if let Some(folder) = start.parent() {
             dialog = dialog.set_directory(folder);
         }
+        for filter in action.filters(&near) {
+            dialog = dialog.add_filter(filter.name, filter.extensions);
+        }
         // macOS wants the dialog made on the main thread, but it may be awaited anywhere.
         let picked: std::pin::Pin<Box<dyn Future<Output = Option<rfd::FileHandle>> + Send>> = match action.writes() {
             true => Box::pin(dialog.set_file_name(start.file_name().unwrap_or_default().to_string_lossy()).save_file()),
@@ -112,6 +124,21 @@ impl Files {
                 None => News::NothingPicked(action, near),
             };
             post.send(news, None);
+        });
+    }
+
+    /// Opens the system's file manager at `file`, whose path is absolute.
+    pub(super) fn show_in_folder(&self, file: PathBuf) {
+        let post = self.post.clone();
+        std::thread::spawn(move || {
+            #[cfg(any(windows, target_os = "macos"))]
+            let shown = opener::reveal(&file);
+            #[cfg(not(any(windows, target_os = "macos")))]
+            let shown = opener::open(file.parent().unwrap_or(&file));
+            if let Err(error) = shown {
+                let failure = format!("cannot show {} in its folder: {:#}", file.display(), anyhow!(error));
+                post.send(News::NotShown(failure), None);
+            }
         });
     }
 
@@ -136,9 +163,14 @@ impl Files {
                 .unwrap_or_else(|_| Err(anyhow!("cannot write {}: an internal error", path.display())));
             let news = match (result, saving.is_cancelled()) {
                 (Err(_), true) => {
-                    Ok((format!("Cancelled; {} is untouched", destination.first().display()), Remarks::default()))
+                    let message = format!("Cancelled; {} is untouched", destination.first().display());
+                    Ok(Saved { message, file: None, remarks: Remarks::default() })
                 }
-                (result, _) => result.map(|remarks| (format!("Saved {}", destination.describe()), remarks.into())),
+                (result, _) => result.map(|remarks| Saved {
+                    message: format!("Saved {}", destination.describe()),
+                    file: Some(destination.first()),
+                    remarks: remarks.into(),
+                }),
             };
             // Whoever sees that the save has ended finds its news waiting.
             post.sender.send((News::Saved(news), None)).ok();

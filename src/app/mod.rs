@@ -5,7 +5,9 @@ mod endings;
 mod files;
 mod governor;
 mod keys;
+pub(crate) mod message_box;
 mod models;
+pub(crate) mod opening;
 mod play;
 mod recovery;
 mod saving;
@@ -32,9 +34,13 @@ use screen::Screen;
 use session::Session;
 use viewer::Viewer;
 
-const NO_DISPLAY: &str = "cannot open a display. To draw to a file without one, use `wobblebox render SCENE -o \
-    picture.png`. On a Debian or Ubuntu desktop, install what the window needs: `sudo apt install libxkbcommon-x11-0 \
-    libxcursor1 libxi6 libx11-xcb1`";
+const NO_DISPLAY: &str = if cfg!(any(windows, target_os = "macos")) {
+    "cannot open a display. To draw to a file without one, use `wobblebox render SCENE -o picture.png`"
+} else {
+    "cannot open a display. To draw to a file without one, use `wobblebox render SCENE -o picture.png`. On a Debian \
+    or Ubuntu desktop, install what the window needs: `sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 \
+    libx11-xcb1`"
+};
 
 const LOST_DISPLAY: &str = "the display was lost";
 const INTERNAL_ERROR: &str = "the simulation stopped on an internal error";
@@ -46,6 +52,8 @@ pub(crate) struct Launch {
     pub(crate) settings: Settings,
     /// The file that the settings came from, which is reloaded when it is saved.
     pub(crate) preset: Option<PathBuf>,
+    /// Files to be treated as if they were dropped on the new window.
+    pub(crate) dropped: Vec<PathBuf>,
     pub(crate) record: Option<PathBuf>,
     pub(crate) recovery_folder: PathBuf,
 }

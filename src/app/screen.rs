@@ -137,10 +137,11 @@ impl Screen {
     pub(super) fn open(event_loop: &ActiveEventLoop) -> Result<Self> {
         let icon = image::load_from_memory(ICON)?.into_rgba8();
         let icon = Icon::from_rgba(icon.to_vec(), icon.width(), icon.height())?;
-        let attributes = Window::default_attributes()
-            .with_title("Wobblebox")
-            .with_inner_size(FIRST_SIZE)
-            .with_window_icon(Some(icon));
+        let attributes = Window::default_attributes().with_title("Wobblebox").with_inner_size(FIRST_SIZE);
+        #[cfg(windows)]
+        let attributes =
+            winit::platform::windows::WindowAttributesExtWindows::with_taskbar_icon(attributes, Some(icon.clone()));
+        let attributes = attributes.with_window_icon(Some(icon));
         // The Wayland app id and the X11 class, by which a desktop groups windows and finds their icon.
         #[cfg(all(unix, not(target_os = "macos")))]
         let attributes =

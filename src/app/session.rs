@@ -18,14 +18,15 @@ use anyhow::{Result, ensure};
 use glam::Vec3;
 
 use super::autosave::{Autosave, AutosaveSetup, FinishOnDrop};
-use super::files::{Files, News};
+use super::files::{Files, News, Saved};
 use super::keys::Situation;
+use super::opening::{DropEffect, FileKind};
 use super::simulation::{Command, Simulation, Snapshot};
 use super::{Launch, Waker};
-use crate::formats::{is_same_file, unused_name};
+use crate::formats::is_same_file;
 use crate::output::Remarks;
 use crate::settings::Edits;
-use crate::textures::{Report, candidates};
+use crate::textures::Report;
 use crate::ui::{FileAction, Health, Interface, Pace, Request};
 use crate::world::script::Entry;
 use crate::world::settings::{Character, Settings};
@@ -62,7 +63,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub(super) fn start(Launch { settings, preset, record, recovery_folder }: Launch, wake: Waker) -> Self {
+    pub(super) fn start(Launch { settings, preset, dropped, record, recovery_folder }: Launch, wake: Waker) -> Self {
         let scenes = Scenes::new(&settings, preset);
         let (simulation, snapshot) =
             Simulation::start(settings.clone(), record.is_some(), scenes.play.clone(), Arc::clone(&wake));
@@ -103,6 +104,7 @@ impl Session {
         session.show_models();
         session.offer_recovery();
         session.offer_newest_play();
+        dropped.iter().for_each(|path| session.open_dropped(path));
         session
     }
 
@@ -196,11 +198,12 @@ impl Session {
             }
             News::Picked(request) => self.carry_out(request),
             News::NothingPicked(action, near) => self.interface.ask_for_path_again(action, &near),
-            News::Saved(Ok((message, Remarks { notes, warnings }))) => {
-                match notes.is_empty() {
+            News::Saved(Ok(Saved { message, file, remarks: Remarks { notes, warnings } })) => {
+                let notice = match notes.is_empty() {
                     true => notices.inform("file", message),
                     false => notices.explain("file", format!("{message}\n{}", notes.join("\n"))),
                 };
+                file.inspect(|file| notice.offer_to_show(file));
                 if !warnings.is_empty() {
                     notices.warn("format", warnings.join("\n"));
                 }
@@ -209,6 +212,7 @@ impl Session {
                 notices.fail("file", format!("{error:#}"));
                 self.cancel_quitting();
             }
+            News::NotShown(failure) => notices.fail("folder", failure),
             News::Checkpoint(failure) => {
                 self.are_checkpoints_failing = failure.is_some();
                 notices.clear("checkpoint");
@@ -295,10 +299,12 @@ impl Session {
             Request::ToggleInspector => self.try_to(Request::set("inspector.show", !self.shown.inspector.show))?,
             Request::ToggleHelp => self.interface.shows_help ^= true,
             Request::Screenshot => {
-                self.run(FileAction::SavePicture, unused_name(&self.settings.scene, "png").into())?
+                let action = FileAction::SavePicture;
+                self.run(action, action.suggested_path(&self.settings.scene, "png", &self.shown))?
             }
             Request::AskForPath(action, path) => self.interface.ask_for_path(action, &path),
             Request::Run(action, path) => self.run(action, path)?,
+            Request::ShowInFolder(file) => self.files.show_in_folder(file),
             Request::CancelSaving => self.files.saving.cancel(),
             Request::OfferPlay => ensure!(self.offer_newest_play(), "there is no earlier play to go on with"),
             Request::OfferEarlierPlay => ensure!(self.offer_earlier_play(), "there is no earlier play to go on with"),
@@ -388,17 +394,9 @@ impl Session {
     }
 
     pub(super) fn open_dropped(&mut self, path: &Path) {
-        if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            return self.carry_out(Request::Run(FileAction::OpenPreset, path.to_owned()));
-        }
-        if crate::output::volumes::is_volume(path) {
-            return self.carry_out(Request::Run(FileAction::OpenVolume, path.to_owned()));
-        }
-        match candidates(path) {
-            Ok(slots) if slots.len() == 1 => {
-                self.carry_out(Request::Run(FileAction::OpenTexture(slots[0]), path.to_owned()))
-            }
-            Ok(slots) => self.interface.ask_for_slot(path.to_owned(), slots),
+        match FileKind::of(path).and_then(|kind| kind.drop_effect(path)) {
+            Ok(DropEffect::Run(action)) => self.carry_out(Request::Run(action, path.to_owned())),
+            Ok(DropEffect::AskForSlot(slots)) => self.interface.ask_for_slot(path.to_owned(), slots),
             Err(error) => self.interface.notices.fail("file", format!("{error:#}")),
         }
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use egui_system_font_provider::SystemFontProvider;
 use glam::{UVec2, Vec2};
 use winit::event::{KeyEvent, WindowEvent};
 use winit::event_loop::ControlFlow;
@@ -50,8 +51,11 @@ impl Viewer {
     pub(super) fn new(screen: Screen) -> Self {
         let (window, largest) = (&screen.window, screen.gpu().map(|gpu| gpu.largest_texture() as usize));
         let scale = Some(window.scale_factor() as f32);
+        // File names may be in any script. A saved picture has only the built-in fonts, and so is the same everywhere.
+        let context = crate::ui::context();
+        context.add_font_provider(Arc::new(SystemFontProvider::new()));
         Self {
-            input: egui_winit::State::new(crate::ui::context(), egui::ViewportId::ROOT, window, scale, None, largest),
+            input: egui_winit::State::new(context, egui::ViewportId::ROOT, window, scale, None, largest),
             keyboard: Keyboard::default(),
             is_occluded: false,
             is_minimised: false,

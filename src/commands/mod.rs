@@ -2,6 +2,7 @@
 
 pub(crate) mod bench;
 pub(crate) mod export;
+mod gait;
 pub(crate) mod params;
 pub(crate) mod render;
 pub(crate) mod simulate;
@@ -14,17 +15,22 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::app::opening::{FileKind, scene_for};
 use crate::formats::{Destination, Guard, ModelFiles};
 use crate::limits::excerpt;
 use crate::model::Shelf;
 use crate::output::{Progress, Remarks};
 use crate::settings::Edits;
-use crate::textures::{Report, Textures};
+use crate::textures::{Report, Slot, Textures};
 use crate::world::World;
-use crate::world::settings::{SCHEMA, Settings, scenes};
+use crate::world::script::Entry;
+use crate::world::settings::{SCHEMA, Settings, Shell, scenes};
 
 pub(crate) fn scene_help() -> String {
-    format!("A built-in scene ({}) or the path of a preset", scenes::names().collect::<Vec<_>>().join(", "))
+    format!(
+        "A built-in scene ({}), or a file: a preset, a texture, a pack, a mod or a volume",
+        scenes::names().collect::<Vec<_>>().join(", ")
+    )
 }
 
 /// What may be given wherever a scene is.
@@ -33,6 +39,8 @@ pub(crate) struct Tuning {
     /// Change a parameter; `wobblebox params` lists them. VALUE is TOML, or a bare word or path
     #[arg(long = "set", value_name = "KEY=VALUE")]
     edits: Vec<String>,
+    #[arg(long, value_name = "NAME", value_parser = gait::parse, help = gait::help())]
+    gait: Option<Entry>,
     /// How many threads mesh [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     threads: Option<u16>,
@@ -41,6 +49,15 @@ pub(crate) struct Tuning {
 impl Tuning {
     /// Starts the threads, and gives the scene's settings with the edits applied.
     pub(crate) fn prepare(&self, scene: &Path) -> Result<Settings> {
+        let kind = kind_of(scene)?;
+        if let Some(FileKind::AmbiguousTexture(slots)) = &kind {
+            bail!(ask_for_slot(scene, slots));
+        }
+        self.prepare_as(kind.as_ref(), scene)
+    }
+
+    /// The same, for a scene whose [`kind_of`] is known.
+    pub(crate) fn prepare_as(&self, kind: Option<&FileKind>, scene: &Path) -> Result<Settings> {
         rayon::ThreadPoolBuilder::new().num_threads(self.threads.unwrap_or(0).into()).build_global()?;
         let mut edits = Edits::new();
         for edit in &self.edits {
@@ -49,8 +66,12 @@ impl Tuning {
                 .with_context(|| format!("--set takes KEY=VALUE, such as tank.grid=32, not `{}`", excerpt(edit)))?;
             edits.insert(key.trim().to_owned(), SCHEMA.parse_value(key.trim(), value));
         }
-        let mut settings = Settings::open(scene)?;
+        let mut settings = match kind {
+            Some(kind) => kind.settings(scene)?,
+            None => Settings::scene(&scene.to_string_lossy())?,
+        };
         settings.edit(&edits).context("--set")?;
+        self.gait.iter().try_for_each(|entry| gait::apply(entry, &mut settings))?;
         Ok(settings)
     }
 }
@@ -72,8 +93,7 @@ impl Scene {
     fn start_for(&self, output: &Destination, settings: Settings, ticks: u64) -> Result<(World, Textures, Guard)> {
         let textures = load_textures(&settings)?;
         let models = load_models(&settings)?;
-        let guard =
-            Guard::of_scene(preset(&self.scene), &settings, &textures).with_models(&models.paths(&settings.sources()));
+        let guard = Guard::of_scene(preset(kind_of(&self.scene)?.as_ref(), &self.scene), &settings, &textures).with_models(&models.paths(&settings.sources()));
         output.check(&guard)?;
         Ok((start_world(settings, &textures, models.shelf, ticks)?, textures, guard))
     }
@@ -107,9 +127,27 @@ fn apply_flag(
     settings.edit(&value.map(|value| (key.to_owned(), value.into())).into_iter().collect::<Edits>()).context(flag)
 }
 
-/// The file that a SCENE names, unless it is built in.
-pub(crate) fn preset(scene: &Path) -> Option<&Path> {
-    Settings::is_preset(scene).then_some(scene)
+/// The kind of file that a SCENE names, unless it is built in.
+pub(crate) fn kind_of(scene: &Path) -> Result<Option<FileKind>> {
+    Settings::is_file(scene).then(|| FileKind::of(scene)).transpose()
+}
+
+/// A SCENE of this `kind`, if it is a preset.
+pub(crate) fn preset<'a>(kind: Option<&FileKind>, scene: &'a Path) -> Option<&'a Path> {
+    kind.is_some_and(FileKind::is_preset).then_some(scene)
+}
+
+/// A command cannot ask what an image is, so it names the arguments for each answer.
+fn ask_for_slot(image: &Path, slots: &[Slot]) -> String {
+    let arguments = |slot: &Slot| {
+        format!(
+            "\n  {} --set {}",
+            scene_for(*slot),
+            Shell::NATIVE.quote(&format!("{}={}", slot.key(), image.display()))
+        )
+    };
+    let choices: String = slots.iter().map(arguments).collect();
+    format!("{} fits more than one kind of texture. In its place, give one of:{choices}", image.display())
 }
 
 /// Reads every file that `settings` name, and gives the scene at tick 0.

@@ -9,8 +9,15 @@ use wgpu::{DeviceType, TextureFormatFeatureFlags};
 
 use super::pipelines::{LIGHT_FORMAT, SAMPLES, THICKNESS_FORMAT};
 
-const NO_DRIVER: &str = "no graphics driver was found. Install your graphics card's driver or, to draw in software, \
-    Mesa (on Debian or Ubuntu: `sudo apt install mesa-vulkan-drivers`). `simulate` and `export` need no driver";
+/// What to do when no driver works.
+const DRIVER_ADVICE: &str = if cfg!(windows) {
+    "Install the newest driver for your graphics card, from Windows Update or from AMD, Intel or NVIDIA"
+} else if cfg!(target_os = "macos") {
+    "Wobblebox needs a Mac that supports Metal. Update macOS, or run it outside a virtual machine"
+} else {
+    "Install your graphics card's driver or, to draw in software, Mesa (on Debian or Ubuntu: `sudo apt install \
+    mesa-vulkan-drivers`)"
+};
 
 #[derive(Clone)]
 pub(crate) struct Gpu {
@@ -24,8 +31,13 @@ pub(crate) struct Gpu {
 impl Gpu {
     /// A device for drawing to files.
     pub(crate) fn headless() -> Result<Self> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        Self::first_that_works(&instance, Ok)
+        let open = || {
+            let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+            Self::first_that_works(&instance, Ok)
+        };
+        #[cfg(target_os = "linux")]
+        let open = || super::driver_noise::filtered(open);
+        open()
     }
 
     /// Opens each adapter in turn, from the most promising, until `start` succeeds with one.
@@ -53,7 +65,8 @@ impl Gpu {
                 }
             }
         }
-        Err(first_failure.unwrap_or_else(|| anyhow!(NO_DRIVER)))
+        let failure = first_failure.unwrap_or_else(|| anyhow!("no graphics driver was found"));
+        Err(anyhow!("{failure:#}. {DRIVER_ADVICE}. `simulate` and `export` need no driver"))
     }
 
     fn open(adapter: wgpu::Adapter) -> Result<Self> {

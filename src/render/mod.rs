@@ -7,6 +7,8 @@
 mod bounds;
 mod damage;
 mod daylight;
+#[cfg(target_os = "linux")]
+mod driver_noise;
 mod encode;
 mod finish;
 mod gpu;

@@ -1,5 +1,6 @@
 //! What a dropped file could be.
 
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -7,10 +8,14 @@ use image::RgbaImage;
 
 use super::pack::{self, Pack};
 use super::sheet::{self, Rectangle};
-use super::source::{ImageFile, Source};
+use super::source::{ImageFile, Source, open_file};
 use super::{Slot, cape};
 
 const ARCHIVES: [&str; 4] = ["zip", "jar", "mcpack", "mcaddon"];
+/// The extensions of images, and of the file that animates one.
+const IMAGES: [&str; 4] = ["png", "gif", "tga", "mcmeta"];
+/// Enough to tell any format of image.
+const SIGNATURE_BYTES: u64 = 32;
 const HEAD_SIDES: Rectangle = [0, 8, 32, 8];
 /// Painted on a skin, and unused on a slime.
 const ARM_FRONT: Rectangle = [44, 20, 3, 12];
@@ -18,13 +23,34 @@ const SLIME_CORE_SIDES: Rectangle = [0, 22, 24, 6];
 /// The share of an area that must be painted for it to count as used.
 const PAINTED_SHARE: f64 = 0.9;
 
+/// Whether a file's name or its first bytes say that it is an image or a pack. It may yet prove to be a damaged one.
+pub(crate) fn is_texture_or_pack(path: &Path) -> bool {
+    let starts_as_image = || {
+        let mut start = Vec::new();
+        let read = open_file(path).and_then(|file| Ok(file.take(SIGNATURE_BYTES).read_to_end(&mut start)?));
+        read.is_ok() && image::guess_format(&start).is_ok()
+    };
+    is_pack(path) || has_extension(path, &IMAGES) || starts_as_image()
+}
+
+fn is_pack(path: &Path) -> bool {
+    pack::folder_of(path).is_some() || has_extension(path, &ARCHIVES)
+}
+
+fn has_extension(path: &Path, wanted: &[&str]) -> bool {
+    path.extension().is_some_and(|extension| wanted.iter().any(|wanted| extension.eq_ignore_ascii_case(wanted)))
+}
+
 /// The slots that a file could fill: at least one, and several when neither its size nor its pixels decide.
 pub(crate) fn candidates(path: &Path) -> Result<Vec<Slot>> {
-    let has_extension = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-    if pack::folder_of(path).is_some() || ARCHIVES.into_iter().any(has_extension) {
+    if is_pack(path) {
         return Pack::open(path).map(|_| vec![Slot::Pack]);
     }
-    ensure!(!has_extension("mcmeta"), "{}: choose its image instead, and this is read along with it", path.display());
+    ensure!(
+        !has_extension(path, &["mcmeta"]),
+        "{}: choose its image instead, and this is read along with it",
+        path.display()
+    );
     let source = ImageFile::open(path)?.decode()?;
     if source.mcmeta.is_some() {
         return Ok(vec![Slot::Fluid]);

@@ -32,7 +32,7 @@ use image::{Rgba, RgbaImage};
 use self::animation::Animation;
 pub(crate) use self::animation::Strip;
 use self::biome::Biome;
-pub(crate) use self::candidates::candidates;
+pub(crate) use self::candidates::{candidates, is_cut_out, is_texture_or_pack};
 pub(crate) use self::decode::{Encoded, damaged};
 pub(crate) use self::json::parse as parse_json;
 use self::loader::Loader;

@@ -14,7 +14,7 @@ const FABRICS: [(&str, &str, f32, f32); 3] = [
     ("Leather", "Heavy and stiff: it hangs in one broad curve, and hardly ripples", 10.0, 0.7),
 ];
 
-const GAITS: [(&str, &[Control]); 5] = [
+pub(crate) const GAITS: [(&str, &[Control]); 5] = [
     ("Idle", &[]),
     ("Walk", &[Control::Forward]),
     ("Sprint", &[Control::Forward, Control::Sprint]),

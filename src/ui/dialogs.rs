@@ -107,6 +107,11 @@ impl Dialog {
         Self::File { action, path, is_new: true, has_browsed: false }
     }
 
+    /// Asks where to save, and suggests an unused name in the user's own folder.
+    pub(super) fn save(action: FileAction, stem: &str, extension: &str, settings: &Settings) -> Self {
+        Self::file(action, action.suggested_path(stem, extension, settings).display().to_string())
+    }
+
     /// Gives the dialog back for as long as it stays open.
     pub(super) fn show(mut self, ui: &Ui, status: &Status, requests: &mut Vec<Request>) -> Option<Self> {
         let mut next = None;
@@ -120,7 +125,7 @@ impl Dialog {
                     }
                     ask_for_path(ui, status, *action, path, std::mem::take(is_new), requests)
                 }
-                Self::Unsaved(request) => super::volume::ask_to_drop(ui, request, &mut next, requests),
+                Self::Unsaved(request) => super::volume::ask_to_drop(ui, status, request, &mut next, requests),
                 Self::Slots(waiting) => ask_for_slot(ui, waiting, requests),
             }
         });

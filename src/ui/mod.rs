@@ -5,6 +5,7 @@ mod capture_frame;
 mod cloth;
 mod controls;
 mod dialogs;
+mod file_types;
 mod help;
 mod hotbar;
 mod inspector;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 
 use glam::Vec2;
 
+pub(crate) use cloth::GAITS;
 pub(crate) use dialogs::{Clip, FileAction};
 pub(crate) use theme::context;
 
@@ -128,6 +130,8 @@ pub(crate) enum Request {
     /// Shows the system's file dialog, and then carries out the action.
     Browse(FileAction, PathBuf),
     Run(FileAction, PathBuf),
+    /// Opens the system's file manager at a file.
+    ShowInFolder(PathBuf),
     CancelSaving,
     /// Offers the newest play that no window has open.
     OfferPlay,

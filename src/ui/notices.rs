@@ -1,5 +1,6 @@
 //! Messages at the top of the scene.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use egui::{Color32, RichText, Ui};
@@ -24,6 +25,12 @@ impl Notice {
     pub(crate) fn add_button(&mut self, label: &'static str, request: Request) -> &mut Self {
         self.buttons.push((label, request));
         self
+    }
+
+    /// Adds a button that shows a saved file in its folder.
+    pub(crate) fn offer_to_show(&mut self, file: &Path) {
+        let file = std::path::absolute(file).unwrap_or_else(|_| file.to_owned());
+        self.add_button("Show in folder", Request::ShowInFolder(file));
     }
 
     /// Returns whether it was dismissed.

@@ -1,13 +1,11 @@
 //! The section for presets, pictures, animations and meshes.
 
-use std::path::Path;
-
 use egui::{Response, Ui};
 
 use super::controls::{Controls, subheading};
 use super::dialogs::{Dialog, FileAction};
 use super::{Request, Status, cloth};
-use crate::formats::{MeshExport, PartName, first_name};
+use crate::formats::{MeshExport, PartName};
 use crate::world::script::Control;
 use crate::world::settings::{Character, Settings};
 
@@ -33,8 +31,7 @@ fn save(
 ) -> Response {
     let button = ui.add_enabled(status.health.saving.is_none(), egui::Button::new(label));
     if button.clicked() {
-        let is_unused = |path: &Path| !action.destination(path, status.settings).first().exists();
-        *controls.dialog = Some(Dialog::file(action, first_name(&status.settings.scene, extension, is_unused)));
+        *controls.dialog = Some(Dialog::save(action, &status.settings.scene, extension, status.settings));
     }
     button
 }

@@ -208,11 +208,14 @@ fn each_export_is_in_the_panel_and_the_scene_draws_back_to_show_the_frame() {
     let scene = MeshExport { part: None, is_animated: true, is_in_place: true };
     let liquid = MeshExport { part: Some(PartName::Liquid), is_animated: true, is_in_place: false };
     let expected = [
-        Request::Run(FileAction::SaveMesh(scene), "playground.glb".into()),
-        Request::Run(FileAction::SaveMesh(liquid), "playground.zip".into()),
-        Request::Run(FileAction::SaveMesh(liquid), "playground.json".into()),
-        Request::Run(FileAction::SaveFrames, "playground.png".into()),
+        (FileAction::SaveMesh(scene), "glb"),
+        (FileAction::SaveMesh(liquid), "zip"),
+        (FileAction::SaveMesh(liquid), "json"),
+        (FileAction::SaveFrames, "png"),
     ];
+    let settings = Settings::scene("playground").unwrap();
+    let expected = expected
+        .map(|(action, extension)| Request::Run(action, action.suggested_path("playground", extension, &settings)));
     assert_eq!(harness.state().requests, expected);
 }
 

@@ -9,7 +9,7 @@ use super::dialogs::{Dialog, FileAction};
 use super::help::key_names;
 use super::{Request, Status, theme};
 use crate::field::volume::SHAPE_THRESHOLD;
-use crate::formats::{MeshExport, PartName, unused_name};
+use crate::formats::{MeshExport, PartName};
 use crate::limits::brief;
 use crate::scene::volume_mesh::VolumeView;
 use crate::settings::schema::Kind;
@@ -55,11 +55,11 @@ pub(super) fn essentials(ui: &mut Ui, status: &Status, controls: &mut Controls) 
         }
         let can_save = volume.is_some() && status.health.saving.is_none();
         if ui.add_enabled(can_save, Button::new("Save NRRD…")).on_hover_text("Every sample, as it is now").clicked() {
-            *controls.dialog = Some(save_dialog());
+            *controls.dialog = Some(save_dialog(status));
         }
         if ui.add_enabled(can_save, Button::new("Export mesh…")).on_hover_text("As .glb or .obj").clicked() {
             let action = FileAction::SaveMesh(MeshExport { part: Some(PartName::Volume), ..MeshExport::default() });
-            *controls.dialog = Some(Dialog::file(action, unused_name("volume", "glb")));
+            *controls.dialog = Some(Dialog::save(action, "volume", "glb", status.settings));
         }
     });
 }
@@ -82,8 +82,8 @@ pub(super) fn progress(ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<
     });
 }
 
-fn save_dialog() -> Dialog {
-    Dialog::file(FileAction::SaveVolume, unused_name("sculpture", "nrrd"))
+fn save_dialog(status: &Status) -> Dialog {
+    Dialog::save(FileAction::SaveVolume, "sculpture", "nrrd", status.settings)
 }
 
 fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
@@ -204,6 +204,7 @@ fn histogram(ui: &mut Ui, volume: &VolumeView, [low, high]: [f64; 2]) -> Option<
 /// Asks whether to go on with `request`. Returns whether it was answered, which may open the `next` dialog.
 pub(super) fn ask_to_drop(
     ui: &mut Ui,
+    status: &Status,
     request: &Request,
     next: &mut Option<Dialog>,
     requests: &mut Vec<Request>,
@@ -214,7 +215,7 @@ pub(super) fn ask_to_drop(
         let save = ui.add(Button::new("Save…").selected(true)).clicked();
         let (discard, cancel) = (ui.button("Discard").clicked(), ui.button("Cancel").clicked());
         requests.extend(discard.then(|| Request::DropSculpting(Box::new(request.clone()))));
-        *next = save.then(save_dialog);
+        *next = save.then(|| save_dialog(status));
         save || discard || cancel
     });
     answer.inner

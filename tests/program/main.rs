@@ -10,6 +10,7 @@ mod limits;
 mod loops;
 mod meshes;
 mod motion;
+mod opening;
 mod overwriting;
 mod pictures;
 mod promises;
@@ -68,7 +69,9 @@ impl Folder {
         command.args(&words[1..]).args(shlex::split(arguments).expect("balanced quotes")).current_dir(&self.0);
         // Recovery files must not reach the user's own folder.
         command.env("XDG_STATE_HOME", self.path("state"));
-        // Graphics drivers complain on standard error when they have no such folder.
+        // Nor may screenshots: without the user's list of folders, they go to the working folder.
+        command.env("XDG_CONFIG_HOME", self.path("config"));
+        // The window looks for a Wayland display in this folder.
         command.env("XDG_RUNTIME_DIR", self.0.path()).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
         command
     }

@@ -1,6 +1,7 @@
 //! The real window, on a display of its own, driven by real keys and a real mouse.
 
 mod endings;
+mod files;
 mod layouts;
 mod pixels;
 mod wayland;

@@ -11,7 +11,7 @@ use crate::world::settings::Character;
 impl Session {
     pub(in crate::app) fn hold(&mut self, held: Vec<Control>) {
         if std::mem::take(&mut self.has_gait) {
-            self.script_gait(None);
+            self.settings.replace_driving(None);
         }
         self.has_taken_over = true;
         self.simulation.send(Command::Heading(self.heading()));
@@ -29,16 +29,9 @@ impl Session {
         self.edit(Edits::from_iter([("control".to_owned(), toml::Value::try_from(character)?)]))?;
         let heading = self.snapshot.readings.controls.heading;
         let gait = Entry { hold: Some(held.to_vec()), heading: Some(heading), ..Entry::default() };
-        self.script_gait(Some(gait.clone()));
+        self.settings.replace_driving(Some(gait.clone()));
         (self.has_taken_over, self.has_gait) = (false, true);
         self.simulation.send(Command::Apply(gait));
         Ok(())
-    }
-
-    /// Puts a gait in the place of the script's own driving, so that a reset keeps it.
-    fn script_gait(&mut self, gait: Option<Entry>) {
-        let rest = self.settings.script.drain(..).map(|entry| Entry { hold: None, heading: None, ..entry });
-        self.settings.script =
-            gait.into_iter().chain(rest.filter(|entry| entry.action.is_some() || !entry.set.is_empty())).collect();
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::Session;
 use crate::app::play::Play;
 use crate::app::recovery::{RecoveryFile, Work};
-use crate::formats::{copy_atomically, format_of, unused_name};
+use crate::formats::{copy_atomically, format_of};
 use crate::ui::{FileAction, Request};
 use crate::world::settings::Settings;
 
@@ -74,7 +74,8 @@ impl Session {
             Work::Recording | Work::Play => "a recording that could not be written",
         };
         let text = format!("An earlier window left {what}, {}.", file.age());
-        let recover = Request::AskForPath(FileAction::Recover, unused_name("recovered", file.work.extension()).into());
+        let path = FileAction::Recover.suggested_path("recovered", file.work.extension(), &self.shown);
+        let recover = Request::AskForPath(FileAction::Recover, path);
         let notice = self.interface.notices.ask("recovery", text);
         notice.add_button("Recover…", recover).add_button("Delete it", Request::DeleteRecovery);
         log::warn!("the recovery file is {}", file.path.display());
@@ -88,7 +89,10 @@ impl Session {
         guard.protect(&file.path, "the recovery file itself");
         guard.check(&path)?;
         copy_atomically(&file.path, &path)?;
-        self.interface.notices.inform("file", format!("Saved {}", std::path::absolute(&path)?.display()));
+        self.interface
+            .notices
+            .inform("file", format!("Saved {}", std::path::absolute(&path)?.display()))
+            .offer_to_show(&path);
         if file.work == Work::Sculpting {
             self.open_volume(&path);
         }

@@ -8,7 +8,6 @@ use anyhow::{Context, Result};
 
 use super::Session;
 use crate::app::simulation::Command;
-use crate::formats::unused_name;
 use crate::output::models;
 use crate::output::pictures::Shoot;
 use crate::ui::{Clip, FileAction, Pace};
@@ -49,8 +48,9 @@ impl Session {
         let (sender, moment) = mpsc::channel();
         self.simulation.send(Command::Remember(sender));
         self.rewind.moment = Some(moment);
-        let name = unused_name(&self.settings.scene, clip.extension());
-        self.interface.ask_for_path(FileAction::SaveClip(clip), name.as_ref());
+        let action = FileAction::SaveClip(clip);
+        self.interface
+            .ask_for_path(action, &action.suggested_path(&self.settings.scene, clip.extension(), &self.shown));
     }
 
     pub(super) fn save_clip(&mut self, clip: Clip, path: PathBuf) -> Result<()> {

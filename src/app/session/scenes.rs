@@ -223,7 +223,7 @@ impl Session {
         }
         save_preset(&world, &path)?;
         self.sculpting.state().last_saved = Some(moment.world.sculpting());
-        self.interface.notices.inform("file", news);
+        self.interface.notices.inform("file", news).offer_to_show(&path);
         self.scenes.preset = Some(Preset { known: Settings::load(&path)?, path });
         self.watch();
         Ok(())

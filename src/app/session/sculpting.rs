@@ -117,6 +117,7 @@ impl Session {
             | Request::CopyCommandLine
             | Request::AskForPath(..)
             | Request::Browse(..)
+            | Request::ShowInFolder(_)
             | Request::CancelSaving
             | Request::OfferPlay
             | Request::OfferEarlierPlay

@@ -25,7 +25,7 @@ impl Shell {
     }
 
     /// Wherever it can be done, a word is quoted so that both shells read it alike.
-    fn quote(self, word: &str) -> String {
+    pub(crate) fn quote(self, word: &str) -> String {
         match self {
             _ if word.chars().all(|letter| letter.is_ascii_alphanumeric() || "=._-/:".contains(letter)) => word.into(),
             _ if !word.contains(['"', '\\', '$', '`', '!', '%']) => format!("\"{word}\""),

@@ -29,7 +29,6 @@ use crate::characters::slime::{SavedSlime, SlimeSettings};
 use crate::characters::wind::WindSettings;
 use crate::model::Source;
 use crate::scene::camera::CameraSettings;
-use crate::settings::SettingsError;
 use crate::settings::schema::Schema;
 use crate::world::inspector::InspectorSettings;
 use crate::world::lamp::LampSettings;
@@ -89,13 +88,8 @@ sections! {
 }
 
 impl Settings {
-    /// A built-in scene by name, or else the preset at that path.
-    pub(crate) fn open(scene: &Path) -> Result<Self, SettingsError> {
-        if Self::is_preset(scene) { Self::load(scene) } else { Self::scene(&scene.to_string_lossy()) }
-    }
-
     /// Whether a SCENE is a file. A bare word that is no file is taken for a name, perhaps a misspelt one.
-    pub(crate) fn is_preset(scene: &Path) -> bool {
+    pub(crate) fn is_file(scene: &Path) -> bool {
         let name = scene.to_string_lossy();
         scenes::names().all(|known| known != name) && (scene.exists() || name.contains(['.', '/', '\\']))
     }
@@ -108,6 +102,13 @@ impl Settings {
             (false, true) => Some(Character::Player),
             (false, false) => None,
         }
+    }
+
+    /// Puts a gait in the place of the script's own driving, so that a reset keeps it. The script's actions stay.
+    pub(crate) fn replace_driving(&mut self, gait: Option<Entry>) {
+        let rest = self.script.drain(..).map(|entry| Entry { hold: None, heading: None, ..entry });
+        self.script =
+            gait.into_iter().chain(rest.filter(|entry| entry.action.is_some() || !entry.set.is_empty())).collect();
     }
 
     /// Whether anybody wears a cape.

@@ -41,6 +41,7 @@ impl Desk {
         let launch = Launch {
             settings: Settings::parse(preset).unwrap(),
             preset: None,
+            dropped: Vec::new(),
             record: record.map(|name| folder.path().join(name)),
             recovery_folder: folder.path().join("recovery"),
         };
@@ -89,6 +90,8 @@ impl Desk {
         self.session.try_to(Request::Run(action, self.path(name)))?;
         self.settle();
         assert!(self.notice("file").starts_with("Saved"), "{}", self.notice("file"));
+        let buttons = self.session.interface.notices.find("file").unwrap().1;
+        assert_eq!(buttons, [Request::ShowInFolder(action.destination(&self.path(name), &self.session.shown).first())]);
         Ok(())
     }
 

@@ -56,3 +56,15 @@ fn a_preset_keeps_its_edits_and_its_textures_and_is_still_watched_on_return() {
     desk.request(Request::Scene("tank"));
     assert_eq!(desk.session.settings.seed, 5);
 }
+
+#[test]
+fn a_dropped_image_that_fits_several_slots_is_asked_about_and_an_unknown_file_changes_nothing() {
+    let mut desk = Desk::open(&new_folder(), "scene = 'lamp'", None);
+    std::fs::write(desk.path("empty.txt"), "").unwrap();
+    desk.session.open_dropped(&desk.path("empty.txt"));
+    assert!(desk.notice("file").contains("is not a preset") && desk.session.settings.scene == "lamp");
+
+    image::RgbaImage::from_pixel(64, 32, image::Rgba([255; 4])).save(desk.path("plain.png")).unwrap();
+    desk.session.open_dropped(&desk.path("plain.png"));
+    assert!(desk.session.interface.is_asking());
+}
