@@ -4,19 +4,21 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
+use crate::formats::is_model;
 use crate::output::volumes::is_volume;
 use crate::settings::Edits;
-use crate::textures::{Slot, candidates, is_texture_or_pack};
+use crate::textures::{Slot, candidates, is_cut_out, is_texture_or_pack};
 use crate::ui::FileAction;
 use crate::world::settings::{Settings, scenes};
 
 /// The kinds of file that open, for messages.
-const KINDS: &str = "a preset (.toml), a texture, a resource pack, a mod or a volume";
+const KINDS: &str = "a preset (.toml), a model, a texture, a resource pack, a mod or a volume";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum FileKind {
     Preset,
     Volume,
+    Model,
     Texture(Slot),
     /// An image that fits each of these slots, so the user has to choose.
     AmbiguousTexture(Vec<Slot>),
@@ -37,6 +39,8 @@ impl FileKind {
             Self::Preset
         } else if is_volume(path) {
             Self::Volume
+        } else if is_cut_out(path) || (is_model(path) && !is_texture_or_pack(path)) {
+            Self::Model
         } else if is_texture_or_pack(path) {
             match candidates(path)? {
                 slots if slots.len() == 1 => Self::Texture(slots[0]),
@@ -57,6 +61,7 @@ impl FileKind {
         Ok(match self {
             Self::Preset => DropEffect::Run(FileAction::OpenPreset),
             Self::Volume => DropEffect::Run(FileAction::OpenVolume),
+            Self::Model => DropEffect::Run(FileAction::OpenModel),
             Self::Texture(slot) => DropEffect::Run(FileAction::OpenTexture(slot)),
             Self::AmbiguousTexture(slots) => DropEffect::AskForSlot(slots),
             Self::Unknown => bail!("{} is not {KINDS}", path.display()),
@@ -68,6 +73,7 @@ impl FileKind {
         match self {
             Self::Preset => Ok(Settings::load(path)?),
             Self::Volume => scene_with_file("volume", "volume.file", path),
+            Self::Model => scene_with_file("slime", "slime.model", path),
             Self::Texture(slot) => scene_with_file(scene_for(*slot), slot.key(), path),
             Self::AmbiguousTexture(slots) => Ok(Settings::scene(scene_for(slots[0]))?),
             Self::Unknown if !path.is_file() => Ok(Settings::load(path)?),

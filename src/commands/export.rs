@@ -9,7 +9,7 @@ use crate::output::{models, save_preset};
 use crate::world::settings::Settings;
 
 const AFTER_HELP: &str = "With --seconds, a .glb or a .zip is animated, and an .obj or a .json becomes numbered \
-    files. --set capture.seamless=true makes the motion loop. A .toml is the whole world as it stands after --ticks, \
+    files. --set capture.seamless=true makes the motion loop, and capture.rig=bones gives jelly in a .glb a skeleton. A .toml is the whole world as it stands after --ticks, \
     which opens as any scene does.";
 
 #[derive(clap::Args)]
@@ -18,8 +18,8 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     scene: super::Scene,
     /// The file to write: .glb, .obj (with its .mtl and textures beside it), .zip (a resource pack that shows the
-    /// tank in Minecraft Java Edition), .json (a block model of the liquid, with its texture beside it), or .toml
-    /// (the whole world)
+    /// tank in Minecraft Java Edition), .json (a block model of the liquid, with its texture beside it),
+    /// .animation.json or .bbmodel (a model's wobble on its own bones), or .toml (the whole world)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How many ticks of 1/60 s to run first

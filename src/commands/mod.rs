@@ -93,7 +93,8 @@ impl Scene {
     fn start_for(&self, output: &Destination, settings: Settings, ticks: u64) -> Result<(World, Textures, Guard)> {
         let textures = load_textures(&settings)?;
         let models = load_models(&settings)?;
-        let guard = Guard::of_scene(preset(kind_of(&self.scene)?.as_ref(), &self.scene), &settings, &textures).with_models(&models.paths(&settings.sources()));
+        let guard = Guard::of_scene(preset(kind_of(&self.scene)?.as_ref(), &self.scene), &settings, &textures)
+            .with_models(&models.paths(&settings.sources()));
         output.check(&guard)?;
         Ok((start_world(settings, &textures, models.shelf, ticks)?, textures, guard))
     }

@@ -13,6 +13,7 @@ mod knife;
 mod loads;
 mod occupancy;
 mod parts;
+mod rig;
 mod surface;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -24,6 +25,7 @@ use glam::{Affine3A, Mat3, Quat, Vec3};
 
 use self::occupancy::Occupancy;
 use self::parts::Part;
+pub(crate) use self::rig::{Rig, Transform};
 pub(crate) use self::surface::{Deformation, Patch};
 use self::voxels::Voxels;
 use crate::model::{Corner, Model};

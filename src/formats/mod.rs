@@ -3,6 +3,7 @@
 mod animation;
 mod apng;
 mod atomic;
+mod bone_keys;
 mod gif;
 mod glb;
 mod guard;
@@ -22,9 +23,10 @@ mod weld;
 
 pub(crate) use self::animation::{AnimationKind, AnimationWriter};
 pub(crate) use self::atomic::{copy_atomically, naming, write_atomically, write_png};
+pub(crate) use self::bone_keys::{BoneKey, BoneKeys};
 pub(crate) use self::glb::{GlbAnimation, write_glb};
 pub(crate) use self::guard::{Guard, is_same_file};
-pub(crate) use self::import::{MODEL_EXTENSIONS, is_model};
+pub(crate) use self::import::{MODEL_EXTENSIONS, ModelFormat, is_model, read_model};
 pub(crate) use self::java::{BlockModelWriter, Flipbook, PackedLiquid, ResourcePack, block_uv};
 pub(crate) use self::model::{Blend, Material, Model, Motion, Names, Piece};
 pub(crate) use self::model_files::ModelFiles;

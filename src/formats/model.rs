@@ -7,6 +7,7 @@ use anyhow::{Result, ensure};
 use glam::Vec3;
 use image::RgbaImage;
 
+use crate::figure::Rig;
 use crate::mesh::body::Limb;
 use crate::mesh::{Mesh, Vertex};
 
@@ -56,6 +57,8 @@ pub(crate) struct Model {
     /// Each has at least one triangle.
     pub(crate) pieces: Vec<Piece>,
     pub(crate) motion: Motion,
+    /// If bones are to stand in for its bending. The rig has the vertices of all its pieces, in their order.
+    pub(crate) rig: Option<Arc<Rig>>,
 }
 
 impl Model {

@@ -84,13 +84,27 @@ pub(crate) enum MeshFormat {
     BlockModel,
     /// A block model with all that the game needs to show it.
     ResourcePack,
+    /// Keys on a model's own bones, for Bedrock and GeckoLib.
+    BoneAnimation,
+    /// A model's own project, with those keys as one more animation.
+    Blockbench,
 }
 
 impl MeshFormat {
     pub(crate) fn of(path: &Path) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        if name.ends_with(".animation.json") {
+            return Ok(Self::BoneAnimation);
+        }
         format_of(
             path,
-            &[("obj", Self::Obj), ("glb", Self::Glb), ("json", Self::BlockModel), ("zip", Self::ResourcePack)],
+            &[
+                ("obj", Self::Obj),
+                ("glb", Self::Glb),
+                ("json", Self::BlockModel),
+                ("zip", Self::ResourcePack),
+                ("bbmodel", Self::Blockbench),
+            ],
         )
     }
 }

@@ -37,8 +37,6 @@ pub(crate) struct Animation {
     pub(crate) name: String,
     /// In seconds. It is 0 for a pose that is held.
     pub(crate) length: f32,
-    /// Whether it is made to repeat. One that does not say is taken to.
-    pub(crate) is_looping: bool,
     /// What was left out of it, such as expressions, in sentences for the user.
     pub(crate) skipped: Vec<String>,
     /// In the order of their bones.
@@ -87,7 +85,10 @@ pub(crate) enum Curve {
 /// A turn about X, then Y, then Z.
 pub(crate) fn euler_rotation(degrees: Vec3) -> Quat {
     let about = |axis, degrees: f32| rotation::about(axis, degrees.to_radians());
-    about(Vec3::Z, degrees.z) * about(Vec3::Y, degrees.y) * about(Vec3::X, degrees.x)
+    rotation::product(
+        rotation::product(about(Vec3::Z, degrees.z), about(Vec3::Y, degrees.y)),
+        about(Vec3::X, degrees.x),
+    )
 }
 
 /// A scale and then a rotation, which leave `pivot` where it is.
@@ -118,10 +119,11 @@ impl LocalTransform {
                     * turn_about(pivot, rotation, vector(Channel::Scale, Vec3::ONE))
             }
             Self::Trs { translation, rotation, scale } => {
-                let keyed = track(Channel::Rotation).and_then(|own| own.sample(seconds, blend_turns).try_normalize());
+                let keyed = track(Channel::Rotation)
+                    .and_then(|own| rotation::from_array(own.sample(seconds, blend_turns).into()));
                 Affine3A::from_scale_rotation_translation(
                     vector(Channel::Scale, scale),
-                    keyed.map_or(rotation, Quat::from_vec4),
+                    keyed.unwrap_or(rotation),
                     vector(Channel::Position, translation),
                 )
             }

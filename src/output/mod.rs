@@ -1,11 +1,13 @@
 //! Saving a world as pictures, meshes, a volume or a preset. The window and the commands both go through here.
 
+mod baking;
 mod looping;
 pub(crate) mod memory;
 mod modelling;
 pub(crate) mod models;
 pub(crate) mod pictures;
 mod reel;
+mod rigging;
 mod take;
 pub(crate) mod volumes;
 

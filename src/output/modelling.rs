@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use glam::{Affine3A, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4Swizzles};
 
+use super::rigging::Rigs;
 use crate::formats::{self, Blend, Model, Motion, Names, Piece, block_uv};
 use crate::mesh::{Mesh, SurfaceVertex, Vertex};
 use crate::scene::frame::{Frame, Geometry, Identity, Item, Material, Part, placed_normal};
@@ -26,6 +27,8 @@ pub(super) struct Modeller<'a> {
     materials: BTreeMap<(TextureId, Blend), Arc<formats::Material>>,
     names: BTreeMap<Identity, String>,
     taken_names: Names,
+    /// There are none unless bones are to stand in for jelly.
+    rigs: Option<Rigs>,
     /// The models of the last frame that seldom change, with the items that they were made from.
     still: BTreeMap<Identity, (Vec<Item>, Arc<Model>)>,
 }
@@ -33,7 +36,12 @@ pub(super) struct Modeller<'a> {
 impl<'a> Modeller<'a> {
     pub(super) fn new(textures: &'a Textures, tick: u64) -> Self {
         let (materials, names, still) = Default::default();
-        Self { textures, tick, materials, names, taken_names: Names::default(), still }
+        Self { textures, tick, materials, names, taken_names: Names::default(), rigs: None, still }
+    }
+
+    /// The same, but it gives each jelly a skeleton.
+    pub(super) fn with_rigs(self) -> Self {
+        Self { rigs: Some(Rigs::default()), ..self }
     }
 
     /// A model for each thing of the selected part, or of the whole scene, as it was `lag` ticks before the frame's own.
@@ -43,7 +51,7 @@ impl<'a> Modeller<'a> {
             volume.refusal.map_or(Ok(()), Err)?;
         }
         let (mut earlier, mut models) = (std::mem::take(&mut self.still), Vec::new());
-        for items in things(frame.items.iter().filter(|item| is_wanted(item.part))) {
+        for items in things(frame.items.iter().filter(|item| is_wanted(item.part)), self.rigs.is_some()) {
             let identity = items[0].identity();
             let model = match earlier.remove(&identity) {
                 Some((old, model)) if old.len() == items.len() && old.iter().zip(&items).all(is_unchanged) => model,
@@ -64,12 +72,15 @@ impl<'a> Modeller<'a> {
     }
 
     fn model(&mut self, frame: &Frame, items: &[Item], lag: f32, own_coordinates: Option<Affine3A>) -> Model {
-        let mut pieces: Vec<Piece> = Vec::new();
+        let (mut pieces, mut homes): (Vec<Piece>, _) = (Vec::new(), Vec::new());
         for item in items {
             for (id, mut mesh) in textured(item, lag, own_coordinates) {
                 place(&mut mesh, own_coordinates.unwrap_or(item.placement));
                 let material = self.material(frame, id, item.material);
-                match pieces.iter_mut().find(|piece| Arc::ptr_eq(&piece.material, &material)) {
+                let home =
+                    pieces.iter().position(|piece| Arc::ptr_eq(&piece.material, &material)).unwrap_or(pieces.len());
+                homes.push(home);
+                match pieces.get_mut(home) {
                     Some(piece) => append(&mut piece.mesh, mesh),
                     None => pieces.extend((mesh.triangle_count() > 0).then_some(Piece { mesh, material })),
                 }
@@ -77,7 +88,8 @@ impl<'a> Modeller<'a> {
         }
         let first = &items[0];
         let name = self.names.entry(first.identity()).or_insert_with(|| self.taken_names.unique(first.name));
-        Model { name: name.clone(), pieces, motion: motion(first) }
+        let rig = self.rigs.as_mut().and_then(|rigs| rigs.of(items, &homes, &pieces));
+        Model { name: name.clone(), pieces, motion: motion(first), rig }
     }
 
     fn material(&mut self, frame: &Frame, id: TextureId, drawn_as: Material) -> Arc<formats::Material> {
@@ -94,9 +106,11 @@ impl<'a> Modeller<'a> {
     }
 }
 
-/// The items of each thing, in the frame's order. The layers of a body with limbs are one thing, whatever their names.
-fn things<'a>(items: impl Iterator<Item = &'a Item>) -> Vec<Vec<Item>> {
-    let key = |item: &Item| (item.part, item.limbs.is_empty().then_some(item.name), item.serial);
+/// The items of each thing, in the frame's order. The layers of a body with limbs are one thing, whatever their names, and
+/// so are those of a jelly that `is_rigged`.
+fn things<'a>(items: impl Iterator<Item = &'a Item>, is_rigged: bool) -> Vec<Vec<Item>> {
+    let has_bones = |item: &Item| !item.limbs.is_empty() || (is_rigged && item.jelly.is_some());
+    let key = |item: &Item| (item.part, (!has_bones(item)).then_some(item.name), item.serial);
     let mut things: Vec<Vec<Item>> = Vec::new();
     for item in items {
         match things.iter_mut().rfind(|thing| key(&thing[0]) == key(item)) {

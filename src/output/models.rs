@@ -6,12 +6,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 use glam::{Affine3A, Vec3};
 
+use super::baking::{self, Baker};
 use super::modelling::{Modeller, Selection};
 use super::take::Plan;
 use super::{Progress, Remarks};
 use crate::field::BitGrid;
 use crate::formats::{
-    BlockModelWriter, Destination, Flipbook, GlbAnimation, Guard, MeshExport, MeshFormat, Model, ObjWriter,
+    BlockModelWriter, BoneKeys, Destination, Flipbook, GlbAnimation, Guard, MeshExport, MeshFormat, Model, ObjWriter,
     PackedLiquid, PartName, ResourcePack, Series, naming, write_glb,
 };
 use crate::scene::frame::{Frame, Geometry, Part};
@@ -19,7 +20,8 @@ use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
 use crate::world::World;
 use crate::world::script::Action;
-use crate::world::settings::Settings;
+use crate::world::settings::view::Rigging;
+use crate::world::settings::{Character, Settings};
 
 /// About how much of the work of a loop goes into fitting it.
 const FITTING_SHARE: f32 = 0.5;
@@ -56,11 +58,22 @@ fn check(export: MeshExport, settings: &Settings, path: &Path) -> Result<()> {
     if let Some(name) = export.part.map(PartName::name) {
         ensure!(present.contains(&name), "--part: this scene has no {name}; its parts are: {}", present.join(", "));
     }
-    ensure!(
-        matches!(MeshFormat::of(path)?, MeshFormat::Obj | MeshFormat::Glb) || export.part == Some(PartName::Liquid),
-        "{}: a block model or a resource pack holds only a tank's liquid, so it needs --part liquid",
-        path.display()
-    );
+    match MeshFormat::of(path)? {
+        MeshFormat::Obj | MeshFormat::Glb => {}
+        MeshFormat::BlockModel | MeshFormat::ResourcePack => ensure!(
+            export.part == Some(PartName::Liquid),
+            "{}: a block model or a resource pack holds only a tank's liquid, so it needs --part liquid",
+            path.display()
+        ),
+        format @ (MeshFormat::BoneAnimation | MeshFormat::Blockbench) => {
+            ensure!(
+                export.part == Some(PartName::Slime) && export.is_animated,
+                "{}: this holds the driven slime's motion, so it needs --part slime and --seconds",
+                path.display()
+            );
+            naming(path, baking::check(&settings.slime.source(), format))?;
+        }
+    }
     ensure!(
         !export.is_in_place || export.character(settings).is_some(),
         "--in-place takes out the travel of the slime or the player, and this export has neither"
@@ -75,6 +88,10 @@ pub(crate) fn check_ahead(export: MeshExport, settings: &Settings, path: &Path) 
     let mut script = std::mem::take(&mut later.script);
     script.sort_by_key(|entry| entry.tick);
     for entry in script {
+        // Checking a model reads its file, and most entries of a recording change no setting.
+        if entry.set.is_empty() && entry.action != Some(Action::Pour) {
+            continue;
+        }
         later.edit(&entry.set)?;
         later.stage.pool |= entry.action == Some(Action::Pour);
         if check(export, &later, path).is_ok() {
@@ -139,9 +156,10 @@ impl Job<'_> {
             (MeshFormat::Obj, _) => self.save_obj(series()?, count.unwrap_or(1)).map(Remarks::from),
             (MeshFormat::BlockModel, _) => self.save_block_models(series()?, count.unwrap_or(1)).map(Remarks::from),
             (MeshFormat::ResourcePack, _) => self.save_resource_pack(path, count),
+            (format @ (MeshFormat::BoneAnimation | MeshFormat::Blockbench), _) => self.save_bake(path, format),
             (MeshFormat::Glb, Some(count)) => self.save_animation(path, count).map(|()| Remarks::default()),
             (MeshFormat::Glb, None) => {
-                self.for_models(1, |models| write_glb(path, models)).map(|()| Remarks::default())
+                self.for_models(self.modeller(), 1, |models| write_glb(path, models)).map(|()| Remarks::default())
             }
         }
     }
@@ -156,8 +174,16 @@ impl Job<'_> {
         })
     }
 
-    fn for_models(&self, count: u32, mut keep: impl FnMut(&[Arc<Model>]) -> Result<()>) -> Result<()> {
-        let mut modeller = Modeller::new(self.textures, self.plan.world().tick());
+    fn modeller(&self) -> Modeller<'_> {
+        Modeller::new(self.textures, self.plan.world().tick())
+    }
+
+    fn for_models(
+        &self,
+        mut modeller: Modeller,
+        count: u32,
+        mut keep: impl FnMut(&[Arc<Model>]) -> Result<()>,
+    ) -> Result<()> {
         self.for_frames(count, |frame, lag, world| {
             keep(&modeller.models(frame, lag, self.export.part.map(|part| part.locate(world.settings(), frame)))?)
         })
@@ -165,7 +191,7 @@ impl Job<'_> {
 
     fn save_obj(&self, series: Series, count: u32) -> Result<Vec<String>> {
         let mut writer = ObjWriter::new(series);
-        self.for_models(count, |models| writer.push(models))?;
+        self.for_models(self.modeller(), count, |models| writer.push(models))?;
         (self.progress)(1.0)?;
         writer.finish()
     }
@@ -173,8 +199,40 @@ impl Job<'_> {
     /// It has a key at its very end too, so that it lasts as long as its frames do.
     fn save_animation(&self, path: &Path, count: u32) -> Result<()> {
         let mut writer = GlbAnimation::create(path, 1.0 / self.plan.fps, count)?;
-        self.for_models(count + 1, |models| writer.push(models))?;
+        let modeller = match self.plan.world().settings().capture.rig {
+            Rigging::Morphs => self.modeller(),
+            Rigging::Bones => self.modeller().with_rigs(),
+        };
+        self.for_models(modeller, count + 1, |models| writer.push(models))?;
         writer.finish(&path.file_stem().unwrap_or_default().to_string_lossy())
+    }
+
+    /// It has a key at its very end too, which in a loop repeats the first.
+    fn save_bake(&self, path: &Path, format: MeshFormat) -> Result<Remarks> {
+        let world = self.plan.world();
+        let figure = world.slime().and_then(|slime| slime.figure()).filter(|figure| !figure.is_piece());
+        let figure =
+            figure.context("the driven slime is not a whole model; Merge makes one that was cut whole again")?;
+        let travel = if self.export.is_in_place { world.ground_under(Character::Slime) } else { Vec3::ZERO };
+        let mut baker = Baker::new(Arc::clone(figure), Affine3A::from_translation(-travel) * world.slime_base());
+        self.for_frames(self.plan.frames().0 + 1, |frame, lag, _| naming(path, baker.push(frame, lag)))?;
+        let (error, source) = (baker.mean_error(), &world.settings().slime.model);
+        let keys = BoneKeys {
+            model: figure.model(),
+            source,
+            frames: baker.frames,
+            fps: self.plan.fps,
+            is_looping: self.plan.looping.is_some(),
+        };
+        let name =
+            if format == MeshFormat::Blockbench { keys.write_project(path) } else { keys.write_animation(path) }?;
+        let is_stranded = figure.model().corners.iter().any(|corner| corner.influences.strongest().is_none());
+        let stranded = is_stranded
+            .then(|| "Some of the model is in no group, and will stay where it is. Put it in one.".to_owned());
+        let note = format!(
+            "The animation is called {name}. On average, its bones come within {error:.2} pixels of the jelly."
+        );
+        Ok(Remarks { notes: vec![note], warnings: Vec::from_iter(stranded) })
     }
 
     fn save_block_models(&self, series: Series, count: u32) -> Result<Vec<String>> {

@@ -116,12 +116,22 @@ pub(crate) struct Item {
     pub(crate) material: Material,
     /// The rigid boxes that its mesh is made of, if it is a jointed body.
     pub(crate) limbs: &'static [Limb],
+    /// What its mesh is at rest, if it is jelly.
+    pub(crate) jelly: Option<JellySource>,
     /// The solid cells that darken its corners, in the geometry's coordinates.
     pub(crate) occluders: Option<Arc<BitGrid>>,
     /// Translucent items are drawn from the farthest anchor to the nearest. Those that share one nest.
     pub(crate) anchor: Vec3,
     /// An explanatory view, or a mesh made for the screen, stands in its place. It is still exported, and can still be grabbed.
     pub(crate) hidden: bool,
+}
+
+/// Where the mesh of an item of jelly comes from.
+#[derive(Clone, Debug)]
+pub(crate) struct JellySource {
+    /// A figure, and the patch whose vertices it has. A whole cube has none.
+    pub(crate) patch: Option<(Arc<Figure>, usize)>,
+    pub(crate) size: f32,
 }
 
 /// The same in every frame for as long as a thing lasts. Items that share one are pieces of one thing.
@@ -143,6 +153,7 @@ impl Item {
             placement: Affine3A::IDENTITY,
             material,
             limbs: &[],
+            jelly: None,
             occluders: None,
             anchor: Vec3::ZERO,
             hidden: false,

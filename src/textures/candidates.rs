@@ -60,6 +60,16 @@ pub(crate) fn candidates(path: &Path) -> Result<Vec<Slot>> {
     Ok([by_pixels, by_size].into_iter().find(|slots| !slots.is_empty()).unwrap_or(vec![Slot::Cape, Slot::Fluid]))
 }
 
+/// Whether a file is a still PNG of something on a clear background, such as an item, in no layout that a texture has.
+pub(crate) fn is_cut_out(path: &Path) -> bool {
+    let is_bare = |source: Source| {
+        source.mcmeta.is_none()
+            && by_size(&source).iter().all(|&slot| slot == Slot::Fluid)
+            && !is_painted_as(source.first(), Slot::Fluid)
+    };
+    has_extension(path, &["png"]) && ImageFile::open(path).and_then(|file| file.decode()).is_ok_and(is_bare)
+}
+
 fn by_size(source: &Source) -> Vec<Slot> {
     let size @ (width, height) = source.first().dimensions();
     let still = !source.is_animated_gif();

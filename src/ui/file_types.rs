@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Clip, FileAction};
-use crate::formats::{MeshExport, PartName, first_name};
+use crate::formats::{MODEL_EXTENSIONS, MeshExport, PartName, first_name};
 use crate::textures::Slot;
 use crate::world::settings::Settings;
 
@@ -19,6 +19,7 @@ const TEXTURE: Filter = Filter { name: "Texture", extensions: &["png", "gif", "t
 /// A pack that is a folder is chosen by its `pack.mcmeta` or its `manifest.json`.
 const PACK: Filter =
     Filter { name: "Resource pack or mod", extensions: &["zip", "jar", "mcpack", "mcaddon", "mcmeta", "json"] };
+const MODEL: Filter = Filter { name: "Model", extensions: &MODEL_EXTENSIONS };
 const ANY_VOLUME: Filter = Filter { name: "NRRD volume", extensions: &["nrrd", "nhdr"] };
 const NRRD: Filter = Filter { name: "NRRD volume", extensions: &["nrrd"] };
 const PNG: Filter = Filter { name: "PNG picture", extensions: &["png"] };
@@ -28,6 +29,9 @@ const GLB: Filter = Filter { name: "glTF model", extensions: &["glb"] };
 const OBJ: Filter = Filter { name: "OBJ model", extensions: &["obj"] };
 const JAVA_PACK: Filter = Filter { name: "Resource pack", extensions: &["zip"] };
 const BLOCK_MODEL: Filter = Filter { name: "Block model", extensions: &["json"] };
+const BONE_ANIMATION: Filter =
+    Filter { name: "Bedrock or GeckoLib animation (.animation.json)", extensions: &["json"] };
+const BLOCKBENCH: Filter = Filter { name: "Blockbench project", extensions: &["bbmodel"] };
 const ALL_FILES: Filter = Filter { name: "All files", extensions: &["*"] };
 
 impl FileAction {
@@ -36,11 +40,16 @@ impl FileAction {
             Self::OpenPreset | Self::SavePreset => &[PRESET],
             Self::OpenTexture(Slot::Pack) => &[PACK],
             Self::OpenTexture(_) => &[TEXTURE],
+            Self::OpenModel => &[MODEL, PNG],
+            Self::OpenModelTexture => &[PNG],
             Self::OpenVolume => &[ANY_VOLUME],
             Self::SaveVolume => &[NRRD],
             Self::SavePicture | Self::SaveClip(Clip::Pictures) => &[PNG, GIF, APNG],
             Self::SaveFrames => &[PNG],
             Self::SaveMesh(MeshExport { part: Some(PartName::Liquid), .. }) => &[GLB, OBJ, JAVA_PACK, BLOCK_MODEL],
+            Self::SaveMesh(MeshExport { part: Some(PartName::Slime), is_animated: true, .. }) => {
+                &[GLB, OBJ, BONE_ANIMATION, BLOCKBENCH]
+            }
             Self::SaveMesh(_) => &[GLB, OBJ],
             Self::SaveClip(Clip::Model) => &[GLB],
             Self::Recover => &[PRESET, NRRD],

@@ -68,7 +68,8 @@ impl OutputSection {
             save(ui, status, controls, "PNG frames…", FileAction::SaveFrames, "png")
                 .on_hover_text("A numbered PNG for each frame");
         });
-        controls.section(ui, "capture", |field| !FOR_THE_GAME.contains(&field.key.as_str()));
+        controls
+            .section(ui, "capture", |field| !FOR_THE_GAME.contains(&field.key.as_str()) && field.key != "capture.rig");
         controls.parameter(ui, "view.background");
         if status.settings.capture.seamless {
             steady_motions(ui, status, controls);
@@ -82,9 +83,28 @@ impl OutputSection {
                 .on_hover_text("When animated, a numbered file for each frame");
             save(ui, status, controls, "GLB…", action, "glb").on_hover_text("One file, for Blender, Godot or the web");
         });
+        if status.settings.stage.slime {
+            controls.parameter(ui, "capture.rig");
+        }
+        if status.settings.stage.slime
+            && status.frame.figure.as_ref().is_some_and(|figure| !figure.model().bones.is_empty())
+        {
+            self.wobble_on_bones(ui, status, controls);
+        }
         if status.settings.stage.tanks > 0 {
             self.tank_for_the_game(ui, status, controls);
         }
+    }
+
+    fn wobble_on_bones(&self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
+        let action = FileAction::SaveMesh(MeshExport { part: Some(PartName::Slime), is_animated: true, ..self.export });
+        ui.horizontal(|ui| {
+            save(ui, status, controls, "Wobble as .animation.json…", action, "animation.json").on_hover_text(
+                "The slime's motion from now on, as keys on its model's own bones, for Bedrock and GeckoLib",
+            );
+            save(ui, status, controls, "As .bbmodel…", action, "bbmodel")
+                .on_hover_text("A copy of the model's own project, with that motion as one more animation");
+        });
     }
 
     fn tank_for_the_game(&self, ui: &mut Ui, status: &Status, controls: &mut Controls) {

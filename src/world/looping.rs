@@ -1,9 +1,12 @@
 //! What an animation that loops, or that stays in place, asks of the world.
 
-use glam::Vec3;
+use glam::{Affine3A, Vec3};
 
 use super::World;
 use super::settings::Character;
+use crate::characters::SLIMES;
+use crate::physics::contact::{Aabb, Obstacles};
+use crate::physics::soft_body::HORIZON;
 use crate::scene::frame::Part;
 
 impl Character {
@@ -24,6 +27,17 @@ impl World {
             Character::Player => self.player().map(|player| player.position()),
         };
         position.unwrap_or_default().with_y(0.0)
+    }
+
+    /// What takes the driven slime's model to where it would stand now: upright, and on the ground that is under it.
+    pub(crate) fn slime_base(&self) -> Affine3A {
+        let Some(slime) = self.slime() else { return Affine3A::IDENTITY };
+        let (centre, rotation) = (slime.centre(), slime.body().fit().upright());
+        let way = [centre, centre.with_y(-HORIZON)];
+        let ground =
+            Obstacles::for_points(self.colliders.view(SLIMES), &Aabb::around(way), HORIZON).sweep(way[0], way[1]).y;
+        let origin = (centre - rotation * slime.centre_in_model() * slime.size()).with_y(ground);
+        Affine3A::from_scale_rotation_translation(Vec3::splat(slime.size()), rotation, origin)
     }
 
     /// Points all over a character, from the ground under it.

@@ -39,7 +39,8 @@ pub(super) struct Acting {
     /// Whether it is being held in the air, and so has something to push against.
     pub(super) is_carried: bool,
     goal: Vec<Affine3A>,
-    stance: Vec<Vec3>,
+    /// Where the pose has each particle, in blocks.
+    pub(super) stance: Vec<Vec3>,
 }
 
 impl Acting {

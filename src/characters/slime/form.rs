@@ -15,6 +15,8 @@ use crate::physics::soft_body::{Grip, Lattice, Material, SoftBody};
 
 /// A model gets up to this many times the particles of a cube of the same detail, since less of it is inside.
 const PARTICLE_SHARE: f32 = 1.4;
+/// Down to this size, in blocks, a smaller model holds its pose more firmly.
+const SMALLEST_POSED: f32 = 0.1;
 /// No piece is the result of more cuts than this.
 pub(super) const MOST_CUTS: usize = 32;
 /// No model reaches further from its origin, in blocks.
@@ -57,10 +59,6 @@ pub(super) struct Form {
 }
 
 impl Form {
-    pub(super) fn cube(side: u32) -> Self {
-        Self { side, ..Self::default() }
-    }
-
     pub(super) fn is_piece(&self) -> bool {
         self.figure.as_ref().is_some_and(|figure| figure.is_piece())
     }
@@ -94,7 +92,9 @@ impl Form {
             return settings.material(size);
         };
         let span = figure.solid.span;
-        Material { posture: settings.posture, ..settings.material(size * span.min(1.0).max(span / 2.0)) }
+        // Gravity sags a pose by the same length at any size, which is more of a small body.
+        let firmer = (figure.lattice.scale * size).clamp(SMALLEST_POSED, 1.0).sqrt().recip();
+        Material { posture: settings.posture * firmer, ..settings.material(size * span.min(1.0).max(span / 2.0)) }
     }
 
     /// In kilograms.

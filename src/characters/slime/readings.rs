@@ -70,6 +70,12 @@ impl<'a> Slime<'a> {
         self.state.form.figure.as_ref()
     }
 
+    /// Where its centre of mass is in its model, in the stance that it has now.
+    pub(crate) fn centre_in_model(self) -> Vec3 {
+        let posed = self.state.acting.stance.first().map(|first| (first - self.body.rest()[0]) / self.size());
+        posed.unwrap_or_else(|| self.state.form.centre())
+    }
+
     /// Where its animation has each bone. It is empty while none plays.
     pub(crate) fn pose(self) -> &'a [Affine3A] {
         &self.state.acting.pose

@@ -12,6 +12,8 @@ use serde_json::json;
 use super::document::Document;
 use super::run::Run;
 use super::run_writer::{Clock, RunWriter};
+use super::skinned::SkinnedRun;
+use crate::figure::Transform;
 use crate::formats::atomic::naming;
 use crate::formats::model::{Model, Motion, Names};
 use crate::formats::series::check_size;
@@ -29,6 +31,8 @@ pub(crate) struct GlbAnimation {
     /// The frame that is to come.
     frame: u32,
     tracks: Vec<Track>,
+    /// Those of the models that have a rig, and have been there up to now.
+    skinned: Vec<SkinnedRun>,
     limb_names: Names,
 }
 
@@ -50,6 +54,7 @@ impl GlbAnimation {
             clock: Clock { step, last },
             frame: 0,
             tracks: Vec::new(),
+            skinned: Vec::new(),
             limb_names: Names::default(),
         })
     }
@@ -66,7 +71,9 @@ impl GlbAnimation {
             let bytes: usize = models.iter().map(|model| bytes_per_frame(model)).sum();
             check_size(bytes as u64 * u64::from(self.clock.last), MOST_BYTES)?;
         }
-        for model in models {
+        let (rigged, models): (Vec<_>, Vec<_>) = models.iter().cloned().partition(|model| model.rig.is_some());
+        self.advance_skinned(&rigged)?;
+        for model in &models {
             if self.tracks.iter().all(|track| track.name != model.name) {
                 self.tracks.push(Track { name: model.name.clone(), run: None, children: Vec::new() });
             }
@@ -77,6 +84,16 @@ impl GlbAnimation {
         }
         self.frame += 1;
         check_size(self.document.length(), MOST_BYTES)
+    }
+
+    /// Gives each of the models a pose, and ends the runs that none of them goes on with.
+    fn advance_skinned(&mut self, models: &[Arc<Model>]) -> Result<()> {
+        let mut earlier = std::mem::take(&mut self.skinned);
+        for (model, rig) in models.iter().filter_map(|model| Some((model, model.rig.as_ref()?))) {
+            let known = earlier.extract_if(.., |run| run.has(rig)).next();
+            self.skinned.push_mut(known.unwrap_or_else(|| SkinnedRun::new(self.frame, model, rig))).push(model)?;
+        }
+        earlier.into_iter().try_for_each(|run| run.write(self.clock, &mut self.limb_names, &mut self.document))
     }
 
     fn advance(&mut self, track: usize, model: Option<&Arc<Model>>) -> Result<()> {
@@ -116,6 +133,7 @@ impl GlbAnimation {
     }
 
     fn end_tracks(&mut self) -> Result<()> {
+        self.advance_skinned(&[])?;
         for index in 0..self.tracks.len() {
             let name = self.tracks[index].name.clone();
             let root = match self.tracks[index].run.take() {
@@ -148,6 +166,7 @@ fn bytes_per_frame(model: &Model) -> usize {
     let vertex_count = model.vertices().count();
     let index_count: usize = model.pieces.iter().map(|piece| piece.mesh.indices.len()).sum();
     match model.motion {
+        _ if let Some(rig) = &model.rig => size_of::<Transform>() * rig.joints.len(),
         Motion::Still => 0,
         Motion::Remeshed => 44 * vertex_count + 2 * index_count + BYTES_TO_DESCRIBE,
         Motion::Bending => 24 * vertex_count + BYTES_TO_DESCRIBE,

@@ -57,6 +57,7 @@ pub(super) struct Document {
     accessors: List,
     pub(super) meshes: List,
     pub(super) nodes: List,
+    pub(super) skins: List,
     /// The nodes that have no parent.
     pub(super) roots: Vec<usize>,
     channels: List,
@@ -74,6 +75,7 @@ impl Document {
             accessors: list()?,
             meshes: list()?,
             nodes: list()?,
+            skins: list()?,
             roots: Vec::new(),
             channels: list()?,
             samplers: list()?,
@@ -120,6 +122,19 @@ impl Document {
         self.push_floats(values.as_flattened(), N, Some(ARRAY_BUFFER), json!({}))
     }
 
+    pub(super) fn push_joints(&mut self, joints: &[[u16; 4]]) -> Result<usize> {
+        let bytes = Vec::from_iter(joints.as_flattened().iter().flat_map(|joint| joint.to_le_bytes()));
+        self.push_accessor(
+            &bytes,
+            Some(ARRAY_BUFFER),
+            json!({ "componentType": UNSIGNED_SHORT, "type": "VEC4", "count": joints.len() }),
+        )
+    }
+
+    pub(super) fn push_matrices(&mut self, matrices: &[[f32; 16]]) -> Result<usize> {
+        self.push_floats(matrices.as_flattened(), 16, None, json!({}))
+    }
+
     /// `times` must rise. `interpolation` is `STEP` or `LINEAR`.
     pub(super) fn push_timeline(&mut self, times: &[f32], interpolation: &'static str) -> Result<Timeline> {
         let bounds = json!({ "min": [times.first()], "max": [times.last()] });
@@ -142,7 +157,11 @@ impl Document {
 
     fn push_floats(&mut self, floats: &[f32], width: usize, target: Option<u32>, mut accessor: Value) -> Result<usize> {
         accessor["componentType"] = FLOAT.into();
-        accessor["type"] = if width == 1 { "SCALAR".into() } else { format!("VEC{width}").into() };
+        accessor["type"] = match width {
+            1 => "SCALAR".into(),
+            16 => "MAT4".into(),
+            _ => format!("VEC{width}").into(),
+        };
         accessor["count"] = (floats.len() / width).into();
         self.push_accessor(&Vec::from_iter(floats.iter().flat_map(|float| float.to_le_bytes())), target, accessor)
     }
@@ -171,11 +190,17 @@ impl Document {
     /// Puts the file in place. If it has channels, they make one animation of this name.
     pub(super) fn finish(mut self, animation_name: &str) -> Result<()> {
         let head = self.head();
-        let Self { file, binary, views, accessors, meshes, nodes, channels, samplers, .. } = self;
+        let Self { file, binary, views, accessors, meshes, nodes, skins, channels, samplers, .. } = self;
         let write = || {
             let mut json = Chunk::default();
             json.push_text(head?.to_string().strip_suffix('}').unwrap_or_default());
-            let lists = [("nodes", nodes), ("meshes", meshes), ("accessors", accessors), ("bufferViews", views)];
+            let lists = [
+                ("nodes", nodes),
+                ("meshes", meshes),
+                ("skins", skins),
+                ("accessors", accessors),
+                ("bufferViews", views),
+            ];
             lists.into_iter().try_for_each(|(key, list)| json.push_list(key, list))?;
             if channels.count > 0 {
                 json.push_text(&format!(r#","animations":[{{"name":{}"#, Value::from(animation_name)));

@@ -5,6 +5,7 @@ mod document;
 mod materials;
 mod run;
 mod run_writer;
+mod skinned;
 
 use std::path::Path;
 use std::sync::Arc;

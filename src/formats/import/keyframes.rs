@@ -16,7 +16,7 @@ const BEZIER_PIECES: usize = 16;
 /// Halving this often finds a time on a Bézier span to a millionth of its length.
 const BISECTIONS: usize = 20;
 
-pub(super) const CHANNELS: [(&str, Channel); 3] =
+pub(in crate::formats) const CHANNELS: [(&str, Channel); 3] =
     [("position", Channel::Position), ("rotation", Channel::Rotation), ("scale", Channel::Scale)];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -82,7 +82,7 @@ pub(super) fn component(value: &Value, channel: Channel, animation: &mut Animati
 }
 
 /// What a value with Bedrock's signs is multiplied by to have Blockbench's.
-pub(super) fn bedrock_signs(channel: Channel) -> Vec3 {
+pub(in crate::formats) fn bedrock_signs(channel: Channel) -> Vec3 {
     match channel {
         Channel::Position => Vec3::new(-1.0, 1.0, 1.0),
         Channel::Rotation => Vec3::new(-1.0, -1.0, 1.0),

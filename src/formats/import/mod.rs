@@ -36,8 +36,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+pub(super) use self::bbmodel::OpenProject;
 use self::draft::Draft;
 use self::files::Files;
+pub(super) use self::keyframes::{CHANNELS, bedrock_signs};
 use crate::model::{BUILT_IN, Model};
 
 /// In lower case. A PNG can be read as a model too, but is more often a texture.
@@ -86,6 +88,15 @@ pub(crate) fn read_model(source: &str, texture: Option<&Path>) -> Result<Import>
     let (model, format) = read(source, &mut files).with_context(|| source.to_owned())?;
     let (warnings, paths) = files.finish();
     Ok(Import { model, warnings, paths, format })
+}
+
+/// Reads a Blockbench project as it is, so that something can be added to a copy of it.
+pub(super) fn open_project(source: &str) -> Result<OpenProject> {
+    let read = || match built_in::bytes(source) {
+        Some(bytes) => json::parse(bytes),
+        None => json::parse(&Files::new(Path::new(source), None).read(Path::new(source))?),
+    };
+    read().and_then(bbmodel::open).with_context(|| source.to_owned())
 }
 
 fn read(source: &str, files: &mut Files) -> Result<(Model, ModelFormat)> {

@@ -16,7 +16,12 @@ fn material(name: &str, blend: Blend) -> Material {
 fn cube(name: &str, material: Material) -> Model {
     let mut mesh = Mesh::default();
     push_cuboid(&mut mesh, Affine3A::from_translation(Vec3::new(0.1, 2.0, -3.0)), |_, at| at * 0.75);
-    Model { name: name.into(), pieces: vec![Piece { mesh, material: Arc::new(material) }], motion: Motion::Still }
+    Model {
+        name: name.into(),
+        pieces: vec![Piece { mesh, material: Arc::new(material) }],
+        motion: Motion::Still,
+        rig: None,
+    }
 }
 
 /// Two that share a material, an empty one, and a collapsed one with awkward names.
@@ -25,7 +30,12 @@ fn scene() -> Vec<Model> {
         cube("a b\nf 1 2 3", Material { glows: true, ..material("../x #y\nKd 0 0 0", Blend::Translucent) });
     collapsed.pieces[0].mesh.vertices.fill(Vertex::default());
     let cape = cube("cape", material("red", Blend::Cutout));
-    vec![cape.clone(), Model { name: "empty".into(), pieces: Vec::new(), motion: Motion::Still }, cape, collapsed]
+    vec![
+        cape.clone(),
+        Model { name: "empty".into(), pieces: Vec::new(), motion: Motion::Still, rig: None },
+        cape,
+        collapsed,
+    ]
 }
 
 fn shared(models: &[Model]) -> Vec<Arc<Model>> {

@@ -130,6 +130,9 @@ parameters! {
         /// Zooms in until the subject just fits the picture, wherever it goes during an animation.
         #[schemars(title = "Crop to subject")]
         crop: bool = false,
+        /// How jelly moves in an animated GLB.
+        #[schemars(title = "Jelly in a GLB")]
+        rig: Rigging = Rigging::Morphs,
         /// In a block model, cuts away the covered part of each face, which a see-through fluid would show. It takes
         /// more elements, some of them flat.
         #[schemars(title = "Trim faces")]
@@ -138,6 +141,15 @@ parameters! {
         /// `wobblebox`, and a block model has that of the pack that it is saved in.
         #[schemars(title = "Namespace")]
         namespace: String = String::new(),
+    }
+}
+
+choices! {
+    enum Rigging {
+        /// A morph target for each frame. It is exact.
+        Morphs,
+        /// A skeleton: the model's own bones, or a few that are made for it. It is small, and any engine can play it.
+        Bones,
     }
 }
 

@@ -11,7 +11,7 @@ use crate::figure::{Deformation, Figure, Patch};
 use crate::mesh::cuboid::{Unwrap, push_cuboid};
 use crate::mesh::lattice;
 use crate::model::{Arms, Paint};
-use crate::scene::frame::{Frame, Geometry, Item, Label, Material, MovingMesh, Part};
+use crate::scene::frame::{Frame, Geometry, Item, JellySource, Label, Material, MovingMesh, Part};
 use crate::scene::texture_id::{TextureId, Tone};
 use crate::world::World;
 use crate::world::draw::cache::{Pool, Track, fingerprint};
@@ -61,7 +61,7 @@ impl Skin {
             slime.pose().iter().for_each(|matrix| hash.add(&matrix.to_cols_array()));
         });
         let (mut is_deformed, mut items) = (false, Vec::new());
-        for (patch, track) in figure.patches.iter().zip(&mut self.patches) {
+        for (number, (patch, track)) in figure.patches.iter().zip(&mut self.patches).enumerate() {
             let Some(material) = material_of(patch, figure, world) else { continue };
             let mesh = track.detailed_at(world.tick, source, |mesh, weights, _| {
                 if !std::mem::replace(&mut is_deformed, true) {
@@ -70,7 +70,8 @@ impl Skin {
                 patch.append_to(mesh, &self.deformation, slime.body());
                 weights.resize(mesh.vertices.len(), if patch.paint.is_some() { 1.0 } else { CUT_WETNESS });
             });
-            let item = Item::new("jelly", Part::Slime, Geometry::Unwrapped(mesh), material);
+            let jelly = Some(JellySource { patch: Some((Arc::clone(figure), number)), size: slime.size() });
+            let item = Item { jelly, ..Item::new("jelly", Part::Slime, Geometry::Unwrapped(mesh), material) };
             let is_clear = matches!(material, Material::Tinted(_) | Material::Shell(_));
             items.push(Item {
                 hidden: shows_insides(world) && (!is_clear || world.settings.view.spring_layer > 0),
@@ -92,7 +93,11 @@ impl Skin {
         let core = Item::new("slime_core", Part::Slime, Geometry::Unwrapped(core), Material::Cutout(TextureId::Slime));
         // The shell would cover a single layer of springs.
         let is_cut = shows_insides(world) && world.settings.view.spring_layer > 0;
-        [Item { hidden: is_cut, ..shell }, Item { hidden: shows_insides(world), ..core }]
+        let jelly = || Some(JellySource { patch: None, size: slime.size() });
+        [
+            Item { hidden: is_cut, jelly: jelly(), ..shell },
+            Item { hidden: shows_insides(world), jelly: jelly(), ..core },
+        ]
     }
 }
 

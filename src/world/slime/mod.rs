@@ -40,10 +40,6 @@ impl Report {
 }
 
 impl World {
-    pub(crate) fn shelf(&self) -> &Shelf {
-        &self.shelf
-    }
-
     /// Takes up models that have been read, or read again. Each slime whose model has changed is made again.
     pub(crate) fn restock(&mut self, shelf: Shelf) {
         self.shelf = shelf;

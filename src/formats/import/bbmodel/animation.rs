@@ -15,7 +15,7 @@ use crate::limits::excerpt;
 use crate::model::{Animation, Channel};
 
 /// Before this, keyframes had the signs of a Bedrock animation.
-const KEYFRAME_SIGN_VERSION: Version = (5, 0);
+pub(super) const KEYFRAME_SIGN_VERSION: Version = (5, 0);
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -71,7 +71,7 @@ pub(super) fn read(
 ) -> Result<Animation> {
     let entry: Entry = json::typed(entry)?;
     let is_looping = entry.repeat == "loop" || entry.repeat == true;
-    let mut animation = Animation { name: entry.name, is_looping, ..Animation::default() };
+    let mut animation = Animation { name: entry.name, ..Animation::default() };
     for (uuid, animator) in entry.animators.iter().flatten() {
         let by_name = || draft.bones().iter().position(|bone| bone.name == animator.name);
         let bone = bones.get(uuid).copied().or_else(by_name);

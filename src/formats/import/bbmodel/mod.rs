@@ -5,7 +5,7 @@ mod element;
 
 use std::collections::{BTreeMap, HashMap};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use glam::{Vec2, Vec3};
 use image::RgbaImage;
 use serde::Deserialize;
@@ -115,6 +115,37 @@ pub(super) fn read(root: &Value, files: &mut Files) -> Result<Draft> {
         }
     }
     Ok(draft)
+}
+
+/// A project that can take another animation.
+pub(in crate::formats) struct OpenProject {
+    pub(in crate::formats) root: Value,
+    /// One for each of the model's bones.
+    pub(in crate::formats) groups: Vec<GroupName>,
+    pub(in crate::formats) has_bedrock_signs: bool,
+}
+
+pub(in crate::formats) struct GroupName {
+    pub(in crate::formats) uuid: String,
+    pub(in crate::formats) name: String,
+}
+
+pub(super) fn open(mut root: Value) -> Result<OpenProject> {
+    let (project, mut draft): (Project, _) = (json::typed(&root)?, Draft::new(Space::Entity));
+    let mut outliner = Outliner::new(&project);
+    outliner.walk(&root["outliner"], Place::default(), &mut draft)?;
+    let mut groups: Vec<GroupName> =
+        draft.bones().iter().map(|bone| GroupName { uuid: String::new(), name: bone.name.clone() }).collect();
+    outliner.bones.into_iter().for_each(|(uuid, bone)| groups[bone].uuid = uuid);
+    ensure!(
+        root.is_object() && groups.iter().all(|group| !group.uuid.is_empty()),
+        "a group has no UUID of its own; save it again in Blockbench"
+    );
+    // Blockbench shows no animations in a project of a block.
+    if BLOCK_FORMATS.contains(&project.meta.model_format.as_str()) {
+        root["meta"]["model_format"] = "free".into();
+    }
+    Ok(OpenProject { has_bedrock_signs: project.meta.version() < animation::KEYFRAME_SIGN_VERSION, root, groups })
 }
 
 fn is_hidden(visibility: Option<Switch>, export: Option<Switch>) -> bool {

@@ -27,7 +27,7 @@ pub(super) fn read_file(path: &Path, draft: &mut Draft, files: &mut Files) -> Re
 /// `bones` gives the index of each by its name in lower case.
 fn read(name: &str, entry: &Value, bones: &HashMap<String, usize>, draft: &mut Draft) -> Result<Animation> {
     let is_looping = entry["loop"] == true || entry["loop"] == "true" || entry["loop"] == "loop";
-    let mut animation = Animation { name: name.to_owned(), is_looping, ..Animation::default() };
+    let mut animation = Animation { name: name.to_owned(), ..Animation::default() };
     for (bone_name, channels) in entry["bones"].as_object().into_iter().flatten() {
         let Some(&bone) = bones.get(&bone_name.to_lowercase()) else {
             note(&mut animation, format!("`{}` is not a bone, so it was skipped.", excerpt(bone_name)));

@@ -21,7 +21,7 @@ pub(super) fn read(
     nodes: &Nodes,
     draft: &mut Draft,
 ) -> Result<Animation> {
-    let mut animation = Animation { name: name.to_owned(), is_looping: true, ..Animation::default() };
+    let mut animation = Animation { name: name.to_owned(), ..Animation::default() };
     for own in &entry.channels {
         let channel = match own.target.path {
             Checked::Valid(Property::Translation) => Some(Channel::Position),

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, ensure};
-use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
+use glam::{Affine3A, Mat4, Quat, Vec3};
 
 use super::Document;
 use crate::formats::import::draft::Draft;
 use crate::formats::import::hierarchy::parents_first;
 use crate::formats::import::limits::MOST_BONES;
 use crate::model::LocalTransform;
+use crate::physics::rotation;
 
 /// Each list has an entry for every node of the file.
 pub(super) struct Nodes {
@@ -109,5 +110,5 @@ fn local_transform(node: &gltf::json::Node) -> LocalTransform {
             node.translation.map_or(Vec3::ZERO, Vec3::from),
         ),
     };
-    LocalTransform::Trs { translation, rotation: Quat::from_vec4(Vec4::from(rotation).normalize_or(Vec4::W)), scale }
+    LocalTransform::Trs { translation, rotation: rotation::from_array(rotation.to_array()).unwrap_or_default(), scale }
 }
