@@ -6,15 +6,10 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { readFile } from "node:fs/promises";
-import { createRequire } from "node:module";
-import { pathToFileURL } from "node:url";
 
-// `require` honours NODE_PATH and `import` does not, so the package can live outside the sources.
-const loaderUrl = pathToFileURL(createRequire(import.meta.url).resolve("three/addons/loaders/GLTFLoader.js"));
-const { GLTFLoader } = await import(loaderUrl);
-const { AnimationMixer, LoopOnce, Quaternion, Vector3 } = await import(new URL("../../../build/three.module.js", loaderUrl));
+import { play, three } from "./three.mjs";
 
+const { Quaternion, Vector3 } = three;
 const [TICK_RATE, START, SECONDS, FPS, CHECK_EVERY] = [60, 15, 2, 40, 15];
 const SCRIPT = `script=[
   { tick = 0, heading = 150, hold = ["forward", "jump"] },
@@ -51,7 +46,7 @@ function checkPoints(name, points, distance) {
   assert(points.length > 0, `nothing to compare ${name} with`);
   for (const point of points) {
     const nearest = vertices.reduce((least, vertex) => Math.min(least, vertex.distanceTo(point)), Infinity);
-    assert(Math.abs(nearest - distance) < TOLERANCE, `${name} is ${nearest} from ${point.toArray()} at ${mixer.time} s`);
+    assert(Math.abs(nearest - distance) < TOLERANCE, `${name} is ${nearest} from ${point.toArray()} at ${seconds} s`);
   }
 }
 
@@ -78,17 +73,15 @@ run("export", ...SCENE, "--ticks", START, "--seconds", SECONDS, "--fps", FPS, "-
 const lines = run("simulate", ...SCENE, "--state", "--ticks", START + SECONDS * TICK_RATE, "--every", CHECK_EVERY);
 const states = lines.trim().split("\n").map((line) => JSON.parse(line)).filter(({ tick }) => tick >= START);
 
-// Node cannot decode images, and only the geometry is compared.
-const loader = new GLTFLoader().register(() => ({ name: "no_textures", loadTexture: async () => null }));
-const { scene, animations } = await loader.parseAsync(new Uint8Array(await readFile(path)).buffer, "");
-assert.deepEqual(animations.map(({ duration }) => duration), [SECONDS]);
-const mixer = new AnimationMixer(scene);
-Object.assign(mixer.clipAction(animations[0]).setLoop(LoopOnce).play(), { clampWhenFinished: true });
+const { durations, at } = await play(path);
+assert.deepEqual(durations, [SECONDS]);
+const scene = at(0);
+let seconds = 0;
 
 const particles = (cloth) => cloth.positions.map((position) => new Vector3(...position));
 for (const { tick, slimes, cape, banners, player, tank, lamp } of states) {
-  mixer.setTime((tick - START) / TICK_RATE);
-  scene.updateMatrixWorld(true);
+  seconds = (tick - START) / TICK_RATE;
+  at(seconds);
   assert.equal(shownMeshes("slime_shell").length, slimes.length, `the slimes at tick ${tick}`);
   checkPoints("slime_shell", slimes.flatMap(({ positions }) => outerParticles(positions)), 0);
   checkPoints("cape", particles(cape), HALF_THICKNESS);

@@ -57,6 +57,15 @@ pub(crate) fn animal() -> Model {
     jointed(&[body, head, leg(-5.0, -11.0), leg(1.0, -11.0), leg(-5.0, 0.0), leg(1.0, 0.0)])
 }
 
+/// It is small and slender, and its weight is not over the middle of its feet.
+pub(crate) fn hound() -> Model {
+    let leg = |x: f32, z: f32| (Some(0), [x, 0.0, z], [0.8, 3.5, 0.8], [x + 0.4, 3.5, z + 0.4]);
+    let body = (None, [-1.2, 3.5, -4.0], [2.4, 2.8, 8.0], [0.0, 5.0, 0.0]);
+    let head = (Some(0), [-0.8, 5.0, 4.0], [2.2, 2.2, 3.0], [0.0, 5.5, 4.0]);
+    let tail = (Some(0), [-0.6, 4.0, -9.0], [1.2, 1.2, 5.0], [0.0, 4.6, -4.0]);
+    jointed(&[body, head, tail, leg(-1.1, -3.8), leg(0.3, -3.8), leg(-1.1, 2.5), leg(0.3, 2.5)])
+}
+
 pub(crate) fn table() -> Model {
     let leg = |x: f32, z: f32| (Some(0), [x, 0.0, z], [2.0, 14.0, 2.0], [0.0; 3]);
     let top = (None, [-12.0, 14.0, -8.0], [24.0, 2.0, 16.0], [0.0; 3]);

@@ -9,7 +9,8 @@ use image::RgbaImage;
 const RED_FROM: f32 = 335.0;
 const RED_UNTIL: f32 = 14.0;
 const SKIN_UNTIL: f32 = 44.0;
-const BUBBLEGUM: f32 = 312.0;
+const BUBBLEGUM: f32 = 318.0;
+const BUBBLEGUM_SATURATION: f32 = 0.36;
 const AMBER: f32 = 44.0;
 /// A colour with less saturation than this has no hue to speak of, and becomes the pale blue of ice.
 const GREY: f32 = 0.12;
@@ -22,7 +23,7 @@ pub(super) fn jelly_colour(colour: [u8; 3]) -> [u8; 3] {
     let (hue, saturation, value) = to_hsv(colour.map(|channel| f32::from(channel) / 255.0));
     let (hue, saturation) = match hue {
         _ if saturation < GREY => (ICE, ICE_SATURATION),
-        ..RED_UNTIL | RED_FROM.. => (BUBBLEGUM, LEAST_SATURATION),
+        ..RED_UNTIL | RED_FROM.. => (BUBBLEGUM, BUBBLEGUM_SATURATION),
         ..SKIN_UNTIL => (AMBER, 0.9),
         _ => (hue, saturation.max(LEAST_SATURATION)),
     };

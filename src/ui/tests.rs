@@ -300,6 +300,23 @@ fn the_hotbar_chooses_what_a_click_does() {
 }
 
 #[test]
+fn a_swipe_of_the_knife_cuts_the_jelly_that_it_crosses_along_its_line() {
+    let mut harness = open("scene = 'slime'\nscript = []", 700.0);
+    click(&mut harness, "Knife");
+    let centre = harness.state().world.slime().unwrap().centre();
+    let at = harness.state().view.unwrap().pixel(centre).unwrap();
+    let at = egui::pos2(at.x, at.y);
+    drag(&mut harness, at + egui::vec2(250.0, -150.0), at + egui::vec2(250.0, 150.0));
+    assert!(harness.state().requests.is_empty());
+    drag(&mut harness, at - egui::vec2(0.0, 150.0), at + egui::vec2(0.0, 150.0));
+    let desk = harness.state_mut();
+    let Some(Request::Act(cut)) = desk.requests.pop() else { panic!("nothing was cut") };
+    desk.world.apply(cut);
+    let volumes = Vec::from_iter(desk.world.slimes().map(|piece| piece.volume()));
+    assert!(volumes.len() == 2 && volumes.iter().all(|volume| (volume - 0.5).abs() < 0.05), "{volumes:?}");
+}
+
+#[test]
 fn the_camera_stays_on_the_side_that_was_chosen() {
     let script = "script = [{ tick = 0, heading = -120, hold = ['forward'] }]";
     let mut harness = open(&format!("scene = 'cape'\ncape.mode = 'vanilla'\n{script}"), 700.0);

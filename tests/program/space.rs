@@ -226,3 +226,47 @@ fn a_damaged_space_is_refused_or_steps_soundly() {
     }
     assert!((50..290).contains(&refusals), "{refusals}");
 }
+
+/// A stool of voxels, 0.8 m each way, with a leg at each corner.
+fn stool() -> SoftBody {
+    let is_filled = |index: usize| index / 8 % 8 >= 5 || [index % 8, index / 64].iter().all(|at| !(2..6).contains(at));
+    SoftBody::from_voxels(&Vec::from_iter((0..512).map(is_filled)), [8; 3], 0.1, 600, 200.0).unwrap()
+}
+
+#[test]
+fn a_body_of_voxels_starts_as_its_mesh_stands_astride_a_jelly_and_is_saved_whole() {
+    let (mut own, mut mesh) = (stool(), wobblebox::Mesh::default());
+    own.mesh(&mut mesh);
+    let is_on_grid =
+        |&at: &f32| (0.0..=8.0).contains(&(at * 10.0).round()) && (at - (at * 10.0).round() / 10.0).abs() < 1e-3;
+    assert!(mesh.positions.as_flattened().iter().all(is_on_grid) && lowest(&mesh.positions).abs() < 1e-3);
+
+    own.place([0.0, 1.0, 0.0], UPRIGHT).unwrap();
+    let mut space = space_of([floor()]);
+    let [over, under] = [own, cube(0.25, [0.0, 0.125, 0.0])].map(|body| space.add_soft_body(body));
+    run(&mut space, 300);
+    let drawn = |space: &Space, id| {
+        let mut mesh = wobblebox::Mesh::default();
+        space.soft_body(id).unwrap().mesh(&mut mesh);
+        mesh.positions
+    };
+    let (landed, small) = (drawn(&space, over), space.soft_body(under).unwrap());
+    assert!(landed.len() == mesh.positions.len() && lowest(&landed).abs() < 0.01, "{}", lowest(&landed));
+    assert!(landed.iter().any(|at| at[1] > 0.72) && Vec3::from(small.centre()).distance(Vec3::Y * 0.12) < 0.02);
+
+    let copy = Space::load(&space.save()).unwrap();
+    assert!(drawn(&copy, over).iter().zip(&landed).all(|(&new, &old)| Vec3::from(new).distance(old.into()) < 2e-3));
+}
+
+#[test]
+fn a_mesh_that_is_empty_or_names_a_missing_vertex_is_refused() {
+    let mut mesh = wobblebox::Mesh::default();
+    assert!(SoftBody::from_mesh(&mesh, 500, 1.0).is_err());
+    (mesh.positions, mesh.indices) = (vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]], vec![0, 1, 3]);
+    assert!(SoftBody::from_mesh(&mesh, 500, 1.0).unwrap_err().to_string().contains("an index is 3"));
+    mesh.indices[2] = 2;
+    assert!(SoftBody::from_mesh(&mesh, 500, 1.0).unwrap().positions().len() > 50);
+    mesh.positions[2][1] = f32::NAN;
+    assert!(SoftBody::from_mesh(&mesh, 500, 1.0).is_err());
+    assert!(SoftBody::from_voxels(&[false; 8], [2; 3], 0.1, 500, 1.0).is_err());
+}

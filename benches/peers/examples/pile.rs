@@ -5,7 +5,7 @@
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use wobblebox::{Error, Mesh};
-use wobblebox_peers::cubes::{self, Landing, Ours, Rapier, Solver};
+use wobblebox_peers::jelly::{self, Landing, Ours, Rapier, Solver};
 use wobblebox_peers::race;
 
 const TICKS: usize = 180;
@@ -37,9 +37,9 @@ fn run_and_mesh(mut ours: Ours) -> usize {
 }
 
 fn main() -> Result<(), Error> {
-    let (hertz, one, two) = (cubes::matching_edge_hertz()?, pool(1), pool(2));
+    let (hertz, one, two) = (jelly::matching_edge_hertz()?, pool(1), pool(2));
     let [small, usual, large] = [Ours::new(&pile(16), 8)?, Ours::new(&pile(32), 8)?, Ours::new(&pile(64), 8)?];
-    cubes::check(usual.clone(), Rapier::new(&pile(32), hertz), TICKS);
+    jelly::check(usual.clone(), Rapier::new(&pile(32), hertz), TICKS);
     let alone = |ours: &Ours| one.install(|| ours.clone().run(TICKS).bodies.len());
     let [small, ours, large, meshed, rapier] = race([
         &mut || alone(&small),

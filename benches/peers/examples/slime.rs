@@ -3,16 +3,16 @@
 //! The fall itself is left out, since it costs our body almost nothing.
 
 use wobblebox::Error;
-use wobblebox_peers::cubes::{self, Landing, Ours, Rapier, Solver};
+use wobblebox_peers::jelly::{self, Landing, Ours, Rapier, Solver};
 use wobblebox_peers::race;
 
 const TICKS: usize = 180;
 const HARD: [Landing; 1] = [Landing { centre: [0.0, 1.0, 0.0], speed: 14.0, tilt: [35.0, 10.0, 45.0] }];
 
 fn main() -> Result<(), Error> {
-    let hertz = cubes::matching_edge_hertz()?;
+    let hertz = jelly::matching_edge_hertz()?;
     let (small, large) = (Ours::new(&HARD, 8)?, Ours::new(&HARD, 16)?);
-    cubes::check(small.clone(), Rapier::new(&HARD, hertz), TICKS);
+    jelly::check(small.clone(), Rapier::new(&HARD, hertz), TICKS);
     // The small body lands 8 times, so that every job runs about as long and is as likely to be interrupted.
     let [eight_small, large, rapier] = race([
         &mut || (0..8).map(|_| small.clone().run(TICKS).bodies.len()).sum(),

@@ -1,6 +1,6 @@
 //! What all the benchmarks share.
 
-pub mod cubes;
+pub mod jelly;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};

@@ -12,6 +12,8 @@ use crate::physics::space::Space;
 
 /// The two sides part at this speed, in blocks a second, so that the cut shows.
 const PARTING_SPEED: f32 = 1.2;
+/// They are slippery for this many ticks, so that one slides off the other where the cut slopes.
+const SLICK_TICKS: u32 = 36;
 /// The plane is traced back to the shape at rest by the particles within about this share of the body's size of it.
 const TRACED_WIDTH: f32 = 0.2;
 /// The share of a say that the body's own rotation has in that, which matters only where the particles lie in a line.
@@ -47,7 +49,7 @@ impl Slimes {
         space.remove(whole.body.key());
         for (number, (form, body)) in forms.into_iter().zip(bodies).enumerate() {
             let mut piece = SlimeState::new(form, whole.size, body, self.take_id(), self.seed, space);
-            (piece.goal_size, piece.recovery) = (whole.goal_size, whole.recovery);
+            (piece.goal_size, piece.recovery, piece.slick_ticks) = (whole.goal_size, whole.recovery, SLICK_TICKS);
             piece.droplets = std::mem::take(&mut whole.droplets);
             piece.with_mut(space).dress(settings, around.colliders.view(SLIMES));
             self.states.insert(if number == 0 { index } else { self.states.len() }, piece);

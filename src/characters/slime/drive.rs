@@ -5,7 +5,7 @@
 
 use std::f32::consts::TAU;
 
-use glam::{Quat, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 use super::{SlimeSettings, Steering};
 use crate::characters::DT;
@@ -56,6 +56,10 @@ const SPIN_RATE: f32 = 25.0;
 const FASTEST_TURN: f32 = 8.0;
 /// Rolling over an edge takes an angular acceleration of 3 g over the edge's length.
 const STRONGEST_TWIST: f32 = 110.0;
+/// A figure resists a lean this many times as strongly as its weight adds to it. A tick is stable up to the second figure,
+/// in angular acceleration for each radian.
+const BALANCE: f32 = 2.0;
+const STIFFEST_BALANCE: f32 = 1200.0;
 /// Left alone, it rights itself from a tilt of more than this many radians, once it has lain for a moment.
 const TOPPLED: f32 = 0.5;
 const LYING_TICKS: u32 = 30;
@@ -317,8 +321,21 @@ impl Drive {
         }
         let turn = rotation::product(self.facing.unwrap_or_else(|| fit.upright()), fit.rotation.inverse());
         let spin = (rotation::to_vector(turn) * TURN_RATE).clamp_length_max(FASTEST_TURN / size.max(1.0).sqrt());
-        ((spin - fit.spin) * SPIN_RATE).clamp_length_max(STRONGEST_TWIST / size)
+        let twist = (spin - fit.spin) * SPIN_RATE;
+        let twist = if righting == Righting::Always { balanced(twist, body) } else { twist };
+        twist.clamp_length_max(STRONGEST_TWIST / size)
     }
+}
+
+/// Adds to a `twist` what keeps a figure from toppling, which a slender one does faster than the twist would catch it.
+/// The torque that stands it up is kept level, since any other would turn a lopsided figure round and round.
+fn balanced(twist: Vec3, body: &SoftBody) -> Vec3 {
+    let (lattice, rotation) = (body.lattice(), Mat3::from_quat(body.fit().rotation));
+    let least_inertia = lattice.inertia.x_axis.x.min(lattice.inertia.z_axis.z);
+    let stiffness = (BALANCE * GRAVITY * -lattice.bounds.min.y).min(STIFFEST_BALANCE * least_inertia);
+    let inertia = rotation * lattice.inertia * rotation.transpose();
+    let torque = inertia * twist.with_y(0.0) + rotation.y_axis.cross(Vec3::Y) * stiffness;
+    inertia.inverse() * torque.with_y(0.0) + Vec3::Y * twist.y
 }
 
 /// The direction of the keys and of a jump, from the normals of the faces that they name.

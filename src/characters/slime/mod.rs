@@ -90,6 +90,8 @@ struct SlimeState {
     /// For how many more ticks its rebound from a trick is limited, and for how many more it is tacky.
     rebound_ticks: u32,
     tacky_ticks: u32,
+    /// For how many more ticks it is slippery from the knife.
+    slick_ticks: u32,
     snagged_ticks: u32,
     /// For how many ticks none of its particles has moved quickly.
     calm_ticks: u32,
@@ -125,6 +127,7 @@ impl SlimeState {
             joining: None,
             rebound_ticks: 0,
             tacky_ticks: 0,
+            slick_ticks: 0,
             snagged_ticks: 0,
             calm_ticks: 0,
             landing_speed: 0.0,

@@ -154,7 +154,8 @@ impl SlimeMut<'_> {
                 push.at(body.positions()[particle] - body.fit().centre, body.rest()[particle] / size)
             });
         }
-        let is_loose = self.state.recovery.is_some() || self.state.acting.is_playing();
+        self.state.slick_ticks = self.state.slick_ticks.saturating_sub(1);
+        let is_loose = self.state.recovery.is_some() || self.state.acting.is_playing() || self.state.slick_ticks > 0;
         let is_gliding = push.is_gliding || self.body.touches().shoved || self.is_spreading_foot() || is_loose;
         let is_tacky =
             self.state.tacky_ticks > 0 && self.state.rebound_ticks == 0 && !(is_carried || is_loose || push.is_leaping);

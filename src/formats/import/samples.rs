@@ -1,11 +1,15 @@
 //! Other people's models, which are no part of the project. They are read from `../shared/imports/models`.
 
+use std::sync::Arc;
+
 use glam::{Vec2, Vec3};
 
 use super::read_model;
 use super::tests::{assert_is_sound, posed, texel, volume};
-use crate::model::{Animation, Model};
+use crate::model::{Animation, Model, Shelf};
 use crate::physics::contact::Aabb;
+use crate::world::World;
+use crate::world::settings::Settings;
 
 /// The size of each, along its file's own axes and in its own units, as other programs measured it.
 const SIZES: [(&str, [f32; 3]); 27] = [
@@ -128,4 +132,21 @@ fn is_exact(export: &Model, animation: &Animation, bone: usize, seconds: f32) ->
     let mut moving = animation.tracks.iter().filter(|track| track.bone == bone && track.keys.len() > 1);
     moving.all(|track| track.keys.iter().any(|key| (key.seconds - seconds).abs() < 1e-5))
         && export.bones[bone].parent.is_none_or(|parent| is_exact(export, animation, parent, seconds))
+}
+
+#[test]
+#[ignore = "needs ../shared/imports/models"]
+fn every_sample_lands_as_jelly_and_keeps_its_volume() {
+    for (name, _) in SIZES {
+        let mut settings = Settings::parse("scene = 'slime'\nscript = []\nslime.start.position = [0, 2, 0]").unwrap();
+        settings.slime.model = path(name);
+        let mut shelf = Shelf::default();
+        shelf.insert(settings.slime.source(), Arc::new(read_model(&path(name), None).unwrap().model));
+        let mut world = World::with_models(settings, shelf);
+        let volume = world.slime().unwrap().volume();
+        (0..120).for_each(|_| world.step());
+        let slime = world.slime().unwrap();
+        assert!(slime.figure().is_some() && slime.bounds().min.y.abs() < 4.0 * PIXEL, "{name} has not landed");
+        assert!((slime.volume() / volume - 1.0).abs() < 0.05, "{name} has {} of {volume}", slime.volume());
+    }
 }

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use glam::{UVec3, Vec3};
+use glam::{Mat3, UVec3, Vec3};
 
 use super::packing::Packing;
 use crate::physics::contact::{Aabb, Topology};
@@ -93,6 +93,8 @@ pub(crate) struct Lattice {
     pub(crate) bounds: Aabb,
     /// Each particle's share of the mass. The solver works with a whole mass of 1.
     pub(crate) masses: Vec<f32>,
+    /// Its inertia tensor, for a mass of 1.
+    pub(crate) inertia: Mat3,
     pub(crate) cells: Vec<Cell>,
     /// Of each cell, at rest.
     pub(super) volumes: Vec<f32>,
@@ -163,6 +165,7 @@ impl Lattice {
             least_spacing: spacing.min_element(),
             greatest_spacing: spacing.max_element(),
             scale: libm::cbrtf((bounds.max - bounds.min).element_product()),
+            inertia: rest.iter().zip(&masses).map(|(&arm, &mass)| point_inertia(arm) * mass).sum(),
             counts: None,
             rest,
             bounds,
@@ -179,6 +182,7 @@ impl Lattice {
         let mut own = self.clone();
         own.rest.iter_mut().for_each(|point| *point *= factor);
         own.cells.iter_mut().for_each(|cell| cell.load *= factor);
+        own.inertia *= factor * factor;
         own.volumes.iter_mut().for_each(|volume| *volume *= factor * factor * factor);
         [&mut own.least_spacing, &mut own.greatest_spacing, &mut own.scale].into_iter().for_each(|own| *own *= factor);
         let topology = Arc::new(self.topology.scaled(factor));
@@ -240,4 +244,8 @@ fn outer_quads(cells: &[Cell], particle_count: usize) -> Vec<[u32; 4]> {
         }
     }
     quads
+}
+
+fn point_inertia(arm: Vec3) -> Mat3 {
+    Mat3::from_diagonal(Vec3::splat(arm.length_squared())) - Mat3::from_cols(arm * arm.x, arm * arm.y, arm * arm.z)
 }

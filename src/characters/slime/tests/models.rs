@@ -9,16 +9,16 @@ use rand_pcg::Pcg32;
 use super::*;
 use crate::characters::slime::BoneFirmness;
 use crate::figure::Deformation;
-use crate::figure::tests::{PIXEL, animal, bird, round, table};
+use crate::figure::tests::{PIXEL, animal, bird, hound, round, table};
 use crate::model::{Model, Source};
 
-pub(super) const MODELS: [&str; 4] = ["player", "animal", "table", "bird"];
+pub(super) const MODELS: [&str; 5] = ["player", "animal", "table", "bird", "hound"];
 
 impl Rig {
     pub(super) fn of_model(name: &str, settings: SlimeSettings) -> Self {
         let (mut arena, mut space) = (Arena::new(Some(WALLS), &[]), Space::default());
-        let made: [(&str, fn() -> Model); 4] =
-            [("animal", animal), ("table", table), ("bird", bird), ("ball", || round(0.0, 0.5))];
+        let made: [(&str, fn() -> Model); 5] =
+            [("animal", animal), ("table", table), ("bird", bird), ("hound", hound), ("ball", || round(0.0, 0.5))];
         for (name, make) in made {
             arena.shelf.insert(Source { model: name.to_owned(), ..Source::default() }, Arc::new(make()));
         }
@@ -79,7 +79,7 @@ pub(super) fn dropped() -> SlimeSettings {
 
 #[test]
 fn they_keep_their_height_stand_on_the_ground_and_sleep() {
-    for (name, share) in MODELS.into_iter().zip([0.9, 0.9, 0.9, 0.8]) {
+    for (name, share) in MODELS.into_iter().zip([0.9, 0.9, 0.9, 0.8, 0.9]) {
         assert!(
             Rig::of_model(name, SlimeSettings::default()).drawn_heights(0)[0].abs() < 0.2 * PIXEL,
             "{name} starts off the ground"
