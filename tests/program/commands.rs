@@ -74,6 +74,17 @@ fn without_a_display_or_a_driver_it_says_what_to_do() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_picture_drawn_without_a_desktop_prints_no_error() {
+    let folder = Folder::new();
+    for backend in ["vulkan", "gl"] {
+        let mut command = folder.command("render tank --size 32x32 -o a.png");
+        let output = command.env_remove("XDG_RUNTIME_DIR").env("WGPU_BACKEND", backend).output().unwrap();
+        assert_eq!((output.status.code(), text(&output.stderr)), (Some(0), String::new()), "{backend}");
+    }
+}
+
 #[test]
 fn a_closed_pipe_ends_it_quietly() {
     let folder = Folder::new();
@@ -91,6 +102,21 @@ fn bench_reports_the_state_that_simulate_reaches() {
         (&folder.json_lines("bench slime --json --ticks 20")[0], &folder.json_lines("simulate slime --ticks 20")[0]);
     assert_eq!(bench["hash"], simulated["hash"]);
     assert!(text(&folder.run("bench slime --ticks 20").stdout).contains(simulated["hash"].as_str().unwrap()));
+}
+
+/// `./dev test-windows` tries them in cmd.exe itself.
+#[test]
+fn the_commands_in_the_manual_use_nothing_that_cmd_lacks() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().flatten().map(|page| page.path());
+    let pages = pages.filter(|page| page.is_file()).chain([root.join("README.md")]);
+    let manual: String = pages.map(|page| std::fs::read_to_string(page).unwrap()).collect();
+    let commands: Vec<_> = manual.lines().filter(|line| line.contains("    wobblebox ")).collect();
+    assert!(commands.len() > 30);
+    for command in commands {
+        let is_posix_only = command.split('"').step_by(2).any(|unquoted| unquoted.contains(['\'', '\\', '#', '$']));
+        assert!(!is_posix_only, "use double quotes, one line and no comment: {command}");
+    }
 }
 
 #[test]

@@ -146,7 +146,7 @@ fn every_sample_lands_as_jelly_and_keeps_its_volume() {
         let volume = world.slime().unwrap().volume();
         (0..120).for_each(|_| world.step());
         let slime = world.slime().unwrap();
-        assert!(slime.figure().is_some() && slime.bounds().min.y.abs() < 4.0 * PIXEL, "{name} has not landed");
+        assert!(slime.figure().is_some() && slime.body().bounds().min.y.abs() < 4.0 * PIXEL, "{name} has not landed");
         assert!((slime.volume() / volume - 1.0).abs() < 0.05, "{name} has {} of {volume}", slime.volume());
     }
 }
