@@ -20,7 +20,7 @@ const THINNEST_SLICE: f32 = 0.3;
 const SMALLEST_PIECE: f32 = 1.0;
 /// The plane is moved by this many cells, so that it never lies in a face or between two boxes that touch.
 const NUDGE: f32 = 1.37e-3;
-/// A voxel that is not inside, but that the surface touches, counts as this full. Flat pieces then have some weight.
+/// A voxel that the surface touches counts as at least this full. Flat pieces then have some weight.
 const SURFACE_FILL: f32 = 0.01;
 
 /// Triangles that hang together.
@@ -81,7 +81,7 @@ fn lumps(triangles: &[Triangle], cell: f32) -> Vec<Lump> {
     let voxels = Voxels::around(triangles);
     let grid = &voxels.grid;
     let number = |point: Vec3| index(grid.counts, grid.cell_at(grid.place_of(point)));
-    let mut fills: Vec<f32> = (0..grid.cell_count()).map(|voxel| f32::from(voxels.is_inside(voxel))).collect();
+    let mut fills: Vec<f32> = (0..grid.cell_count()).map(|voxel| voxels.fill(voxel)).collect();
     let mut touch =
         |piece: &[Vec3]| piece.iter().for_each(|&at| fills[number(at)] = fills[number(at)].max(SURFACE_FILL));
     triangles.iter().for_each(|triangle| dice(&triangle.positions(), grid, &mut touch));

@@ -21,6 +21,8 @@ const RAY_OFFSET: DVec2 = DVec2::new(0.500_137, 0.499_713);
 pub(super) struct Voxels {
     pub(super) grid: Grid,
     votes: Vec<u8>,
+    /// The share of each voxel's length that each of its rays found inside.
+    covers: Vec<Vec3>,
 }
 
 /// Where a ray meets a triangle, and whether it goes in or out.
@@ -39,7 +41,7 @@ impl Voxels {
 
     pub(super) fn new(triangles: &[Triangle], grid: Grid) -> Self {
         let placed: Vec<[Vec3; 3]> = triangles.iter().map(|own| own.positions().map(|at| grid.place_of(at))).collect();
-        let mut voxels = Self { votes: vec![0; grid.cell_count()], grid };
+        let mut voxels = Self { votes: vec![0; grid.cell_count()], covers: vec![Vec3::ZERO; grid.cell_count()], grid };
         for axis in 0..3 {
             let mut hits = Vec::new();
             placed.iter().for_each(|triangle| find_hits(triangle, axis, voxels.grid.counts, &mut hits));
@@ -62,6 +64,11 @@ impl Voxels {
             if winding != 0 || !is_closed {
                 let [from, to] = [&pair[0], &pair[1]].map(|hit| (hit.depth.round() as u32).min(counts[axis]) as usize);
                 (from..to).for_each(|step| self.votes[pair[0].ray as usize + step * stride] += 1);
+                let [near, far] = [&pair[0], &pair[1]].map(|hit| hit.depth.clamp(0.0, counts[axis] as f32));
+                for step in near as usize..far.ceil() as usize {
+                    let cover = far.min(step as f32 + 1.0) - near.max(step as f32);
+                    self.covers[pair[0].ray as usize + step * stride][axis] += cover;
+                }
             }
         }
     }
@@ -71,9 +78,18 @@ impl Voxels {
         self.votes[number] >= 2
     }
 
+    /// How much of a voxel is inside. Counting whole voxels would get a thin slab wrong by a tenth, so this is read from
+    /// the ray that crosses the surface most squarely, among those that agree with the vote.
+    pub(super) fn fill(&self, number: usize) -> f32 {
+        let covers = self.covers[number].to_array().into_iter();
+        match self.is_inside(number) {
+            true => covers.filter(|&cover| cover >= 0.5).reduce(f32::min).unwrap_or(0.5),
+            false => covers.filter(|&cover| cover < 0.5).fold(0.0, f32::max),
+        }
+    }
+
     pub(super) fn volume(&self) -> f32 {
-        (0..self.votes.len()).filter(|&number| self.is_inside(number)).count() as f32
-            * self.grid.spacing().element_product()
+        (0..self.votes.len()).map(|number| self.fill(number)).sum::<f32>() * self.grid.spacing().element_product()
     }
 }
 

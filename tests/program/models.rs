@@ -195,3 +195,11 @@ fn cut_pieces_and_spawned_models_are_saved_and_move_with_their_folder() {
     std::fs::remove_file(folder.path("sent/bird.geo.json")).unwrap();
     assert!(refusal(&mut folder.command("simulate sent/world.toml")).contains("bird.geo.json"));
 }
+
+#[test]
+fn a_duck_stays_afloat_in_its_basin() {
+    let ticks = Folder::new().json_lines("simulate pool --set slime.model=duck --ticks 480 --every 30");
+    for slime in ticks[2..].iter().map(|tick| &tick["slime"]) {
+        assert!(slime["rescues"] == 0 && (0.7..1.1).contains(&vector(&slime["centre"]).y), "{slime}");
+    }
+}

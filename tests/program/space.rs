@@ -230,7 +230,7 @@ fn a_damaged_space_is_refused_or_steps_soundly() {
 /// A stool of voxels, 0.8 m each way, with a leg at each corner.
 fn stool() -> SoftBody {
     let is_filled = |index: usize| index / 8 % 8 >= 5 || [index % 8, index / 64].iter().all(|at| !(2..6).contains(at));
-    SoftBody::from_voxels(&Vec::from_iter((0..512).map(is_filled)), [8; 3], 0.1, 600, 200.0).unwrap()
+    SoftBody::from_voxels(&Vec::from_iter((0..512).map(is_filled)), [8; 3], 0.1, 600, 160.0).unwrap()
 }
 
 #[test]
@@ -269,4 +269,23 @@ fn a_mesh_that_is_empty_or_names_a_missing_vertex_is_refused() {
     mesh.positions[2][1] = f32::NAN;
     assert!(SoftBody::from_mesh(&mesh, 500, 1.0).is_err());
     assert!(SoftBody::from_voxels(&[false; 8], [2; 3], 0.1, 500, 1.0).is_err());
+}
+
+#[test]
+fn a_body_of_any_shape_dives_into_water_without_being_thrown_back_and_floats_to_rest() {
+    let wall = |x: f32, z: f32| Collider::plane([0.75 * x, 0.0, 0.75 * z], [-x, 0.0, -z]);
+    let mut space = space_of([floor(), wall(1.0, 0.0), wall(-1.0, 0.0), wall(0.0, 1.0), wall(0.0, -1.0)]);
+    let water = space.add_liquid(Liquid::new(LiquidKind::Water, 0.1).unwrap());
+    space.fill(water, [0.0, 0.6, 0.0], [1.5, 1.2, 1.5], [0.0; 3]).unwrap();
+    let mut own = stool();
+    own.place([0.0, 3.5, 0.0], [0.3, 0.0, 0.2, 1.0]).unwrap();
+    let (id, mut heights) = (space.add_soft_body(own), Vec::new());
+    while !space.is_asleep(id).unwrap() {
+        run(&mut space, 1);
+        heights.push(space.soft_body(id).unwrap().centre()[1]);
+        assert!(heights.len() < 2400, "it is still moving");
+    }
+    let (rest, rebound) = (heights[heights.len() - 1], heights[60..].iter().copied().fold(0.0, f32::max));
+    assert!(lowest(space.soft_body(id).unwrap().positions()) > 0.1, "it has sunk to {rest}");
+    assert!(rebound - rest < (3.5 - rest) / 3.0, "it rose to {rebound}, and rests at {rest}");
 }

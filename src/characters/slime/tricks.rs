@@ -164,7 +164,9 @@ impl SlimeMut<'_> {
         let forces = self.body.impulses().as_slice().iter().map(|impulse| impulse.linear / (self.body.mass() * DT));
         let sideways = forces.filter(|force| force.abs().max_position() != 1).map(|force| force.with_y(0.0));
         let squeeze = sideways.clone().map(Vec3::length).sum::<f32>() - sideways.sum::<Vec3>().length();
-        let is_caught = touches.barrier || squeeze > SNAGGED_SQUEEZE;
+        // Liquid dents a thin limb now and then, and so may an animation. Neither is a knot.
+        let is_knotted = touches.barrier && touches.wet_area == 0.0 && !self.state.acting.is_playing();
+        let is_caught = is_knotted || squeeze > SNAGGED_SQUEEZE;
         // A sculpted hollow may hold it in any shape, since that is what the hollow was carved for.
         let is_on_field = |impulse: &Impulse| matches!(colliders.get(impulse.collider).shape, Shape::Field(_));
         let is_held =

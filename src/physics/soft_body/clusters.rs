@@ -96,11 +96,16 @@ impl Cluster {
 
     /// Adds what its pull gives over `dt` to `impulses`.
     pub(super) fn pull(&self, fit: &Match, particles: &Particles, dt: f32, impulses: &mut Vectors) {
-        let rest = particles.rest();
+        let (rest, mut total) = (particles.rest(), Vec3::ZERO);
+        let mut add = |slot: u32, impulse: Vec3| impulses.set(slot as usize, impulses.get(slot as usize) + impulse);
         for &Member { particle, slot, stiffness } in &self.members {
             let impulse = fit.way_to_goal(particles, rest, particle) * (stiffness * dt);
-            impulses.set(slot as usize, impulses.get(slot as usize) + impulse);
+            add(slot, impulse);
+            total += impulse;
         }
+        // A joint is so stiff that the rounding of its centre alone would push the body along.
+        let excess = total / self.total_stiffness;
+        self.members.iter().for_each(|member| add(member.slot, excess * -member.stiffness));
     }
 
     /// The share of its pull that is stable over `dt` without a tangent.

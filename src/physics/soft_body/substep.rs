@@ -15,6 +15,9 @@ use crate::physics::contact::{GROUND_SLOPE, Impulses, Manifold, Obstacles, SKIN,
 const BARRIER_PASSES: usize = 2;
 /// Under this sliding speed, friction falls away in proportion.
 const STICKING_SPEED: f32 = 2e-4;
+/// Colliders that leave no room can draw a cell out over kilometres, and its force would overflow. No contact bears more
+/// than this in a substep, for each unit of the body's mass.
+const GREATEST_IMPULSE: Vec3 = Vec3::splat(1e9);
 
 /// What the colliders did to one particle in the last substep.
 #[derive(Clone, Copy, Debug, Default)]
@@ -35,6 +38,8 @@ pub(super) struct Held {
     /// The drag of friction, and the collider that it rubs on.
     drag: f32,
     rubbed: Option<usize>,
+    /// The sum of the normals of the surfaces that have let it go.
+    leaving: Vec3,
     is_pinned: bool,
 }
 
@@ -135,7 +140,15 @@ impl Substep<'_> {
                 let contacts = Manifold::pinned(position);
                 self.solver.set(particle, position, guess, Vec3::ZERO);
                 self.solver.hold(particle, mass, &contacts);
-                held.push(Held { particle, contacts, guess, drag: 0.0, rubbed: None, is_pinned: true });
+                held.push(Held {
+                    particle,
+                    contacts,
+                    guess,
+                    drag: 0.0,
+                    rubbed: None,
+                    leaving: Vec3::ZERO,
+                    is_pinned: true,
+                });
                 continue;
             }
             // A particle that leans on a surface looks a little way into it, so that the contact lasts.
@@ -156,7 +169,7 @@ impl Substep<'_> {
             let drag = friction / sliding.length().max(STICKING_SPEED);
             self.solver.set(particle, position, guess, (gain + velocity - guess) * mass - sliding * drag);
             self.solver.hold(particle, mass + drag, &contacts);
-            held.push(Held { particle, contacts, guess, drag, rubbed, is_pinned: false });
+            held.push(Held { particle, contacts, guess, drag, rubbed, leaving: support.leaving, is_pinned: false });
         }
     }
 
@@ -184,7 +197,8 @@ impl Substep<'_> {
             let (mut to, mut support) = (from + moving * self.dt, Support { particle, ..Support::default() });
             if let Some(held) = held {
                 if !held.is_pinned {
-                    self.bear(&held.contacts, -self.solver.residual(particle), from, mass, &mut support);
+                    let impulse = (-self.solver.residual(particle)).clamp(-GREATEST_IMPULSE, GREATEST_IMPULSE);
+                    self.bear(&held.contacts, impulse, from, mass, &mut support);
                 }
                 self.react(held.rubbed, from, held.contacts.free_part(velocity) * -held.drag);
                 self.solver.release(particle, mass);
@@ -197,6 +211,11 @@ impl Substep<'_> {
                 let stopped = contacts.arrest(velocity, (end - from) / self.dt);
                 self.bear(&contacts, (stopped - velocity) * mass, end, mass, &mut support);
                 (to, velocity) = (end, stopped);
+            }
+            // It stays free until it really touches again. Otherwise one that hovers just off a surface would be drawn
+            // onto it in every second substep.
+            if support.leaning == Vec3::ZERO && support.leaving == Vec3::ZERO {
+                support.leaving = held.map_or(Vec3::ZERO, |held| held.leaving);
             }
             if support.leaning != Vec3::ZERO || support.leaving != Vec3::ZERO {
                 supports.push(support);

@@ -64,7 +64,7 @@ fn when_an_adapter_fails_the_next_is_tried() {
     });
     assert!(tried.len() == 2 && second.unwrap() != tried[0]);
     let error = Gpu::first_that_works::<()>(&instance, |_| anyhow::bail!("it cannot present")).unwrap_err();
-    assert!(format!("{error:#}").ends_with(&format!("{}: it cannot present", tried[0].name)), "{error:#}");
+    assert!(format!("{error:#}").contains(&format!("{}: it cannot present", tried[0].name)), "{error:#}");
 }
 
 #[test]

@@ -35,7 +35,8 @@ fn extremes(kind: &Kind) -> Vec<Value> {
             // The corners of a block must differ, so each keeps to its own end.
             let value = |field: &Field, end: usize| {
                 let end = ["min", "max"].iter().position(|&corner| corner == field.key).unwrap_or(end);
-                (field.key.clone(), extremes(&field.kind).swap_remove(end))
+                // The only text in a table is the name of a bone.
+                (field.key.clone(), extremes(&field.kind).into_iter().nth(end).unwrap_or("body".into()))
             };
             [0, 1].map(|end| Value::Table(fields.iter().map(|field| value(field, end)).collect())).into()
         }
@@ -69,6 +70,15 @@ impl Trial {
         }
     }
 
+    fn survive_extremes(&mut self, field: &Field) {
+        let before = lookup(&self.world.settings().values(), &field.key).cloned();
+        for value in extremes(&field.kind) {
+            self.survive(Edits::from_iter([(field.key.clone(), value)]), 4);
+        }
+        let set = before.map(|value| (field.key.clone(), value)).into_iter().collect();
+        self.world.apply(Entry { set, ..Entry::default() });
+    }
+
     fn survive(&mut self, edits: Edits, ticks: u32) {
         let keys: Vec<String> = edits.keys().cloned().collect();
         Settings::clone(self.world.settings()).edit(&edits).unwrap();
@@ -92,15 +102,16 @@ fn each_parameter_at_each_extreme() {
             Some(("pool", _) | ("tank", "gravity")) => &mut pool,
             _ => &mut garden,
         };
-        let before = lookup(&trial.world.settings().values(), &field.key).cloned();
-        for value in extremes(&field.kind) {
-            trial.survive(Edits::from_iter([(field.key.clone(), value)]), 4);
-        }
-        trial.world.apply(Entry {
-            set: before.map(|value| (field.key.clone(), value)).into_iter().collect(),
-            ..Entry::default()
-        });
+        trial.survive_extremes(field);
     }
+}
+
+#[test]
+fn a_model_at_each_extreme() {
+    let mut trial =
+        Trial::new("scene = 'slime'\nslime.model = 'player'\nscript = [{ tick = 0, hold = ['left', 'jump'] }]");
+    let is_its_own = |field: &&Field| field.key.starts_with("slime.") || field.key.starts_with("view.s");
+    SCHEMA.parameters().iter().filter(is_its_own).for_each(|field| trial.survive_extremes(field));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! A session without its window, with all its threads and real files.
 
 mod endings;
+mod models;
 mod plays;
 mod rewind;
 mod scenes;
