@@ -7,8 +7,10 @@ use crate::mesh::{Mesh, body, lattice};
 use crate::physics::soft_body::corner_step;
 
 const PIXEL: f32 = 1.0 / 16.0;
-/// The player's parts in the order of `mesh::body`, in pixels: the name, the parent, the centre, the size and the pivot.
-const PLAYER_PARTS: [(&str, Option<usize>, [f32; 3], [f32; 3], [f32; 3]); 6] = [
+/// The name, the parent, the centre, the size and the pivot, in pixels.
+type BodyPart = (&'static str, Option<usize>, [f32; 3], [f32; 3], [f32; 3]);
+/// In the order of `mesh::body`.
+const PLAYER_PARTS: [BodyPart; 6] = [
     ("head", Some(0), [0.0, 28.0, 0.0], [8.0, 8.0, 8.0], [0.0, 24.0, 0.0]),
     ("body", None, [0.0, 18.0, 0.0], [8.0, 12.0, 4.0], [0.0, 12.0, 0.0]),
     ("right_arm", Some(0), [-6.0, 18.0, 0.0], [4.0, 12.0, 4.0], [-5.0, 22.0, 0.0]),

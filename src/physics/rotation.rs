@@ -68,32 +68,6 @@ pub(crate) fn from_array(numbers: [f32; 4]) -> Option<Quat> {
     (scale.is_finite() && scale > 0.0).then(|| turn * scale)
 }
 
-#[cfg(test)]
-mod tests {
-    use rand::{RngExt, SeedableRng};
-    use rand_pcg::Pcg32;
-
-    use super::*;
-
-    #[test]
-    fn products_arcs_and_lengths_agree_with_glam() {
-        let random = &mut Pcg32::seed_from_u64(1);
-        for _ in 0..100 {
-            let [a, b] = [(); 2].map(|()| Quat::from_array([(); 4].map(|()| random.random_range(-1.0..1.0))));
-            let (from, to) = (a.xyz().normalize(), b.xyz().normalize());
-            let pairs = [
-                (product(a, b), a * b),
-                (normalize(a), a.normalize()),
-                (from_array(a.to_array()).unwrap(), a.normalize()),
-                (arc(from, to), Quat::from_rotation_arc(from, to)),
-                (arc(from, -from), Quat::from_rotation_arc(from, -from)),
-            ];
-            assert!(pairs.iter().all(|(ours, theirs)| ours.abs_diff_eq(*theirs, 1e-5)), "{pairs:?}");
-        }
-        assert_eq!([[0.0; 4], [f32::NAN; 4], [f32::INFINITY; 4]].map(from_array), [None; 3]);
-    }
-}
-
 /// The rotation that comes closest to a matrix, sought from `guess` in at most `step_count` steps. It is never a
 /// reflection.
 ///
@@ -127,4 +101,30 @@ pub(crate) fn nearest(matrix: Mat3, guess: Quat, step_count: usize) -> Quat {
 fn is_positive_definite(matrix: Mat3) -> bool {
     let minor = matrix.x_axis.x * matrix.y_axis.y - matrix.x_axis.y * matrix.y_axis.x;
     matrix.x_axis.x > 0.0 && minor > 0.0 && matrix.determinant() > 1e-6
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::{RngExt, SeedableRng};
+    use rand_pcg::Pcg32;
+
+    use super::*;
+
+    #[test]
+    fn products_arcs_and_lengths_agree_with_glam() {
+        let random = &mut Pcg32::seed_from_u64(1);
+        for _ in 0..100 {
+            let [a, b] = [(); 2].map(|()| Quat::from_array([(); 4].map(|()| random.random_range(-1.0..1.0))));
+            let (from, to) = (a.xyz().normalize(), b.xyz().normalize());
+            let pairs = [
+                (product(a, b), a * b),
+                (normalize(a), a.normalize()),
+                (from_array(a.to_array()).unwrap(), a.normalize()),
+                (arc(from, to), Quat::from_rotation_arc(from, to)),
+                (arc(from, -from), Quat::from_rotation_arc(from, -from)),
+            ];
+            assert!(pairs.iter().all(|(ours, theirs)| ours.abs_diff_eq(*theirs, 1e-5)), "{pairs:?}");
+        }
+        assert_eq!([[0.0; 4], [f32::NAN; 4], [f32::INFINITY; 4]].map(from_array), [None; 3]);
+    }
 }

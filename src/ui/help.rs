@@ -64,6 +64,7 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status, tool: Tool) {
     let (stage, health) = (&status.settings.stage, &status.health);
     let mut hints = match status.settings.driven() {
         _ if tool == Tool::Slime => vec!["click to drop a slime in", "right-drag to orbit", "Q and E change tools"],
+        _ if tool == Tool::Knife => vec!["swipe across a jelly to cut it", "M merge", "Q and E change tools"],
         _ if tool != Tool::Hand => vec!["hold the button to pour", "right-drag to orbit", "Q and E change tools"],
         Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw", "X split", "M merge"],
         Some(Character::Player) => vec!["WASD move", "Space jump", "Ctrl sprint", "Shift sneak"],

@@ -9,6 +9,7 @@ mod library;
 mod limits;
 mod loops;
 mod meshes;
+#[cfg(test)]
 mod models;
 mod motion;
 mod opening;

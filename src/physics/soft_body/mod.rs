@@ -194,8 +194,8 @@ pub(crate) struct SoftBody {
     loads: Vec<Vec3>,
     pose: Option<Glide>,
     still_shape: StillShape,
-    /// For how long it has been lying undisturbed in a pile.
-    piled_time: f32,
+    /// For how long it has been lying undisturbed in a pile, or afloat.
+    setting_time: f32,
     touches: Touches,
     /// Whether the guard has blended the shape since the last step, and in how many steps it did before.
     was_rescued: bool,
@@ -226,7 +226,7 @@ impl SoftBody {
             loads: Vec::new(),
             pose: None,
             still_shape: StillShape::default(),
-            piled_time: 0.0,
+            setting_time: 0.0,
             touches: Touches::default(),
             was_rescued: false,
             rescues: 0,
@@ -285,7 +285,7 @@ impl SoftBody {
     /// Keeps it awake for at least another second.
     pub(crate) fn wake(&mut self) {
         self.membership.sleep.wake();
-        self.piled_time = 0.0;
+        self.setting_time = 0.0;
     }
 
     pub(crate) fn is_asleep(&self) -> bool {
@@ -415,7 +415,7 @@ impl SoftBody {
         let Touches { ground, pressed, shoved, edge, barrier, .. } = self.touches;
         hash.add(&[self.fit.rotation]);
         hash.add(&self.cluster_rotations);
-        hash.add(&[self.piled_time, self.touches.wet_area]);
+        hash.add(&[self.setting_time, self.touches.wet_area]);
         hash.add(&[self.pose.is_some(), ground, pressed, shoved, edge, barrier]);
     }
 }

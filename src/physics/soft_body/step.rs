@@ -8,8 +8,8 @@ use crate::physics::{Environment, RigidMotion};
 
 /// Substeps in a second. Backward Euler damps in proportion to its step, and at 60 a jelly would hardly jiggle.
 const SUBSTEP_RATE: f32 = 240.0;
-/// A pile goes on creeping long after its wobble has died. So while a body lies undisturbed in one, the distance within
-/// which it counts as still grows between these two times, in seconds, by up to this share of its size.
+/// A body in a pile, or afloat, goes on creeping long after its wobble has died. So while it lies there undisturbed, the
+/// distance within which it counts as still grows between these two times, in seconds, by up to this share of its size.
 const SETTING_TIMES: [f32; 2] = [3.0, 11.0];
 const GREATEST_SETTING: f32 = 0.04;
 /// While it rests on another body, and as its RMS speed falls from the first figure to none, all its motion is damped at up
@@ -94,10 +94,10 @@ impl SoftBody {
     }
 
     fn has_kept_still(&mut self, dt: f32) -> bool {
-        let (is_piled, [start, end], scale) =
-            (self.touches.ground && self.touches.pressed, SETTING_TIMES, self.lattice().scale);
-        self.piled_time = (self.piled_time + if is_piled { dt } else { -dt }).clamp(0.0, end);
-        let setting = GREATEST_SETTING * (self.piled_time - start).max(0.0) / (end - start);
+        let (touches, [start, end], scale) = (&self.touches, SETTING_TIMES, self.lattice().scale);
+        let is_setting = (touches.ground && touches.pressed) || (touches.borne && touches.wet_area > 0.0);
+        self.setting_time = (self.setting_time + if is_setting { dt } else { -dt }).clamp(0.0, end);
+        let setting = GREATEST_SETTING * (self.setting_time - start).max(0.0) / (end - start);
         self.still_shape
             .holds(&self.particles.positions, self.membership.sleep.still_distance() * scale.max(1.0) + setting * scale)
     }

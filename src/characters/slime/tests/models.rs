@@ -10,17 +10,17 @@ use super::*;
 use crate::characters::slime::BoneFirmness;
 use crate::figure::Deformation;
 use crate::figure::tests::{PIXEL, animal, bird, hound, round, table};
-use crate::model::{Model, Source};
+use crate::model::Source;
 
 pub(super) const MODELS: [&str; 5] = ["player", "animal", "table", "bird", "hound"];
 
 impl Rig {
     pub(super) fn of_model(name: &str, settings: SlimeSettings) -> Self {
         let (mut arena, mut space) = (Arena::new(Some(WALLS), &[]), Space::default());
-        let made: [(&str, fn() -> Model); 5] =
-            [("animal", animal), ("table", table), ("bird", bird), ("hound", hound), ("ball", || round(0.0, 0.5))];
-        for (name, make) in made {
-            arena.shelf.insert(Source { model: name.to_owned(), ..Source::default() }, Arc::new(make()));
+        let made =
+            [("animal", animal()), ("table", table()), ("bird", bird()), ("hound", hound()), ("ball", round(0.0, 0.5))];
+        for (name, model) in made {
+            arena.shelf.insert(Source { model: name.to_owned(), ..Source::default() }, Arc::new(model));
         }
         let settings = SlimeSettings { model: name.to_owned(), ..settings };
         Self { slimes: arena.with(|around| Slimes::new(&settings, &mut space, around, 7)), space, settings, arena }
