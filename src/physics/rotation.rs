@@ -92,7 +92,7 @@ pub(crate) fn nearest(matrix: Mat3, guess: Quat, step_count: usize) -> Quat {
         if !(NEGLIGIBLE_TURN..f32::INFINITY).contains(&turn.length()) {
             break;
         }
-        rotation = (from_vector(turn) * rotation).normalize();
+        rotation = normalize(product(from_vector(turn), rotation));
     }
     rotation
 }
