@@ -32,6 +32,8 @@ struct Globals {
     sun: vec3f,
     size: vec2f,
     glows: array<Glow, 6>,
+    // The character who is seen through the blocks, and the radius of that hole, which is mostly 0.
+    peephole: vec4f,
 }
 
 struct Item {

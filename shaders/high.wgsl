@@ -47,12 +47,14 @@ fn quad_vertex(vertex: QuadVertex) -> HighPoint {
 }
 
 // Crisp texels with smooth edges: the filter only blends within one pixel of a texel's border.
-fn crisp(picture: texture_2d<f32>, picture_sampler: sampler, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
-    let size = vec2f(textureDimensions(picture));
+fn crisp_uv(uv: vec2f, size: vec2f, dx: vec2f, dy: vec2f) -> vec2f {
     let border = round(uv * size);
     let pixel = clamp((abs(dx) + abs(dy)) * size, vec2f(1e-4), vec2f(1.0));
-    let sharp = border + clamp((uv * size - border) / pixel, vec2f(-0.5), vec2f(0.5));
-    return textureSampleGrad(picture, picture_sampler, sharp / size, dx, dy);
+    return (border + clamp((uv * size - border) / pixel, vec2f(-0.5), vec2f(0.5))) / size;
+}
+
+fn crisp(picture: texture_2d<f32>, picture_sampler: sampler, uv: vec2f, dx: vec2f, dy: vec2f) -> vec4f {
+    return textureSampleGrad(picture, picture_sampler, crisp_uv(uv, vec2f(textureDimensions(picture)), dx, dy), dx, dy);
 }
 
 fn texel_along(axis: vec3f, is_top: bool, at: vec3f, dx: vec3f, dy: vec3f) -> vec4f {

@@ -30,6 +30,7 @@
 #[macro_use]
 mod settings;
 
+mod blocks;
 mod characters;
 mod field;
 mod figure;

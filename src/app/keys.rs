@@ -46,16 +46,13 @@ fn moves(key: KeyCode) -> bool {
 }
 
 fn request(key: KeyCode, modifiers: ModifiersState) -> Option<Request> {
-    const DIGITS: [KeyCode; 7] = [
-        KeyCode::Digit1,
-        KeyCode::Digit2,
-        KeyCode::Digit3,
-        KeyCode::Digit4,
-        KeyCode::Digit5,
-        KeyCode::Digit6,
-        KeyCode::Digit7,
-    ];
+    use KeyCode::{
+        Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9, F3, F4, F5, F6, F7, F8, F9,
+    };
+    const SLOTS: [KeyCode; 10] = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9, Digit0];
+    const SCENES: [KeyCode; 7] = [F3, F4, F5, F6, F7, F8, F9];
     Some(match key {
+        KeyCode::KeyB => Request::TogglePicker,
         KeyCode::KeyC => Request::SwapControl,
         KeyCode::KeyE => Request::NextTool(1),
         KeyCode::KeyQ => Request::NextTool(-1),
@@ -73,7 +70,9 @@ fn request(key: KeyCode, modifiers: ModifiersState) -> Option<Request> {
         KeyCode::F1 => Request::ToggleInterface,
         KeyCode::F2 => Request::Screenshot,
         KeyCode::F11 => Request::ToggleFullscreen,
-        _ => Request::Scene(scenes::names().nth(DIGITS.iter().position(|&digit| digit == key)?)?),
+        _ if let Some(slot) = SLOTS.iter().position(|&own| own == key) => Request::Slot(slot),
+        // Alt+F4 closes the window.
+        _ => Request::Scene(scenes::names().nth(SCENES.iter().position(|&own| own == key && !modifiers.alt_key())?)?),
     })
 }
 
@@ -108,7 +107,7 @@ pub(super) struct Situation {
     /// A dialog is open.
     pub(super) is_asking: bool,
     pub(super) can_sprint: bool,
-    /// There are strokes to undo or to redo.
+    /// There are strokes or steps of building to undo or to redo.
     pub(super) has_strokes: bool,
     /// The keys have taken over from the script.
     pub(super) has_taken_over: bool,
@@ -158,7 +157,7 @@ impl Keyboard {
             }
             self.possible_quit = Some((key.place, Instant::now()));
         }
-        // The panel's sculpting code reads undo and redo from egui, so those keys go to it.
+        // The panel reads undo and redo from egui, so those keys go to it.
         let is_undo_or_redo = is_shortcut && (key.bears('z', KeyCode::KeyZ) || key.bears('y', KeyCode::KeyY));
         if situation.is_asking || (is_undo_or_redo && (situation.has_strokes || !starts_sprint)) {
             return for_panel;

@@ -34,20 +34,22 @@ impl Models {
     pub(super) fn open(&mut self, settings: &Settings) -> Shelf {
         let sources = settings.sources();
         self.files.refresh(&sources);
+        self.files.refresh_build(&settings.stage.build);
         self.scripted = sources.into_iter().filter(|source| *source != settings.slime.source()).collect();
         self.files.shelf.clone()
     }
 
-    /// Reads what an entry is about to bring in, and whatever has been saved since it was read. Returns whether a model
-    /// that is in the scene has changed.
+    /// Reads what an entry is about to bring in, and whatever has been saved since it was read. Returns whether the build
+    /// or a model that is in the scene has changed.
     pub(super) fn refresh(&mut self, world: &mut World, entry: Option<&Entry>) -> bool {
         let sources = match entry {
             Some(entry) => entry.sources(&mut world.settings().slime.clone()).collect(),
             None => self.in_use(world),
         };
         let read = self.files.refresh(&sources);
-        let has_changed = world.sources().any(|source| read.contains(&source));
-        if !read.is_empty() {
+        let has_new_build = entry.is_none() && self.files.refresh_build(&world.settings().stage.build);
+        let has_changed = has_new_build || world.sources().any(|source| read.contains(&source));
+        if has_new_build || !read.is_empty() {
             world.restock(self.files.shelf.clone());
         }
         has_changed

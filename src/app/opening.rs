@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 
-use crate::formats::is_model;
+use crate::formats::{is_build, is_model};
 use crate::output::volumes::is_volume;
 use crate::settings::Edits;
 use crate::textures::{Slot, candidates, is_cut_out, is_texture_or_pack};
@@ -12,12 +12,13 @@ use crate::ui::FileAction;
 use crate::world::settings::{Settings, scenes};
 
 /// The kinds of file that open, for messages.
-const KINDS: &str = "a preset (.toml), a model, a texture, a resource pack, a mod or a volume";
+const KINDS: &str = "a preset (.toml), a build, a model, a texture, a resource pack, a mod or a volume";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum FileKind {
     Preset,
     Volume,
+    Build,
     Model,
     Texture(Slot),
     /// An image that fits each of these slots, so the user has to choose.
@@ -39,6 +40,8 @@ impl FileKind {
             Self::Preset
         } else if is_volume(path) {
             Self::Volume
+        } else if is_build(path) {
+            Self::Build
         } else if is_cut_out(path) || (is_model(path) && !is_texture_or_pack(path)) {
             Self::Model
         } else if is_texture_or_pack(path) {
@@ -61,6 +64,7 @@ impl FileKind {
         Ok(match self {
             Self::Preset => DropEffect::Run(FileAction::OpenPreset),
             Self::Volume => DropEffect::Run(FileAction::OpenVolume),
+            Self::Build => DropEffect::Run(FileAction::OpenBuild),
             Self::Model => DropEffect::Run(FileAction::OpenModel),
             Self::Texture(slot) => DropEffect::Run(FileAction::OpenTexture(slot)),
             Self::AmbiguousTexture(slots) => DropEffect::AskForSlot(slots),
@@ -73,6 +77,10 @@ impl FileKind {
         match self {
             Self::Preset => Ok(Settings::load(path)?),
             Self::Volume => scene_with_file("volume", "volume.file", path),
+            Self::Build => {
+                let mut settings = Settings::scene(BUILD_SCENE)?;
+                show_build(&mut settings, path).map(|()| settings)
+            }
             Self::Model => scene_with_file("slime", "slime.model", path),
             Self::Texture(slot) => scene_with_file(scene_for(*slot), slot.key(), path),
             Self::AmbiguousTexture(slots) => Ok(Settings::scene(scene_for(slots[0]))?),
@@ -80,6 +88,17 @@ impl FileKind {
             Self::Unknown => Settings::load(path).with_context(|| format!("this is not {KINDS}")),
         }
     }
+}
+
+/// The scene in which a build opens.
+pub(super) const BUILD_SCENE: &str = "slime";
+
+/// Puts a build on an open lawn, with a camera and a start that will make way for it.
+pub(super) fn show_build(settings: &mut Settings, path: &Path) -> Result<()> {
+    let usual = settings.built_in();
+    (settings.camera, settings.slime.start, settings.saved) = (usual.camera, usual.slime.start, usual.saved);
+    let edits = [("stage.build", path.to_string_lossy()), ("stage.ground", "meadow".into())];
+    Ok(settings.edit(&edits.into_iter().map(|(key, value)| (key.to_owned(), value.as_ref().into())).collect())?)
 }
 
 /// The scene that shows a texture best.

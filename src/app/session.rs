@@ -1,5 +1,6 @@
 //! What is open in the window, and what the user's requests do to it.
 
+mod building;
 mod driving;
 mod models;
 mod outputs;
@@ -23,7 +24,7 @@ use super::keys::Situation;
 use super::opening::{DropEffect, FileKind};
 use super::simulation::{Command, Simulation, Snapshot};
 use super::{Launch, Waker};
-use crate::formats::is_same_file;
+use crate::formats::{block_art, is_same_file};
 use crate::output::Remarks;
 use crate::settings::Edits;
 use crate::textures::Report;
@@ -44,6 +45,7 @@ pub(super) struct Session {
     simulation: Simulation,
     volumes: volumes::Volumes,
     sculpting: Sculpting,
+    building: building::Building,
     scenes: Scenes,
     /// The world that was returned to, while it waits for the file of its volume.
     resuming: Option<Settings>,
@@ -77,6 +79,7 @@ impl Session {
         };
         let mut session = Self {
             sculpting: Sculpting::default(),
+            building: building::Building::default(),
             scenes,
             resuming: None,
             autosave: FinishOnDrop(Autosave::start(setup)),
@@ -127,7 +130,8 @@ impl Session {
             is_typing,
             is_asking: self.interface.is_asking(),
             can_sprint: self.shown.driven() == Some(Character::Player),
-            has_strokes: self.snapshot.frame.volume.as_ref().is_some_and(|volume| volume.undo_depth != [0; 2]),
+            has_strokes: self.snapshot.frame.volume.as_ref().is_some_and(|volume| volume.undo_depth != [0; 2])
+                || self.snapshot.frame.blocks.undo_depth != [0; 2],
             has_taken_over: self.has_taken_over,
         }
     }
@@ -173,6 +177,9 @@ impl Session {
             let earlier = std::mem::replace(&mut self.snapshot, snapshot);
             if !Arc::ptr_eq(&earlier.models, &self.snapshot.models) {
                 self.show_models();
+            }
+            if earlier.frame.blocks.faults != self.snapshot.frame.blocks.faults {
+                self.show_block_faults();
             }
         }
         self.take_volume();
@@ -231,7 +238,7 @@ impl Session {
         if !report.errors.is_empty() {
             notices.fail("texture errors", report.errors.join("\n"));
         }
-        self.simulation.send(Command::SlimArms(self.files.textures.slim_arms()));
+        self.simulation.send(Command::Looks(self.files.textures.slim_arms(), block_art(&self.files.textures)));
         self.watch();
     }
 
@@ -262,6 +269,7 @@ impl Session {
             Request::Edit(edits) => self.edit(edits)?,
             Request::Act(entry) => {
                 self.note_stroke(&entry);
+                self.note_building(&entry);
                 self.rewind.acted_keys.extend(entry.set.keys().cloned());
                 self.simulation.send(Command::Apply(entry));
                 self.note_play();
@@ -295,6 +303,9 @@ impl Session {
                 self.try_to(Request::Act(Entry::spawn(above, &self.shown.slime)))?;
             }
             Request::NextTool(step) => self.interface.hotbar.step(step, &self.shown),
+            Request::Slot(slot) => self.interface.hotbar.choose(slot, &self.shown),
+            Request::Hold(block) => self.interface.hotbar.hold(&block),
+            Request::TogglePicker => self.interface.hotbar.toggle_picker(),
             Request::ToggleInterface => self.interface.is_hidden ^= true,
             Request::ToggleInspector => self.try_to(Request::set("inspector.show", !self.shown.inspector.show))?,
             Request::ToggleHelp => self.interface.shows_help ^= true,
@@ -382,6 +393,7 @@ impl Session {
         let is_guarded = resumed.as_ref().is_some_and(|world| world.saved.has_sculpting());
         let last_stroke = is_guarded.then_some(self.simulation.commands_sent + 1);
         *self.sculpting.state() = SculptingState { last_stroke, ..SculptingState::default() };
+        self.building = building::Building::resumed(resumed.is_some());
         self.shown = Arc::new(Settings { script: Vec::new(), saved: Default::default(), ..opening.clone() });
 
         let scan = self.scan_for(&opening);
@@ -413,6 +425,7 @@ impl Session {
                     self.switch_to(Origin::Scene(scene.to_owned()))?;
                 }
             }
+            FileAction::OpenBuild => self.open_build(&path)?,
             FileAction::OpenModel => self.open_model(&path)?,
             FileAction::OpenModelTexture => {
                 self.try_to(Request::set("slime.model_texture", path.to_string_lossy().as_ref()))?

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use super::Waker;
 use super::models::{ModelNews, Models};
 use super::play::{Moment, Play};
+use crate::blocks::Art;
 use crate::characters::DT;
 use crate::scene::frame::Frame;
 use crate::ui::Pace;
@@ -40,7 +41,8 @@ pub(super) enum Command {
     Heading(f32),
     Pace(Pace),
     Step,
-    SlimArms(bool),
+    /// Whether the skin has slim arms, and how the blocks look.
+    Looks(bool, Art),
     /// Reads again any model whose files have changed.
     RefreshModels,
     /// Takes the world to a tick of its history.
@@ -287,9 +289,9 @@ impl Runner {
         self.has_input |= matches!(command, Command::Apply(_) | Command::Hold(_));
         match command {
             Command::Restart(settings, scan, play) => {
-                let slim_arms = self.world.slim_arms;
+                let looks = (self.world.slim_arms, self.world.art.clone());
                 self.world = new_world(*settings, self.records, &mut self.models);
-                self.world.slim_arms = slim_arms;
+                (self.world.slim_arms, self.world.art) = looks;
                 scan.into_iter().for_each(|scan| self.world.open_scan(scan));
                 (self.play, self.has_input) = (play, false);
                 self.history = History::new(&mut self.world);
@@ -320,7 +322,7 @@ impl Runner {
                 (self.pace, self.next_tick, self.speed) = (pace, Instant::now(), 1.0);
             }
             Command::Step => self.step(),
-            Command::SlimArms(slim) => self.world.slim_arms = slim,
+            Command::Looks(slim, art) => (self.world.slim_arms, self.world.art) = (slim, art),
             Command::GoTo(tick) => self.wanted_tick = Some(tick),
             Command::Remember(sender) => drop(sender.send((self.world.clone(), self.history.clone()))),
         }

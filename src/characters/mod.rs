@@ -10,6 +10,7 @@ pub(crate) mod blobs;
 pub(crate) mod cape;
 pub(crate) mod controls;
 pub(crate) mod droplets;
+mod footing;
 pub(crate) mod player;
 pub(crate) mod sheet;
 pub(crate) mod slime;
@@ -17,8 +18,9 @@ pub(crate) mod wind;
 
 use glam::Vec3;
 
+pub(crate) use self::footing::{HONEY_FRICTION, ICE_FRICTION};
 use crate::model::Shelf;
-use crate::physics::contact::{Aabb, Collider, Colliders, Filter, Motion, Shape};
+use crate::physics::contact::{Collider, Colliders, Filter, Motion, Shape};
 use crate::physics::space::Space;
 use crate::physics::{Environment, GRAVITY};
 
@@ -70,11 +72,11 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-/// A block whose top throws the slimes and the player back up. The player sinks into it, as into a slime.
-pub(crate) fn trampoline(block: Aabb) -> [Collider; 2] {
+/// A box, or many boxes, whose top throws the slimes and the player back up. The player sinks into it, as into a slime.
+pub(crate) fn trampoline(shape: Shape) -> [Collider; 2] {
     const GIVE: f32 = 0.3;
     [
-        Collider { give: GIVE, filter: PLAYERS.opposite(), ..Collider::fixed(Shape::Aabb(block)) },
-        Collider { give: GIVE, filter: PLAYERS, ..Collider::moving(Shape::Aabb(block), Motion::default()) },
+        Collider { give: GIVE, filter: PLAYERS.opposite(), ..Collider::fixed(shape.clone()) },
+        Collider { give: GIVE, filter: PLAYERS, ..Collider::moving(shape, Motion::default()) },
     ]
 }

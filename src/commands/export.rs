@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 
-use crate::formats::{MeshExport, PartName};
+use crate::formats::{MeshExport, MeshFormat, PartName};
 use crate::output::{models, save_preset};
 use crate::world::settings::Settings;
 
@@ -19,7 +19,7 @@ pub(crate) struct Arguments {
     scene: super::Scene,
     /// The file to write: .glb, .obj (with its .mtl and textures beside it), .zip (a resource pack that shows the
     /// tank in Minecraft Java Edition), .json (a block model of the liquid, with its texture beside it),
-    /// .animation.json or .bbmodel (a model's wobble on its own bones), or .toml (the whole world)
+    /// .animation.json or .bbmodel (a model's wobble on its own bones), .schem or .nbt (the blocks), or .toml (the whole world)
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// How many ticks of 1/60 s to run first
@@ -40,6 +40,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<()> {
     if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
         return save_world(arguments, settings);
     }
+    MeshFormat::of(path).map_err(|error| anyhow!("{error} or .toml"))?;
     timing.apply(&mut settings)?;
     ensure!(
         timing.seconds.is_some() || timing.fps.is_none(),

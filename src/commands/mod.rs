@@ -16,7 +16,7 @@ use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::app::opening::{FileKind, scene_for};
-use crate::formats::{Destination, Guard, ModelFiles};
+use crate::formats::{Destination, Guard, ModelFiles, block_art};
 use crate::limits::excerpt;
 use crate::model::Shelf;
 use crate::output::{Progress, Remarks};
@@ -28,7 +28,7 @@ use crate::world::settings::{SCHEMA, Settings, Shell, scenes};
 
 pub(crate) fn scene_help() -> String {
     format!(
-        "A built-in scene ({}), or a file: a preset, a texture, a pack, a mod or a volume",
+        "A built-in scene ({}), or a file: a preset, a build, a model, a texture, a pack, a mod or a volume",
         scenes::names().collect::<Vec<_>>().join(", ")
     )
 }
@@ -166,6 +166,7 @@ fn load_textures(settings: &Settings) -> Result<Textures> {
 fn load_models(settings: &Settings) -> Result<ModelFiles> {
     let (mut models, sources) = (ModelFiles::default(), settings.sources());
     models.refresh(&sources);
+    models.refresh_build(&settings.stage.build);
     tell(&models.report(&sources, &settings.slime)).map(|()| models)
 }
 
@@ -179,7 +180,7 @@ fn tell(report: &Report) -> Result<()> {
 
 fn start_world(settings: Settings, textures: &Textures, shelf: Shelf, ticks: u64) -> Result<World> {
     let mut world = World::with_models(settings, shelf);
-    world.slim_arms = textures.slim_arms();
+    (world.slim_arms, world.art) = (textures.slim_arms(), block_art(textures));
     volume::open(&mut world)?;
     (0..ticks).for_each(|_| world.step());
     Ok(world)

@@ -27,6 +27,11 @@ impl Guard {
         preset.inspect(|path| guard.protect(path, "the scene's preset"));
         let files = named.paths_mut().map(|path| PathBuf::from(&path)).filter(|path| path.is_file());
         files.chain(textures.watched_paths()).for_each(|path| guard.protect(&path, "part of the scene's textures"));
+        guard.paths.extend(
+            Path::new(&settings.stage.build)
+                .is_file()
+                .then(|| (settings.stage.build.clone().into(), "the scene's build")),
+        );
         let volume = Path::new(&settings.volume.file);
         if volume.is_file() {
             guard.protect(volume, "the scene's volume");

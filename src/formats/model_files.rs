@@ -1,11 +1,11 @@
-//! Keeps a shelf of models up to date with their files.
+//! Keeps a shelf of models and of the build up to date with their files.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use super::import::read_model;
+use super::{read_build, read_model};
 use crate::characters::slime::SlimeSettings;
 use crate::limits::{brief, excerpt};
 use crate::model::{Shelf, Source};
@@ -20,10 +20,20 @@ fn stamp(path: &Path) -> Stamp {
     Some((metadata.len(), metadata.modified().ok()?))
 }
 
-/// The last attempt to read one model.
+/// The last attempt to read one model, or the build.
 struct Reading {
     files: Vec<(PathBuf, Stamp)>,
     report: Report,
+}
+
+impl Reading {
+    fn is_current(&self) -> bool {
+        self.files.iter().all(|(path, known)| stamp(path) == *known)
+    }
+}
+
+fn failure(error: &anyhow::Error) -> Report {
+    Report { errors: vec![brief(&format!("{error:#}")).into_owned()], warnings: Vec::new() }
 }
 
 #[derive(Default)]
@@ -31,17 +41,30 @@ pub(crate) struct ModelFiles {
     /// A model whose file has become unreadable stays as it last was.
     pub(crate) shelf: Shelf,
     readings: BTreeMap<Source, Reading>,
+    /// There is none while the scene has no build.
+    build: Option<Reading>,
 }
 
 impl ModelFiles {
     /// Reads each of the models that has not been read, or whose files have changed. Returns those that it has shelved.
     pub(crate) fn refresh<'a>(&mut self, sources: &'a BTreeSet<Source>) -> Vec<&'a Source> {
-        let is_current = |reading: &Reading| reading.files.iter().all(|(path, known)| stamp(path) == *known);
         let due: Vec<&Source> = sources
             .iter()
-            .filter(|own| own.needs_reading() && !self.readings.get(own).is_some_and(is_current))
+            .filter(|own| own.needs_reading() && !self.readings.get(own).is_some_and(Reading::is_current))
             .collect();
         due.into_iter().filter(|source| self.read(source)).collect()
+    }
+
+    /// The same for the scene's build, whose path may be empty. Returns whether it has shelved one.
+    pub(crate) fn refresh_build(&mut self, path: &str) -> bool {
+        self.build.take_if(|reading| reading.files[0].0 != Path::new(path) || !reading.is_current());
+        if self.build.is_some() || path.is_empty() {
+            return false;
+        }
+        let files = vec![(PathBuf::from(path), stamp(Path::new(path)))];
+        let outcome = read_build(Path::new(path)).map(|build| self.shelf.set_build(path, build));
+        self.build = Some(Reading { files, report: outcome.as_ref().err().map(failure).unwrap_or_default() });
+        outcome.is_ok()
     }
 
     fn read(&mut self, source: &Source) -> bool {
@@ -56,10 +79,7 @@ impl ModelFiles {
             }
             Err(error) => {
                 let earlier = self.readings.remove(source).into_iter().flat_map(|reading| reading.files);
-                (
-                    Report { errors: vec![brief(&format!("{error:#}")).into_owned()], warnings: Vec::new() },
-                    earlier.map(|file| file.0).collect(),
-                )
+                (failure(&error), earlier.map(|file| file.0).collect())
             }
         };
         for path in others {
@@ -73,10 +93,10 @@ impl ModelFiles {
     }
 
     fn readings_of(&self, sources: &BTreeSet<Source>) -> impl Iterator<Item = &Reading> {
-        sources.iter().filter_map(|source| self.readings.get(source))
+        sources.iter().filter_map(|source| self.readings.get(source)).chain(&self.build)
     }
 
-    /// The files that some models were read from, and those that were looked for.
+    /// The files that some models and the build were read from, and those that were looked for.
     pub(crate) fn paths(&self, sources: &BTreeSet<Source>) -> Vec<PathBuf> {
         self.readings_of(sources).flat_map(|reading| &reading.files).map(|(path, _)| path.clone()).collect()
     }
@@ -93,7 +113,8 @@ impl ModelFiles {
     }
 
     fn check_names(&self, settings: &SlimeSettings, report: &mut Report) {
-        let Some(model) = self.shelf.get(&settings.source()) else { return };
+        let source = settings.source();
+        let Some(model) = self.shelf.get(&source) else { return };
         let has = |names: Vec<&str>| {
             if names.is_empty() { "none".to_owned() } else { brief(&list(names.into_iter())).into_owned() }
         };

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{AnimationKind, Destination};
+use super::{AnimationKind, BuildFormat, Destination};
 use crate::world::PartKind;
 use crate::world::settings::view::Background;
 use crate::world::settings::{Character, Settings};
@@ -88,6 +88,8 @@ pub(crate) enum MeshFormat {
     BoneAnimation,
     /// A model's own project, with those keys as one more animation.
     Blockbench,
+    /// The blocks themselves, and not their meshes.
+    Build(BuildFormat),
 }
 
 impl MeshFormat {
@@ -104,6 +106,8 @@ impl MeshFormat {
                 ("json", Self::BlockModel),
                 ("zip", Self::ResourcePack),
                 ("bbmodel", Self::Blockbench),
+                ("schem", Self::Build(BuildFormat::Sponge)),
+                ("nbt", Self::Build(BuildFormat::Structure)),
             ],
         )
     }
@@ -154,6 +158,7 @@ pub(crate) enum PartName {
     Banners,
     Sheets,
     Pool,
+    Blocks,
 }
 
 impl PartName {
@@ -172,6 +177,7 @@ impl PartName {
             Self::Banners => PartKind::Banners,
             Self::Sheets => PartKind::Sheets,
             Self::Pool => PartKind::Pool,
+            Self::Blocks => PartKind::Blocks,
         }
     }
 

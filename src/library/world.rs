@@ -179,13 +179,19 @@ pub struct World {
 }
 
 impl World {
-    /// The scene at tick 0. A world reads no files: it ignores `textures`, and refuses a `volume.file` and any model but
-    /// `player`.
+    /// The scene at tick 0. A world reads no files: it ignores `textures`, and refuses a `volume.file`, a `stage.build`
+    /// and any model but `player`.
     pub fn new(settings: &Settings) -> Result<Self, Error> {
         if !settings.0.volume.file.is_empty() {
             return Err(Error::new(
                 ErrorKind::Settings,
                 "a `World` cannot read `volume.file`; mesh the samples with `isosurface`",
+            ));
+        }
+        if !settings.0.stage.build.is_empty() {
+            return Err(Error::new(
+                ErrorKind::Settings,
+                "a `World` cannot read `stage.build`; give its cells to `Collider::blocks`",
             ));
         }
         refuse_models(settings.0.sources())?;

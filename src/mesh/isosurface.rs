@@ -76,6 +76,12 @@ impl Isosurface {
         mesher.mesh_brick(field, &self.inside, self.inside.whole(), scratch, &mut self.quads, &mut self.triangles);
     }
 
+    /// Replaces it with the exposed faces of one brick of some cells.
+    pub(crate) fn rebuild_voxels(&mut self, inside: BitGrid, brick: Brick, scratch: &mut MeshScratch) {
+        voxel::mesh(&inside, brick, &mut scratch.parts, &mut self.quads);
+        self.inside = inside;
+    }
+
     /// Replaces it with the faces of a blocky surface, merged.
     pub(crate) fn merge_from(&mut self, blocky: &Self, scratch: &mut MeshScratch) {
         greedy::mesh(&blocky.inside, blocky.inside.whole(), &mut scratch.parts, &mut self.quads);

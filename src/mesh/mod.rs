@@ -19,6 +19,7 @@ pub(crate) mod cubes;
 mod greedy;
 mod isosurface;
 mod masks;
+mod picture;
 mod quad;
 mod scratch;
 pub(crate) mod squares;
@@ -27,6 +28,7 @@ mod voxel;
 #[cfg(test)]
 pub(crate) use isosurface::tests::assert_closed_manifold;
 pub(crate) use isosurface::{Isosurface, Mesher};
+pub(crate) use picture::Picture;
 pub(crate) use quad::{FACE_COUNT, Quad};
 pub(crate) use scratch::MeshScratch;
 pub(crate) use squares::FlatVertex;

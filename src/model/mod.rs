@@ -4,6 +4,7 @@
 
 mod animation;
 mod built_in;
+mod lump;
 mod shelf;
 mod stock;
 
@@ -15,7 +16,9 @@ pub(crate) use self::animation::{
     Animation, Channel, Curve, Key, LocalTransform, RestTransform, Track, euler_rotation, turn_about,
 };
 pub(crate) use self::built_in::BUILT_IN;
+pub(crate) use self::lump::{Lump, Tiles};
 pub(crate) use self::shelf::{PLAYER, Shelf, Source};
+pub(crate) use crate::mesh::Picture;
 use crate::physics::contact::Aabb;
 
 /// A vertex follows at most this many bones.
@@ -110,6 +113,8 @@ pub(crate) enum Paint {
     /// The slime's see-through cube, and what is inside it.
     SlimeShell,
     SlimeCore,
+    /// The sides of some blocks, in whatever textures those have.
+    Blocks(Tiles),
 }
 
 /// Some triangles are drawn only with the skins that have one kind of arms.
@@ -117,27 +122,6 @@ pub(crate) enum Paint {
 pub(crate) enum Arms {
     Wide,
     Slim,
-}
-
-/// Texels in sRGB, with straight alpha, in rows from the top. A plain colour is a picture of one texel.
-#[derive(Debug, PartialEq)]
-pub(crate) struct Picture {
-    pub(crate) width: u32,
-    pub(crate) height: u32,
-    pub(crate) texels: Vec<[u8; 4]>,
-    /// Whether it is pixel art or a palette, whose texels must never be blended.
-    pub(crate) is_crisp: bool,
-    /// A hash of all the above, which names it.
-    pub(crate) fingerprint: u64,
-}
-
-impl Picture {
-    pub(crate) fn new(width: u32, height: u32, texels: Vec<[u8; 4]>, is_crisp: bool) -> Self {
-        use std::hash::{DefaultHasher, Hash, Hasher};
-        let mut hasher = DefaultHasher::new();
-        (width, &texels, is_crisp).hash(&mut hasher);
-        Self { width, height, texels, is_crisp, fingerprint: hasher.finish() }
-    }
 }
 
 impl Model {

@@ -1,30 +1,37 @@
-//! The models that a run may use. Whoever can read files fills it, since a run reads none once it has begun.
+//! The models and the build that a run may use. Whoever can read files fills it, since a run reads none once it has begun.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use super::{BUILT_IN, Model};
+use super::{BUILT_IN, Lump, Model};
+use crate::blocks::Build;
 
 /// The name of the player's own figure.
 pub(crate) const PLAYER: &str = "player";
 
-/// A model as the settings name it.
+/// A model as the settings name it, or as softening has made it.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Source {
     /// It is empty for the cube, and is otherwise a built-in name or a path.
     pub(crate) model: String,
     /// The path of a picture for a model that names none. It may be empty.
     pub(crate) texture: String,
+    /// Softened blocks have no name, and are their own model.
+    pub(crate) lump: Option<Arc<Lump>>,
 }
 
 impl Source {
-    pub(crate) fn is_cube(&self) -> bool {
-        self.model.is_empty()
+    pub(crate) fn of_lump(lump: Arc<Lump>) -> Self {
+        Self { lump: Some(lump), ..Self::default() }
     }
 
-    /// Whether it has to be read. The cube and the player are always at hand.
+    pub(crate) fn is_cube(&self) -> bool {
+        self.model.is_empty() && self.lump.is_none()
+    }
+
+    /// Whether it has to be read. The cube, the player and a lump are always at hand.
     pub(crate) fn needs_reading(&self) -> bool {
-        !self.is_cube() && self.model != PLAYER
+        !self.model.is_empty() && self.model != PLAYER
     }
 
     /// Whether a model's name is that of a file of the user's.
@@ -35,20 +42,33 @@ impl Source {
 
 /// Clones share their models.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Shelf(Arc<BTreeMap<Source, Arc<Model>>>);
+pub(crate) struct Shelf {
+    models: Arc<BTreeMap<Source, Arc<Model>>>,
+    /// The one build that has been read, and its path.
+    build: Option<(Arc<str>, Arc<Build>)>,
+}
 
 impl Shelf {
-    pub(crate) fn get(&self, source: &Source) -> Option<&Arc<Model>> {
+    pub(crate) fn get<'a>(&'a self, source: &'a Source) -> Option<&'a Arc<Model>> {
         static CUBE: LazyLock<Arc<Model>> = LazyLock::new(|| Arc::new(Model::cube()));
         static FIGURE: LazyLock<Arc<Model>> = LazyLock::new(|| Arc::new(Model::player()));
-        match source.model.as_str() {
-            "" => Some(&CUBE),
-            PLAYER => Some(&FIGURE),
-            _ => self.0.get(source),
+        match (source.model.as_str(), &source.lump) {
+            (_, Some(lump)) => Some(&lump.model),
+            ("", None) => Some(&CUBE),
+            (PLAYER, None) => Some(&FIGURE),
+            _ => self.models.get(source),
         }
     }
 
     pub(crate) fn insert(&mut self, source: Source, model: Arc<Model>) {
-        Arc::make_mut(&mut self.0).insert(source, model);
+        Arc::make_mut(&mut self.models).insert(source, model);
+    }
+
+    pub(crate) fn build(&self, path: &str) -> Option<&Arc<Build>> {
+        self.build.as_ref().filter(|(own, _)| **own == *path).map(|(_, build)| build)
+    }
+
+    pub(crate) fn set_build(&mut self, path: &str, build: Build) {
+        self.build = Some((path.into(), Arc::new(build)));
     }
 }

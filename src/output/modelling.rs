@@ -7,8 +7,9 @@ use anyhow::Result;
 use glam::{Affine3A, IVec3, Vec2, Vec3, Vec3Swizzles, Vec4Swizzles};
 
 use super::rigging::Rigs;
+use crate::blocks::{BlockVertex, Opacity};
 use crate::formats::{self, Blend, Model, Motion, Names, Piece, block_uv};
-use crate::mesh::{Mesh, SurfaceVertex, Vertex};
+use crate::mesh::{Mesh, Picture, SurfaceVertex, Vertex};
 use crate::scene::frame::{Frame, Geometry, Identity, Item, Material, Part, placed_normal};
 use crate::scene::texture_id::TextureId;
 use crate::textures::Textures;
@@ -74,7 +75,7 @@ impl<'a> Modeller<'a> {
     fn model(&mut self, frame: &Frame, items: &[Item], lag: f32, own_coordinates: Option<Affine3A>) -> Model {
         let (mut pieces, mut homes): (Vec<Piece>, _) = (Vec::new(), Vec::new());
         for item in items {
-            for (id, mut mesh) in textured(item, lag, own_coordinates) {
+            for (id, mut mesh) in textured(frame, item, lag, own_coordinates) {
                 place(&mut mesh, own_coordinates.unwrap_or(item.placement));
                 let material = self.material(frame, id, item.material);
                 let home =
@@ -95,8 +96,8 @@ impl<'a> Modeller<'a> {
     fn material(&mut self, frame: &Frame, id: TextureId, drawn_as: Material) -> Arc<formats::Material> {
         let (blend, is_tinted) = (blend(drawn_as, self.textures), matches!(drawn_as, Material::Tinted(_)));
         let material = self.materials.entry((id, blend)).or_insert_with(|| {
-            let (name, mut texture) =
-                (id.name(), self.textures.image_among(&frame.pictures, id, self.tick).into_owned());
+            let name = if matches!(drawn_as, Material::Blocks(_)) { "block".to_owned() } else { id.name() };
+            let mut texture = self.textures.image_among(&frame.pictures, id, self.tick).into_owned();
             if is_tinted {
                 texture.pixels_mut().for_each(|texel| texel[3] = (f32::from(texel[3]) * TINTED_ALPHA) as u8);
             }
@@ -125,6 +126,7 @@ fn is_unchanged((old, new): (&Item, &Item)) -> bool {
     let is_shared = match (&old.geometry, &new.geometry) {
         (Geometry::Unwrapped(old), Geometry::Unwrapped(new)) => Arc::ptr_eq(old, new),
         (Geometry::Surface(old), Geometry::Surface(new)) => Arc::ptr_eq(old, new),
+        (Geometry::Blocks(old), Geometry::Blocks(new)) => Arc::ptr_eq(old, new),
         _ => false,
     };
     is_shared && (old.placement, old.material) == (new.placement, new.material)
@@ -132,7 +134,7 @@ fn is_unchanged((old, new): (&Item, &Item)) -> bool {
 
 fn motion(item: &Item) -> Motion {
     match (item.part, &item.geometry) {
-        (Part::Scenery | Part::Landscape | Part::Volume, _) => Motion::Still,
+        (Part::Scenery | Part::Landscape | Part::Volume | Part::Blocks, _) => Motion::Still,
         (_, Geometry::Unwrapped(_)) if item.limbs.is_empty() => Motion::Bending,
         (_, Geometry::Unwrapped(_)) => Motion::Jointed(item.limbs),
         _ => Motion::Remeshed,
@@ -145,8 +147,11 @@ fn blend(material: Material, textures: &Textures) -> Blend {
             Blend::Refractive
         }
         Material::Shell(id) if textures.is_translucent(id) => Blend::Translucent,
+        Material::Blocks(Opacity::Translucent) => Blend::Translucent,
         Material::Tinted(_) => Blend::Refractive,
-        Material::Cutout(_) | Material::Shell(_) | Material::Wet(_) => Blend::Cutout,
+        Material::Cutout(_) | Material::Shell(_) | Material::Wet(_) | Material::Blocks(Opacity::Cutout) => {
+            Blend::Cutout
+        }
         _ => Blend::Opaque,
     }
 }
@@ -170,7 +175,7 @@ fn place(mesh: &mut Mesh, placement: Affine3A) {
 }
 
 /// An item's meshes with texture coordinates, one for each of its textures.
-fn textured(item: &Item, lag: f32, own_coordinates: Option<Affine3A>) -> BTreeMap<TextureId, Mesh> {
+fn textured(frame: &Frame, item: &Item, lag: f32, own_coordinates: Option<Affine3A>) -> BTreeMap<TextureId, Mesh> {
     let [top, side] = item.material.textures().unwrap_or([TextureId::Lava; 2]);
     // A tank's liquid by itself is one block, and takes its texture as the game would, so that it fits in an atlas.
     let to_block = own_coordinates.filter(|_| matches!(item.part, Part::Liquid(_)));
@@ -190,8 +195,19 @@ fn textured(item: &Item, lag: f32, own_coordinates: Option<Affine3A>) -> BTreeMa
             [(top, Mesh { vertices, indices: sheet.indices.clone() })].into()
         }
         Geometry::Surface(surface) => projected(&surface.to_triangles(), item.placement, [top, side], uv),
+        Geometry::Blocks(mesh) => by_picture(mesh, &frame.blocks.layers),
         Geometry::Lines(_) => BTreeMap::new(),
     }
+}
+
+/// Blocks are made of quads, each of which has one picture.
+fn by_picture(blocks: &Mesh<BlockVertex>, layers: &[Arc<Picture>]) -> BTreeMap<TextureId, Mesh> {
+    let mut meshes: BTreeMap<_, Mesh> = BTreeMap::new();
+    for quad in blocks.vertices.as_chunks::<4>().0 {
+        let mesh = meshes.entry(TextureId::of(&layers[usize::from(quad[0].layer)])).or_default();
+        mesh.push_quad(quad.map(|own| Vertex { position: own.position, normal: own.normal(), uv: own.uv }));
+    }
+    meshes
 }
 
 /// The texture coordinates of a point of the world, seen along an axis, as the shaders have them.

@@ -13,7 +13,7 @@ use super::{Progress, Remarks};
 use crate::field::BitGrid;
 use crate::formats::{
     BlockModelWriter, BoneKeys, Destination, Flipbook, GlbAnimation, Guard, MeshExport, MeshFormat, Model, ObjWriter,
-    PackedLiquid, PartName, ResourcePack, Series, naming, write_glb,
+    PackedLiquid, PartName, ResourcePack, Series, naming, write_build, write_glb,
 };
 use crate::scene::frame::{Frame, Geometry, Part};
 use crate::scene::texture_id::TextureId;
@@ -38,6 +38,7 @@ impl PartName {
             Self::Banners => &[Part::Banner],
             Self::Sheets => &[Part::Sheet],
             Self::Pool => &[Part::Pool],
+            Self::Blocks => &[Part::Blocks],
         }
     }
 
@@ -63,6 +64,11 @@ fn check(export: MeshExport, settings: &Settings, path: &Path) -> Result<()> {
         MeshFormat::BlockModel | MeshFormat::ResourcePack => ensure!(
             export.part == Some(PartName::Liquid),
             "{}: a block model or a resource pack holds only a tank's liquid, so it needs --part liquid",
+            path.display()
+        ),
+        MeshFormat::Build(_) => ensure!(
+            export.part.is_none_or(|part| part == PartName::Blocks) && !export.is_animated && !export.is_in_place,
+            "{}: this holds the blocks as they stand, so it takes no other --part, and no --seconds or --in-place",
             path.display()
         ),
         format @ (MeshFormat::BoneAnimation | MeshFormat::Blockbench) => {
@@ -111,6 +117,12 @@ pub(crate) fn save(
     progress: Progress,
 ) -> Result<Remarks> {
     check(export, world.settings(), path)?;
+    let holds_only_blocks =
+        export.part == Some(PartName::Blocks) || matches!(MeshFormat::of(path)?, MeshFormat::Build(_));
+    ensure!(
+        !holds_only_blocks || !world.blocks().is_empty(),
+        "there are no blocks to export; place some, or open a build"
+    );
     let (character, is_pack) = (export.character(world.settings()), MeshFormat::of(path)? == MeshFormat::ResourcePack);
     let is_loop = export.is_animated && world.settings().capture.seamless;
     let mut plan = Plan::plain(world, character.filter(|_| export.is_in_place))
@@ -155,6 +167,9 @@ impl Job<'_> {
         match (MeshFormat::of(path)?, count) {
             (MeshFormat::Obj, _) => self.save_obj(series()?, count.unwrap_or(1)).map(Remarks::from),
             (MeshFormat::BlockModel, _) => self.save_block_models(series()?, count.unwrap_or(1)).map(Remarks::from),
+            (MeshFormat::Build(format), _) => {
+                write_build(path, format, self.plan.world().blocks(), self.plan.world().build()).map(Remarks::from)
+            }
             (MeshFormat::ResourcePack, _) => self.save_resource_pack(path, count),
             (format @ (MeshFormat::BoneAnimation | MeshFormat::Blockbench), _) => self.save_bake(path, format),
             (MeshFormat::Glb, Some(count)) => self.save_animation(path, count).map(|()| Remarks::default()),

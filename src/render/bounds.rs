@@ -2,6 +2,7 @@
 
 use glam::{Affine3A, BVec3, Mat4, Vec2, Vec3, Vec4Swizzles};
 
+use crate::physics::contact::Aabb;
 use crate::scene::frame::Geometry;
 
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +31,7 @@ impl Bounds {
                 let vertices = surface.triangles.vertices.iter().map(|vertex| vertex.position);
                 Self::around(cells.map(|cell| cell.as_vec3()).chain(vertices))
             }
+            Geometry::Blocks(mesh) => Self::around(mesh.vertices.iter().map(|vertex| vertex.position)),
             Geometry::Flat(sheet) => Self::around(sheet.vertices.iter().map(|vertex| vertex.position.extend(0.0))),
             Geometry::Lines(lines) => Self::around(lines.iter().flat_map(|line| line.ends)),
         }
@@ -52,6 +54,10 @@ impl Bounds {
 
     pub(super) fn placed(self, placement: Affine3A) -> Self {
         Self::around(self.corners().into_iter().map(|corner| placement.transform_point3(corner)))
+    }
+
+    pub(super) fn as_box(self) -> Aabb {
+        Aabb { min: self.min, max: self.max }
     }
 
     pub(super) fn nearest_to(self, point: Vec3) -> Vec3 {

@@ -38,7 +38,7 @@ impl Resources {
             gpu: gpu.clone(),
             pipelines: Pipelines::new(gpu, &layouts, format),
             uploads: Uploads::new(gpu, &layouts),
-            textures: TextureCache::default(),
+            textures: TextureCache::new(gpu),
             sky: Sky::new(gpu),
             has_stars: false,
             batcher: Batcher::new(gpu),
@@ -53,6 +53,7 @@ impl Resources {
         self.uploads.update(&self.gpu, &self.layouts, frame);
         let used = frame.items.iter().filter_map(|item| item.material.textures()).chain([NO_TEXTURE]).flatten();
         let used: std::collections::BTreeSet<_> = used.collect();
+        self.textures.update_blocks(&self.gpu, frame);
         self.textures.forget_pictures(&used);
         used.into_iter().for_each(|id| self.textures.update(&self.gpu, picture.textures, id, frame));
     }

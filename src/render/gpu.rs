@@ -71,9 +71,10 @@ impl Gpu {
 
     fn open(adapter: wgpu::Adapter) -> Result<Self> {
         let limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
+        let wgpu::Limits { max_buffer_size, max_texture_array_layers, .. } = adapter.limits();
         let timestamps = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
-            required_limits: wgpu::Limits { max_buffer_size: adapter.limits().max_buffer_size, ..limits },
+            required_limits: wgpu::Limits { max_buffer_size, max_texture_array_layers, ..limits },
             required_features: adapter.features() & timestamps,
             ..Default::default()
         });
@@ -195,11 +196,18 @@ impl Gpu {
     }
 
     /// Fills a rectangle of a texture whose texels take four bytes.
-    pub(super) fn write_rows(&self, texture: &wgpu::Texture, mip_level: u32, first_row: u32, width: u32, bytes: &[u8]) {
+    pub(super) fn write_rows(
+        &self,
+        texture: &wgpu::Texture,
+        mip_level: u32,
+        [first_row, layer]: [u32; 2],
+        width: u32,
+        bytes: &[u8],
+    ) {
         if bytes.is_empty() {
             return;
         }
-        let origin = wgpu::Origin3d { x: 0, y: first_row, z: 0 };
+        let origin = wgpu::Origin3d { x: 0, y: first_row, z: layer };
         self.queue.write_texture(
             wgpu::TexelCopyTextureInfo { mip_level, origin, ..texture.as_image_copy() },
             bytes,

@@ -4,6 +4,7 @@
 //! linear light: shadows and their tints, the solids, then layers of bodies that refract what lies behind them, and
 //! last the bloom and the tone mapping.
 
+mod block_pictures;
 mod bounds;
 mod damage;
 mod daylight;
@@ -40,6 +41,7 @@ pub(crate) use overlay::{Overlay, OverlayContents};
 
 use crate::scene::camera::View;
 use crate::scene::frame::Frame;
+use crate::scene::peephole::Peephole;
 use crate::textures::Textures;
 use crate::world::settings::view::ViewSettings;
 use encode::Resources;
@@ -157,10 +159,11 @@ impl Renderer {
         let targets = &*self.targets.get_or_insert_with(|| Targets::new(gpu, &resources.layouts, spec, format));
 
         resources.upload_geometry_and_textures(picture);
-        let globals = Globals::new(picture, &resources.textures, spec.shadow_size);
+        let peephole = Peephole::new(picture.frame, picture.view.camera);
+        let globals = Globals::new(picture, &resources.textures, spec.shadow_size, peephole);
         gpu.queue.write_buffer(&targets.eye_globals, 0, bytemuck::bytes_of(&globals));
         gpu.queue.write_buffer(&targets.sun_globals, 0, bytemuck::bytes_of(&globals.seen_from_sun()));
-        let plan = Plan::new(picture, globals.shadow_from_world, |item| resources.uploads.bounds(item));
+        let plan = Plan::new(picture, globals.shadow_from_world, peephole, |item| resources.uploads.bounds(item));
         resources.upload_items(picture, &globals, &plan.opacities);
 
         let recorder = Recorder::new(gpu, self.stopwatch.as_mut());

@@ -11,6 +11,7 @@ pub(super) enum Shape {
     Unwrapped,
     Smooth,
     Quads,
+    Blocks,
     Flat,
     Lines,
     Sky,
@@ -31,6 +32,7 @@ pub(super) enum Paint {
     Liquid,
     Wet,
     Tinted,
+    Blocks,
     Wax,
     Halo,
     Shade,
@@ -79,11 +81,11 @@ pub(super) struct Key {
 }
 
 impl Paint {
-    pub(super) const ALL: [Self; 17] = {
+    pub(super) const ALL: [Self; 18] = {
         use Paint::*;
         [
-            Skin, Cloth, Core, Jelly, Glass, Plant, Ground, Masonry, Terrain, Liquid, Wet, Tinted, Wax, Halo, Shade,
-            Lines, Sky,
+            Skin, Cloth, Core, Jelly, Glass, Plant, Ground, Masonry, Terrain, Liquid, Wet, Tinted, Blocks, Wax, Halo,
+            Shade, Lines, Sky,
         ]
     };
 
@@ -94,6 +96,7 @@ impl Paint {
     pub(super) fn shapes(self) -> &'static [Shape] {
         match self {
             Self::Terrain | Self::Liquid => &[Shape::Smooth, Shape::Quads],
+            Self::Blocks => &[Shape::Blocks],
             Self::Wax | Self::Halo => &[Shape::Flat],
             Self::Lines => &[Shape::Lines],
             Self::Sky => &[Shape::Sky],
@@ -121,6 +124,7 @@ impl Paint {
             (Self::Liquid, true) => &[Depth, Tint, Thickness, Solid, Nearest, Faded, Body],
             (Self::Liquid, false) => &[Depth, Solid, Nearest, Faded, Body],
             (Self::Wax, _) | (Self::Halo, false) => &[Solid, Faded],
+            (Self::Blocks, _) => &[Depth, CutoutDepth, Solid, Cutout, NearSide],
             (Self::Shade, _) => &[Decal],
             (Self::Lines, _) => &[Lines, OnTop],
             (Self::Sky, _) => &[Sky],
@@ -158,6 +162,8 @@ impl Key {
             (Shape::Unwrapped, _) if is_depth => "unwrapped_depth_vertex",
             (Shape::Smooth, _) if is_depth => "smooth_depth_vertex",
             (Shape::Quads, _) if is_depth => "quad_depth_vertex",
+            (Shape::Blocks, _) if is_depth => "block_depth_vertex",
+            (Shape::Blocks, _) => "block_vertex",
             (Shape::Unwrapped, _) => "unwrapped_vertex",
             (Shape::Smooth, _) => "smooth_vertex",
             (Shape::Quads, _) => "quad_vertex",
@@ -167,12 +173,14 @@ impl Key {
             (Shape::Sky, _) => "sky_vertex",
         };
         let fragment = match (self.pass, self.paint) {
+            (Pass::CutoutDepth, Paint::Blocks) => "block_cutout_fragment",
             (Pass::CutoutDepth, _) => "cutout_fragment",
             (Pass::Depth, _) => return (vertex, None),
             (Pass::Nearest, _) => "blank_fragment",
             (Pass::Tint, _) => "tint_fragment",
             (Pass::Thickness, _) => "thickness_fragment",
             (Pass::Body, _) if self.is_high_quality => "body_fragment",
+            (_, Paint::Blocks) => "block_fragment",
             (_, Paint::Wax) => "wax_fragment",
             (_, Paint::Halo) => "halo_fragment",
             (_, Paint::Shade) => "shade_fragment",
@@ -219,6 +227,8 @@ impl Key {
     pub(super) fn culled_face(self) -> Option<Face> {
         match self.pass {
             _ if matches!(self.shape, Shape::Flat | Shape::Lines | Shape::Sky) => None,
+            // What is seen from both sides has a face for each.
+            _ if self.shape == Shape::Blocks => Some(Face::Back),
             // The core is closed, and its far side is never seen.
             Pass::Cutout if self.paint == Paint::Core => Some(Face::Back),
             Pass::CutoutDepth | Pass::Thickness | Pass::Cutout | Pass::ShellSolids | Pass::Decal => None,

@@ -39,10 +39,16 @@ impl Layouts {
         let comparison = BindingType::Sampler(wgpu::SamplerBindingType::Comparison);
         // GLSL can only compare with a depth texture, so one that is read goes as plain numbers.
         let numbers = texture(wgpu::TextureSampleType::Float { filterable: false });
+        let sample_type = wgpu::TextureSampleType::Float { filterable: true };
+        let layers = BindingType::Texture {
+            sample_type,
+            view_dimension: wgpu::TextureViewDimension::D2Array,
+            multisampled: false,
+        };
         Self {
             frame: gpu.layout(&[uniform(false), shadows, comparison, PICTURE, SAMPLER, PICTURE, numbers, numbers]),
             item: gpu.layout(&[uniform(true)]),
-            textures: gpu.layout(&[PICTURE, SAMPLER, PICTURE, SAMPLER]),
+            textures: gpu.layout(&[PICTURE, SAMPLER, PICTURE, SAMPLER, layers, SAMPLER]),
             occluders: gpu.layout(&[texture(wgpu::TextureSampleType::Uint)]),
         }
     }
@@ -135,6 +141,8 @@ impl Shape {
         ];
         const SMOOTH: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x3])];
         const QUADS: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Uint32x2])];
+        const BLOCKS: &[VertexBuffer] =
+            &[packed(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Snorm8x4, 3 => Uint16x2])];
         const FLAT: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Float32x2, 1 => Float32])];
         const LINES: &[VertexBuffer] =
             &[packed(Instance, &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32])];
@@ -143,6 +151,7 @@ impl Shape {
             Self::Unwrapped => (UNWRAPPED, TriangleList),
             Self::Smooth => (SMOOTH, TriangleList),
             Self::Quads => (QUADS, TriangleList),
+            Self::Blocks => (BLOCKS, TriangleList),
             Self::Flat => (FLAT, TriangleList),
             Self::Lines => (LINES, TriangleStrip),
             Self::Sky => (SKY, TriangleList),

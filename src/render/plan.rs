@@ -8,7 +8,9 @@ use super::layers::{self, Translucent};
 use super::passes::{Key, Paint, Pass, Shape};
 use super::quads::{Facings, Viewpoint};
 use super::uploads::shape_of;
+use crate::blocks::Opacity;
 use crate::scene::frame::{Item, Material};
+use crate::scene::peephole::Peephole;
 use crate::scene::sight::Sight;
 use crate::scene::texture_id::TextureId;
 use crate::world::settings::view::Background;
@@ -59,7 +61,12 @@ struct Treatment {
 
 impl Plan {
     /// `bounds_of` gives an item's bounds in the world, unless it has nothing to draw.
-    pub(super) fn new(picture: &Picture, shadow_from_world: Mat4, bounds_of: impl Fn(&Item) -> Option<Bounds>) -> Self {
+    pub(super) fn new(
+        picture: &Picture,
+        shadow_from_world: Mat4,
+        peephole: Peephole,
+        bounds_of: impl Fn(&Item) -> Option<Bounds>,
+    ) -> Self {
         let (items, is_high_quality) = (&picture.frame.items, picture.detail.is_high_quality);
         let sight = Sight::new(picture.frame, picture.view.camera);
         let [sun, eye] = [shadow_from_world, picture.view.clip_from_world].map(Viewpoint::of);
@@ -68,7 +75,9 @@ impl Plan {
         for (index, item) in items.iter().enumerate().filter(|(_, item)| !item.hidden) {
             let Some(bounds) = bounds_of(item) else { continue };
             let shape = shape_of(&item.geometry);
-            let Treatment { paint, shadow, passes } = treatment(picture, item, plan.opacities[index] < 1.0);
+            let is_in_the_way =
+                plan.opacities[index] < 1.0 || (shape == Shape::Blocks && peephole.may_reach(&bounds.as_box()));
+            let Treatment { paint, shadow, passes } = treatment(picture, item, is_in_the_way);
             let key = |pass| Key { pass, paint, shape, is_high_quality };
             let draw = |pass, is_coarse, viewpoint: Viewpoint| Draw {
                 item: Some(index),
@@ -144,6 +153,9 @@ fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {
     let (paint, shadow, passes): (_, _, &[Pass]) = match item.material {
         Material::Block { .. } => (Paint::Terrain, shadow, solid),
         Material::Masonry(_) => (Paint::Masonry, None, solid),
+        Material::Blocks(Opacity::Solid) => (Paint::Blocks, shadow, if is_faded { &[Cutout] } else { &[Solid] }),
+        Material::Blocks(Opacity::Cutout) => (Paint::Blocks, fine_shadow, &[Cutout]),
+        Material::Blocks(Opacity::Translucent) => (Paint::Blocks, fine_shadow, &[NearSide]),
         Material::Caster => (Paint::Masonry, shadow, &[]),
         Material::Ground => (Paint::Ground, None, &[Backdrop]),
         Material::Shade => (Paint::Shade, None, &[Decal]),

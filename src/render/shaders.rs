@@ -6,8 +6,22 @@ macro_rules! joined {
     };
 }
 
-const LOW: &str = joined!("colour", "common", "geometry", "light", "depth", "lamp", "lines", "sky", "low");
-const HIGH: &str = joined!("colour", "common", "geometry", "light", "depth", "lamp", "lines", "sky", "high", "body");
+const LOW: &str =
+    joined!("colour", "common", "geometry", "light", "depth", "lamp", "lines", "sky", "low", "blocks", "blocks_low");
+const HIGH: &str = joined!(
+    "colour",
+    "common",
+    "geometry",
+    "light",
+    "depth",
+    "lamp",
+    "lines",
+    "sky",
+    "high",
+    "body",
+    "blocks",
+    "blocks_high"
+);
 pub(super) const FINISH: &str = joined!("colour", "finish");
 
 pub(super) fn scene(is_high_quality: bool) -> &'static str {

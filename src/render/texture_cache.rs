@@ -7,6 +7,7 @@ use image::{Rgba, RgbaImage, imageops};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::Gpu;
+use super::block_pictures::{BlockPictures, LIKE_A_BLOCK};
 use super::gpu::describe_texture;
 use super::pipelines::Layouts;
 use crate::scene::frame::Frame;
@@ -24,14 +25,25 @@ struct Upload {
     mean_colour: Vec3,
 }
 
-#[derive(Default)]
 pub(super) struct TextureCache {
+    blocks: BlockPictures,
     uploads: BTreeMap<TextureId, Upload>,
     /// By the textures of the top and the sides, and whether they are for high quality.
     groups: BTreeMap<([TextureId; 2], bool), wgpu::BindGroup>,
 }
 
 impl TextureCache {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        Self { blocks: BlockPictures::new(gpu, &Default::default()), uploads: BTreeMap::new(), groups: BTreeMap::new() }
+    }
+
+    pub(super) fn update_blocks(&mut self, gpu: &Gpu, frame: &Frame) {
+        if !self.blocks.holds(&frame.blocks.layers) {
+            self.blocks = BlockPictures::new(gpu, &frame.blocks.layers);
+            self.groups.clear();
+        }
+    }
+
     pub(super) fn update(&mut self, gpu: &Gpu, textures: &Textures, id: TextureId, frame: &Frame) {
         let (version, image) =
             (textures.version(id, frame.tick), |tick| textures.image_among(&frame.pictures, id, tick));
@@ -49,7 +61,7 @@ impl TextureCache {
             gpu.texture(&wgpu::TextureDescriptor { mip_level_count: levels.len() as u32, ..descriptor })
         });
         for (level, image) in (0..).zip(&levels) {
-            gpu.write_rows(view.texture(), level, 0, image.width(), image);
+            gpu.write_rows(view.texture(), level, [0, 0], image.width(), image);
         }
         // Of an animation's first frame, so that the light and the shadows that it casts are steady.
         let mean_colour = mean_colour(&image(0));
@@ -77,7 +89,9 @@ impl TextureCache {
     ) -> &wgpu::BindGroup {
         self.groups.entry((ids, is_high_quality)).or_insert_with(|| {
             let [top, side] = ids.map(|id| (&self.uploads[&id].view, sampler(gpu, id, is_high_quality)));
-            gpu.bind(&layouts.textures, &[TextureView(top.0), Sampler(&top.1), TextureView(side.0), Sampler(&side.1)])
+            let pairs = [top, side, (&self.blocks.view, sampler(gpu, LIKE_A_BLOCK, is_high_quality))];
+            let bindings = pairs.each_ref().map(|(view, sampler)| [TextureView(view), Sampler(sampler)]);
+            gpu.bind(&layouts.textures, bindings.as_flattened())
         })
     }
 }
@@ -123,7 +137,7 @@ fn sampler(gpu: &Gpu, id: TextureId, is_high_quality: bool) -> wgpu::Sampler {
 
 /// The picture with its alpha multiplied in, and its halvings. A sheet is only halved while its regions still fall
 /// on whole texels, which nobody knows of a model's.
-fn mipmaps(image: &RgbaImage, id: TextureId, longest_side: u32) -> Vec<RgbaImage> {
+pub(super) fn mipmaps(image: &RgbaImage, id: TextureId, longest_side: u32) -> Vec<RgbaImage> {
     let mut level = image.clone();
     for Rgba([rgb @ .., alpha]) in level.pixels_mut() {
         *rgb = rgb.map(|channel| ((u32::from(channel) * u32::from(*alpha) + 127) / 255) as u8);

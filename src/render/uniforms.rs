@@ -8,11 +8,14 @@ use super::daylight::Daylight;
 use super::texture_cache::TextureCache;
 use crate::scene::camera::View;
 use crate::scene::frame::{Item, Material};
+use crate::scene::peephole::Peephole;
 use crate::world::settings::view::{Background, SpringView};
 
 /// Shadows reach this many camera distances from their middle, within the limits below, in blocks.
 const SHADOW_REACH: f32 = 2.0;
 const SHADOW_LIMITS: (f32, f32) = (8.0, 48.0);
+/// The upper limit grows to this many times the radius of a build.
+const BUILD_SHADOW_REACH: f32 = 2.0;
 /// Their middle lies this share of their reach beyond the focus, since little is seen on the near side of it.
 const SHADOW_LEAD: f32 = 0.4;
 /// What lies between these heights casts and takes shadows.
@@ -57,6 +60,7 @@ pub(super) struct Globals {
     padding: Vec2,
     /// The position and the colour of each.
     glows: [[Vec4; 2]; MOST_GLOWS],
+    peephole: Vec4,
 }
 
 /// How many pixels away from a pixel of the whole picture refraction may look.
@@ -65,11 +69,14 @@ pub(super) fn longest_shift(view: &View) -> f32 {
 }
 
 impl Globals {
-    pub(super) fn new(picture: &Picture, textures: &TextureCache, shadow_size: u32) -> Self {
+    pub(super) fn new(picture: &Picture, textures: &TextureCache, shadow_size: u32, peephole: Peephole) -> Self {
         let (view, settings) = (&picture.view, picture.settings);
         let Daylight { sun, key_direction, palette } = Daylight::at(settings.time);
+        let build_radius = picture.frame.blocks.build_radius();
         let distance = view.camera.eye.distance(view.camera.focus);
-        let (shadow_from_world, shadow_texel) = shadow_projection(view, key_direction, shadow_size);
+        let (shadow_from_world, shadow_texel) = shadow_projection(view, key_direction, shadow_size, build_radius);
+        // All of a build stands in clear air.
+        let clear_air = CLEAR_AIR + build_radius;
         let explains = settings.springs != SpringView::Off || settings.particles || picture.frame.inspection.is_some();
         let mut globals = Self {
             clip_from_world: view.clip_from_world,
@@ -77,7 +84,7 @@ impl Globals {
             eye: view.camera.eye,
             lag: picture.lag,
             focus: view.camera.focus,
-            fog_start: if settings.background == Background::Sky { distance + CLEAR_AIR } else { f32::MAX },
+            fog_start: if settings.background == Background::Sky { distance + clear_air } else { f32::MAX },
             key_direction,
             shadow_texel,
             key_colour: palette.key,
@@ -91,6 +98,7 @@ impl Globals {
             afterglow: palette.afterglow,
             longest_shift: longest_shift(view) * picture.detail.scale,
             sun,
+            peephole: peephole.subject.extend(peephole.radius),
             size: picture.drawn_size().as_vec2(),
             ..Self::zeroed()
         };
@@ -102,7 +110,7 @@ impl Globals {
 
     /// The same, as the sun sees it.
     pub(super) fn seen_from_sun(self) -> Self {
-        Self { clip_from_world: self.shadow_from_world, ..self }
+        Self { clip_from_world: self.shadow_from_world, peephole: Vec4::ZERO, ..self }
     }
 }
 
@@ -122,11 +130,12 @@ fn glows(picture: &Picture, textures: &TextureCache) -> Vec<[Vec3; 2]> {
 
 /// The projection along the light on to the ground, and the width of a texel there. Being level with the ground, the
 /// map keeps its detail under a low sun. It moves by whole texels, so that still shadows stay still.
-fn shadow_projection(view: &View, light: Vec3, size: u32) -> (Mat4, f32) {
+fn shadow_projection(view: &View, light: Vec3, size: u32, build_radius: f32) -> (Mat4, f32) {
     let (way, slant) = (view.camera.focus - view.camera.eye, light.xz() / light.y);
     let wanted = way.length() * SHADOW_REACH + slant.length();
     // In steps, since the edges of shadows would crawl while their texels changed size.
-    let reach = ((wanted / 4.0).round() * 4.0).clamp(SHADOW_LIMITS.0, SHADOW_LIMITS.1);
+    let reach =
+        ((wanted / 4.0).round() * 4.0).clamp(SHADOW_LIMITS.0, SHADOW_LIMITS.1.max(BUILD_SHADOW_REACH * build_radius));
     let texel = 2.0 * reach / size as f32;
     let shadow_of_focus = view.camera.focus.xz() - slant * view.camera.focus.y.clamp(0.0, 1.5);
     let middle = ((shadow_of_focus + way.normalize_or_zero().xz() * reach * SHADOW_LEAD) / texel).round() * texel;

@@ -78,6 +78,9 @@ fn streams(geometry: &Geometry) -> Streams<'_> {
             (Shape::Smooth, surface.clone(), [cast_slice(vertices), &[], cast_slice(indices), &[]])
         }
         Geometry::Surface(surface) => (Shape::Quads, surface.clone(), [cast_slice(&surface.quads), &[], &[], &[]]),
+        Geometry::Blocks(mesh) => {
+            (Shape::Blocks, mesh.clone(), [cast_slice(&mesh.vertices), &[], cast_slice(&mesh.indices), &[]])
+        }
         Geometry::Flat(mesh) => {
             (Shape::Flat, mesh.clone(), [cast_slice(&mesh.vertices), &[], cast_slice(&mesh.indices), &[]])
         }
@@ -263,6 +266,6 @@ fn write_occluders(gpu: &Gpu, texture: &wgpu::Texture, grid: &BitGrid) {
     let words: &[u32] = cast_slice(grid.words());
     let full_rows = words.len() as u32 / OCCLUDER_WIDTH;
     let (full, rest) = words.split_at((full_rows * OCCLUDER_WIDTH) as usize);
-    gpu.write_rows(texture, 0, 0, OCCLUDER_WIDTH, cast_slice(full));
-    gpu.write_rows(texture, 0, full_rows, rest.len() as u32, cast_slice(rest));
+    gpu.write_rows(texture, 0, [0, 0], OCCLUDER_WIDTH, cast_slice(full));
+    gpu.write_rows(texture, 0, [full_rows, 0], rest.len() as u32, cast_slice(rest));
 }

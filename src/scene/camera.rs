@@ -3,11 +3,14 @@
 use glam::camera::rh::{proj::directx::perspective_infinite_reverse, view::look_at_mat4};
 use glam::{Mat4, Quat, Vec2, Vec3};
 
+use crate::physics::contact::Aabb;
 use crate::scene::ray::Ray;
 
 pub(crate) const STEEPEST_PITCH: f32 = 89.0;
 pub(crate) const NEAREST: f32 = 0.5;
-pub(crate) const FARTHEST: f32 = 60.0;
+/// The wheel goes no further back than this, unless a build needs it to.
+pub(crate) const USUAL_FARTHEST: f32 = 60.0;
+pub(crate) const FARTHEST: f32 = 5000.0;
 
 /// The angle across the picture's narrower side, in degrees.
 const FIELD_OF_VIEW: f32 = 45.0;
@@ -75,6 +78,11 @@ impl Camera {
     fn eye_from_world(self) -> Mat4 {
         look_at_mat4(self.eye, self.focus, Vec3::Y)
     }
+}
+
+/// How far from the middle of a box a camera must stand to see all of it from any side.
+pub(crate) fn distance_to_frame(bounds: &Aabb) -> f32 {
+    bounds.half_extents().length() / libm::sinf(FIELD_OF_VIEW.to_radians() / 2.0)
 }
 
 /// The tangent of half the field of view.

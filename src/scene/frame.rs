@@ -5,12 +5,14 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Vec3, Vec4};
 
+use crate::blocks::{BlockVertex, Opacity};
 use crate::field::BitGrid;
 use crate::figure::Figure;
 use crate::mesh::body::Limb;
 use crate::mesh::{FlatVertex, Isosurface, Mesh};
 use crate::model::Picture;
 use crate::physics::contact::Aabb;
+use crate::scene::block_view::BlockView;
 use crate::scene::camera::{Camera, CameraSettings};
 use crate::scene::inspection::Inspection;
 use crate::scene::texture_id::TextureId;
@@ -43,6 +45,7 @@ pub(crate) struct Frame {
     pub(crate) legend: Vec<([u8; 4], &'static str)>,
     /// What the user should be told about the scene just now, such as a limit that was reached.
     pub(crate) remark: Option<&'static str>,
+    pub(crate) blocks: BlockView,
     pub(crate) volume: Option<VolumeView>,
     /// What the user should know about the volume: how its file was read, and why it is not shown if it is not.
     pub(crate) volume_warnings: Vec<String>,
@@ -93,6 +96,8 @@ pub(crate) enum Part {
     Player,
     /// The second player and cape, while capes are compared.
     Double,
+    /// The build, and the blocks that have been placed.
+    Blocks,
     /// Pillars, glass and the like.
     Scenery,
     /// Walls, trees and the like, which a plain or clear background leaves out.
@@ -174,6 +179,8 @@ pub(crate) enum Geometry {
     Unwrapped(Arc<MovingMesh>),
     /// Textured by position, at 16 texels a block.
     Surface(Arc<Isosurface>),
+    /// Textured from the layers of the frame's blocks.
+    Blocks(Arc<Mesh<BlockVertex>>),
     /// The lamp's sheet, coloured by the field.
     Flat(Arc<Mesh<FlatVertex>>),
     Lines(Arc<Vec<Line>>),
@@ -184,6 +191,7 @@ impl Geometry {
         match self {
             Self::Unwrapped(moving) => moving.mesh.triangle_count(),
             Self::Surface(surface) => surface.triangle_count(),
+            Self::Blocks(mesh) => mesh.triangle_count(),
             Self::Flat(mesh) => mesh.triangle_count(),
             Self::Lines(_) => 0,
         }
@@ -226,6 +234,8 @@ pub(crate) enum Material {
     },
     /// An unwrapped prop. A vertex's weight is how open it lies, from 0 in a corner to 1.
     Masonry(TextureId),
+    /// Blocks of any kinds, each vertex of which names its own picture.
+    Blocks(Opacity),
     /// Is not seen, but casts the shadow of masonry, with far fewer triangles.
     Caster,
     /// The top of the endless floor.
@@ -270,7 +280,9 @@ impl Material {
             | Self::Wet(id)
             | Self::Tinted(id)
             | Self::Shell(id) => Some([id; 2]),
-            Self::Caster | Self::Shade | Self::Wax | Self::Halo | Self::Lines | Self::LinesOnTop => None,
+            Self::Blocks(_) | Self::Caster | Self::Shade | Self::Wax | Self::Halo | Self::Lines | Self::LinesOnTop => {
+                None
+            }
         }
     }
 }

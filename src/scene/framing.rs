@@ -26,11 +26,11 @@ impl Extent {
     pub(crate) const EMPTY: Self = Self { min: Vec2::MAX, max: Vec2::MIN };
 
     /// That of the subject, `lag` ticks before the frame's own, for a picture of this size. The subject is the
-    /// character that the camera follows or, if there is none, all that a plain background leaves in the picture.
+    /// character that the camera follows, with any build, or, if there is none, all that a plain background leaves in the picture.
     pub(crate) fn of_subject(frame: &Frame, camera: Camera, size: Vec2, lag: f32) -> Self {
         let is_subject = |item: &&Item| match frame.followed {
             [] => !matches!(item.part, Part::Effect | Part::Landscape),
-            followed => followed.contains(&item.part),
+            followed => followed.contains(&item.part) || (item.part == Part::Blocks && frame.blocks.build.is_some()),
         };
         let (mut extent, project, uncropped) = (Self::EMPTY, camera.projector(), Lens::default().half_size(size));
         let mut add = |at: Vec2| {
@@ -77,6 +77,7 @@ fn for_points(geometry: &Geometry, lag: f32, mut visit: impl FnMut(Vec3)) {
             thinned(&surface.quads).flat_map(|quad| quad.corners()).for_each(&mut visit);
             thinned(&surface.triangles.vertices).for_each(|vertex| visit(vertex.position));
         }
+        Geometry::Blocks(mesh) => thinned(&mesh.vertices).for_each(|vertex| visit(vertex.position)),
         Geometry::Flat(sheet) => thinned(&sheet.vertices).for_each(|vertex| visit(vertex.position.extend(0.0))),
         Geometry::Lines(_) => {}
     }

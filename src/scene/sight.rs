@@ -33,12 +33,16 @@ impl Sight {
         Self(faded.collect())
     }
 
+    /// Whether a point is within an obstacle that has faded by more than half.
+    pub(crate) fn sees_through(&self, point: Vec3) -> bool {
+        self.0.iter().any(|(block, opacity)| *opacity < 0.5 && distance(block, point) < 0.0)
+    }
+
     /// An item fades with the obstacle that holds its anchor.
     pub(crate) fn opacity(&self, item: &Item) -> f32 {
-        let holding = self
-            .0
-            .iter()
-            .filter(|(block, _)| distance(block, item.anchor) < 0.0 && !is_character(item) && item.part != Part::Pool);
+        let holding = self.0.iter().filter(|(block, _)| {
+            distance(block, item.anchor) < 0.0 && !is_character(item) && !matches!(item.part, Part::Pool | Part::Blocks)
+        });
         holding.map(|&(_, opacity)| opacity).fold(1.0, f32::min)
     }
 }

@@ -1,5 +1,7 @@
 //! The names by which geometry asks for a texture.
 
+use crate::mesh::Picture;
+
 /// A texture that geometry can be drawn with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum TextureId {
@@ -48,6 +50,10 @@ pub(crate) enum Tone {
 }
 
 impl TextureId {
+    pub(crate) fn of(picture: &Picture) -> Self {
+        Self::Picture { fingerprint: picture.fingerprint, is_crisp: picture.is_crisp }
+    }
+
     /// What an exported file calls it.
     pub(crate) fn name(self) -> String {
         match self {

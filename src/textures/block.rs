@@ -1,6 +1,6 @@
 //! Blocks and fluids: tiles that may be animated, and that the game may expect to tint.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use glam::Vec3;
 use image::{RgbaImage, imageops};
 
@@ -8,7 +8,7 @@ use super::Texture;
 use super::animation::{Animation, Step, UNITS_PER_GAME_TICK};
 use super::biome::{Biome, Fringe, WATER_COLOUR, game_tints_water};
 use super::decode::check_frames;
-use super::source::Source;
+use super::source::{ImageFile, Source};
 use crate::scene::texture_id::TextureId;
 use crate::world::settings::textures::{FluidLayout, Glow, TextureSettings, Tint};
 
@@ -18,7 +18,7 @@ const GREY_CHROMA: u64 = 12;
 const PLAIN_STRIP_DURATION: u64 = 2 * UNITS_PER_GAME_TICK;
 const GLOWING_WORDS: [&str; 3] = ["lava", "magma", "molten"];
 /// Shows through the holes in a pack's leaves, once tinted, as the shade inside the tree.
-const LEAF_SHADE: [u8; 4] = [48, 56, 44, 255];
+pub(super) const LEAF_SHADE: [u8; 4] = [48, 56, 44, 255];
 
 pub(super) fn is_liquid(id: TextureId) -> bool {
     matches!(id, TextureId::Fluid | TextureId::Water | TextureId::Lava | TextureId::Gel)
@@ -64,6 +64,11 @@ pub(super) fn read_fluid(source: Source, path: &str, name: &str, settings: &Text
         Tint::Colour(colour) => Some(colour),
     };
     Ok(tile.into_texture(colour, settings.fluid_glow == Glow::On || (settings.fluid_glow == Glow::Auto && is_hot)))
+}
+
+/// A block's picture as it stands still.
+pub(super) fn first_frame(file: &ImageFile) -> Result<RgbaImage> {
+    Ok(Tile::cut(file.decode()?).with_context(|| file.name.clone())?.frames.swap_remove(0))
 }
 
 /// What each channel is multiplied by to tint it with `colour`.

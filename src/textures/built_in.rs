@@ -72,6 +72,11 @@ impl Entry {
         std::iter::once(self.path.to_owned()).chain(aliases)
     }
 
+    /// What the game calls it, if it is the picture of a block.
+    pub(super) fn block_name(&self) -> Option<&'static str> {
+        self.path.split_once("/block/")?.1.strip_suffix(".png")
+    }
+
     pub(super) fn file(&self) -> Result<ImageFile> {
         ImageFile::new(format!("built-in {}", self.path), self.png.to_vec(), self.mcmeta)
     }

@@ -10,7 +10,7 @@ use super::biome::Biome;
 use super::built_in::{self, Entry};
 use super::pack::{self, Pack};
 use super::source::{self, ImageFile, Source};
-use super::{Report, Texture, Textures, block, cape, sheet, skin};
+use super::{BlockTextures, Report, Texture, Textures, block, cape, sheet, skin};
 use crate::limits::{brief, excerpt};
 use crate::scene::texture_id::TextureId;
 use crate::world::settings::textures::TextureSettings;
@@ -52,6 +52,10 @@ impl<'a> Loader<'a> {
         self.show(TextureId::Overlay, Ok(overlay));
         let fluid = self.read_fluid();
         self.show(TextureId::Fluid, fluid);
+        // While the pack cannot be opened, the blocks stay as they last were.
+        if self.pack.is_some() || self.settings.pack.is_empty() {
+            self.hand_over_to_blocks();
+        }
 
         let Report { errors, warnings } = &mut self.report;
         warnings.retain(|warning| !errors.contains(warning));
@@ -60,6 +64,14 @@ impl<'a> Loader<'a> {
             warnings.push(format!("{count} more textures have faults"));
         }
         self.report
+    }
+
+    fn hand_over_to_blocks(&mut self) {
+        let named = built_in::ENTRIES.iter().filter(|entry| !block::is_liquid(entry.id));
+        let shared: Vec<_> =
+            named.filter_map(|entry| Some((entry.block_name()?, self.textures.image(entry.id, 0)))).collect();
+        let shared = shared.iter().map(|(name, image)| (*name, &**image));
+        self.textures.blocks = Arc::new(BlockTextures::new(self.pack.take(), self.textures.biome.clone(), shared));
     }
 
     fn open_pack(&mut self) -> Result<()> {
@@ -94,7 +106,11 @@ impl<'a> Loader<'a> {
         let warnings = &mut self.report.warnings;
         pack.faults.drain(..).for_each(|fault| note(warnings, fault));
         self.textures.biome = Biome::read(&mut pack, &mut |fault| note(warnings, fault));
-        if replaced.is_empty() && fluids.is_empty() && !Biome::paths().any(|path| pack.contains(&path)) {
+        if replaced.is_empty()
+            && fluids.is_empty()
+            && !pack.has_blocks()
+            && !Biome::paths().any(|path| pack.contains(&path))
+        {
             note(warnings, format!("{}: it has no texture that is shown here", self.settings.pack));
         }
         let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });

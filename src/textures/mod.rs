@@ -5,6 +5,7 @@
 mod animation;
 mod biome;
 mod block;
+mod blocks;
 mod built_in;
 mod candidates;
 mod cape;
@@ -32,6 +33,7 @@ use image::{Rgba, RgbaImage};
 use self::animation::Animation;
 pub(crate) use self::animation::Strip;
 use self::biome::Biome;
+pub(crate) use self::blocks::BlockTextures;
 pub(crate) use self::candidates::{candidates, is_cut_out, is_texture_or_pack};
 pub(crate) use self::decode::{Encoded, damaged};
 pub(crate) use self::json::parse as parse_json;
@@ -73,6 +75,7 @@ pub(crate) struct Textures {
     /// The last good files of the user's pack, which stand in while it cannot be read.
     from_pack: BTreeMap<TextureId, Arc<ImageFile>>,
     biome: Biome,
+    blocks: Arc<BlockTextures>,
     pack_description: String,
     fluids: Vec<String>,
     watched_paths: Vec<PathBuf>,
@@ -149,6 +152,10 @@ impl Textures {
     #[cfg(test)]
     pub(crate) fn period(&self, id: TextureId) -> u64 {
         self.shown[&id].animation.period()
+    }
+
+    pub(crate) fn blocks(&self) -> &Arc<BlockTextures> {
+        &self.blocks
     }
 
     pub(crate) fn slim_arms(&self) -> bool {

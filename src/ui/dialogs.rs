@@ -6,7 +6,7 @@ use egui::Ui;
 
 use super::controls::unquoted;
 use super::{Request, Status, theme};
-use crate::formats::{Destination, MeshExport, PictureFormat};
+use crate::formats::{Destination, MeshExport, PartName, PictureFormat};
 use crate::world::settings::Settings;
 use crate::world::settings::textures::Slot;
 
@@ -21,6 +21,8 @@ const NOTHING_CHOSEN: &str = match cfg!(target_os = "linux") {
 pub(crate) enum FileAction {
     OpenPreset,
     OpenTexture(Slot),
+    /// With an empty path, it closes the one that is open.
+    OpenBuild,
     OpenModel,
     OpenModelTexture,
     OpenVolume,
@@ -58,7 +60,12 @@ impl FileAction {
     pub(crate) fn writes(self) -> bool {
         !matches!(
             self,
-            Self::OpenPreset | Self::OpenTexture(_) | Self::OpenModel | Self::OpenModelTexture | Self::OpenVolume
+            Self::OpenPreset
+                | Self::OpenTexture(_)
+                | Self::OpenBuild
+                | Self::OpenModel
+                | Self::OpenModelTexture
+                | Self::OpenVolume
         )
     }
 
@@ -77,6 +84,7 @@ impl FileAction {
             Self::OpenPreset => "Open a saved world or a preset",
             Self::OpenTexture(Slot::Pack) => "Open a zip, a jar, an mcpack, or a folder's pack.mcmeta",
             Self::OpenTexture(_) => "Open a texture",
+            Self::OpenBuild => "Open a build",
             Self::OpenModel => "Open a model, to turn into jelly",
             Self::OpenModelTexture => "Open the model's texture",
             Self::OpenVolume => "Open a volume (.nrrd or .nhdr)",
@@ -85,6 +93,7 @@ impl FileAction {
             Self::SavePicture => "Save a picture or an animation",
             Self::SaveFrames => "Save a picture of each frame",
             Self::SaveMesh(MeshExport { is_animated: true, .. }) => "Export a model in motion",
+            Self::SaveMesh(MeshExport { part: Some(PartName::Blocks), .. }) => "Export the blocks",
             Self::SaveMesh(_) => "Export a model",
             Self::SaveClip(Clip::Pictures) => "Save the last few seconds as an animation",
             Self::SaveClip(Clip::Model) => "Save the last few seconds as a model",
@@ -93,13 +102,20 @@ impl FileAction {
     }
 }
 
+/// What the user has made, and is asked about before it is dropped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Work {
+    Sculpting,
+    Building,
+}
+
 pub(super) enum Dialog {
     /// Asks for a path. It can be typed, since not every desktop has a file dialog.
     File { action: FileAction, path: String, is_new: bool, has_browsed: bool },
     /// Dropped files, each with the slots that it would fit.
     Slots(Vec<(PathBuf, Vec<Slot>)>),
-    /// A request that would drop unsaved sculpting.
-    Unsaved(Request),
+    /// A request that would drop unsaved work.
+    Unsaved(Work, Request),
 }
 
 impl Dialog {
@@ -125,7 +141,7 @@ impl Dialog {
                     }
                     ask_for_path(ui, status, *action, path, std::mem::take(is_new), requests)
                 }
-                Self::Unsaved(request) => super::volume::ask_to_drop(ui, status, request, &mut next, requests),
+                Self::Unsaved(work, request) => ask_to_drop(ui, status, *work, request, &mut next, requests),
                 Self::Slots(waiting) => ask_for_slot(ui, waiting, requests),
             }
         });
@@ -180,6 +196,34 @@ fn ask_for_path(
         is_confirmed || browse || cancel
     })
     .inner
+}
+
+/// Asks whether to go on with `request`. Returns whether it was answered, which may open the `next` dialog.
+fn ask_to_drop(
+    ui: &mut Ui,
+    status: &Status,
+    work: Work,
+    request: &Request,
+    next: &mut Option<Dialog>,
+    requests: &mut Vec<Request>,
+) -> bool {
+    ui.heading(if work == Work::Sculpting {
+        "Your sculpting is not saved"
+    } else {
+        "What you have built is not saved"
+    });
+    ui.label(if *request == Request::Quit { "Closing the window drops it." } else { "Going on drops it." });
+    let answer = ui.horizontal(|ui| {
+        let save = ui.add(egui::Button::new("Save…").selected(true)).clicked();
+        let (discard, cancel) = (ui.button("Discard").clicked(), ui.button("Cancel").clicked());
+        requests.extend(discard.then(|| Request::DropSculpting(Box::new(request.clone()))));
+        *next = save.then(|| match work {
+            Work::Sculpting => super::volume::save_dialog(status),
+            Work::Building => Dialog::save(FileAction::SavePreset, &status.settings.scene, "toml", status.settings),
+        });
+        save || discard || cancel
+    });
+    answer.inner
 }
 
 /// Says what a picture would lose in the format that `path` names. Returns whether the user chose an APNG instead.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Clip, FileAction};
-use crate::formats::{MODEL_EXTENSIONS, MeshExport, PartName, first_name};
+use crate::formats::{BUILD_EXTENSIONS, MODEL_EXTENSIONS, MeshExport, PartName, first_name};
 use crate::textures::Slot;
 use crate::world::settings::Settings;
 
@@ -20,6 +20,9 @@ const TEXTURE: Filter = Filter { name: "Texture", extensions: &["png", "gif", "t
 const PACK: Filter =
     Filter { name: "Resource pack or mod", extensions: &["zip", "jar", "mcpack", "mcaddon", "mcmeta", "json"] };
 const MODEL: Filter = Filter { name: "Model", extensions: &MODEL_EXTENSIONS };
+const BUILD: Filter = Filter { name: "Build", extensions: &BUILD_EXTENSIONS };
+const SCHEMATIC: Filter = Filter { name: "Sponge schematic", extensions: &["schem"] };
+const STRUCTURE: Filter = Filter { name: "Structure", extensions: &["nbt"] };
 const ANY_VOLUME: Filter = Filter { name: "NRRD volume", extensions: &["nrrd", "nhdr"] };
 const NRRD: Filter = Filter { name: "NRRD volume", extensions: &["nrrd"] };
 const PNG: Filter = Filter { name: "PNG picture", extensions: &["png"] };
@@ -40,7 +43,8 @@ impl FileAction {
             Self::OpenPreset | Self::SavePreset => &[PRESET],
             Self::OpenTexture(Slot::Pack) => &[PACK],
             Self::OpenTexture(_) => &[TEXTURE],
-            Self::OpenModel => &[MODEL, PNG],
+            Self::OpenBuild => &[BUILD],
+            Self::OpenModel => &[MODEL, PNG, BUILD],
             Self::OpenModelTexture => &[PNG],
             Self::OpenVolume => &[ANY_VOLUME],
             Self::SaveVolume => &[NRRD],
@@ -50,6 +54,7 @@ impl FileAction {
             Self::SaveMesh(MeshExport { part: Some(PartName::Slime), is_animated: true, .. }) => {
                 &[GLB, OBJ, BONE_ANIMATION, BLOCKBENCH]
             }
+            Self::SaveMesh(MeshExport { part: Some(PartName::Blocks), .. }) => &[GLB, OBJ, SCHEMATIC, STRUCTURE],
             Self::SaveMesh(_) => &[GLB, OBJ],
             Self::SaveClip(Clip::Model) => &[GLB],
             Self::Recover => &[PRESET, NRRD],

@@ -6,26 +6,29 @@ use super::hotbar::Tool;
 use super::{Status, theme};
 use crate::world::settings::Character;
 
-const HELP: [(&str, &str); 24] = [
+const HELP: [(&str, &str); 27] = [
     ("W A S D, arrows", "Move, relative to the camera"),
     ("Space", "Jump"),
     ("Ctrl, Shift", "Sprint, sneak (the player)"),
     ("C", "Swap between the slime and the player"),
     ("F", "Fix the slime"),
     ("N, X, M", "Add a slime; split the driven one; merge the others into it"),
-    ("Q, E", "Go through the hotbar, which chooses what the mouse does"),
+    ("1 to 9, 0; Q, E", "Choose a slot of the hotbar, which decides what the mouse does"),
+    ("B, middle click", "Pick a block to build with: from all of them, or from the scene"),
+    ("Click, drag", "With a block or the pickaxe, place or break one, or a row; with Shift a whole wall"),
+    ("Right click", "While building, break a block"),
     ("Drag", "With the hand, grab the slime, the cape, a banner or a blob, or stir liquid; elsewhere, orbit"),
     ("L", "Pour liquid where the pointer is, while it is held"),
     ("Drag on the volume", "Sculpt; with Cmd the opposite, with Shift smooth"),
-    ("Cmd+Z, Cmd+Y", "Undo and redo a stroke"),
+    ("Cmd+Z, Cmd+Y", "Undo and redo building and sculpting"),
     ("Right-drag", "Orbit"),
     ("Wheel", "Zoom"),
     ("I", "The inspector; click a cell to see how it is meshed"),
     ("P", "Pause"),
     (". and ,", "One tick; slow motion"),
     ("R", "Reset"),
-    ("1 to 7", "Open a scene"),
-    ("Drop a file", "A skin, cape, slime, fluid, pack, preset or NRRD volume"),
+    ("F3 to F9", "Open a scene"),
+    ("Drop a file", "A build, model, skin, cape, slime, fluid, pack, preset or NRRD volume"),
     ("H", "This help"),
     ("F1", "Hide the panel"),
     ("F2", "Save a screenshot"),
@@ -60,12 +63,10 @@ pub(super) fn overlay(ui: &Ui) -> bool {
     !modal.inner && !modal.should_close()
 }
 
-pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status, tool: Tool) {
+pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status, tool: &Tool) {
     let (stage, health) = (&status.settings.stage, &status.health);
     let mut hints = match status.settings.driven() {
-        _ if tool == Tool::Slime => vec!["click to drop a slime in", "right-drag to orbit", "Q and E change tools"],
-        _ if tool == Tool::Knife => vec!["swipe across a jelly to cut it", "M merge", "Q and E change tools"],
-        _ if tool != Tool::Hand => vec!["hold the button to pour", "right-drag to orbit", "Q and E change tools"],
+        _ if *tool != Tool::Hand => tool.hints().to_vec(),
         Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw", "X split", "M merge"],
         Some(Character::Player) => vec!["WASD move", "Space jump", "Ctrl sprint", "Shift sneak"],
         None if status.frame.inspection.is_some() => vec!["click a cell", "drag to orbit", "wheel zoom"],

@@ -2,7 +2,10 @@
 
 use egui::{Align2, Color32, Rect, Sense, StrokeKind, Ui, vec2};
 
-use super::theme;
+use super::building::icons::Icons;
+use super::building::picker::{Picker, describe};
+use super::{Request, Status, theme};
+use crate::blocks::Block;
 use crate::world::pool::LiquidKind;
 use crate::world::settings::Settings;
 
@@ -12,6 +15,9 @@ const MARGIN: f32 = 8.0;
 pub(super) const HEIGHT: f32 = SLOT + MARGIN;
 /// The width of one of an icon's pixels.
 const PIXEL: f32 = 3.0;
+
+/// The key of each slot.
+const KEYS: &str = "1234567890";
 
 /// In an icon, `#` is the outline, `o` the tool's colour, `+` a lighter shade of it, and `=` metal.
 type Icon = [&'static str; 10];
@@ -56,6 +62,32 @@ const KNIFE: Icon = [
     " ##       ",
 ];
 #[rustfmt::skip]
+const PICKAXE: Icon = [
+    "  =====   ",
+    " ===#===# ",
+    "=#    =+= ",
+    "     #o#==",
+    "    #o# ==",
+    "   #+#  ==",
+    "  #o#   #=",
+    " #+#    ==",
+    "#o#     = ",
+    " #        ",
+];
+#[rustfmt::skip]
+const WAND: Icon = [
+    "      +   ",
+    "    + o + ",
+    "     ooo  ",
+    "   +oo+oo+",
+    "     ooo  ",
+    "    = o + ",
+    "   =# +   ",
+    "  =#      ",
+    " =#       ",
+    "=#        ",
+];
+#[rustfmt::skip]
 const BUCKET: Icon = [
     "  ======  ",
     " =o++ooo= ",
@@ -70,77 +102,172 @@ const BUCKET: Icon = [
 ];
 
 /// What the primary button does in the scene.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Tool {
-    #[default]
     Hand,
-    Slime,
+    Block(Block),
+    Pickaxe,
+    Soften,
     Knife,
+    Slime,
     Bucket(LiquidKind),
 }
 
 impl Tool {
-    fn all(settings: &Settings) -> Vec<Self> {
-        let buckets = [LiquidKind::Water, LiquidKind::Gel, LiquidKind::Lava].map(Self::Bucket);
-        let for_jelly = [Self::Slime, Self::Knife].into_iter().filter(|_| settings.stage.slime);
-        [Self::Hand].into_iter().chain(for_jelly).chain(buckets).collect()
+    /// Whether it works on blocks.
+    pub(super) fn builds(&self) -> bool {
+        matches!(self, Self::Block(_) | Self::Pickaxe | Self::Soften)
     }
 
-    /// Its name, what it does, its icon and its colour.
-    fn describe(self) -> (&'static str, &'static str, Icon, Color32) {
+    fn is_usable(&self, settings: &Settings) -> bool {
+        settings.stage.slime || !matches!(self, Self::Soften | Self::Knife | Self::Slime)
+    }
+
+    /// Its name, and what it does.
+    fn describe(&self) -> (String, &'static str) {
         const POURS: &str = "Hold the button down to pour. All the free liquid turns into what was last poured.";
+        let (name, help) = match self {
+            Self::Block(block) => {
+                return (describe(block).0, "Click to place it, or drag to lay a row. B picks another.");
+            }
+            Self::Hand => ("Hand", "Drag to grab, throw, stir or sculpt."),
+            Self::Pickaxe => ("Pickaxe", "Click to break a block, or drag to break a row."),
+            Self::Soften => {
+                ("Soften", "Click a block to turn all that it is joined to into jelly. Click a jelly to drive it.")
+            }
+            Self::Knife => ("Knife", "Swipe across a jelly to cut it. M makes it whole again."),
+            Self::Slime => ("New slime", "Click to drop one in."),
+            Self::Bucket(LiquidKind::Water) => ("Water", POURS),
+            Self::Bucket(LiquidKind::Gel) => ("Gel", POURS),
+            Self::Bucket(LiquidKind::Lava) => ("Lava", POURS),
+        };
+        (name.to_owned(), help)
+    }
+
+    /// For the line over the hotbar.
+    pub(super) fn hints(&self) -> &'static [&'static str] {
         match self {
-            Self::Hand => ("Hand", "Drag to grab, throw, stir or sculpt.", HAND, Color32::from_rgb(232, 184, 142)),
-            Self::Slime => ("New slime", "Click to drop one in.", SLIME, Color32::from_rgb(96, 190, 84)),
-            Self::Knife => (
-                "Knife",
-                "Swipe across a jelly to cut it. M makes it whole again.",
-                KNIFE,
-                Color32::from_rgb(176, 112, 56),
-            ),
-            Self::Bucket(LiquidKind::Water) => ("Water", POURS, BUCKET, Color32::from_rgb(56, 118, 232)),
-            Self::Bucket(LiquidKind::Gel) => ("Gel", POURS, BUCKET, Color32::from_rgb(90, 214, 96)),
-            Self::Bucket(LiquidKind::Lava) => ("Lava", POURS, BUCKET, Color32::from_rgb(244, 112, 24)),
+            Self::Hand => &[],
+            Self::Block(_) => &["click to place", "drag a row", "right click breaks", "B picks", "right-drag to orbit"],
+            Self::Pickaxe => &["click to break", "drag a row", "Cmd+Z undo", "right-drag to orbit"],
+            Self::Soften => &["click blocks to make them jelly", "click a jelly to drive it"],
+            Self::Knife => &["swipe across a jelly to cut it", "M merge", "1 is the hand"],
+            Self::Slime => &["click to drop a slime in", "right-drag to orbit", "1 is the hand"],
+            Self::Bucket(_) => &["hold the button to pour", "right-drag to orbit", "1 is the hand"],
         }
+    }
+
+    fn paint(&self, ui: &Ui, status: &Status, icons: &mut Icons, slot: Rect) {
+        let (icon, [red, green, blue]) = match self {
+            Self::Block(block) => return icons.paint(ui, &status.frame.blocks.art, block, slot),
+            Self::Hand => (HAND, [232, 184, 142]),
+            Self::Pickaxe => (PICKAXE, [176, 112, 56]),
+            Self::Soften => (WAND, [120, 226, 110]),
+            Self::Knife => (KNIFE, [176, 112, 56]),
+            Self::Slime => (SLIME, [96, 190, 84]),
+            Self::Bucket(LiquidKind::Water) => (BUCKET, [56, 118, 232]),
+            Self::Bucket(LiquidKind::Gel) => (BUCKET, [90, 214, 96]),
+            Self::Bucket(LiquidKind::Lava) => (BUCKET, [244, 112, 24]),
+        };
+        ui.painter().add(pixels(icon, Color32::from_rgb(red, green, blue), slot));
     }
 }
 
-#[derive(Default)]
+/// A slot keeps its number in every scene, so a tool that is of no use there is only dimmed.
 pub(crate) struct Hotbar {
-    chosen: Tool,
+    slots: Vec<Tool>,
+    chosen: usize,
+    /// The slot of blocks that was chosen last, which is where a picked block goes.
+    block_slot: usize,
+    picker: Picker,
+    icons: Icons,
+}
+
+impl Default for Hotbar {
+    fn default() -> Self {
+        let [first, second] = ["stone_bricks", "oak_planks"].map(|name| Tool::Block(Block::known(name)));
+        let buckets = [LiquidKind::Water, LiquidKind::Lava, LiquidKind::Gel].map(Tool::Bucket);
+        let tools = [Tool::Hand, first, second, Tool::Pickaxe, Tool::Soften, Tool::Knife, Tool::Slime];
+        let (picker, icons) = Default::default();
+        Self { slots: tools.into_iter().chain(buckets).collect(), chosen: 0, block_slot: 1, picker, icons }
+    }
 }
 
 impl Hotbar {
-    pub(super) fn tool(&self) -> Tool {
-        self.chosen
+    pub(super) fn tool(&self, settings: &Settings) -> Tool {
+        Some(&self.slots[self.chosen]).filter(|tool| tool.is_usable(settings)).map_or(Tool::Hand, Tool::clone)
     }
 
-    /// Chooses the tool that is `step` slots to the right, going round at the ends.
-    pub(crate) fn step(&mut self, step: isize, settings: &Settings) {
-        let tools = Tool::all(settings);
-        let index = tools.iter().position(|&tool| tool == self.chosen).unwrap_or_default();
-        self.chosen = tools[(index as isize + step).rem_euclid(tools.len() as isize) as usize];
+    /// Goes back to the hand. The blocks stay in their slots.
+    pub(super) fn put_down(&mut self) {
+        self.chosen = 0;
     }
 
-    pub(super) fn show(&mut self, ui: &Ui, free: Rect, settings: &Settings) {
-        let tools = Tool::all(settings);
-        if !tools.contains(&self.chosen) {
-            self.chosen = Tool::Hand;
+    pub(crate) fn choose(&mut self, slot: usize, settings: &Settings) {
+        if let Some(tool) = self.slots.get(slot).filter(|tool| tool.is_usable(settings)) {
+            self.block_slot = if matches!(tool, Tool::Block(_)) { slot } else { self.block_slot };
+            self.chosen = slot;
         }
-        let size = vec2(SLOT * tools.len() as f32, SLOT);
+    }
+
+    /// Chooses the next usable tool to the right, or with a `step` of -1 to the left, going round at the ends.
+    pub(crate) fn step(&mut self, step: isize, settings: &Settings) {
+        let count = self.slots.len() as isize;
+        let mut slots = (1..=count).map(|steps| (self.chosen as isize + steps * step).rem_euclid(count) as usize);
+        self.choose(slots.find(|&slot| self.slots[slot].is_usable(settings)).unwrap_or_default(), settings);
+    }
+
+    /// A block that has a slot already stays there.
+    pub(crate) fn hold(&mut self, block: &Block) {
+        let tool = Tool::Block(block.unposed());
+        self.block_slot = self.slots.iter().position(|own| *own == tool).unwrap_or(self.block_slot);
+        (self.slots[self.block_slot], self.chosen) = (tool, self.block_slot);
+    }
+
+    pub(crate) fn toggle_picker(&mut self) {
+        self.picker.is_open ^= true;
+    }
+
+    pub(super) fn show_picker(&mut self, ui: &Ui, status: &Status, requests: &mut Vec<Request>) {
+        self.picker.show(ui, &status.frame.blocks.art, &mut self.icons, requests);
+    }
+
+    pub(super) fn show(&mut self, ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<Request>) {
+        let size = vec2(SLOT * self.slots.len() as f32, SLOT);
         let bar = Align2::CENTER_BOTTOM.anchor_size(free.center_bottom() - vec2(0.0, MARGIN), size);
         ui.painter().rect_filled(bar, 3.0, theme::SHADE);
-        for (tool, index) in tools.into_iter().zip(0..) {
-            let (name, help, icon, colour) = tool.describe();
+        let in_hand = self.tool(status.settings);
+        for (index, tool) in self.slots.iter().enumerate() {
+            let ((name, help), is_chosen, is_usable) =
+                (tool.describe(), *tool == in_hand, tool.is_usable(status.settings));
             let slot = Rect::from_min_size(bar.min + vec2(SLOT * index as f32, 0.0), vec2(SLOT, SLOT));
-            let button = ui.interact(slot, egui::Id::unique("hotbar").with(name), Sense::click_and_drag());
-            button.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, true, tool == self.chosen, name));
-            if button.on_hover_text(format!("{name}. {help} Q and E go through the slots.")).clicked() {
-                self.chosen = tool;
+            let button = ui.interact(slot, egui::Id::unique("hotbar").with(index), Sense::click_and_drag());
+            button.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, is_usable, is_chosen, &name));
+            if button
+                .on_hover_text(format!("{name}. {}", if is_usable { help } else { "It needs a scene with the slime." }))
+                .clicked()
+            {
+                // A second click on a block offers the others.
+                requests.push(if is_chosen && matches!(tool, Tool::Block(_)) {
+                    Request::TogglePicker
+                } else {
+                    Request::Slot(index)
+                });
             }
-            let stroke = if tool == self.chosen { (3.0, Color32::WHITE) } else { (1.0, Color32::from_gray(96)) };
+            tool.paint(ui, status, &mut self.icons, slot);
+            if !is_usable {
+                ui.painter().rect_filled(slot, 3.0, theme::SHADE);
+            }
+            let stroke = if is_chosen { (3.0, Color32::WHITE) } else { (1.0, Color32::from_gray(96)) };
             ui.painter().rect_stroke(slot, 3.0, stroke, StrokeKind::Inside);
-            ui.painter().add(pixels(icon, colour, slot));
+            let key = KEYS.get(index..=index).unwrap_or_default();
+            ui.painter().text(
+                slot.min + vec2(4.0, 2.0),
+                Align2::LEFT_TOP,
+                key,
+                egui::FontId::proportional(10.0),
+                Color32::from_gray(225),
+            );
         }
     }
 }

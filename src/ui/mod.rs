@@ -1,6 +1,7 @@
 //! The panel and everything else drawn over the scene. It only reads the state, and asks for changes.
 
-mod blocks;
+mod boxes;
+mod building;
 mod capture_frame;
 mod cloth;
 mod controls;
@@ -34,9 +35,10 @@ use std::sync::Arc;
 use glam::Vec2;
 
 pub(crate) use cloth::GAITS;
-pub(crate) use dialogs::{Clip, FileAction};
+pub(crate) use dialogs::{Clip, FileAction, Work};
 pub(crate) use theme::context;
 
+use crate::blocks::Block;
 use crate::scene::camera::{Camera, Lens, View};
 use crate::scene::frame::Frame;
 use crate::settings::Edits;
@@ -103,6 +105,11 @@ pub(crate) enum Request {
     AskForClip(Clip),
     /// Moves along the hotbar by this many slots.
     NextTool(isize),
+    /// Chooses a slot of the hotbar, counting from 0.
+    Slot(usize),
+    /// Puts a block in the hotbar, and chooses it.
+    Hold(Block),
+    TogglePicker,
     /// Starts the open scene or example as it was made. The play so far keeps its file.
     RestoreScene,
     Reset,
@@ -110,7 +117,7 @@ pub(crate) enum Request {
     Restart(Box<Settings>),
     /// Shows a volume whose file has been read, or with an empty name, the built-in shape.
     ShowVolume(String),
-    /// A request that the user has confirmed, though it drops unsaved sculpting.
+    /// A request that the user has confirmed, though it drops unsaved sculpting or building.
     DropSculpting(Box<Request>),
     CancelLoading,
     TogglePause,
@@ -209,23 +216,24 @@ impl Interface {
         let view = View::through(picture.map_or(self.lens, fit), status.camera, status.size, covered);
         // While the inspector is open, a click chooses a cell.
         let has_hotbar = !status.settings.inspector.show;
-        let tool = if has_hotbar { self.hotbar.tool() } else { hotbar::Tool::Hand };
-        self.viewport.show(ui, status, &view, tool, requests);
+        let tool = if has_hotbar { self.hotbar.tool(status.settings) } else { hotbar::Tool::Hand };
+        self.viewport.show(ui, status, &view, &tool, requests);
         if let Some(picture) = picture {
             capture_frame::show(ui, free, picture, status, &view);
         }
         if !self.is_hidden {
             if has_hotbar {
-                self.hotbar.show(ui, free, status.settings);
+                self.hotbar.show(ui, free, status, requests);
             }
             help::key_hint(
                 ui,
                 free.with_max_y(free.max.y - if has_hotbar { hotbar::HEIGHT } else { 0.0 }),
                 status,
-                tool,
+                &tool,
             );
             help::legend(ui, free, status);
         }
+        self.hotbar.show_picker(ui, status, requests);
         self.notices.show(ui, free, requests);
         volume::progress(ui, free, status, requests);
         if self.shows_help {
@@ -238,7 +246,7 @@ impl Interface {
     /// Takes away an example's caption, and puts down the tool.
     pub(crate) fn leave_scene(&mut self) {
         self.notices.clear("example");
-        self.hotbar = hotbar::Hotbar::default();
+        self.hotbar.put_down();
     }
 
     /// Shows an example's caption, and opens the section that it is about.
@@ -265,9 +273,9 @@ impl Interface {
         }
     }
 
-    /// Asks whether to go on with a request that would drop unsaved sculpting.
-    pub(crate) fn ask_to_drop_sculpting(&mut self, request: Request) {
-        self.dialog = Some(dialogs::Dialog::Unsaved(request));
+    /// Asks whether to go on with a request that would drop unsaved work.
+    pub(crate) fn ask_to_drop(&mut self, work: Work, request: Request) {
+        self.dialog = Some(dialogs::Dialog::Unsaved(work, request));
     }
 
     /// Whether the keyboard belongs to a dialog.

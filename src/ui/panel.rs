@@ -4,7 +4,9 @@ use egui::{RichText, Ui};
 
 use super::controls::{Controls, subheading};
 use super::sheets;
-use super::{Request, Status, blocks, model, output_section, parts, readout, slime, texture_section, theme, timeline};
+use super::{
+    Request, Status, boxes, building, model, output_section, parts, readout, slime, texture_section, theme, timeline,
+};
 use crate::settings::schema::Field;
 use crate::world::settings::examples::{self, Section};
 use crate::world::settings::{Settings, scenes};
@@ -50,7 +52,8 @@ impl Panel {
             controls.parameter(ui, "control");
         }
         ui.separator();
-        let others = [Section::Textures, Section::Output, Section::View, Section::Camera, Section::Stage];
+        let others =
+            [Section::Blocks, Section::Textures, Section::Output, Section::View, Section::Camera, Section::Stage];
         for section in parts::staged(settings).chain(others) {
             let (title, is_leading) = (title_of(section, settings), leading.contains(&section));
             let title = if is_leading { format!("{title}: more") } else { title.to_owned() };
@@ -74,6 +77,7 @@ impl Panel {
         let is_rest = |field: &Field| !essential.contains(&field.key.as_str()) && !slime::is_of_lab(field);
         parts::extras(ui, section, status, controls);
         match section {
+            Section::Blocks => building::section::show(ui, status, controls),
             Section::Tank => controls.section(ui, "tank", is_rest),
             Section::Lamp => controls.section(ui, "lamp", is_rest),
             Section::Liquid => controls.section(ui, "pool", is_rest),
@@ -88,10 +92,12 @@ impl Panel {
             Section::View => controls.section(ui, "view", |field| is_useful_view(&field.key, settings)),
             Section::Camera => controls.section(ui, "camera", is_rest),
             Section::Stage => {
-                controls.section(ui, "stage", |field| !["stage.blocks", "stage.sheets"].contains(&field.key.as_str()));
+                controls.section(ui, "stage", |field| {
+                    !["stage.build", "stage.blocks", "stage.sheets"].contains(&field.key.as_str())
+                });
                 controls.section(ui, "physics", is_rest);
                 controls.parameter(ui, "seed");
-                blocks::show(ui, status, controls);
+                boxes::show(ui, status, controls);
                 sheets::show(ui, status, controls);
             }
             Section::Volume | Section::Inspector => {}
@@ -101,6 +107,7 @@ impl Panel {
 
 fn title_of(section: Section, settings: &Settings) -> &'static str {
     match section {
+        Section::Blocks => "Blocks",
         Section::Tank if settings.stage.tanks > 1 => "Tanks",
         Section::Tank => "Tank",
         Section::Lamp => "Lava lamp",
@@ -157,8 +164,8 @@ fn examples_menu(ui: &mut Ui, controls: &mut Controls) {
 fn scene_picker(ui: &mut Ui, settings: &Settings, controls: &mut Controls) {
     ui.horizontal(|ui| {
         (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (2.0, 4.0);
-        for (name, number) in scenes::names().zip(1..) {
-            let help = format!("Open this scene ({number})");
+        for (name, number) in scenes::names().zip(3..) {
+            let help = format!("Open this scene (F{number})");
             controls.option(ui, name, &help, name == settings.scene, || Request::Scene(name));
         }
     });

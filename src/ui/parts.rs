@@ -22,8 +22,8 @@ pub(super) fn staged(settings: &Settings) -> impl Iterator<Item = Section> {
         PartKind::Player => &[Section::Player],
         PartKind::Slime => &[Section::Slime, Section::Model, Section::SpringLab],
         PartKind::Pool => &[Section::Liquid],
-        // All cloth shares its sections.
-        PartKind::Cape | PartKind::Banners | PartKind::Sheets => &[],
+        // All cloth shares its sections, and every scene has that of the blocks.
+        PartKind::Blocks | PartKind::Cape | PartKind::Banners | PartKind::Sheets => &[],
     };
     let kinds = PartKind::ALL.iter().filter(|kind| kind.is_staged(&settings.stage));
     kinds.flat_map(own).copied().chain([Section::Cloth, Section::Wind].into_iter().filter(|_| settings.has_cloth()))

@@ -3,12 +3,13 @@
 use egui::{CursorIcon, Event, Key, Response, Ui};
 use glam::Vec3;
 
+use super::building::Aim;
 use super::controls::Controls;
 use super::hotbar::Tool;
 use super::sculpt::ray_through;
 use super::{Request, Status};
 use crate::scene::camera::View;
-use crate::scene::frame::{Frame, Geometry, Part};
+use crate::scene::frame::Frame;
 use crate::scene::ray::Ray;
 use crate::world::script::{Action, Entry};
 use crate::world::stage::{BASIN_SPOUT, Ground};
@@ -18,8 +19,6 @@ const KEY: Key = Key::L;
 /// The spout is held this far above what the pointer is on, and this far out from a wall.
 const HEIGHT: f32 = 1.6;
 const WALL_GAP: f32 = 0.3;
-/// Ground that is further than this many times the camera's distance counts as sky.
-const FURTHEST_GROUND: f32 = 4.0;
 
 pub(super) fn buttons(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     ui.horizontal(|ui| {
@@ -58,21 +57,22 @@ impl Jug {
         ui: &Ui,
         scene: &Response,
         (status, view): (&Status, &View),
-        tool: Tool,
+        tool: &Tool,
         requests: &mut Vec<Request>,
     ) -> bool {
         let is_typing = ui.text_edit_focused() || ui.memory(|memory| memory.top_modal_layer().is_some());
         let is_key_down = !is_typing && self.is_key_down;
         let is_pressed = scene.is_pointer_button_down_on() && ui.input(|input| input.pointer.primary_down());
+        let is_dropping = matches!(tool, Tool::Slime | Tool::Knife | Tool::Bucket(_));
         let pointer = scene.interact_pointer_pos().or(scene.hover_pos());
-        if pointer.is_some() && (tool != Tool::Hand || is_key_down) {
+        if pointer.is_some() && (is_dropping || is_key_down) {
             ui.set_cursor_icon(CursorIcon::Crosshair);
         }
         let target = || pointer.map(|pointer| aim(status.frame, view, ray_through(ui, view, pointer)));
-        if tool == Tool::Slime && scene.hovered() && ui.input(|input| input.pointer.primary_pressed()) {
+        if *tool == Tool::Slime && scene.hovered() && ui.input(|input| input.pointer.primary_pressed()) {
             requests.extend(target().map(|to| Request::Act(Entry::spawn(to, &status.settings.slime))));
         }
-        let bucket = if let Tool::Bucket(kind) = tool { Some(kind) } else { None };
+        let bucket = if let Tool::Bucket(kind) = *tool { Some(kind) } else { None };
         let spout = (is_key_down || (is_pressed && bucket.is_some())).then(target).flatten();
         let new_kind = bucket.filter(|&kind| spout.is_some() && kind != status.settings.pool.kind);
         // It is an act and not an edit, so that a reset brings the pond's own kind back.
@@ -85,23 +85,14 @@ impl Jug {
             _ => None,
         };
         requests.extend(entry.map(Request::Act));
-        spout.is_some() || (is_pressed && tool != Tool::Hand)
+        spout.is_some() || (is_pressed && is_dropping)
     }
 }
 
 /// Over what stands still under the pointer, so that the stream lands there. Against the sky it is at the pointer.
 fn aim(frame: &Frame, view: &View, ray: Ray) -> Vec3 {
-    let distance = view.camera.eye.distance(view.camera.focus);
-    let props = frame.items.iter().filter(|item| matches!(item.part, Part::Scenery | Part::Landscape));
-    let props = props.filter_map(|item| match &item.geometry {
-        Geometry::Surface(surface) => ray.hits_surface(surface).map(|(along, normal)| (ray.at(along), normal)),
-        _ => None,
-    });
-    let volume = frame.volume.as_ref().and_then(|volume| volume.mesh.pick(ray));
-    let ground = ray.hits_plane(Vec3::ZERO, Vec3::Y).filter(|&along| along < FURTHEST_GROUND * distance);
-    let hits = props.chain(volume).chain(ground.map(|along| (ray.at(along), Vec3::Y)));
-    match hits.min_by(|a, b| a.0.distance(ray.origin).total_cmp(&b.0.distance(ray.origin))) {
-        Some((point, normal)) => point + normal.with_y(0.0) * WALL_GAP + Vec3::Y * HEIGHT,
-        None => ray.at(distance).max(Vec3::MIN.with_y(HEIGHT)),
+    match Aim::along(frame, view, ray) {
+        Some(Aim { point, side, .. }) => point + side.normal().with_y(0.0) * WALL_GAP + Vec3::Y * HEIGHT,
+        None => ray.at(view.camera.eye.distance(view.camera.focus)).max(Vec3::MIN.with_y(HEIGHT)),
     }
 }

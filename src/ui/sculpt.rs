@@ -44,7 +44,6 @@ impl Brush {
             self.last_dab = None;
             return false;
         };
-        requests.extend(shortcut(ui).map(|action| Request::Act(Entry::action(action))));
         let (settings, now) = (&status.settings.volume, ui.input(|input| input.time));
         let touch = |pointer: Option<Pos2>| {
             // While the volume is inspected, a click chooses a cell.
@@ -91,8 +90,8 @@ impl Brush {
     }
 }
 
-/// These go by the letter on the key, as they do in every other program.
-fn shortcut(ui: &Ui) -> Option<Action> {
+/// Undo and redo. These go by the letter on the key, as they do in every other program.
+pub(super) fn shortcut(ui: &Ui) -> Option<Action> {
     let shortcuts = [
         (Modifiers::COMMAND | Modifiers::SHIFT, Key::Z, Action::Redo),
         (Modifiers::COMMAND, Key::Y, Action::Redo),

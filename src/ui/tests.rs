@@ -57,6 +57,9 @@ pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
         for request in requests {
             match request {
                 Request::Edit(set) => desk.world.apply(Entry { set, ..Entry::default() }),
+                Request::Slot(slot) => desk.interface.hotbar.choose(slot, desk.world.settings()),
+                Request::Hold(block) => desk.interface.hotbar.hold(&block),
+                Request::TogglePicker => desk.interface.hotbar.toggle_picker(),
                 other => desk.requests.push(other),
             }
         }
@@ -261,14 +264,14 @@ fn the_wheel_zooms_while_sneaking() {
 }
 
 #[test]
-fn blocks_are_added_and_removed_under_stage() {
+fn boxes_are_added_and_removed_under_stage() {
     let mut harness = open("scene = 'slime'", 2400.0);
     let corners = |harness: &Harness<Desk>| {
         harness.state().world.settings().stage.blocks.iter().map(|block| block.min[0]).collect::<Vec<_>>()
     };
-    ["Stage", "Add a block", "Add a block"].into_iter().for_each(|label| click(&mut harness, label));
+    ["Stage", "Add a box", "Add a box"].into_iter().for_each(|label| click(&mut harness, label));
     assert_eq!(corners(&harness), [2.0, 3.0]);
-    click(&mut harness, "Remove block 1");
+    click(&mut harness, "Remove box 1");
     assert_eq!(corners(&harness), [3.0]);
 }
 

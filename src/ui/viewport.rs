@@ -3,13 +3,14 @@
 use egui::{Color32, CursorIcon, FontId, PointerButton, Pos2, Response, Ui};
 use glam::Vec3;
 
+use super::building::{Aim, Builder};
 use super::hotbar::Tool;
 use super::knife::Knife;
 use super::pour::Jug;
-use super::sculpt::{Brush, on_screen, ray_through};
+use super::sculpt::{Brush, on_screen, ray_through, shortcut};
 use super::{Request, Status};
 use crate::physics::contact::Aabb;
-use crate::scene::camera::{FARTHEST, NEAREST, STEEPEST_PITCH, View};
+use crate::scene::camera::{FARTHEST, NEAREST, STEEPEST_PITCH, USUAL_FARTHEST, View, distance_to_frame};
 use crate::scene::frame::Grabbable;
 use crate::scene::frame::{Frame, Geometry, Item, Part};
 use crate::scene::ray::Ray;
@@ -18,6 +19,8 @@ use crate::world::script::{Action, Entry};
 
 const DEGREES_PER_POINT: f32 = 0.35;
 const ZOOM_PER_POINT: f32 = 0.002;
+/// The wheel takes the camera back to this many times the distance from which it sees all of a build.
+const BEYOND_FRAMING: f32 = 1.5;
 /// From higher than this many radians, the mouse stirs over the top of a pool. The ball that stirs is this far in.
 const STIRRING_PITCH: f32 = 0.2;
 const STIRRING_DEPTH: f32 = 0.15;
@@ -38,30 +41,38 @@ struct Grip {
 pub(super) struct Viewport {
     grip: Option<Grip>,
     brush: Brush,
+    builder: Builder,
     jug: Jug,
     knife: Knife,
 }
 
 impl Viewport {
-    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, view: &View, tool: Tool, requests: &mut Vec<Request>) {
+    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, view: &View, tool: &Tool, requests: &mut Vec<Request>) {
         let response = ui.allocate_rect(ui.available_rect_before_wrap(), egui::Sense::drag());
         let ray = |pointer: Pos2| ray_through(ui, view, pointer);
         super::inspector::scene::show(ui, &response, status.frame, view, requests);
         let is_free = |ray: Ray, point: Vec3| {
             pick(status.frame, ray).is_none_or(|grip| grip.touch.distance(ray.origin) > point.distance(ray.origin))
         };
+        // What is behind a block cannot be taken hold of, unless that is glass or the like.
+        let pick =
+            |ray: Ray| pick(status.frame, ray).filter(|grip| !Aim::is_walled_off(status.frame, view, grip.touch));
+        requests.extend(shortcut(ui).map(|action| Request::Act(Entry::action(action))));
         self.jug.watch_key(ui);
+        let is_building = self.grip.is_none() && self.builder.show(ui, &response, (status, view), tool, requests);
         let is_pouring = self.grip.is_none() && self.jug.show(ui, &response, (status, view), tool, requests);
-        let is_cutting = tool == Tool::Knife && self.knife.show(ui, &response, status.frame, view, requests);
+        let is_cutting = *tool == Tool::Knife && self.knife.show(ui, &response, status.frame, view, requests);
         if is_pouring
+            || is_building
             || is_cutting
-            || self.grip.is_none() && self.brush.show(ui, &response, (status, view), is_free, requests)
+            || self.grip.is_none()
+                && !tool.builds()
+                && self.brush.show(ui, &response, (status, view), is_free, requests)
         {
             return draw_labels(ui, response.rect, status.frame, view);
         }
         if response.drag_started_by(PointerButton::Primary) {
-            self.grip =
-                ui.input(|input| input.pointer.press_origin()).and_then(|pointer| pick(status.frame, ray(pointer)));
+            self.grip = ui.input(|input| input.pointer.press_origin()).and_then(|pointer| pick(ray(pointer)));
             let grab = |grip: Grip| Entry { part: Some(grip.part), ..Entry::action_at(Action::Grab, grip.point) };
             requests.extend(self.grip.map(grab).map(Request::Act));
         }
@@ -79,8 +90,8 @@ impl Viewport {
             None => {
                 if response
                     .hover_pos()
-                    .filter(|_| !response.dragged() && tool == Tool::Hand)
-                    .is_some_and(|pointer| pick(status.frame, ray(pointer)).is_some())
+                    .filter(|_| !response.dragged() && *tool == Tool::Hand)
+                    .is_some_and(|pointer| pick(ray(pointer)).is_some())
                 {
                     ui.set_cursor_icon(CursorIcon::Grab);
                 }
@@ -158,10 +169,14 @@ pub(super) fn orbit(ui: &Ui, response: &Response, status: &Status) -> Option<Req
     });
     let zoom = if response.hovered() { zoom } else { 1.0 };
     let camera = &status.settings.camera;
+    let farthest = status.frame.blocks.build.map_or(0.0, |build| BEYOND_FRAMING * distance_to_frame(&build));
     let edits = [
         ("camera.yaw", (camera.yaw - turn.x).rem_euclid(360.0)),
         ("camera.pitch", (camera.pitch + turn.y).clamp(-STEEPEST_PITCH, STEEPEST_PITCH)),
-        ("camera.distance", (camera.distance * zoom).clamp(NEAREST, FARTHEST)),
+        (
+            "camera.distance",
+            (camera.distance * zoom).clamp(NEAREST, farthest.clamp(USUAL_FARTHEST, FARTHEST).max(camera.distance)),
+        ),
     ];
     let edits = edits.into_iter().map(|(key, value)| (key.to_owned(), value.into()));
     (turn != egui::Vec2::ZERO || zoom != 1.0).then(|| Request::Edit(Edits::from_iter(edits)))

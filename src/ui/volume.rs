@@ -82,7 +82,7 @@ pub(super) fn progress(ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<
     });
 }
 
-fn save_dialog(status: &Status) -> Dialog {
+pub(super) fn save_dialog(status: &Status) -> Dialog {
     Dialog::save(FileAction::SaveVolume, "sculpture", "nrrd", status.settings)
 }
 
@@ -199,24 +199,4 @@ fn histogram(ui: &mut Ui, volume: &VolumeView, [low, high]: [f64; 2]) -> Option<
     let pointer = response.interact_pointer_pos()?;
     let level = low + (high - low) * f64::from(((pointer.x - rect.left()) / rect.width()).clamp(0.0, 1.0));
     (level as f32 != volume.threshold).then_some(level)
-}
-
-/// Asks whether to go on with `request`. Returns whether it was answered, which may open the `next` dialog.
-pub(super) fn ask_to_drop(
-    ui: &mut Ui,
-    status: &Status,
-    request: &Request,
-    next: &mut Option<Dialog>,
-    requests: &mut Vec<Request>,
-) -> bool {
-    ui.heading("Your sculpting is not saved");
-    ui.label(if *request == Request::Quit { "Closing the window drops it." } else { "Going on drops it." });
-    let answer = ui.horizontal(|ui| {
-        let save = ui.add(Button::new("Save…").selected(true)).clicked();
-        let (discard, cancel) = (ui.button("Discard").clicked(), ui.button("Cancel").clicked());
-        requests.extend(discard.then(|| Request::DropSculpting(Box::new(request.clone()))));
-        *next = save.then(|| save_dialog(status));
-        save || discard || cancel
-    });
-    answer.inner
 }

@@ -54,8 +54,12 @@ pub(super) fn comparison_offset(player: &Player) -> Vec3 {
 }
 
 impl World {
-    /// The middle of whoever is driven, or else of the exhibits.
     pub(super) fn subject(&self) -> Vec3 {
+        self.toward_build(self.usual_subject())
+    }
+
+    /// The middle of whoever is driven, or else of the exhibits.
+    fn usual_subject(&self) -> Vec3 {
         let settings = &self.settings;
         match (settings.driven(), self.slime(), self.player()) {
             _ if self.is_basin_the_subject() => self.layout.centre,

@@ -26,6 +26,7 @@ const BYTES_PER_COPY: usize = 96 << 10;
 
 /// What the user does to a world between its ticks.
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every input is an entry")]
 pub(crate) enum Input {
     Apply(Entry),
     StopScript,
@@ -133,6 +134,7 @@ impl History {
         let keyframe = &self.keyframes[self.keyframes.partition_point(|frame| frame.world.tick <= tick) - 1];
         let mut past = World::clone(&keyframe.world);
         (past.slim_arms, past.shelf, past.recording) = (world.slim_arms, world.shelf.clone(), world.recording.take());
+        past.art = world.art.clone();
         let script = past.recording.as_mut().map(|recording| &mut recording.script);
         let whole = self.recorded_future.get_or_insert_with(|| script.as_deref().cloned().unwrap_or_default().into());
         script.into_iter().for_each(|script| *script = whole[..keyframe.recorded].to_vec());

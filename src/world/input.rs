@@ -26,7 +26,7 @@ impl World {
         if let Some(held) = &entry.hold {
             self.controls = script::hold(held, self.controls.heading);
         }
-        if let Some(action) = entry.action {
+        if let Some(action) = entry.action.filter(|&action| !self.build_by(action, &entry)) {
             let to = entry.to.unwrap_or_default().into();
             if action == Action::Pour && !self.settings.stage.pool {
                 self.edit(&Edits::from_iter([("stage.pool".to_owned(), true.into())]));
@@ -53,6 +53,9 @@ impl World {
         if let Err(error) = new.edit(edits) {
             // Scripts and the panel check their edits first, so this is a fault of ours.
             return log::error!("{error}");
+        }
+        if self.site.take_up(self.shelf.build(&new.stage.build)) {
+            self.site.build_bounds.into_iter().for_each(|build| new.make_way_for(build));
         }
         let old = std::mem::replace(&mut self.settings, Arc::new(new));
         self.volume.apply(&self.settings);

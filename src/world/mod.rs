@@ -1,5 +1,6 @@
 //! The one world: its settings, its fixed colliders, its space, and the parts that stand among them.
 
+mod blocks;
 mod cloth;
 pub(crate) mod draw;
 mod focus;
@@ -27,6 +28,7 @@ pub(crate) mod volume;
 
 use std::sync::Arc;
 
+use crate::blocks::Art;
 use crate::characters::Surroundings;
 use crate::characters::cape::Cape;
 use crate::characters::controls::Controls;
@@ -39,6 +41,7 @@ use crate::physics::hash::StateHash;
 use crate::physics::liquid::Liquid;
 use crate::physics::space::Space;
 use crate::world::settings::{Character, Settings};
+use blocks::Site;
 use focus::{Focus, Swing};
 use layout::Layout;
 pub(crate) use parts::PartKind;
@@ -60,6 +63,7 @@ pub(crate) struct World {
     tick: u64,
     parts: Parts,
     volume: Volume,
+    site: Site,
     controls: Controls,
     playback: Playback,
     focus: Focus,
@@ -69,6 +73,8 @@ pub(crate) struct World {
     recording: Option<Settings>,
     /// Whether the skin has slim arms. It changes what is drawn, and never what collides.
     pub(crate) slim_arms: bool,
+    /// How the blocks look, which likewise changes nothing else.
+    pub(crate) art: Art,
     /// Whoever wants timings lends it one.
     pub(crate) clock: Option<Clock>,
     timings: Timings,
@@ -80,12 +86,15 @@ impl World {
         Self::with_models(settings, Shelf::default())
     }
 
-    /// The same, with the models that the settings name. A cube stands in for one that the shelf lacks.
+    /// The same, with the models and the build that the settings name. A cube stands in for a model that the shelf lacks.
     pub(crate) fn with_models(mut settings: Settings, shelf: Shelf) -> Self {
         settings.update_saved(&shelf);
         let saved = std::mem::take(&mut settings.saved);
         let playback = Playback::new(std::mem::take(&mut settings.script));
+        let site = Site::restored(shelf.build(&settings.stage.build), &saved);
+        site.build_bounds.into_iter().for_each(|build| settings.make_way_for(build));
         let mut world = Self {
+            site,
             volume: Volume::new(&settings),
             settings: Arc::new(settings),
             layout: Arc::default(),
@@ -101,6 +110,7 @@ impl World {
             playhead: inspector::Playhead::default(),
             recording: None,
             slim_arms: false,
+            art: Art::default(),
             clock: None,
             timings: Timings::default(),
         };
@@ -111,8 +121,17 @@ impl World {
     }
 
     fn lay_out(&mut self) {
-        self.layout = Arc::new(Layout::new(&self.settings));
+        self.layout = Arc::new(Layout::new(&self.settings, self.site.build_bounds));
         self.colliders = self.layout.colliders();
+    }
+
+    /// Takes up models and a build that have been read, or read again. Whatever has changed is made again.
+    pub(crate) fn restock(&mut self, shelf: Shelf) {
+        self.shelf = shelf;
+        if self.site.take_up(self.shelf.build(&self.settings.stage.build)) {
+            self.lay_out();
+        }
+        self.change_slimes(|slimes, world, space, around| slimes.restock(&world.settings.slime, space, around));
     }
 
     /// How many ticks have been stepped.

@@ -5,6 +5,7 @@ use serde::Serialize;
 use serde::ser::SerializeMap;
 
 use super::World;
+use super::blocks::Blocks;
 use super::cloth::{Banners, CapePart, Sheets};
 use super::lamp::LampPart;
 use super::player::PlayerPart;
@@ -176,6 +177,13 @@ macro_rules! parts {
             $($key: <$part as ScenePart>::Drawing,)*
         }
 
+        impl Drawings {
+            /// Forgets the parts, which are about to be replaced. The blocks outlast them.
+            pub(super) fn start_afresh(&mut self) {
+                *self = Self { blocks: std::mem::take(&mut self.blocks), ..Self::default() };
+            }
+        }
+
         impl World {
             /// Starts every part that the stage has from its `saved` things, or else afresh.
             pub(super) fn create_parts(&mut self, saved: &Saved) {
@@ -249,6 +257,7 @@ macro_rules! parts {
 
 // In the order in which they step and are drawn.
 parts! {
+    blocks: Blocks(Blocks),
     tank: Tank(Tanks),
     lamp: Lamp(LampPart),
     volume: Volume(Sculpture),

@@ -22,6 +22,8 @@ pub(crate) struct Readings {
     pub(crate) pool_volume: f32,
     /// As [`World::sculpting`] gives it.
     pub(crate) sculpting: u64,
+    /// As [`World::building`] gives it.
+    pub(crate) building: u64,
 }
 
 impl World {
@@ -55,6 +57,7 @@ impl World {
             pool_count: self.liquid().map_or(0, |liquid| liquid.count()),
             pool_volume: self.liquid().map_or(0.0, |liquid| liquid.volume()),
             sculpting: self.sculpting(),
+            building: self.building(),
             cape_stretch: self.cloths().map(|cloth| cloth.stretch()).fold(0.0, f32::max),
         }
     }

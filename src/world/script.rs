@@ -5,6 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::blocks::Block;
 use crate::characters::controls::Controls;
 use crate::characters::slime::SlimeSettings;
 use crate::model::Source;
@@ -48,6 +49,18 @@ choices! {
         Pour,
         Drain,
         Cut,
+        Place,
+        Break,
+        Extend,
+        Soften,
+        Drive,
+    }
+}
+
+impl Action {
+    /// Whether it changes the blocks, other than by undoing or redoing.
+    pub(crate) fn builds(self) -> bool {
+        matches!(self, Self::Place | Self::Break | Self::Extend | Self::Soften)
     }
 }
 
@@ -74,6 +87,8 @@ pub(crate) struct Entry {
     pub(crate) normal: Option<[f32; 3]>,
     /// The shape of what `spawn` adds, as in `slime.model`.
     pub(crate) model: Option<String>,
+    /// What `place` puts there, such as `stone` or `minecraft:oak_stairs[facing=east]`.
+    pub(crate) block: Option<String>,
 }
 
 impl Entry {
@@ -97,6 +112,15 @@ impl Entry {
         Self { normal: Some(normal.into()), ..Self::action_at(Action::Cut, to) }
     }
 
+    /// An action on the block in the cell `at`.
+    pub(crate) fn in_cell(action: Action, at: glam::IVec3) -> Self {
+        Self::action_at(action, at.as_vec3() + 0.5)
+    }
+
+    pub(crate) fn place(at: glam::IVec3, block: &Block) -> Self {
+        Self { block: Some(block.text().to_owned()), ..Self::in_cell(Action::Place, at) }
+    }
+
     /// The models that it brings in, where the slime has these `settings`. It makes its edits of the model in those.
     pub(crate) fn sources(&self, settings: &mut SlimeSettings) -> impl Iterator<Item = Source> + use<> {
         let mut is_edited = false;
@@ -117,7 +141,9 @@ impl Entry {
         let needs_point = matches!(
             self.action,
             Some(Action::Teleport | Action::Spawn | Action::Grab | Action::Pull | Action::Pour | Action::Cut)
-        ) || self.action.and_then(Action::tool).is_some();
+        ) || self
+            .action
+            .is_some_and(|action| action.tool().is_some() || action.builds() || action == Action::Drive);
         let (cuts, has_normal) = (
             self.action == Some(Action::Cut),
             self.normal.is_some_and(|own| glam::Vec3::from(own).try_normalize().is_some()),
@@ -135,6 +161,9 @@ impl Entry {
             Self { model: Some(_), action, .. } if *action != Some(Action::Spawn) => {
                 "`model` goes with the action `spawn`"
             }
+            Self { block: None, action: Some(Action::Place), .. } => "`place` needs a `block`, such as \"stone\"",
+            Self { block: Some(block), action: Some(Action::Place), .. } => return Block::typed(block).map(drop),
+            Self { block: Some(_), .. } => "`block` goes with the action `place`",
             Self { tick: 0, action: Some(Action::Repeat), .. } => "`repeat` needs a tick of 1 or more",
             _ => return Ok(()),
         };

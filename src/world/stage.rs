@@ -60,8 +60,12 @@ parameters! {
         /// The player walks about while the slime is driven.
         #[schemars(title = "Player strolls")]
         stroll: bool = true,
+        /// A file of blocks: `.schem`, `.schematic`, `.litematic`, `.nbt` or `.mcstructure`. It stands on the floor, in
+        /// the middle of the scene.
+        #[schemars(title = "Build")]
+        build: String = String::new(),
         /// More solid boxes, which are drawn and collided with. They may float, and they can change in mid-run.
-        #[schemars(title = "Blocks", length(max = MOST_BLOCKS))]
+        #[schemars(title = "Boxes", length(max = MOST_BLOCKS))]
         blocks: Vec<StageBlock> = Vec::new(),
         /// Sheets of heavy cloth, each of which hangs from its corners or lies loose. They can change in mid-run.
         #[schemars(title = "Sheets", length(max = MOST_SHEETS))]

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// The modules of `src/`. Each may import only those before it.
-const LAYERS: [&str; 20] = [
+const LAYERS: [&str; 21] = [
     "limits",
     "physics",
     "settings",
     "field",
     "mesh",
+    "blocks",
     "model",
     "figure",
     "characters",

@@ -27,6 +27,16 @@ fn a_request_that_cannot_get_its_memory_says_so_and_writes_nothing() {
 }
 
 #[test]
+fn a_build_that_unpacks_to_too_much_is_refused_in_little_memory() {
+    use std::io::Write;
+    let (folder, mut member) = (Folder::new(), flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast()));
+    member.write_all(&vec![0; 1 << 20]).unwrap();
+    std::fs::write(folder.path("bomb.schem"), member.finish().unwrap().repeat(1000)).unwrap();
+    let message = refusal_within(&folder, 100, "simulate bomb.schem");
+    assert!(message.contains("it unpacks to more than the limit of 320 MiB"), "{message}");
+}
+
+#[test]
 fn a_huge_malformed_preset_is_refused_in_little_memory() {
     let folder = Folder::new();
     let junk = |number| format!("[[script]]\ntick = 0\n[junk{number}]\nlist = [{}]\n", "1,".repeat(150_000));

@@ -1,6 +1,7 @@
 //! The built program, run as its users run it.
 
 mod block_models;
+mod builds;
 mod commands;
 mod layers;
 #[cfg(test)]

@@ -265,6 +265,22 @@ fn liquid_is_poured_at_the_pointer_and_stirred_by_a_drag() {
 }
 
 #[test]
+fn a_number_key_chooses_a_block_which_a_click_places_and_undo_takes_back() {
+    let mut window = Window::open(
+        Folder::new(),
+        "slime --set stage.slime=false --set camera.pitch=89 --set camera.distance=12",
+        "gl",
+    );
+    window.xdotool("key 3");
+    (0..3).for_each(|_| window.sculpt());
+    window.xdotool("key ctrl+z");
+    window.screenshot();
+    window.screenshot();
+    let (last, recording) = window.quit();
+    assert!(last["blocks"]["count"] == 2 && recording["script"].to_string().contains("oak_planks"), "{last}");
+}
+
+#[test]
 fn a_missing_library_is_a_message_and_not_a_panic() {
     let window = Window::open(Folder::new(), "lamp", "vulkan");
     let broken = Folder::new();
@@ -301,8 +317,8 @@ fn it_survives_shrinking_to_nothing_and_rapid_scene_changes_on_both_back_ends() 
             window.xdotool(&format!("windowsize ID {size}"));
             window.screenshot();
         }
-        window.xdotool("key --repeat 6 --delay 30 1 2 3 4 5 6 7 r");
-        window.xdotool("key 3 F11 F1 F11 F1");
+        window.xdotool("key --repeat 6 --delay 30 F3 F4 F5 F6 F7 F8 F9 r");
+        window.xdotool("key F5 F11 F1 F11 F1");
         let (last, _) = window.quit();
         assert!(last.get("lamp").is_some() && last.get("tank").is_none(), "{backend}: {last}");
     }

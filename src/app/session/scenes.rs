@@ -223,6 +223,7 @@ impl Session {
         }
         save_preset(&world, &path)?;
         self.sculpting.state().last_saved = Some(moment.world.sculpting());
+        self.building.last_saved = moment.world.building();
         self.interface.notices.inform("file", news).offer_to_show(&path);
         self.scenes.preset = Some(Preset { known: Settings::load(&path)?, path });
         self.watch();

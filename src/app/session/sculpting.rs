@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::Session;
 use crate::app::simulation::Command;
-use crate::ui::{FileAction, Request};
+use crate::ui::{FileAction, Request, Work};
 use crate::world::script::{Action, Entry};
 use crate::world::settings::Settings;
 use crate::world::volume::Recipe;
@@ -49,15 +49,15 @@ impl Session {
         }
     }
 
-    /// Puts a request to the user if it would drop unsaved sculpting, and returns whether it did.
+    /// Puts a request to the user if it would drop unsaved work, and returns whether it did.
     pub(super) fn asks_first(&mut self, request: &Request) -> bool {
-        let last_stroke = self.sculpting.state().last_stroke;
-        let Some(last_stroke) = last_stroke.filter(|_| self.drops_sculpting(request)) else { return false };
-        if self.sculpting.is_saved(self.snapshot.readings.sculpting) && self.snapshot.commands_done >= last_stroke {
-            return false;
-        }
-        self.interface.ask_to_drop_sculpting(request.clone());
-        true
+        let last_stroke = self.sculpting.state().last_stroke.filter(|_| self.drops_sculpting(request));
+        let is_saved = |stroke: u64| {
+            self.sculpting.is_saved(self.snapshot.readings.sculpting) && self.snapshot.commands_done >= stroke
+        };
+        let sculpting = last_stroke.is_some_and(|stroke| !is_saved(stroke)).then_some(Work::Sculpting);
+        let work = sculpting.or_else(|| self.drops_unsaved_building(request).then_some(Work::Building));
+        work.inspect(|&work| self.interface.ask_to_drop(work, request.clone())).is_some()
     }
 
     /// It names every request, so that the compiler asks about a new one.
@@ -81,6 +81,7 @@ impl Session {
             | Request::Run(
                 FileAction::OpenPreset
                 | FileAction::OpenTexture(_)
+                | FileAction::OpenBuild
                 | FileAction::OpenModel
                 | FileAction::OpenModelTexture
                 | FileAction::OpenVolume
@@ -103,6 +104,9 @@ impl Session {
             | Request::GoTo(_)
             | Request::AskForClip(_)
             | Request::NextTool(_)
+            | Request::Slot(_)
+            | Request::Hold(_)
+            | Request::TogglePicker
             | Request::CancelLoading
             | Request::TogglePause
             | Request::ToggleSlowMotion
@@ -130,6 +134,9 @@ impl Session {
     /// Carries out a request that the user has confirmed. If it fails, the sculpting is still there, and still guarded.
     pub(super) fn drop_sculpting(&mut self, request: Request) -> Result<()> {
         let last_stroke = self.sculpting.state().last_stroke.take();
+        if self.drops_unsaved_building(&request) {
+            self.building.last_step = None;
+        }
         self.try_to(request).inspect_err(|_| self.sculpting.state().last_stroke = last_stroke)
     }
 }

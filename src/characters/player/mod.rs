@@ -14,6 +14,7 @@ use self::pose::{DRAWN_LIMB_COUNT, Gait, LIMB_COUNT, Pose};
 pub(crate) use self::saved::SavedPlayer;
 use self::solids::{BODY, Solids, Trampoline};
 use super::controls::{Controls, heading_of};
+use super::footing::Footing;
 use super::{CLOTH, DT, LIQUID, PLAYERS, SLIMES, Surroundings};
 use crate::physics::contact::{Aabb, Collider, Impulses, Inertia, Kind, Motion, OrientedBox, Shape, View};
 use crate::physics::hash::StateHash;
@@ -179,7 +180,7 @@ impl Player {
             self.footing = FOOTING_TICKS;
         }
         solids.trampoline.into_iter().for_each(|trampoline| self.sink_into(trampoline, controls.sneak));
-        self.drive(direction * speed, controls.jump);
+        self.drive(direction * speed, controls.jump, solids.footing(self.feet, environment.colliders));
         self.advance(&solids, environment.gravity.y * GRAVITY_SCALE);
         self.hemmed = solids.hem_in(self.feet);
         self.face(direction);
@@ -240,13 +241,13 @@ impl Player {
         }
     }
 
-    fn drive(&mut self, wanted: Vec3, jump: bool) {
-        let grip = if self.footing > 0 { GROUND_GRIP } else { AIR_GRIP };
-        let level = self.velocity.with_y(0.0).lerp(wanted, grip);
+    fn drive(&mut self, wanted: Vec3, jump: bool, ground: Footing) {
+        let grip = if self.footing > 0 { GROUND_GRIP * ground.traction() } else { AIR_GRIP };
+        let level = self.velocity.with_y(0.0).lerp(wanted * ground.freedom(), grip);
         let stops = wanted == Vec3::ZERO && level.length() < STOP_SPEED;
         self.velocity = if stops { Vec3::ZERO } else { level }.with_y(self.velocity.y);
         if jump && self.footing > 0 {
-            (self.velocity.y, self.footing) = (JUMP_SPEED.max(self.velocity.y), 0);
+            (self.velocity.y, self.footing) = ((JUMP_SPEED * ground.freedom().sqrt()).max(self.velocity.y), 0);
         }
     }
 

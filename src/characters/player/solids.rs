@@ -5,6 +5,7 @@
 
 use glam::{BVec3, Vec3};
 
+use crate::characters::footing::Footing;
 use crate::physics::contact::{Aabb, Contact, Obstacles, SKIN, View};
 
 /// Wider than the game's 0.3, so that the shoulders and the cape on them stay out of walls, yet narrow enough for a gap
@@ -47,8 +48,9 @@ impl Solids {
         let springy =
             colliders.near(&BODY.moved(feet).grown(LONGEST_MOVE)).into_iter().filter(|piece| !piece.is_fixed());
         let mut trampoline: Option<Trampoline> = None;
-        for (index, collider) in springy.map(|piece| (piece.collider, colliders.get(piece.collider))) {
-            let mut solid = collider.shape.bounds().widened_for(&BODY);
+        for piece in springy {
+            let (index, collider) = (piece.collider, colliders.get(piece.collider));
+            let mut solid = piece.shape.bounds().widened_for(&BODY);
             let (depth, is_within) = (solid.max.y - feet.y, solid.depth(feet) > 0.0);
             if is_within && trampoline.is_none_or(|other| other.depth < depth) {
                 trampoline = Some(Trampoline { depth, give: collider.give });
@@ -64,6 +66,12 @@ impl Solids {
 
     pub(super) fn supports(&self, feet: Vec3) -> bool {
         feet.y - self.sweep(feet, 1, -STEP_HEIGHT).0.y < SKIN / 2.0
+    }
+
+    /// That of what the box stands on, or firm footing if it stands on nothing.
+    pub(super) fn footing(&self, feet: Vec3, colliders: View) -> Footing {
+        let ground = self.sweep(feet, 1, -SKIN).1.and_then(|contact| contact.collider);
+        ground.map_or(Footing::FIRM, |index| Footing(colliders.get(index).friction))
     }
 
     /// The axes along which the box touches something, on either side.
@@ -87,5 +95,5 @@ impl Solids {
 
 /// `point` brought inside the walls, and lifted onto anything that it is in.
 pub(super) fn nearest_free(point: Vec3, colliders: View) -> Vec3 {
-    Obstacles::everywhere(colliders, BODY, WORLD_EDGE).free_place_above(point)
+    Obstacles::search(colliders, BODY, WORLD_EDGE, point, |near| near.free_place_above(point))
 }

@@ -10,6 +10,7 @@ use glam::{Mat3, Quat, Vec3};
 use super::{SlimeSettings, Steering};
 use crate::characters::DT;
 use crate::characters::controls::{Controls, heading_of};
+use crate::characters::footing::Footing;
 use crate::physics::hash::StateHash;
 use crate::physics::soft_body::{Fit, SoftBody};
 use crate::physics::{GRAVITY, rotation};
@@ -103,16 +104,23 @@ pub(super) struct Gait {
     steering: Steering,
     speed: f32,
     jump_height: f32,
+    /// The share of its usual force with which it pushes on the ground.
+    traction: f32,
 }
 
 impl Gait {
     pub(super) fn driven(settings: &SlimeSettings) -> Self {
-        Self { steering: settings.steering, speed: settings.speed, jump_height: settings.jump_height }
+        Self { steering: settings.steering, speed: settings.speed, jump_height: settings.jump_height, traction: 1.0 }
     }
 
     pub(super) fn following(settings: &SlimeSettings, size: f32) -> Self {
         let jump_height = FOLLOWING_HEIGHT * settings.jump_height * size.max(1.0).sqrt();
-        Self { steering: Steering::Camera, speed: FOLLOWING_SPEED * settings.speed, jump_height }
+        Self { steering: Steering::Camera, speed: FOLLOWING_SPEED * settings.speed, jump_height, traction: 1.0 }
+    }
+
+    pub(super) fn on(self, footing: Footing) -> Self {
+        let (freedom, traction) = (footing.freedom(), footing.traction());
+        Self { speed: self.speed * freedom, jump_height: self.jump_height * freedom, traction, ..self }
     }
 }
 
@@ -250,7 +258,7 @@ impl Drive {
             if is_walking { (self.stride + RIPPLE_FREQUENCY * (pace / size).sqrt() * DT).fract() } else { 0.0 };
         let (crouch, jump) = self.jump(up, gait.jump_height, body);
         Push {
-            walk: self.walk(direction * (gait.speed * pace), fit),
+            walk: self.walk(direction * (gait.speed * pace), gait.traction, fit),
             lean: if self.grace > 0 { LEAN } else { 0.0 },
             ripple: if is_walking { RIPPLE * pace.min(1.0) } else { 0.0 },
             stride: self.stride,
@@ -262,11 +270,11 @@ impl Drive {
         }
     }
 
-    fn walk(&mut self, wanted: Vec3, fit: &Fit) -> Vec3 {
+    fn walk(&mut self, wanted: Vec3, traction: f32, fit: &Fit) -> Vec3 {
         let strongest = match (wanted != Vec3::ZERO, self.grace > 0) {
-            (true, true) => GROUND_ACCELERATION,
+            (true, true) => GROUND_ACCELERATION * traction,
             (true, false) => AIR_ACCELERATION,
-            (false, true) if self.steadying > 0 => BRAKING,
+            (false, true) if self.steadying > 0 => BRAKING * traction,
             (false, _) => 0.0,
         };
         let expected = fit.velocity + self.due.iter().sum::<Vec3>();

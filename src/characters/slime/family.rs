@@ -160,14 +160,14 @@ impl Slimes {
     fn add(&mut self, source: Source, settings: &SlimeSettings, wish: Vec3, space: &mut Space, around: Surroundings) {
         let (size, colliders) = (settings.size_of_others(), around.colliders.view(SLIMES));
         let form = self.forms(around).get(&Recipe::whole(source), settings.side(size));
-        let movers = colliders.near(&Aabb::EVERYWHERE).into_iter().filter(|piece| !piece.is_fixed());
-        let taken = movers.map(|piece| piece.shape.bounds()).chain(self.all(space).map(|other| other.body.bounds()));
-        let taken: Vec<Aabb> = taken.collect();
+        let taken: Vec<Aabb> =
+            colliders.moving_bounds().chain(self.all(space).map(|other| other.body.bounds())).collect();
         let mut slime = self.push(form, size, settings, space, colliders);
-        let room = turning_room(slime.body);
-        let mut obstacles = Obstacles::everywhere(colliders, room, HORIZON);
-        taken.iter().enumerate().for_each(|(index, bounds)| obstacles.add_block(index, bounds.widened_for(&room)));
-        let place = obstacles.free_place(within_reach(wish), slime.body.rest().iter().copied());
+        let (room, wish) = (turning_room(slime.body), within_reach(wish));
+        let place = Obstacles::search(colliders, room, HORIZON, wish, |mut near| {
+            taken.iter().enumerate().for_each(|(index, bounds)| near.add_block(index, bounds.widened_for(&room)));
+            near.free_place(wish, slime.body.rest().iter().copied())
+        });
         let turn = rotation::about(Vec3::Y, slime.state.random.random_range(-PI..PI) / 4.0);
         slime.restart(place, turn, Vec3::ZERO, colliders);
     }
@@ -210,6 +210,7 @@ impl Slimes {
                 0 => (*controls, Gait::driven(settings)),
                 _ => (slime.own_controls(&flock), Gait::following(settings, slime.body.lattice().scale)),
             };
+            let gait = gait.on(slime.state.footing);
             slime.prepare(settings, &controls, &gait, &flock, &environment);
         }
     }

@@ -164,6 +164,7 @@ impl<'a> Forms<'a> {
     /// Whether a form was made from the model that is now on the shelf. One that is missing there stays as it is.
     pub(super) fn is_current(&self, form: &Form) -> bool {
         match (self.shelf.get(&form.recipe.source), &form.figure) {
+            _ if form.recipe.source.lump.is_some() => true,
             (Some(model), Some(figure)) => Arc::ptr_eq(model, figure.model()),
             (Some(_), None) => *form.recipe == Recipe::default(),
             (None, _) => true,
@@ -172,7 +173,8 @@ impl<'a> Forms<'a> {
 
     pub(super) fn get(&mut self, recipe: &Recipe, side: u32) -> Form {
         if let Some(known) = self.known.iter().find(|known| known.side == side && *known.recipe == *recipe) {
-            return known.clone();
+            // Equal lumps may be two things, of which undoing must take away only one.
+            return Form { recipe: Arc::new(recipe.clone()), ..known.clone() };
         }
         let form = self.make(recipe, side);
         self.known.push(form.clone());

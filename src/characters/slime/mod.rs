@@ -14,6 +14,7 @@ mod recovery;
 mod reforming;
 mod saved;
 mod settings;
+mod softening;
 #[cfg(test)]
 mod tests;
 mod tick;
@@ -38,6 +39,7 @@ use self::tricks::Trick;
 use super::SLIMES;
 use super::controls::Controls;
 use super::droplets::Droplets;
+use super::footing::Footing;
 use crate::physics::contact::{Aabb, View};
 use crate::physics::soft_body::{Material, SoftBody};
 use crate::physics::space::{Handle, Space};
@@ -97,6 +99,8 @@ struct SlimeState {
     calm_ticks: u32,
     /// How fast it came down on the trampoline that it is on.
     landing_speed: f32,
+    /// That of what it last stood on.
+    footing: Footing,
     droplets: Droplets,
     random: Pcg32,
 }
@@ -131,6 +135,7 @@ impl SlimeState {
             snagged_ticks: 0,
             calm_ticks: 0,
             landing_speed: 0.0,
+            footing: Footing::FIRM,
             droplets: Droplets::default(),
             random: Pcg32::new(seed, id.into()),
         }

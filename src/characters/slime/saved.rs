@@ -1,5 +1,7 @@
 //! Slimes as a preset holds them: undeformed, each with its shape, its place and its motion.
 
+use std::sync::Arc;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -7,9 +9,10 @@ use super::form::{Cut, MOST_CUTS, Recipe};
 use super::merging::Joining;
 use super::settings::{LARGEST, SMALLEST};
 use super::{Slime, SlimeSettings, Slimes};
+use crate::blocks::{Grid, SavedBlocks};
 use crate::characters::{SLIMES, Surroundings};
 use crate::limits::bounded;
-use crate::model::Source;
+use crate::model::{Lump, Source};
 use crate::physics::rotation;
 use crate::physics::space::Space;
 
@@ -39,6 +42,8 @@ pub(crate) struct SavedSlime {
     pub(crate) model: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(crate) texture: String,
+    /// The blocks that it is made of, if it was softened.
+    blocks: Option<SavedBlocks>,
     /// The cuts that made it, if it is a piece.
     #[schemars(length(max = MOST_CUTS))]
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -47,7 +52,15 @@ pub(crate) struct SavedSlime {
 
 impl SavedSlime {
     pub(crate) fn source(&self) -> Source {
-        Source { model: self.model.clone(), texture: self.texture.clone() }
+        Source { model: self.model.clone(), texture: self.texture.clone(), lump: None }
+    }
+
+    /// The error completes a sentence that begins with the key of its blocks.
+    pub(crate) fn lump(&self) -> Result<Option<Lump>, String> {
+        let Some(blocks) = &self.blocks else { return Ok(None) };
+        let mut grid = Grid::default();
+        blocks.add_to(&mut grid)?;
+        Lump::new(grid).map(Some).map_err(|fault| format!("cannot be used. {fault}"))
     }
 }
 
@@ -60,6 +73,7 @@ impl Slime<'_> {
             rotation: bounded(fit.rotation, 1.0),
             velocity: bounded(fit.velocity, FASTEST),
             spin: bounded(fit.spin, FASTEST),
+            blocks: source.lump.and_then(|lump| SavedBlocks::new(lump.blocks.iter())),
             model: source.model,
             texture: source.texture,
             cuts,
@@ -92,11 +106,12 @@ impl Slimes {
         let (mut forms, colliders) = (self.forms(around), around.colliders.view(SLIMES));
         self.truncate(0, space);
         for saved in saved {
-            let form =
-                forms.get(&Recipe { source: saved.source(), cuts: saved.cuts.clone() }, settings.side(saved.size));
+            let lump = saved.lump().expect("saved blocks are checked when they are read").map(Arc::new);
+            let source = lump.map_or_else(|| saved.source(), Source::of_lump);
+            let form = forms.get(&Recipe { source, cuts: saved.cuts.clone() }, settings.side(saved.size));
             let rotation = rotation::from_array(saved.rotation).unwrap_or_default();
             let body = self.push(form, saved.size, settings, space, colliders).body;
-            body.restart(saved.centre.into(), rotation, saved.velocity.into(), colliders);
+            body.put_back(saved.centre.into(), rotation, saved.velocity.into(), colliders);
             body.add_motion(glam::Vec3::ZERO, saved.spin.into());
         }
     }

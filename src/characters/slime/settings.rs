@@ -114,7 +114,7 @@ parameters! {
         #[schemars(title = "Detail", range(min = COARSEST_LATTICE, max = 16), extend("unit" = "particles"))]
         lattice: u32 = 8,
         /// The driven slime's shape. It is empty for the cube, `player` for the current skin, `bunny`, `piglet`, `duck`,
-        /// `robot` or `table`, or the path of a model.
+        /// `robot` or `table`, or the path of a model or of a build.
         #[schemars(title = "Model", extend("group" = "Model"))]
         model: String = String::new(),
         /// A PNG for a model whose file names none. When this is empty, the one that evidently belongs to it is used.
@@ -210,7 +210,8 @@ impl SlimeSettings {
     /// A model by its name. It has the chosen texture if it is the driven slime's.
     pub(crate) fn source_of(&self, model: &str) -> Source {
         let is_painted = model == self.model && Source::is_path(model);
-        Source { model: model.to_owned(), texture: if is_painted { self.model_texture.clone() } else { String::new() } }
+        let texture = if is_painted { self.model_texture.clone() } else { String::new() };
+        Source { model: model.to_owned(), texture, lump: None }
     }
 
     /// The particles along the edge of a slime of some size. One that is under the usual size keeps the usual spacing,

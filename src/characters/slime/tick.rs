@@ -10,6 +10,7 @@ use super::settings::Integrator;
 use super::{SlimeMut, SlimeSettings};
 use crate::characters::DT;
 use crate::characters::controls::Controls;
+use crate::characters::footing::Footing;
 use crate::physics::Environment;
 use crate::physics::contact::{Impulse, View};
 use crate::physics::soft_body::{Fit, Grip, SoftBody};
@@ -107,6 +108,7 @@ impl SlimeMut<'_> {
         self.state.recovery = self.state.recovery.and_then(|recovery| recovery.advanced(self.body));
         self.conform(settings, colliders);
         self.limit_rebound(before.velocity);
+        self.feel_ground(colliders);
         self.settle_on_ground(top_speed);
         self.bounce(&before, colliders);
         self.free_if_snagged(before.is_driven, colliders);
@@ -185,6 +187,17 @@ impl SlimeMut<'_> {
         is_free && (1..SPREADING_TICKS).contains(&self.state.calm_ticks) && is_folded()
     }
 
+    /// Its footing is that of the collider which bears most of its weight.
+    fn feel_ground(&mut self, colliders: View) {
+        if has_footing(self.body) {
+            let bearing = self.body.impulses().as_slice().iter().filter(|on| on.linear.y < 0.0);
+            let ground = bearing.min_by(|a, b| a.linear.y.total_cmp(&b.linear.y)).map(|on| colliders.get(on.collider));
+            // Only the walls have no friction at all, and nothing stands on those.
+            let friction = ground.map(|ground| ground.friction).filter(|&friction| friction > 0.0);
+            self.state.footing = friction.map_or(Footing::FIRM, Footing);
+        }
+    }
+
     /// Damps the rigid motion while the slime is left to itself on the ground, where rocking and bobbing are mostly
     /// rigid and would go on for many seconds.
     fn settle_on_ground(&mut self, top_speed: f32) {
@@ -194,7 +207,7 @@ impl SlimeMut<'_> {
             let speed = if self.body.touches().pressed { self.body.kinetic_energy().sqrt() } else { top_speed };
             let calm = (1.0 - speed / CALM_SPEED).max(0.0);
             self.body.add_motion(Vec3::ZERO, self.body.fit().spin * (kept(ROCKING_DAMPING) - 1.0));
-            self.body.slow_down(kept(GROUND_DAMPING + CALM_DAMPING * calm));
+            self.body.slow_down(kept(GROUND_DAMPING * self.state.footing.traction() + CALM_DAMPING * calm));
         }
     }
 

@@ -180,9 +180,8 @@ impl SlimeMut<'_> {
             self.body.wake();
         }
         if self.state.snagged_ticks == SNAGGED_TICKS {
-            self.ease_to_shape(
-                Obstacles::everywhere(colliders, turning_room(self.body), HORIZON).open_ground(self.centre()),
-            );
+            let (room, centre) = (turning_room(self.body), self.centre());
+            self.ease_to_shape(Obstacles::search(colliders, room, HORIZON, centre, |near| near.open_ground(centre)));
             self.state.snagged_ticks = 0;
             self.body.count_rescue();
         }
@@ -196,8 +195,9 @@ impl SlimeMut<'_> {
         let spread = Vec3::new(squash.sqrt().recip(), squash, squash.sqrt().recip());
         let foot = bounds.centre().with_y(bounds.min.y);
         let pressed = Aabb { min: (bounds.min - foot) * spread, max: (bounds.max - foot) * spread };
-        let shift = (Obstacles::everywhere(colliders, pressed, HORIZON).free_place(foot, std::iter::empty()) - foot)
-            .with_y(0.0);
+        let place =
+            Obstacles::search(colliders, pressed, HORIZON, foot, |near| near.free_place(foot, std::iter::empty()));
+        let shift = (place - foot).with_y(0.0);
         let has_room = shift.abs().cmple((pressed.half_extents() - bounds.half_extents()).abs() + 0.01).all();
         let (scale, shift) = if has_room { (spread, shift) } else { (Vec3::ONE.with_y(squash), Vec3::ZERO) };
         let goals = self.body.positions().iter().map(|&position| foot + shift + (position - foot) * scale).collect();

@@ -1,45 +1,16 @@
 //! The box that Blockbench, Bedrock and Java models are all made of, in Blockbench's conventions.
 
 use anyhow::Result;
-use glam::{Affine3A, BVec3, Quat, Vec2, Vec3};
+use glam::{Affine3A, Quat, Vec2, Vec3};
 use image::RgbaImage;
 
 use super::draft::{Colouring, Draft, corner};
 use super::json::Number;
 use super::pictures::first_frame;
+use crate::blocks::{Direction, Facet};
 
 /// How far each face of a flat cube is moved outward, in pixels, so that the two never fight for the same depth.
 const HAIR: f32 = 0.002;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Side {
-    North,
-    East,
-    South,
-    West,
-    Up,
-    Down,
-}
-
-impl Side {
-    pub(super) const ALL: [Self; 6] = [Self::North, Self::East, Self::South, Self::West, Self::Up, Self::Down];
-
-    pub(super) fn name(self) -> &'static str {
-        ["north", "east", "south", "west", "up", "down"][self as usize]
-    }
-
-    /// Its corners, clockwise from the top left as seen from outside. A 1 is the cube's `to`, and a 0 its `from`.
-    fn corners(self) -> [[u8; 3]; 4] {
-        match self {
-            Self::North => [[1, 1, 0], [0, 1, 0], [0, 0, 0], [1, 0, 0]],
-            Self::East => [[1, 1, 1], [1, 1, 0], [1, 0, 0], [1, 0, 1]],
-            Self::South => [[0, 1, 1], [1, 1, 1], [1, 0, 1], [0, 0, 1]],
-            Self::West => [[0, 1, 0], [0, 1, 1], [0, 0, 1], [0, 0, 0]],
-            Self::Up => [[0, 1, 0], [1, 1, 0], [1, 1, 1], [0, 1, 1]],
-            Self::Down => [[0, 0, 1], [1, 0, 1], [1, 0, 0], [0, 0, 0]],
-        }
-    }
-}
 
 /// A picture, and the size that the file's texture coordinates give to the whole of it.
 #[derive(Clone, Copy)]
@@ -79,32 +50,36 @@ pub(super) struct Cube {
     /// Its own transform, within its bone.
     pub(super) transform: Affine3A,
     pub(super) bone: Option<usize>,
-    /// In the order of [`Side::ALL`].
+    /// In the order of [`Direction::ALL`].
     pub(super) faces: [Option<Face>; 6],
 }
 
 impl Cube {
     pub(super) fn add_to(&self, draft: &mut Draft) -> Result<()> {
-        let (from, to) = (self.from - self.inflate, self.to + self.inflate);
-        let is_flat = (to - from).abs().cmplt(Vec3::splat(2.0 * HAIR));
-        if is_flat.bitmask().count_ones() > 1 {
-            return Ok(());
-        }
-        let middle = (from + to) / 2.0;
-        let (from, to) = (Vec3::select(is_flat, middle - HAIR, from), Vec3::select(is_flat, middle + HAIR, to));
-        let transform = draft.bone_transform(self.bone) * self.transform;
-        let is_mirrored = (to - from).element_product() * transform.matrix3.determinant() < 0.0;
-        for (side, face) in Side::ALL.into_iter().zip(self.faces) {
-            let Some(face) = face else { continue };
-            let (ends, uvs) = (side.corners(), face.corner_uvs());
-            let order = if is_mirrored { [0, 1, 2, 3] } else { [3, 2, 1, 0] };
-            let ring = order.map(|index| {
-                let position = Vec3::select(BVec3::from(ends[index].map(|end| end == 1)), to, from);
-                corner(transform.transform_point3(position), uvs[index], self.bone)
-            });
-            draft.add_face(&ring, face.texture.colouring)?;
+        for (_, Facet { corners, uvs }, texture) in self.facets(draft.bone_transform(self.bone)) {
+            draft.add_face(
+                &[0, 1, 2, 3].map(|index| corner(corners[index], uvs[index], self.bone)),
+                texture.colouring,
+            )?;
         }
         Ok(())
+    }
+
+    /// Each of its faces, in pixels, once its bone has been placed by `outer`. A mere line has none.
+    pub(super) fn facets(&self, outer: Affine3A) -> impl Iterator<Item = (Direction, Facet, Texture)> + use<> {
+        let (from, to) = (self.from - self.inflate, self.to + self.inflate);
+        let is_flat = (to - from).abs().cmplt(Vec3::splat(2.0 * HAIR));
+        let middle = (from + to) / 2.0;
+        let (from, to) = (Vec3::select(is_flat, middle - HAIR, from), Vec3::select(is_flat, middle + HAIR, to));
+        let transform = outer * self.transform;
+        let is_mirrored = (to - from).element_product() * transform.matrix3.determinant() < 0.0;
+        let order = if is_mirrored { [0, 1, 2, 3] } else { [3, 2, 1, 0] };
+        let faces = Direction::ALL.into_iter().zip(self.faces).filter(move |_| is_flat.bitmask().count_ones() <= 1);
+        faces.filter_map(move |(side, face)| {
+            let (corners, uvs) = (side.corners(from, to), face?.corner_uvs());
+            let corners = order.map(|index| transform.transform_point3(corners[index]));
+            Some((side, Facet { corners, uvs: order.map(|index| uvs[index]) }, face?.texture))
+        })
     }
 }
 
@@ -118,18 +93,18 @@ impl Face {
 }
 
 /// The rectangle of one side when a cube of `size` is unfolded with its top left at `offset`.
-pub(super) fn box_uv(side: Side, offset: Vec2, size: Vec3, is_mirrored: bool) -> [f32; 4] {
+pub(super) fn box_uv(side: Direction, offset: Vec2, size: Vec3, is_mirrored: bool) -> [f32; 4] {
     /// A size that is a difference of coordinates may fall just short of the whole number that was meant.
     const ROUNDING: f32 = 1e-4;
     let [width, height, depth] = (size + ROUNDING).floor().to_array();
     let wall = |left: f32, length: f32| [left, depth, left + length, depth + height];
     let [left, top, right, bottom] = match (side, is_mirrored) {
-        (Side::East, false) | (Side::West, true) => wall(0.0, depth),
-        (Side::North, _) => wall(depth, width),
-        (Side::West, false) | (Side::East, true) => wall(depth + width, depth),
-        (Side::South, _) => wall(2.0 * depth + width, width),
-        (Side::Up, _) => [depth + width, depth, depth, 0.0],
-        (Side::Down, _) => [depth + 2.0 * width, 0.0, depth + width, depth],
+        (Direction::East, false) | (Direction::West, true) => wall(0.0, depth),
+        (Direction::North, _) => wall(depth, width),
+        (Direction::West, false) | (Direction::East, true) => wall(depth + width, depth),
+        (Direction::South, _) => wall(2.0 * depth + width, width),
+        (Direction::Up, _) => [depth + width, depth, depth, 0.0],
+        (Direction::Down, _) => [depth + 2.0 * width, 0.0, depth + width, depth],
     };
     let (left, right) = if is_mirrored { (right, left) } else { (left, right) };
     [left + offset.x, top + offset.y, right + offset.x, bottom + offset.y]

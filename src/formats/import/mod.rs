@@ -32,15 +32,18 @@ mod voxel_faces;
 mod winding;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde_json::Value;
 
 pub(super) use self::bbmodel::OpenProject;
 use self::draft::Draft;
 use self::files::Files;
+pub(crate) use self::java::block_art;
 pub(super) use self::keyframes::{CHANNELS, bedrock_signs};
-use crate::model::{BUILT_IN, Model};
+use super::build::{BUILD_EXTENSIONS, is_build, read_build};
+use crate::model::{BUILT_IN, Lump, Model};
 
 /// In lower case. A PNG can be read as a model too, but is more often a texture.
 pub(crate) const MODEL_EXTENSIONS: [&str; 7] = ["bbmodel", "json", "vox", "glb", "gltf", "obj", "stl"];
@@ -66,6 +69,8 @@ pub(crate) enum ModelFormat {
     Obj,
     Stl,
     Png,
+    /// Any file of blocks.
+    Build,
 }
 
 #[derive(Debug)]
@@ -84,10 +89,20 @@ pub(crate) fn is_model(path: &Path) -> bool {
 
 /// Reads the built-in model or the file that `source` names. `texture` stands in where the model has none of its own.
 pub(crate) fn read_model(source: &str, texture: Option<&Path>) -> Result<Import> {
+    if is_build(Path::new(source)) {
+        return read_lump(Path::new(source));
+    }
     let mut files = Files::new(Path::new(source), texture);
     let (model, format) = read(source, &mut files).with_context(|| source.to_owned())?;
     let (warnings, paths) = files.finish();
     Ok(Import { model, warnings, paths, format })
+}
+
+fn read_lump(path: &Path) -> Result<Import> {
+    let lump = Lump::new(read_build(path)?.grid);
+    let lump = lump.map_err(|fault| anyhow!("{}: {fault} As `stage.build` it can be of any size", path.display()))?;
+    let (model, paths) = (Arc::unwrap_or_clone(lump.model), vec![path.to_owned()]);
+    Ok(Import { model, warnings: Vec::new(), paths, format: ModelFormat::Build })
 }
 
 /// Reads a Blockbench project as it is, so that something can be added to a copy of it.
@@ -114,9 +129,10 @@ fn read_file(path: &Path, files: &mut Files) -> Result<(Draft, ModelFormat)> {
     let extension = extension(path);
     ensure!(
         is_model(path) || extension == "png",
-        "it is neither a built-in model ({}) nor a file that ends in .{} or .png",
+        "it is neither a built-in model ({}) nor a file that ends in .{}, .{} or .png",
         BUILT_IN.join(", "),
-        MODEL_EXTENSIONS.join(", .")
+        MODEL_EXTENSIONS.join(", ."),
+        BUILD_EXTENSIONS.join(", .")
     );
     let bytes = files.read(path)?;
     check_is_plain(&bytes)?;
@@ -147,7 +163,7 @@ fn read_json(bytes: &[u8], files: &mut Files) -> Result<(Draft, ModelFormat)> {
     }
 }
 
-fn check_is_plain(bytes: &[u8]) -> Result<()> {
+pub(super) fn check_is_plain(bytes: &[u8]) -> Result<()> {
     ensure!(!bytes.trim_ascii().is_empty(), "the file is empty");
     ensure!(!bytes.starts_with(b"<lz>"), "it is compressed; open it in Blockbench and save it again");
     ensure!(
@@ -160,6 +176,6 @@ fn check_is_plain(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn extension(path: &Path) -> String {
+pub(super) fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

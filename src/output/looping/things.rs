@@ -39,6 +39,7 @@ pub(super) fn are_same(one: &[&Item], other: &[&Item]) -> bool {
             && match (&one.geometry, &other.geometry) {
                 (Geometry::Unwrapped(one), Geometry::Unwrapped(other)) => one.mesh == other.mesh,
                 (Geometry::Surface(one), Geometry::Surface(other)) => one == other,
+                (Geometry::Blocks(one), Geometry::Blocks(other)) => Arc::ptr_eq(one, other) || one == other,
                 (Geometry::Flat(one), Geometry::Flat(other)) => one == other,
                 (Geometry::Lines(one), Geometry::Lines(other)) => bytes(one) == bytes(other),
                 _ => false,

@@ -116,9 +116,9 @@ impl Collider {
         })
     }
 
-    /// Planes have no bounds, and moving colliders and fields are replaced too often to be worth sorting.
+    /// Planes and chunks have no bounds, and moving colliders and fields are replaced too often to be worth sorting.
     fn is_in_tree(&self) -> bool {
-        self.motion.is_none() && !matches!(self.shape, Shape::Plane(_) | Shape::Field(_))
+        self.motion.is_none() && !matches!(self.shape, Shape::Plane(_) | Shape::Chunked(_) | Shape::Field(_))
     }
 
     /// Adds the pieces of it that may reach into `region` during a step of `dt`.
@@ -133,6 +133,9 @@ impl Collider {
         match &self.shape {
             Shape::Compound(whole) => {
                 whole.parts_in(&region, |part, shape| pieces.push(self.piece(index, part, shape)))
+            }
+            Shape::Chunked(boxes) => {
+                boxes.overlapping(&region, |part, own| pieces.push(self.piece(index, part, Shape::Aabb(own))))
             }
             shape if shape.reaches(&region) => pieces.push(self.piece(index, 0, shape.clone())),
             _ => {}
@@ -313,7 +316,13 @@ impl<'a> View<'a> {
         pieces
     }
 
-    /// The fixed ones among those.
+    /// The bounds of every collider that moves.
+    pub(crate) fn moving_bounds(self) -> impl Iterator<Item = Aabb> {
+        let all = self.colliders.outside_tree.iter().map(move |&index| self.get(index));
+        all.filter(move |own| own.motion.is_some() && own.filter.0 & self.filter.0 != 0).map(|own| own.shape.bounds())
+    }
+
+    /// The fixed pieces that may reach into `region`.
     pub(crate) fn fixed(self, region: &Aabb) -> impl Iterator<Item = Piece> + use<> {
         self.near(region).into_iter().filter(Piece::is_fixed)
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::{Mat3, Quat, UVec3, Vec3};
 
 use super::shapes::outer;
-use super::{Aabb, BoundsTree, OrientedBox, Shape, Triangle};
+use super::{Aabb, BoundsTree, OrientedBox, Shape, Triangle, merge_cells};
 
 /// Two triangles make a ridge when the ways from their edge into them add up to this, which is a fold of 20 degrees.
 const LEAST_FOLD: f32 = 0.35;
@@ -60,26 +60,9 @@ impl Compound {
         })
     }
 
-    /// A grid of cubes with an edge of `cell`, of which one or more are solid. X runs fastest, then Y, then Z. Cubes are
-    /// merged into as few boxes as a greedy search finds.
-    pub(crate) fn blocks(mut is_solid: Vec<bool>, size: UVec3, origin: Vec3, cell: f32) -> Self {
-        let index = move |at: UVec3| (at.x + (at.y + at.z * size.y) * size.x) as usize;
-        let mut boxes = Vec::new();
-        for first in cells_between(UVec3::ZERO, size) {
-            if !is_solid[index(first)] {
-                continue;
-            }
-            let mut end = first + 1;
-            for axis in 0..3 {
-                let next_layer =
-                    |end: UVec3| cells_between(first + UVec3::AXES[axis] * (end - first), end + UVec3::AXES[axis]);
-                while end[axis] < size[axis] && next_layer(end).all(|at| is_solid[index(at)]) {
-                    end[axis] += 1;
-                }
-            }
-            cells_between(first, end).for_each(|at| is_solid[index(at)] = false);
-            boxes.push(Shape::Aabb(Aabb { min: first.as_vec3(), max: end.as_vec3() }.scaled(cell).moved(origin)));
-        }
+    /// A grid of cubes with an edge of `cell`, of which one or more are solid. X runs fastest, then Y, then Z.
+    pub(crate) fn blocks(is_solid: Vec<bool>, size: UVec3, origin: Vec3, cell: f32) -> Self {
+        let boxes = merge_cells(is_solid, size).iter().map(|own| Shape::Aabb(own.scaled(cell).moved(origin))).collect();
         Self::new(boxes, |boxes, frame| {
             let (sum, volume) =
                 boxes.iter().filter_map(Shape::as_box).fold((Mat3::ZERO, 0.0), |(sum, volume), part| {
@@ -138,10 +121,4 @@ fn spread_within(triangles: &[[Vec3; 3]], centre: Vec3) -> Option<Mat3> {
         (sum + (outer(a, a) + outer(b, b) + outer(c, c) + outer(a + b + c, a + b + c)) * (own / 20.0), volume + own)
     });
     Some(sum / volume).filter(|spread| spread.is_finite() && spread.determinant() > 0.0)
-}
-
-/// From `first` up to, and without, `end`.
-fn cells_between(first: UVec3, end: UVec3) -> impl Iterator<Item = UVec3> {
-    let rows = (first.z..end.z).flat_map(move |z| (first.y..end.y).map(move |y| (y, z)));
-    rows.flat_map(move |(y, z)| (first.x..end.x).map(move |x| UVec3::new(x, y, z)))
 }

@@ -1,6 +1,7 @@
 //! Where things touch: the shapes, the broad phase, and the queries that every solver and the space put to them.
 
 mod body;
+mod chunked;
 mod colliders;
 mod compound;
 mod edges;
@@ -18,6 +19,7 @@ pub(super) mod tests;
 mod tree;
 
 pub(crate) use self::body::{Body, Braking, Core, GROUND_SLOPE, Kind, Membership, Node, Profile, Seepage, Touched};
+pub(crate) use self::chunked::{ChunkedBoxes, merge_cells};
 pub(crate) use self::colliders::{Collider, Colliders, Filter, Inertia, Motion, Piece, View};
 pub(crate) use self::compound::Compound;
 pub(crate) use self::edges::{Probe, add_probes};

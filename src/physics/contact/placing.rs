@@ -14,11 +14,32 @@ const FACES_PER_AXIS: usize = 12;
 const FIRST_DISTANCE: f32 = 2.0 * SKIN;
 const DISTANCE_GROWTH: f32 = 1.2;
 const ROUNDS: i32 = 80;
+/// A search first takes in the colliders within this distance, and then this many times as far in each further try.
+const FIRST_REACH: f32 = 8.0;
+const REACH_GROWTH: f32 = 3.0;
 
 impl Obstacles {
     /// Everything that the box `body` could meet, wherever it is put.
     pub(crate) fn everywhere(colliders: View, body: Aabb, horizon: f32) -> Self {
         Self::for_box(colliders, &Aabb::about(Vec3::ZERO, Vec3::splat(horizon)), body, horizon)
+    }
+
+    /// The place that `find` gives for the box `body`, among as many of the colliders around `wish` as it takes. So the
+    /// time does not go with the size of the world.
+    pub(crate) fn search(
+        colliders: View,
+        body: Aabb,
+        horizon: f32,
+        wish: Vec3,
+        mut find: impl FnMut(Self) -> Vec3,
+    ) -> Vec3 {
+        let reaches = std::iter::successors(Some(FIRST_REACH), |reach| Some(reach * REACH_GROWTH));
+        let found = reaches.take_while(|&reach| reach < horizon).find_map(|reach| {
+            let region = Aabb::about(wish, Vec3::splat(reach));
+            Some(find(Self::for_box(colliders, &region, body, horizon)))
+                .filter(|&place| region.depth(place) > 3.0 * SKIN)
+        });
+        found.unwrap_or_else(|| find(Self::everywhere(colliders, body, horizon)))
     }
 
     /// The place nearest to `wish` for the body's origin. The body's box must be clear of the aligned colliders, and

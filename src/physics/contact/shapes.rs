@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3, Quat, Vec3};
 
-use super::{Aabb, Compound, OrientedBox, Plane, SampledField};
+use super::{Aabb, ChunkedBoxes, Compound, OrientedBox, Plane, SampledField};
 use crate::physics::hash::StateHash;
 use crate::physics::rotation;
 
@@ -56,6 +56,8 @@ pub(crate) enum Shape {
     Field(SampledField),
     /// A mesh or a grid of blocks. It has no surface of its own: the broad phase hands out its parts.
     Compound(Compound),
+    /// Boxes that can be edited. They are handed out in the same way, and never move.
+    Chunked(ChunkedBoxes),
 }
 
 impl Shape {
@@ -65,7 +67,7 @@ impl Shape {
 
     pub(crate) fn bounds(&self) -> Aabb {
         match self {
-            Self::Plane(_) => Aabb::EVERYWHERE,
+            Self::Plane(_) | Self::Chunked(_) => Aabb::EVERYWHERE,
             Self::Aabb(block) => *block,
             Self::Box(shape) => shape.bounds(),
             Self::Capsule { ends, radius } => Aabb::around(*ends).grown(*radius),
@@ -82,7 +84,7 @@ impl Shape {
             Self::Box(shape) => shape.centre,
             Self::Capsule { ends: [from, to], .. } => from.midpoint(*to),
             Self::Compound(compound) => compound.frame().centre,
-            Self::Aabb(_) | Self::Triangle(_) | Self::Field(_) => self.bounds().centre(),
+            Self::Aabb(_) | Self::Triangle(_) | Self::Field(_) | Self::Chunked(_) => self.bounds().centre(),
         }
     }
 
@@ -131,6 +133,7 @@ impl Shape {
                 Self::Field(field.transformed(turn * Affine3A::from_translation(-centre)))
             }
             Self::Compound(compound) => Self::Compound(compound.placed(displace(compound.frame()))),
+            Self::Chunked(_) => self.clone(),
         }
     }
 
@@ -147,7 +150,7 @@ impl Shape {
             }
             Self::Triangle(triangle) => triangle.tangent(point),
             Self::Field(field) => return field.tangent(point),
-            Self::Compound(_) => return None,
+            Self::Compound(_) | Self::Chunked(_) => return None,
         })
     }
 
@@ -206,7 +209,9 @@ impl Shape {
             }
             Self::Field(field) => field.spread().unwrap_or_else(|| OrientedBox::from(self.bounds()).spread()),
             Self::Compound(compound) => compound.spread(),
-            Self::Plane(_) | Self::Aabb(_) | Self::Triangle(_) => OrientedBox::from(self.bounds()).spread(),
+            Self::Plane(_) | Self::Aabb(_) | Self::Triangle(_) | Self::Chunked(_) => {
+                OrientedBox::from(self.bounds()).spread()
+            }
         }
     }
 
@@ -219,6 +224,8 @@ impl Shape {
             Self::Triangle(triangle) => hash.add(&triangle.corners),
             Self::Field(field) => field.hash(hash),
             Self::Compound(compound) => Self::Box(compound.frame()).hash(hash),
+            // Only its pieces are ever met.
+            Self::Chunked(_) => {}
         }
     }
 }

@@ -98,7 +98,13 @@ impl SoftBody {
 
     /// Sets it down undeformed in the free place nearest to `wish`, moving at `velocity`.
     pub(crate) fn restart(&mut self, wish: Vec3, rotation: Quat, velocity: Vec3, colliders: View) {
-        self.particles.place(self.free_placement(wish, rotation, colliders));
+        self.put_back(self.free_placement(wish, rotation, colliders).translation.into(), rotation, velocity, colliders);
+    }
+
+    /// The same at `centre` itself, which it leaves only if a particle is buried there. So a body that is not a box may
+    /// stand around a collider.
+    pub(crate) fn put_back(&mut self, centre: Vec3, rotation: Quat, velocity: Vec3, colliders: View) {
+        self.particles.place(Affine3A::from_mat3_translation(Mat3::from_quat(rotation), centre));
         self.particles.velocities.fill(velocity.clamp_length_max(SPEED_CAP));
         self.fit.rotation = rotation;
         self.forget_contacts();
@@ -154,8 +160,8 @@ impl SoftBody {
 
     fn way_to_free_place(&self, wish: Vec3, colliders: View) -> Vec3 {
         let centre = self.particles.fit(self.fit.rotation).centre;
-        let obstacles = Obstacles::everywhere(colliders, self.particles.bounds().moved(-centre), HORIZON);
-        obstacles.free_place(wish, self.positions().iter().map(|&position| position - centre)) - centre
+        let (body, arms) = (self.particles.bounds().moved(-centre), self.positions().iter().map(|&own| own - centre));
+        Obstacles::search(colliders, body, HORIZON, wish, |near| near.free_place(wish, arms.clone())) - centre
     }
 
     /// The next step looks at its surroundings afresh, since it may be given other colliders.

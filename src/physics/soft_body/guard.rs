@@ -193,6 +193,9 @@ impl<'a> Guard<'a> {
 /// Places the points `rest`, turned or squashed by `shape`, in the free place nearest to `wish`.
 pub(super) fn free_placement(rest: &[Vec3], colliders: View, wish: Vec3, shape: Mat3) -> Affine3A {
     let points = rest.iter().map(|&point| shape * point);
-    let obstacles = Obstacles::everywhere(colliders, Aabb::around(points.clone()), HORIZON);
-    Affine3A::from_mat3_translation(shape, obstacles.free_place(wish, points))
+    let find = |near: Obstacles| near.free_place(wish, points.clone());
+    Affine3A::from_mat3_translation(
+        shape,
+        Obstacles::search(colliders, Aabb::around(points.clone()), HORIZON, wish, find),
+    )
 }

@@ -165,6 +165,7 @@ fn is_finite(frame: &Frame) -> bool {
                 all(bytemuck::cast_slice(&moving.mesh.vertices)) && all(bytemuck::cast_slice(&moving.motion))
             }
             Geometry::Surface(surface) => all(bytemuck::cast_slice(&surface.triangles.vertices)),
+            Geometry::Blocks(mesh) => mesh.vertices.iter().all(|own| own.position.is_finite() && own.uv.is_finite()),
             Geometry::Flat(sheet) => all(bytemuck::cast_slice(&sheet.vertices)),
             Geometry::Lines(lines) => lines.iter().all(|line| all(bytemuck::cast_slice(&line.ends))),
         })

@@ -21,6 +21,7 @@ const PIXEL_BUDGET: u64 = 1 << 27;
 const MAC_LITTER: &str = "__MACOSX/";
 /// The files that stand for the folder that holds them.
 const DESCRIPTIONS: [&str; 2] = ["pack.mcmeta", "manifest.json"];
+const DRAWN_FOLDERS: [&str; 3] = ["textures/", "blockstates/", "models/"];
 const FLIPBOOKS: &str = "textures/flipbook_textures.json";
 /// How many game ticks Bedrock shows each frame of these for, when a pack does not say.
 const USUAL_FLIPBOOKS: [(&str, f64); 3] = [
@@ -83,15 +84,14 @@ impl Pack {
         Ok(())
     }
 
-    /// Lists what is under each namespace's `textures/`. Models, sounds and the rest are most of a pack, and not needed.
+    /// Lists the folders of each namespace that are drawn from. Sounds, languages and the rest are not needed.
     fn add_assets(&mut self, root: &str) -> Result<()> {
         let (assets, mut paths) = (format!("{root}assets/"), Vec::new());
         for namespace in self.storage.folders_in(&assets) {
             let folders = self.storage.folders_in(&namespace);
-            for textures in folders.iter().filter(|folder| folder[namespace.len()..].eq_ignore_ascii_case("textures/"))
-            {
-                self.storage.list(textures, &mut paths)?;
-            }
+            let is_wanted =
+                |folder: &&String| DRAWN_FOLDERS.iter().any(|own| folder[namespace.len()..].eq_ignore_ascii_case(own));
+            folders.iter().filter(is_wanted).try_for_each(|folder| self.storage.list(folder, &mut paths))?;
         }
         self.files.extend(paths.into_iter().map(|path| (path[assets.len()..].to_lowercase(), path)));
         self.paths.push(self.storage.on_disk(&assets));
@@ -140,6 +140,17 @@ impl Pack {
 
     pub(super) fn contains(&self, path: &str) -> bool {
         self.files.contains_key(path)
+    }
+
+    /// Whether it has anything for a build or for placed blocks.
+    pub(super) fn has_blocks(&self) -> bool {
+        self.files.keys().any(|path| path.contains("/textures/block") || path.contains("/blockstates/"))
+    }
+
+    /// What messages call a file of JSON, and its bytes, if the pack contains it.
+    pub(super) fn json(&mut self, path: &str) -> Option<(String, Result<Vec<u8>>)> {
+        let path = self.files.get(&path.to_lowercase())?;
+        Some((self.storage.full_path(path).display().to_string(), self.storage.read(path, MAX_JSON_BYTES)))
     }
 
     /// Reads an image that the pack contains, with the description of its animation.

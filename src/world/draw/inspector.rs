@@ -193,6 +193,6 @@ fn for_each_part(mesh: &Geometry, visit: &mut dyn FnMut(MeshPart)) {
                 visit(MeshPart::Vertex(SurfaceVertex { position: a.midpoint(c), normal: quad.normal() }));
             }
         }
-        Geometry::Unwrapped(_) | Geometry::Lines(_) => {}
+        Geometry::Unwrapped(_) | Geometry::Blocks(_) | Geometry::Lines(_) => {}
     }
 }

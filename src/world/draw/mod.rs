@@ -39,7 +39,7 @@ impl FrameBuilder {
         };
         // New parts come with a new layout. They have not moved there from where the old ones were.
         if self.scenery.take_if(|scenery| !scenery.shows(&world.layout)).is_some() {
-            self.parts = Drawings::default();
+            self.parts.start_afresh();
         }
         self.scenery.get_or_insert_with(|| Scenery::new(&world.layout)).draw(&world.settings, &mut frame);
         self.timings = world.draw_parts(&mut self.parts, &mut frame);

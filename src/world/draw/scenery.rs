@@ -11,6 +11,7 @@ use super::masonry::{push_face, push_ground_shade};
 use crate::mesh::cuboid::{Side, push_cuboid};
 use crate::mesh::{Isosurface, Mesh, SurfaceVertex, Vertex};
 use crate::physics::contact::Aabb;
+use crate::scene::camera::USUAL_FARTHEST;
 use crate::scene::frame::{Frame, Geometry, Item, Material, MovingMesh, Part};
 use crate::scene::texture_id::TextureId;
 use crate::world::layout::LAMP_DEPTH;
@@ -21,8 +22,10 @@ use crate::world::volume::VOLUME_SIZE;
 
 /// The ground follows the focus in steps of this many blocks, and its vertices are as far apart near the focus.
 const GROUND_STEP: f32 = 2.0;
-/// Where its vertices lie on either side of the focus. It ends well into the fog from anywhere the camera can be.
+/// Where its vertices lie on either side of the focus. It ends well into the fog from the usual distances.
 const GROUND_LINES: [f32; 14] = [2.0, 4.0, 6.0, 8.0, 10.0, 12.0, 16.0, 22.0, 30.0, 42.0, 58.0, 84.0, 130.0, 320.0];
+/// Where a build draws the camera far back, it goes on to these.
+const FAR_GROUND_LINES: [f32; 7] = [500.0, 750.0, 1100.0, 1700.0, 2600.0, 5000.0, 12_000.0];
 /// Plants repeat in square patches of this width.
 const PATCH: f32 = 48.0;
 /// How many of each grow in a patch, and how tall they are.
@@ -49,7 +52,8 @@ pub(super) struct Scenery {
     landscape: Props,
     /// The boxes that the exhibits fill, each with its stand.
     exhibits: Vec<Aabb>,
-    ground: Item,
+    /// The usual one, and a wider one.
+    grounds: [Item; 2],
     plants: Vec<Item>,
 }
 
@@ -71,7 +75,7 @@ impl Scenery {
             fixtures,
             landscape,
             exhibits,
-            ground: mesh_ground(),
+            grounds: [false, true].map(mesh_ground),
             plants: mesh_plants(layout),
         }
     }
@@ -93,7 +97,8 @@ impl Scenery {
 
         let level = frame.focus.with_y(0.0);
         let placement = Affine3A::from_translation((level / GROUND_STEP).round() * GROUND_STEP);
-        frame.items.push(Item { placement, ..self.ground.clone() });
+        let is_wide = self.layout.build.is_some() || settings.camera.distance > USUAL_FARTHEST;
+        frame.items.push(Item { placement, ..self.grounds[usize::from(is_wide)].clone() });
         // The four nearest patches reach half a patch from the focus, and the shader shrinks plants away by there.
         let patches =
             [Vec3::ZERO, Vec3::X, Vec3::Z, Vec3::X + Vec3::Z].map(|next| ((level / PATCH).floor() + next) * PATCH);
@@ -184,8 +189,9 @@ fn shadow_caster(props: &[Prop]) -> Item {
 }
 
 /// A grid that is fine near its middle, since low quality works out light and fog at the vertices.
-fn mesh_ground() -> Item {
-    let lines: Vec<f32> = GROUND_LINES.iter().rev().map(|line| -line).chain([0.0]).chain(GROUND_LINES).collect();
+fn mesh_ground(is_wide: bool) -> Item {
+    let outward = GROUND_LINES.into_iter().chain(FAR_GROUND_LINES.into_iter().filter(|_| is_wide));
+    let lines: Vec<f32> = outward.clone().rev().map(|line| -line).chain([0.0]).chain(outward).collect();
     let (mut mesh, width) = (Mesh::default(), lines.len() as u32);
     for position in lines.iter().flat_map(|&z| lines.iter().map(move |&x| Vec3::new(x, 0.0, z))) {
         mesh.vertices.push(Vertex { position, normal: Vec3::Y, uv: position.xz() });
@@ -233,7 +239,7 @@ fn glass_box(outside: Aabb, has_lid: bool) -> Item {
 /// One patch of plants, each a cross of two upright quads.
 fn mesh_plants(layout: &Layout) -> Vec<Item> {
     let mut random = Pcg32::seed_from_u64(5);
-    let blocks = || layout.props.iter().map(|prop| prop.block).filter(|block| block.min.y == 0.0);
+    let blocks = || layout.props.iter().map(|prop| prop.block).chain(layout.build).filter(|block| block.min.y == 0.0);
     let is_free = |foot: Vec3| {
         foot.length() > CLEARING && blocks().all(|block| foot.distance(foot.clamp(block.min, block.max)) > 0.4)
     };

@@ -41,7 +41,7 @@ impl March {
             Geometry::Flat(mesh) => {
                 (middles(mesh, |vertex| vertex.position.extend(0.0)).map(maker).collect(), mesh.vertices.len())
             }
-            Geometry::Unwrapped(_) | Geometry::Lines(_) => (Vec::new(), 0),
+            Geometry::Unwrapped(_) | Geometry::Blocks(_) | Geometry::Lines(_) => (Vec::new(), 0),
         };
         let mut busy_cells: Vec<u32> = makers.chunk_by(u32::eq).map(|run| run[0]).collect();
         busy_cells.sort_unstable();

@@ -31,6 +31,8 @@ const ROW_SPACING: f32 = 3.0;
 const ROW_BEHIND: f32 = -4.0;
 const PEN_HALF_WIDTH: f32 = 7.0;
 const GARDEN_HALF_WIDTH: f32 = 10.0;
+/// Walls stand at least this far from a build, so that there is room to go round it.
+const ROOM_AROUND_BUILD: f32 = 6.0;
 const WALL_HEIGHT: f32 = 2.0;
 /// The x and z of the garden's three tanks and its lamp. The slime fits easily between any two.
 const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.5, -6.5], [1.0, -6.5], [-6.0, -6.0], [5.0, -5.0]];
@@ -80,6 +82,8 @@ pub(super) struct Layout {
     pub(super) banners: Vec<Vec3>,
     /// The outside of the glass basin.
     pub(super) basin: Option<Aabb>,
+    /// The box around the build.
+    pub(super) build: Option<Aabb>,
     /// What the camera looks at when there is nobody to follow.
     pub(super) centre: Vec3,
 }
@@ -97,8 +101,8 @@ fn over(foot: Vec3, [width, depth]: [f32; 2], [bottom, top]: [f32; 2]) -> Aabb {
 }
 
 impl Layout {
-    pub(super) fn new(Settings { stage, tank, .. }: &Settings) -> Self {
-        let mut layout = Self { centre: Vec3::Y * EXHIBIT_CENTRE, ..Self::default() };
+    pub(super) fn new(Settings { stage, tank, .. }: &Settings, build: Option<Aabb>) -> Self {
+        let mut layout = Self { centre: Vec3::Y * EXHIBIT_CENTRE, build, ..Self::default() };
         let (tank_count, in_garden) = (stage.tanks as usize, stage.ground.is_garden());
         let row_length = tank_count + usize::from(stage.lamp);
         let row_depth = if stage.slime || stage.player || stage.ground == Ground::Basin { ROW_BEHIND } else { 0.0 };
@@ -139,7 +143,7 @@ impl Layout {
 
     pub(super) fn colliders(&self) -> Colliders {
         let blocks = self.solids.iter().map(|&block| Collider::fixed(Shape::Aabb(block)));
-        let trampolines = self.trampolines.iter().copied().flat_map(trampoline);
+        let trampolines = self.trampolines.iter().copied().map(Shape::Aabb).flat_map(trampoline);
         let characters = SLIMES.and(PLAYERS);
         let walls =
             self.walls.into_iter().flat_map(Collider::walls).map(|wall| Collider { filter: characters, ..wall });
@@ -230,6 +234,8 @@ impl Layout {
 
     /// Four walls with a post at each corner, and trees beyond them.
     fn add_walls(&mut self, half_width: f32) {
+        let reach = |build: Aabb| build.max.max(-build.min).with_y(0.0).max_element() + ROOM_AROUND_BUILD;
+        let half_width = self.build.map_or(0.0, reach).max(half_width);
         self.walls = Some(half_width);
         let first = self.props.len();
         let (middle, length) = (half_width + 0.5, 2.0 * half_width);

@@ -19,6 +19,7 @@ use super::World;
 use super::script::{self, Control, REACH};
 use super::settings::Settings;
 use super::volume::{MOST_TILES, SavedTile, SavedVolume};
+use crate::blocks::{Grid, SavedBlocks};
 use crate::characters::blobs::SavedBlob;
 use crate::characters::player::SavedPlayer;
 use crate::characters::sheet::{MOST_SHEETS, SavedSheet};
@@ -29,6 +30,7 @@ use crate::settings::SettingsError;
 use crate::settings::schema::Schema;
 
 const FURTHEST_FOCUS: f32 = 1e5;
+const MOST_CHUNKS: usize = 1 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -63,6 +65,10 @@ pub(crate) struct Saved {
     #[schemars(length(max = MOST_TILES))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) sculpting: Vec<SavedTile>,
+    /// Where the blocks differ from `stage.build`. Air stands for one that was taken away.
+    #[schemars(length(max = MOST_CHUNKS))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) blocks: Vec<SavedBlocks>,
     /// The settings that the things were saved under, if those have been edited since.
     #[serde(skip)]
     pub(super) saved_under: Option<Arc<Settings>>,
@@ -139,6 +145,14 @@ impl Saved {
         for (index, sheet) in saved.sheets.iter().enumerate() {
             sheet.check(&format!("saved.sheets[{index}]")).map_err(SettingsError)?;
         }
+        for (index, blocks) in saved.blocks.iter().enumerate() {
+            blocks
+                .add_to(&mut Grid::default())
+                .map_err(|fault| SettingsError(format!("`saved.blocks[{index}]` {fault}")))?;
+        }
+        for (index, slime) in saved.slimes.iter().enumerate() {
+            slime.lump().map_err(|fault| SettingsError(format!("`saved.slimes[{index}].blocks` {fault}")))?;
+        }
         SavedTile::check(&saved.sculpting, saved.volume, &settings.volume).map_err(SettingsError)?;
         Ok(saved)
     }
@@ -170,6 +184,7 @@ impl World {
             ..Saved::default()
         };
         self.volume.save(&mut saved);
+        self.site.save(&mut saved);
         self.save_parts(&mut saved);
         saved
     }

@@ -80,7 +80,7 @@ impl Settings {
 
     /// A run reads no files once it has begun.
     fn is_scriptable(key: &str) -> bool {
-        key != "script" && key != "volume.file" && !key.starts_with("textures.")
+        !["script", "volume.file", "stage.build"].contains(&key) && !key.starts_with("textures.")
     }
 
     /// The parameters whose values are not those of `base`.

@@ -3,6 +3,7 @@
 /// A part of the interface that an example can be about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Section {
+    Blocks,
     Tank,
     Lamp,
     Volume,

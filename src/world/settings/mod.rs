@@ -137,8 +137,10 @@ impl Settings {
 
     /// The values that are paths of files.
     fn paths_mut(&mut self) -> impl Iterator<Item = &mut String> {
-        let (mut models, mut files) =
-            (vec![&mut self.slime.model], vec![&mut self.volume.file, &mut self.slime.model_texture]);
+        let (mut models, mut files) = (
+            vec![&mut self.slime.model],
+            vec![&mut self.volume.file, &mut self.stage.build, &mut self.slime.model_texture],
+        );
         for slime in &mut self.saved.slimes {
             models.push(&mut slime.model);
             files.push(&mut slime.texture);

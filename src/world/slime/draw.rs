@@ -5,16 +5,17 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3};
 use rayon::prelude::*;
 
+use crate::blocks::Art;
 use crate::characters::DT;
 use crate::characters::slime::{Slime, Slimes};
 use crate::figure::{Deformation, Figure, Patch};
 use crate::mesh::cuboid::{Unwrap, push_cuboid};
 use crate::mesh::lattice;
-use crate::model::{Arms, Paint};
+use crate::model::{Arms, Paint, Picture};
 use crate::scene::frame::{Frame, Geometry, Item, JellySource, Label, Material, MovingMesh, Part};
 use crate::scene::texture_id::{TextureId, Tone};
 use crate::world::World;
-use crate::world::draw::cache::{Pool, Track, fingerprint};
+use crate::world::draw::cache::{Cached, Pool, Track, fingerprint};
 use crate::world::draw::shows_insides;
 
 /// Slimes with fewer particles than this between them are meshed on the caller's thread.
@@ -31,6 +32,9 @@ pub(in crate::world) struct SlimeDrawing {
     droplets: Pool<MovingMesh>,
 }
 
+/// The picture of a figure that is made of blocks, with its mean colour.
+type Tiled = (Arc<Picture>, [u8; 3]);
+
 #[derive(Default)]
 struct Skin {
     slime: u32,
@@ -40,6 +44,7 @@ struct Skin {
     patches: Vec<Track>,
     figure: Option<Arc<Figure>>,
     deformation: Deformation,
+    tiles: Cached<Art, Option<Tiled>>,
 }
 
 impl Skin {
@@ -55,14 +60,16 @@ impl Skin {
     fn figure_items(&mut self, world: &World, slime: Slime, figure: &Arc<Figure>) -> Vec<Item> {
         if self.figure.replace(Arc::clone(figure)).is_none_or(|old| !Arc::ptr_eq(&old, figure)) {
             self.patches = figure.patches.iter().map(|_| Track::default()).collect();
+            self.tiles = Cached::default();
         }
+        let tiles = self.tiles(world, figure);
         let source = fingerprint(|hash| {
             hash.add(slime.body().positions());
             slime.pose().iter().for_each(|matrix| hash.add(&matrix.to_cols_array()));
         });
         let (mut is_deformed, mut items) = (false, Vec::new());
         for (number, (patch, track)) in figure.patches.iter().zip(&mut self.patches).enumerate() {
-            let Some(material) = material_of(patch, figure, world) else { continue };
+            let Some(material) = material_of(patch, figure, tiles.as_ref(), world) else { continue };
             let mesh = track.detailed_at(world.tick, source, |mesh, weights, _| {
                 if !std::mem::replace(&mut is_deformed, true) {
                     self.deformation.update(figure, slime.body(), slime.pose());
@@ -79,6 +86,15 @@ impl Skin {
             });
         }
         items
+    }
+
+    fn tiles(&mut self, world: &World, figure: &Figure) -> Option<Tiled> {
+        self.tiles.get(world.art.clone(), || {
+            let Some(Paint::Blocks(tiles)) = figure.model().paints.first() else { return None };
+            let picture = tiles.picture(&world.art);
+            let colour = picture.mean_colour();
+            Some((Arc::new(picture), colour))
+        })
     }
 
     fn cube_items(&mut self, world: &World, slime: Slime) -> [Item; 2] {
@@ -102,7 +118,7 @@ impl Skin {
 }
 
 /// What a patch is drawn with, unless the player's skin has the other kind of arms.
-fn material_of(patch: &Patch, figure: &Figure, world: &World) -> Option<Material> {
+fn material_of(patch: &Patch, figure: &Figure, tiles: Option<&Tiled>, world: &World) -> Option<Material> {
     let model = figure.model();
     let texture = match patch.paint.map(|paint| &model.paints[usize::from(paint)]) {
         Some(Paint::SlimeShell) => return Some(Material::Shell(TextureId::Slime)),
@@ -110,10 +126,12 @@ fn material_of(patch: &Patch, figure: &Figure, world: &World) -> Option<Material
         Some(Paint::Skin { arms: Some(arms), .. }) if (*arms == Arms::Slim) != world.slim_arms => return None,
         Some(Paint::Skin { is_overlay: true, .. }) => TextureId::Overlay,
         Some(Paint::Skin { .. }) => TextureId::Skin,
-        Some(Paint::Picture(own)) => TextureId::Picture { fingerprint: own.fingerprint, is_crisp: own.is_crisp },
+        Some(Paint::Picture(own)) => TextureId::of(own),
+        Some(Paint::Blocks(_)) => TextureId::of(&tiles?.0),
         None => TextureId::CutFace(match model.paints.first() {
             Some(Paint::SlimeShell | Paint::SlimeCore) => Tone::Slime,
             Some(Paint::Skin { .. }) => Tone::Skin,
+            Some(Paint::Blocks(_)) => Tone::Colour(tiles?.1),
             Some(Paint::Picture(_)) | None => Tone::Colour(model.main_colour),
         }),
     };
@@ -143,8 +161,10 @@ impl SlimeDrawing {
         frame.pictures.extend(
             paints.filter_map(|paint| if let Paint::Picture(own) = paint { Some(Arc::clone(own)) } else { None }),
         );
+        let tiles = self.skins.iter_mut().zip(&all).filter_map(|(skin, slime)| skin.tiles(world, slime.figure()?));
+        frame.pictures.extend(tiles.map(|(picture, _)| picture));
         frame.figure = all[0].figure().cloned();
-        frame.remark = slimes.latest_remark();
+        frame.remark = slimes.latest_remark().or(frame.remark);
         self.draw_droplets(&all, frame);
     }
 

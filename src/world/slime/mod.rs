@@ -6,8 +6,9 @@ use glam::Vec3;
 use serde::Serialize;
 
 use self::draw::SlimeDrawing;
+use crate::characters::Surroundings;
 use crate::characters::slime::{Slime, Slimes};
-use crate::model::{Shelf, Source};
+use crate::model::Source;
 use crate::physics::hash::StateHash;
 use crate::physics::space::{BodyKey, Space};
 use crate::scene::frame::{Frame, Grabbable};
@@ -40,14 +41,18 @@ impl Report {
 }
 
 impl World {
-    /// Takes up models that have been read, or read again. Each slime whose model has changed is made again.
-    pub(crate) fn restock(&mut self, shelf: Shelf) {
-        self.shelf = shelf;
+    /// Does some work on the slimes, if there are any, among all the colliders.
+    pub(in crate::world) fn change_slimes(
+        &mut self,
+        change: impl FnOnce(&mut Slimes, &Self, &mut Space, Surroundings),
+    ) {
         self.among_parts(|world| {
             world.change(
                 |parts| &mut parts.slime,
                 |slimes, world, space| {
-                    slimes.iter_mut().for_each(|own| own.restock(&world.settings.slime, space, world.surroundings()));
+                    if let Some(slimes) = slimes {
+                        change(slimes, world, space, world.surroundings());
+                    }
                 },
             );
         });
@@ -106,6 +111,7 @@ impl ScenePart for Slimes {
             }
             Action::Spawn => self.spawn(settings.source_of(model), settings, to, space, around),
             Action::Cut => self.cut(to, normal, settings, space, around),
+            Action::Drive => self.drive(to, space),
             Action::Split => self.split(settings, space, around),
             Action::Merge => self.merge(settings, space, around),
             Action::Grab if part == Some(Grabbable::Slime) => self.grab(to, space),

@@ -25,7 +25,7 @@ fn banners_stand_clear_of_everything_on_any_stage() {
         let stage = format!("ground = '{ground}', tanks = {}, lamp = {lamp}, volume = {volume}", 3 * u32::from(tanks));
         let settings =
             Settings::parse(&format!("stage = {{ {stage}, slime = {slime}, player = {player}, banners = 8 }}"));
-        let layout = Layout::new(&settings.unwrap());
+        let layout = Layout::new(&settings.unwrap(), None);
         assert_eq!(layout.banners.len(), 8);
         for &foot in &layout.banners {
             let [left, right] = Banner::poles(foot);

@@ -108,6 +108,7 @@ fn what_has_not_changed_is_not_meshed_again() {
     let address = |frame: &Frame, part| match &frame.items_of(part).next().unwrap().geometry {
         Geometry::Unwrapped(mesh) => Arc::as_ptr(mesh).addr(),
         Geometry::Surface(surface) => Arc::as_ptr(surface).addr(),
+        Geometry::Blocks(mesh) => Arc::as_ptr(mesh).addr(),
         Geometry::Flat(sheet) => Arc::as_ptr(sheet).addr(),
         Geometry::Lines(lines) => Arc::as_ptr(lines).addr(),
     };

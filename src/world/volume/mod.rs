@@ -312,6 +312,11 @@ impl World {
         self.volume.sculpting
     }
 
+    /// How many strokes can be undone, and how many redone.
+    pub(super) fn stroke_depth(&self) -> [usize; 2] {
+        self.volume.history.depth()
+    }
+
     /// The surface that the scene shows, as something to collide with.
     pub(super) fn volume_field(&self) -> Option<SampledField> {
         let Exhibit { samples, survey, presentation, placement, window, .. } = self.volume()?;

@@ -1,5 +1,6 @@
 //! A session without its window, with all its threads and real files.
 
+mod building;
 mod endings;
 mod models;
 mod plays;

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::Textures;
-use crate::formats::import::cube::{Cube, Face, Side, box_uv, rescaling};
+use crate::blocks::Direction;
+use crate::formats::import::cube::{Cube, Face, box_uv, rescaling};
 use crate::formats::import::draft::{Draft, corner};
 use crate::formats::import::files::Files;
 use crate::formats::import::json::{self, Number, Pair, Switch, Triple};
@@ -77,7 +78,7 @@ impl Element {
 
     fn cube(&self, bone: Option<usize>, textures: &Textures) -> Result<Cube> {
         let mut faces = [None; 6];
-        for (face, side) in faces.iter_mut().zip(Side::ALL) {
+        for (face, side) in faces.iter_mut().zip(Direction::ALL) {
             *face = self.cube_face(side, textures).with_context(|| format!("its {} face", side.name()))?;
         }
         let rotation = euler_rotation(self.rotation.0);
@@ -87,7 +88,7 @@ impl Element {
     }
 
     /// Old projects with box UV store no faces, or no rectangles in them.
-    fn cube_face(&self, side: Side, textures: &Textures) -> Result<Option<Face>> {
+    fn cube_face(&self, side: Direction, textures: &Textures) -> Result<Option<Face>> {
         let unfolded = box_uv(side, self.uv_offset.0, self.to.0 - self.from.0, self.mirror_uv.0);
         let Some(faces) = &self.faces else {
             return Ok(textures.of(&0.into()).map(|texture| Face { uv: unfolded, rotation: 0.0, texture }));

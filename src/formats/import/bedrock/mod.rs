@@ -12,13 +12,14 @@ use glam::{Affine3A, Vec2, Vec3};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::cube::{Cube, Face, Side, Texture, box_uv, uv_size};
+use super::cube::{Cube, Face, Texture, box_uv, uv_size};
 use super::draft::{Draft, Space};
 use super::files::Files;
 use super::hierarchy::parents_first;
 use super::json::{self, Number, Pair, Switch, Triple};
 use super::keyframes::bedrock_signs;
 use super::limits::{MOST_BONES, check_count};
+use crate::blocks::Direction;
 use crate::limits::excerpt;
 use crate::model::{Channel, LocalTransform, euler_rotation, turn_about};
 
@@ -205,13 +206,13 @@ impl CubeEntry {
         let transform = turn(point(owner.pivot), owner.bind_pose_rotation)
             * turn(self.pivot.map_or((from + to) / 2.0, point), self.rotation);
         let mut faces = [None; 6];
-        for (face, side) in faces.iter_mut().zip(Side::ALL) {
+        for (face, side) in faces.iter_mut().zip(Direction::ALL) {
             *face = self.face(side, self.mirror.unwrap_or(owner.mirror).0, texture).context("its uv")?;
         }
         Ok(Cube { from, to, inflate: self.inflate.unwrap_or(owner.inflate).0, transform, bone: Some(bone), faces })
     }
 
-    fn face(&self, side: Side, is_mirrored: bool, texture: Texture) -> Result<Option<Face>> {
+    fn face(&self, side: Direction, is_mirrored: bool, texture: Texture) -> Result<Option<Face>> {
         if !self.uv.is_object() {
             let offset = json::typed::<Option<Pair>>(&self.uv)?.unwrap_or_default().0;
             return Ok(Some(Face { uv: box_uv(side, offset, self.size.0, is_mirrored), rotation: 0.0, texture }));
@@ -219,9 +220,9 @@ impl CubeEntry {
         let Some(entry) = json::typed::<Option<FaceEntry>>(&self.uv[side.name()])? else { return Ok(None) };
         let [width, height, depth] = self.size.0.to_array();
         let (own_size, is_level) = match side {
-            Side::North | Side::South => ([width, height], false),
-            Side::East | Side::West => ([depth, height], false),
-            Side::Up | Side::Down => ([width, depth], true),
+            Direction::North | Direction::South => ([width, height], false),
+            Direction::East | Direction::West => ([depth, height], false),
+            Direction::Up | Direction::Down => ([width, depth], true),
         };
         let (near, far) = (entry.uv.0, entry.uv.0 + entry.uv_size.map_or(own_size.into(), |size| size.0));
         let uv = if is_level { [far.x, far.y, near.x, near.y] } else { [near.x, near.y, far.x, far.y] };

@@ -6,7 +6,8 @@ use anyhow::Result;
 use glam::{Affine3A, Vec3};
 use serde::Deserialize;
 
-use crate::formats::import::cube::{Cube, Face, Side, Texture, rescaling};
+use crate::blocks::Direction;
+use crate::formats::import::cube::{Cube, Face, Texture, rescaling};
 use crate::formats::import::draft::PIXELS_PER_BLOCK;
 use crate::formats::import::json::{Number, Switch, Triple};
 use crate::model::{euler_rotation, turn_about};
@@ -47,13 +48,15 @@ pub(super) struct FaceEntry {
     pub(super) uv: Option<[Number; 4]>,
     pub(super) rotation: Number,
     pub(super) texture: String,
+    /// With 0 or more, the game multiplies the texture by a colour.
+    pub(super) tintindex: Option<Number>,
 }
 
 impl Element {
     /// `texture` gives what a face's reference leads to.
     pub(super) fn cube(&self, mut texture: impl FnMut(&str) -> Result<Texture>) -> Result<Cube> {
         let mut faces = [None; 6];
-        for (face, side) in faces.iter_mut().zip(Side::ALL) {
+        for (face, side) in faces.iter_mut().zip(Direction::ALL) {
             if let Some(entry) = self.faces.get(side.name()) {
                 let uv = entry.uv.map_or_else(|| self.own_uv(side), |uv| uv.map(|number| number.0));
                 *face = Some(Face { uv, rotation: entry.rotation.0, texture: texture(&entry.texture)? });
@@ -64,17 +67,10 @@ impl Element {
     }
 
     /// The part of a whole block's face that this side covers.
-    fn own_uv(&self, side: Side) -> [f32; 4] {
-        let (from, to) = (self.from.0, self.to.0);
-        let (back_from, back_to) = (PIXELS_PER_BLOCK - to, PIXELS_PER_BLOCK - from);
-        match side {
-            Side::North => [back_from.x, back_from.y, back_to.x, back_to.y],
-            Side::East => [back_from.z, back_from.y, back_to.z, back_to.y],
-            Side::South => [from.x, back_from.y, to.x, back_to.y],
-            Side::West => [from.z, back_from.y, to.z, back_to.y],
-            Side::Up => [from.x, from.z, to.x, to.z],
-            Side::Down => [from.x, back_from.z, to.x, back_to.z],
-        }
+    fn own_uv(&self, side: Direction) -> [f32; 4] {
+        let [top_left, _, bottom_right, _] =
+            side.corners(self.from.0, self.to.0).map(|corner| side.uv(corner / PIXELS_PER_BLOCK) * PIXELS_PER_BLOCK);
+        [top_left.x, top_left.y, bottom_right.x, bottom_right.y]
     }
 }
 

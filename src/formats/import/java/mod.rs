@@ -1,5 +1,7 @@
 //! The block and item models of Java Edition, with their parents.
 
+mod art;
+mod blockstate;
 mod element;
 mod vanilla;
 
@@ -13,6 +15,7 @@ use image::RgbaImage;
 use serde::Deserialize;
 use serde_json::Value;
 
+pub(crate) use self::art::block_art;
 use self::element::Element;
 use super::cube::Texture;
 use super::draft::{Draft, PIXELS_PER_BLOCK, Space};
@@ -39,7 +42,11 @@ struct Definition {
 
 pub(super) fn read(root: &Value, files: &mut Files) -> Result<Draft> {
     let mut model: Definition = json::typed(root)?;
-    model.inherit(files)?;
+    model.inherit(|name| {
+        let Some(path) = find(name, "models", "json", files) else { return Ok(None) };
+        let parent = files.read(&path).and_then(|bytes| json::typed(&json::parse(&bytes)?));
+        parent.map(Some).with_context(|| format!("its parent {}", path.display()))
+    })?;
     let elements = match (model.elements.take(), model.parent.as_deref()) {
         (Some(elements), parent) => {
             if let Some(parent) = parent.filter(|parent| split(parent).0 != DEFAULT_NAMESPACE) {
@@ -58,13 +65,10 @@ pub(super) fn read(root: &Value, files: &mut Files) -> Result<Draft> {
 }
 
 impl Definition {
-    /// Takes in each parent that is on disk. Afterwards `parent` is the first that is not.
-    fn inherit(&mut self, files: &mut Files) -> Result<()> {
+    /// Takes in each parent that `read` finds. Afterwards `parent` is the first that it does not.
+    fn inherit(&mut self, mut read: impl FnMut(&str) -> Result<Option<Self>>) -> Result<()> {
         for _ in 0..LONGEST_CHAIN {
-            let found = self.parent.as_ref().and_then(|name| find(name, "models", "json", files));
-            let Some(path) = found else { return Ok(()) };
-            let parent = files.read(&path).and_then(|bytes| json::typed::<Self>(&json::parse(&bytes)?));
-            let mut parent = parent.with_context(|| format!("its parent {}", path.display()))?;
+            let Some(mut parent) = self.parent.as_deref().map(&mut read).transpose()?.flatten() else { return Ok(()) };
             parent.textures.append(&mut self.textures);
             parent.texture_size = self.texture_size.or(parent.texture_size);
             parent.elements = self.elements.take().or(parent.elements);

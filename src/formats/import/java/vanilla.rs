@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::element::{Element, FaceEntry, Rotation};
-use crate::formats::import::cube::Side;
+use crate::blocks::Direction;
 use crate::formats::import::json::{Number, Switch, Triple};
 
 /// Whether the parent makes an item out of its layers of pictures.
@@ -14,12 +14,17 @@ pub(super) fn is_flat_item(name: &str) -> bool {
 /// The shape of a parent such as `block/cube_all`. `has_texture` tells which textures the model defines.
 pub(super) fn elements(name: &str, has_texture: impl Fn(&str) -> bool) -> Option<Vec<Element>> {
     let cuboid = |from: [f32; 3], to: [f32; 3]| {
-        let face = |side: Side| {
+        let face = |side: Direction| {
             let keys = texture_keys(side).iter().chain(&["all", "texture", "wool", "cross", "crop"]);
             let key = keys.copied().find(|key| has_texture(key)).unwrap_or(side.name());
             (side.name().to_owned(), FaceEntry { texture: format!("#{key}"), ..FaceEntry::default() })
         };
-        Element { from: Triple(from.into()), to: Triple(to.into()), rotation: None, faces: Side::ALL.map(face).into() }
+        Element {
+            from: Triple(from.into()),
+            to: Triple(to.into()),
+            rotation: None,
+            faces: Direction::ALL.map(face).into(),
+        }
     };
     let layer = |bottom, top| cuboid([0.0, bottom, 0.0], [16.0, top, 16.0]);
     let across_x = |x| cuboid([x, 0.0, 0.0], [x, 16.0, 16.0]);
@@ -29,6 +34,10 @@ pub(super) fn elements(name: &str, has_texture: impl Fn(&str) -> bool) -> Option
         "slab_top" => vec![layer(8.0, 16.0)],
         "carpet" => vec![layer(0.0, 1.0)],
         "stairs" => vec![layer(0.0, 8.0), cuboid([8.0, 8.0, 0.0], [16.0; 3])],
+        "outer_stairs" => vec![layer(0.0, 8.0), cuboid([8.0; 3], [16.0; 3])],
+        "inner_stairs" => {
+            vec![layer(0.0, 8.0), cuboid([8.0, 8.0, 0.0], [16.0; 3]), cuboid([0.0, 8.0, 8.0], [8.0, 16.0, 16.0])]
+        }
         "cross" | "tinted_cross" => vec![diagonal(across_x(8.0)), diagonal(across_z(8.0))],
         "crop" => vec![across_x(4.0), across_x(12.0), across_z(4.0), across_z(12.0)],
         name if name == "leaves" || name.starts_with("cube") || name.starts_with("orientable") => {
@@ -39,14 +48,14 @@ pub(super) fn elements(name: &str, has_texture: impl Fn(&str) -> bool) -> Option
 }
 
 /// The textures that the game's cubes put on a side, the most particular first.
-fn texture_keys(side: Side) -> &'static [&'static str] {
+fn texture_keys(side: Direction) -> &'static [&'static str] {
     match side {
-        Side::North => &["north", "front", "side"],
-        Side::East => &["east", "side"],
-        Side::South => &["south", "side"],
-        Side::West => &["west", "side"],
-        Side::Up => &["up", "top", "end", "side"],
-        Side::Down => &["down", "bottom", "end", "top", "side"],
+        Direction::North => &["north", "front", "side"],
+        Direction::East => &["east", "side"],
+        Direction::South => &["south", "side"],
+        Direction::West => &["west", "side"],
+        Direction::Up => &["up", "top", "end", "side"],
+        Direction::Down => &["down", "bottom", "end", "top", "side"],
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bbmodel;
 mod bedrock;
+mod blockstates;
 mod fuzz;
 mod gltf;
 mod java;
