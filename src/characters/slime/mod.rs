@@ -82,6 +82,8 @@ struct SlimeState {
     before: Before,
     /// How fast its centre travelled in the last tick.
     speed: f32,
+    /// Its velocity over about the last second, in which a wobble cancels out.
+    drift: Vec3,
     drive: Drive,
     acting: Acting,
     hopping: Hopping,
@@ -122,6 +124,7 @@ impl SlimeState {
             before: Before::of(&body, &Controls::default()),
             body: space.add(body),
             speed: 0.0,
+            drift: Vec3::ZERO,
             drive: Drive::default(),
             acting: Acting::default(),
             hopping: Hopping::default(),

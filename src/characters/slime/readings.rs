@@ -110,6 +110,7 @@ impl<'a> Slime<'a> {
         state.recovery.iter().for_each(|recovery| recovery.hash(hash));
         state.joining.iter().for_each(|joining| joining.hash(hash));
         hash.add(&[self.size(), state.goal_size, state.speed, state.landing_speed, state.footing.0]);
+        hash.add(&[state.drift]);
         hash.add(state.unlimited_size.as_slice());
         hash.add(&[state.rebound_ticks, state.tacky_ticks, state.slick_ticks, state.snagged_ticks, state.calm_ticks]);
         hash.add(&[state.random.clone().random::<u32>()]);

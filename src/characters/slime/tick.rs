@@ -35,6 +35,12 @@ const ROCKING_DAMPING: f32 = 10.0;
 const GROUND_DAMPING: f32 = 0.7;
 const CALM_DAMPING: f32 = 8.5;
 const CALM_SPEED: f32 = 0.4;
+/// Its drift takes up its velocity at this rate, per second.
+const DRIFT_RATE: f32 = 1.0;
+/// A slime in a pile is slipping off while it drifts faster than this, in blocks a second.
+const SLIPPING_SPEED: f32 = 0.02;
+/// Velocities count toward the drift only up to this, so that a fall is soon forgotten.
+const FASTEST_DRIFT: f32 = 0.08;
 /// A trampoline throws it back at this share of the speed that it landed with, or at the second share while it is told to
 /// jump. That speed is between the two limits.
 const BOUNCE: f32 = 0.8;
@@ -59,7 +65,9 @@ impl Before {
 
 impl SlimeMut<'_> {
     pub(super) fn own_controls(&mut self, flock: &Flock) -> Controls {
-        if self.state.grab.is_some() || self.state.joining.is_some() {
+        // What someone has built stays where they built it.
+        let is_building = self.state.form.recipe.source.lump.is_some();
+        if self.state.grab.is_some() || self.state.joining.is_some() || is_building {
             return Controls::default();
         }
         self.state.hopping.controls(self.body, flock, &mut self.state.random)
@@ -101,6 +109,8 @@ impl SlimeMut<'_> {
         if self.body.is_asleep() {
             return;
         }
+        let travel = ((self.centre() - before.centre) / DT).clamp_length_max(FASTEST_DRIFT);
+        self.state.drift += (travel - self.state.drift) * (DRIFT_RATE * DT);
         let top_speed = self.body.top_speed();
         self.state.calm_ticks = if top_speed < CALM_SPEED { self.state.calm_ticks.saturating_add(1) } else { 0 };
         self.state.tacky_ticks =
@@ -198,10 +208,19 @@ impl SlimeMut<'_> {
         }
     }
 
+    /// Whether it is slowly and steadily rolling off the bodies that it lies on. Damping that would not stop it, but would
+    /// draw a tumble of a second out to a creep of half a minute.
+    fn is_slipping_off(&self) -> bool {
+        let (drift, velocity) = (self.state.drift, self.body.fit().velocity);
+        let is_slow = velocity.length() < CALM_SPEED;
+        self.body.touches().pressed && is_slow && drift.length() > SLIPPING_SPEED && drift.dot(velocity) > 0.0
+    }
+
     /// Damps the rigid motion while the slime is left to itself on the ground, where rocking and bobbing are mostly
     /// rigid and would go on for many seconds.
     fn settle_on_ground(&mut self, top_speed: f32) {
-        if has_footing(self.body) && !(self.body.touches().shoved || is_tipping(self.body) || self.is_busy()) {
+        let is_going_over = is_tipping(self.body) || self.is_slipping_off();
+        if has_footing(self.body) && !(self.body.touches().shoved || is_going_over || self.is_busy()) {
             let kept = |rate: f32| libm::expf(-rate * DT);
             // In a pile, some particle is always trembling.
             let speed = if self.body.touches().pressed { self.body.kinetic_energy().sqrt() } else { top_speed };
