@@ -39,16 +39,20 @@ function checkExports(scene) {
   });
 
   const schematic = loadSchematic(decode(gunzipSync(schem), { useMaps: true }).value);
-  const named = ({ type, properties }) => text(type.includes(":") ? type : `minecraft:${type}`, properties ?? {});
+  const named = ({ type, properties }) => text(type, properties ?? {});
   const listed = [...schematic].map((at) => `${[at.x, at.y, at.z]} ${named(schematic.getBlock(at) ?? { type: "air" })}`);
-  assert.deepEqual(listed.filter((cell) => !cell.endsWith(" minecraft:air")).sort(), expected, `${scene} as a schematic`);
+  // SchematicJS drops each name's namespace.
+  const bare = expected.map((cell) => cell.replace(/ [^:]*:/, " ")).sort();
+  assert.deepEqual(listed.filter((cell) => !cell.endsWith(" air")).sort(), bare, `${scene} as a schematic`);
 
   const blocks = Structure.fromNbt(NbtFile.read(new Uint8Array(nbt)).root).getBlocks();
   assert.deepEqual(blocks.map(({ pos, state }) => `${pos} ${text(`${state.getName()}`, state.getProperties())}`).sort(), expected, `${scene} as a structure`);
 }
 
 const SIDES = ["north", "east", "south", "west", "up", "down"];
-const faces = (more = {}) => Object.fromEntries(SIDES.map((side) => [side, { texture: side === "up" ? "#top" : "#side", ...more }]));
+// Where a top or a bottom names no `uv`, deepslate does not follow the game, and its `rescale` is right only at 45 degrees.
+const face = (side) => ({ texture: side === "up" ? "#top" : "#side", uv: side === "up" || side === "down" ? [3, 1, 14, 8] : undefined });
+const faces = (more = {}) => Object.fromEntries(SIDES.map((side) => [side, { ...face(side), ...more }]));
 const MODELS = {
   chair: {
     textures: { top: "#side" },
@@ -61,7 +65,7 @@ const MODELS = {
   arm: { textures: { side: "test:block/blue", top: "test:block/red" }, elements: [{ from: [7, 3, 0], to: [10, 5, 6], faces: faces() }] },
   fin: {
     textures: { side: "test:block/red", top: "#side" },
-    elements: [{ from: [4, 9, 7], to: [12, 11, 9], rotation: { origin: [8, 8, 8], axis: "y", angle: 22.5, rescale: true }, faces: faces() }],
+    elements: [{ from: [4, 9, 7], to: [12, 11, 9], rotation: { origin: [8, 8, 8], axis: "y", angle: 45, rescale: true }, faces: faces() }],
   },
 };
 const TURNS = [0, 90, 180, 270];

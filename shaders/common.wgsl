@@ -30,6 +30,7 @@ struct Globals {
     // The farthest that refraction may reach, in pixels.
     longest_shift: f32,
     sun: vec3f,
+    fog_depth: f32,
     size: vec2f,
     glows: array<Glow, 6>,
     // The character who is seen through the blocks, and the radius of that hole, which is mostly 0.

@@ -1,7 +1,6 @@
 // The light that reaches a point, and the air between it and the eye. High quality asks for each pixel, and low
 // quality for each vertex.
 
-const FOG_DEPTH = 70.0;
 const GLOW_REACH = 9.0;
 // The light of all the glows together stays under this, so that what is next to lava keeps its texture.
 const BRIGHTEST_GLOW = 3.5;
@@ -51,7 +50,7 @@ fn air(direction: vec3f) -> vec3f {
 fn fog(position: vec3f) -> vec4f {
     let way = position - globals.eye;
     let level = vec3f(way.x, 0.0, way.z) / (length(way) + 1e-4);
-    return vec4f(air(level), smoothstep(0.0, FOG_DEPTH, length(way) - globals.fog_start));
+    return vec4f(air(level), smoothstep(0.0, globals.fog_depth, length(way) - globals.fog_start));
 }
 
 // The game's fixed factor for each face of a block.

@@ -97,6 +97,7 @@ pub(super) const BUILD_SCENE: &str = "slime";
 pub(super) fn show_build(settings: &mut Settings, path: &Path) -> Result<()> {
     let usual = settings.built_in();
     (settings.camera, settings.slime.start, settings.saved) = (usual.camera, usual.slime.start, usual.saved);
+    settings.script = usual.script;
     let edits = [("stage.build", path.to_string_lossy()), ("stage.ground", "meadow".into())];
     Ok(settings.edit(&edits.into_iter().map(|(key, value)| (key.to_owned(), value.as_ref().into())).collect())?)
 }

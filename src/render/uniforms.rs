@@ -22,6 +22,9 @@ const SHADOW_LEAD: f32 = 0.4;
 const SHADOW_HEIGHTS: (f32, f32) = (-8.0, 248.0);
 /// Fog begins this far beyond the focus.
 const CLEAR_AIR: f32 = 9.0;
+/// It hides everything after this much further. Around a build, that grows by this many times the build's radius.
+const FOG_DEPTH: f32 = 70.0;
+const BUILD_FOG_DEPTH: f32 = 6.0;
 /// Line widths are given for a picture of this height.
 const LINE_REFERENCE_HEIGHT: f32 = 720.0;
 const MOST_GLOWS: usize = 6;
@@ -55,7 +58,7 @@ pub(super) struct Globals {
     afterglow: Vec3,
     longest_shift: f32,
     sun: Vec3,
-    unused: f32,
+    fog_depth: f32,
     size: Vec2,
     padding: Vec2,
     /// The position and the colour of each.
@@ -98,6 +101,7 @@ impl Globals {
             afterglow: palette.afterglow,
             longest_shift: longest_shift(view) * picture.detail.scale,
             sun,
+            fog_depth: FOG_DEPTH + BUILD_FOG_DEPTH * build_radius,
             peephole: peephole.subject.extend(peephole.radius),
             size: picture.drawn_size().as_vec2(),
             ..Self::zeroed()

@@ -107,9 +107,9 @@ fn merely_showing_the_panel_changes_nothing_and_every_parameter_has_a_row() {
     assert_eq!(harness.state().world.settings(), &before);
 
     let is_blob_list = |kind: &Kind| matches!(kind, Kind::List { item, .. } if matches!(**item, Kind::Table(_)));
-    // The inspector has a panel of its own.
-    let fields =
-        SCHEMA.parameters().iter().filter(|field| !is_blob_list(&field.kind) && !field.key.starts_with("inspector."));
+    // The inspector has a panel of its own, and a build is opened by a button.
+    let is_elsewhere = |key: &str| key.starts_with("inspector.") || key == "stage.build";
+    let fields = SCHEMA.parameters().iter().filter(|field| !is_blob_list(&field.kind) && !is_elsewhere(&field.key));
     for field in fields.clone() {
         let namesakes = fields.clone().filter(|other| other.label == field.label).count();
         let rows = harness.query_all_by_label(&format!("Reset {}", field.label)).count();
@@ -340,7 +340,10 @@ fn every_example_shows_its_caption_and_the_section_that_it_is_about() {
         let settings = Settings::parse(example.preset).unwrap();
         let is_there = match example.section {
             Section::Inspector => settings.inspector.show,
-            section => section == Section::Stage || parts::staged(&settings).any(|staged| staged == section),
+            section => {
+                matches!(section, Section::Stage | Section::Blocks)
+                    || parts::staged(&settings).any(|staged| staged == section)
+            }
         };
         assert!(is_there, "{}", example.title);
     }

@@ -20,7 +20,7 @@ use crate::world::script::{Action, Entry};
 const DEGREES_PER_POINT: f32 = 0.35;
 const ZOOM_PER_POINT: f32 = 0.002;
 /// The wheel takes the camera back to this many times the distance from which it sees all of a build.
-const BEYOND_FRAMING: f32 = 1.5;
+const BEYOND_FRAMING: f32 = 2.0;
 /// From higher than this many radians, the mouse stirs over the top of a pool. The ball that stirs is this far in.
 const STIRRING_PITCH: f32 = 0.2;
 const STIRRING_DEPTH: f32 = 0.15;

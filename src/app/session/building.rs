@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::Session;
 use super::scenes::Origin;
 use crate::app::opening::{BUILD_SCENE, show_build};
+use crate::formats::read_build;
 use crate::ui::Request;
 use crate::world::script::Entry;
 
@@ -29,6 +30,10 @@ impl Building {
 impl Session {
     /// Starts a new play around the build. The one that it replaces keeps its file.
     pub(super) fn open_build(&mut self, path: &Path) -> Result<()> {
+        // A file that cannot be read leaves the open scene as it is.
+        if path != Path::new("") {
+            read_build(path)?;
+        }
         self.start_anew_in(Origin::Scene(BUILD_SCENE.to_owned()), |settings| show_build(settings, path))
     }
 

@@ -58,7 +58,7 @@ const COMPOUNDS: [(&str, u32); 6] = [
     ("mushroom_stem", 0xd0cabe),
 ];
 #[rustfmt::skip]
-const COLOURS: [(&str, u32); 66] = [
+const COLOURS: [(&str, u32); 67] = [
     ("cherry_leaves petals", 0xe8aac8), ("spruce_leaves", 0x2e5434), ("birch_leaves", 0x5c7e38), ("leaves vine moss azalea lily_pad", 0x44802c),
     ("dead", 0x867c74), ("soul_torch soul_lantern soul_fire", 0x60d8e0), ("soul", 0x54402f), ("sea_lantern", 0xb4d4cc), ("lantern lamp bulb", 0xf0b45c),
     ("dark_oak", 0x462e16), ("pale_oak", 0xe2d8d2), ("spruce", 0x74562f), ("birch", 0xc6b47c), ("jungle", 0xa27452), ("acacia", 0xac5c32),
@@ -73,7 +73,7 @@ const COLOURS: [(&str, u32); 66] = [
     ("terracotta pot potted", 0x985e44), ("clay", 0xa0a6b4), ("pumpkin jack_o_lantern", 0xd07a1c), ("melon cactus", 0x5e9028),
     ("wet_sponge", 0xa8b048), ("packed_ice", 0x90b6f8), ("portal", 0x7420c8), ("sculk", 0x10262e), ("tube", 0x3458d0),
     ("brain peony", 0xd464a4), ("bubble allium lilac", 0xa850c0), ("fire_coral", 0xa82830), ("horn sunflower", 0xe0cc40),
-    ("cornflower", 0x4c70e8), ("bluet daisy valley", 0xecf0f0),
+    ("cornflower", 0x4c70e8), ("bluet daisy valley", 0xecf0f0), ("stripped", 0xb08c54),
 ];
 
 /// Whether a name has one of the space-separated `words` as whole words of its own.

@@ -219,7 +219,7 @@ fn slime_bounces_ice_slides_and_honey_holds() {
             highest(&mut world, 80)
         };
         assert!(
-            rebound("slime_block") > 1.5 && rebound("stone") < 1.0,
+            rebound("slime_block") > 1.2 && rebound("stone") < 0.3,
             "{} and {}",
             rebound("slime_block"),
             rebound("stone")

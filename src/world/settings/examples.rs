@@ -60,11 +60,13 @@ pub(crate) const ALL: &[Example] = examples! {
     }
     "Models" {
         "menagerie", Model, "Anything as jelly",
-        "Each is a model with its own bones. Drop a file of your own on the window, or take the knife with E and swipe.";
+        "Each is a model with its own bones. Drop a file of your own on the window, or take the knife with 6 and swipe.";
         "jiggle", Model, "Wobble on an animation",
         "The bunny plays its own hop. Its body is firm, so only the ears and the tail wobble. Save and export takes that out.";
         "sliced", Slime, "Sliced jelly",
         "Each cut keeps the volume, and leaves a flat face. Cut some more with the knife, and press M to make it whole.";
+        "jelly_house", Blocks, "A house of jelly",
+        "Build your own with 2 and 3, and click it with Soften, which is 5. Or drop a schematic on the window.";
     }
     "The spring lab" {
         "slime_springs", SpringLab, "Inside the slime",

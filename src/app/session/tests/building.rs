@@ -59,7 +59,8 @@ fn a_dropped_build_becomes_the_stage_reloads_when_it_is_saved_and_is_never_writt
     desk.wait_until(|desk| desk.block_count() == 4);
     std::fs::write(&path, "half a file").unwrap();
     desk.wait_until(|desk| desk.notice("model errors").contains("build.schem"));
-    assert_eq!(desk.block_count(), 4);
+    desk.session.open_dropped(&path);
+    assert!(desk.block_count() == 4 && desk.notice("file").contains("not NBT"));
 
     desk.request(Request::Run(FileAction::OpenBuild, PathBuf::new()));
     assert!(desk.block_count() == 0 && desk.notice("model errors").is_empty());
