@@ -83,10 +83,10 @@ impl Moment {
     }
 }
 
-/// Sculpting may be hours of work, so a play that has any stays until the user deletes it. So does one that this version
+/// Sculpting and building may be hours of work, so a play that has either stays until the user deletes it. So does one that this version
 /// cannot read.
 fn remove_oldest_plays(folder: &Path) {
-    let is_plain = |file: &RecoveryFile| Settings::load(&file.path).is_ok_and(|play| !play.saved.has_sculpting());
+    let is_plain = |file: &RecoveryFile| Settings::load(&file.path).is_ok_and(|play| !play.saved.has_handiwork());
     let oldest = RecoveryFile::abandoned(folder, |work| work == Work::Play).skip(MOST_PLAYS);
     oldest.filter(is_plain).for_each(|file| RecoveryFile::remove(Some(file)));
 }

@@ -55,6 +55,10 @@ impl SavedSlime {
         Source { model: self.model.clone(), texture: self.texture.clone(), lump: None }
     }
 
+    pub(crate) fn is_softened(&self) -> bool {
+        self.blocks.is_some()
+    }
+
     /// The error completes a sentence that begins with the key of its blocks.
     pub(crate) fn lump(&self) -> Result<Option<Lump>, String> {
         let Some(blocks) = &self.blocks else { return Ok(None) };

@@ -121,6 +121,11 @@ impl Saved {
         !self.sculpting.is_empty()
     }
 
+    /// Whether anything has been sculpted, built, broken or softened.
+    pub(crate) fn has_handiwork(&self) -> bool {
+        self.has_sculpting() || !self.blocks.is_empty() || self.slimes.iter().any(SavedSlime::is_softened)
+    }
+
     pub(crate) fn drop_sculpting(&mut self) {
         (self.volume, self.sculpting) = (None, Vec::new());
     }

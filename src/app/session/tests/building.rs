@@ -6,7 +6,7 @@ use super::*;
 use crate::blocks::Block;
 
 impl Desk {
-    fn place(&mut self, x: i32) {
+    pub(super) fn place(&mut self, x: i32) {
         self.request(Request::Act(Entry::place(IVec3::new(x, 0, 3), &Block::known("stone"))));
     }
 

@@ -131,11 +131,16 @@ fn a_play_that_a_preset_or_the_defaults_replace_can_be_gone_back_to() {
 }
 
 #[test]
-fn only_the_oldest_plays_without_sculpting_are_cleared_away() {
+fn only_the_oldest_plays_without_sculpting_or_building_are_cleared_away() {
     let mut sculpted = Desk::sculpted();
     let (folder, hash) = (Rc::clone(&sculpted.folder), sculpted.hash());
     sculpted.settle();
     sculpted.close();
+    let mut built = Desk::open(&folder, "scene = 'lamp'\nseed = 99", None);
+    built.session.offers = Default::default();
+    built.place(0);
+    built.settle();
+    built.close();
     for seed in 1..=33 {
         let mut desk = Desk::open(&folder, "scene = 'lamp'", None);
         // The file on offer is in use, and so is not counted.
@@ -146,6 +151,7 @@ fn only_the_oldest_plays_without_sculpting_are_cleared_away() {
     let mut plays: Vec<Settings> = plays_in(&folder).iter().map(|path| Settings::load(path).unwrap()).collect();
     plays.sort_by_key(|play| (!play.saved.has_sculpting(), play.seed));
     assert_eq!(World::new(plays.remove(0)).hash(), hash);
+    assert_eq!(plays.pop().map(|play| World::new(play).blocks().count()), Some(1));
     assert_eq!(plays.iter().map(|play| play.seed).collect::<Vec<_>>(), (3..=33).collect::<Vec<_>>());
 }
 
