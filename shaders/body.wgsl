@@ -75,6 +75,14 @@ fn ripple(position: vec3f, normal: vec3f) -> vec3f {
     return tilt * RIPPLE * select(0.3, 0.7, is_voxel);
 }
 
+fn flowing_ripple(point: HighPoint, normal: vec3f) -> vec3f {
+    if !is_flowing {
+        return ripple(point.position, normal);
+    }
+    let drift = drift(point.position, point.flow.xyz);
+    return mix(ripple(drift.first, normal), ripple(drift.second, normal), drift.blend);
+}
+
 // Rounds the outer edges of voxels. Being flat, their faces would have no rim, and would all glint at once or not at all.
 fn rounded(point: HighPoint, world_normal: vec3f) -> vec3f {
     let normal = round(normalize((vec4f(world_normal, 0.0) * item.placement).xyz));
@@ -173,7 +181,7 @@ fn body_fragment(point: HighPoint) -> @location(0) vec4f {
         if is_voxel {
             normal = rounded(point, flat_normal);
         }
-        normal = normalize(normal + ripple(point.position, flat_normal));
+        normal = normalize(normal + flowing_ripple(point, flat_normal));
         medium = liquid(texel, light, thickness);
         travel = min(thickness, 0.6) + 0.45 * clamp(depth_of_solids(point.clip.xy) - view_depth(point.position), 0.0, 2.0);
     }

@@ -32,6 +32,8 @@ struct Globals {
     sun: vec3f,
     fog_depth: f32,
     size: vec2f,
+    // How far a flowing texture is through its cycle.
+    flow_phase: f32,
     glows: array<Glow, 6>,
     // The character who is seen through the blocks, and the radius of that hole, which is mostly 0.
     peephole: vec4f,
@@ -83,6 +85,7 @@ const TINTED_ALPHA = 0.66;
 // pipeline is made is a constant, and not a uniform.
 override paint: u32;
 override is_voxel: bool;
+override is_flowing: bool;
 // Texels with less alpha than this are left out.
 override least_alpha: f32;
 // Whether the texture's alpha is kept. Otherwise the texels that are drawn are opaque.

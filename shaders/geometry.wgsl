@@ -6,6 +6,12 @@ const OCCLUSION = 0.38;
 const PLANT_REACH = vec2f(19.0, 24.0);
 // The slime's sheet is this many faces of its outer cube wide and high.
 const FACES_ON_SHEET = vec2f(8.0, 4.0);
+// The speed of a flow of 1 in blocks a second, and the seconds after which a flowing texture starts afresh.
+const FASTEST_FLOW = 2.5;
+const FLOW_CYCLE = 0.6;
+// What covers a liquid: foam, or a crust on one that glows.
+const FOAM = vec3f(0.97, 0.99, 1.0);
+const CRUST = vec3f(0.2, 0.17, 0.18);
 
 struct Corner {
     position: vec3f,
@@ -82,6 +88,28 @@ fn is_level(normal: vec3f) -> bool {
 fn along_axis(position: vec3f, normal: vec3f) -> vec2f {
     let side = vec2f(select(position.x, position.z, abs(normal.x) > abs(normal.z)), -position.y);
     return select(side, position.xz, is_level(normal));
+}
+
+// The two places whose texels a flow has carried to a point, and the share of the second.
+struct Drift {
+    first: vec3f,
+    second: vec3f,
+    blend: f32,
+}
+
+// A flow would tear a texture apart in time. So two copies take turns, and each goes back while it is unseen (Vlachos,
+// "Water Flow in Portal 2", 2010).
+fn drift(position: vec3f, flow: vec3f) -> Drift {
+    let phases = fract(globals.flow_phase + vec2f(0.0, 0.5)) - 0.5;
+    let way = flow * (FASTEST_FLOW * FLOW_CYCLE);
+    return Drift(position - way * phases.x, position - way * phases.y, smoothstep(0.12, 0.38, abs(phases.x)));
+}
+
+// Foam covers more and more whole texels as its amount grows.
+fn foamed(texel: vec4f, amount: f32, drift: Drift, normal: vec3f) -> vec4f {
+    let cell = floor(along_axis(select(drift.first, drift.second, drift.blend > 0.5), normal) * 16.0);
+    let cover = smoothstep(0.0, 0.35, amount * mix(1.05, 1.5, item.emission) - 0.08 - 0.85 * hash(cell));
+    return mix(texel, vec4f(mix(FOAM, CRUST, item.emission), 1.0), cover * 0.9);
 }
 
 // From -1 to 1 across a face of the slime's outer cube.

@@ -25,10 +25,11 @@ struct HighPoint {
     @location(2) @interpolate(perspective, centroid) local: vec3f,
     // The texture coordinates at the pixel's middle, whose derivatives are sound on an edge too.
     @location(3) uv: vec2f,
+    @location(4) flow: vec4f,
 }
 
 fn high_point(corner: Corner) -> HighPoint {
-    return HighPoint(projected(corner.position), corner.position, corner.normal, corner.local, corner.local.xy);
+    return HighPoint(projected(corner.position), corner.position, corner.normal, corner.local, corner.local.xy, vec4f(0.0));
 }
 
 @vertex
@@ -44,6 +45,20 @@ fn smooth_vertex(vertex: SmoothVertex) -> HighPoint {
 @vertex
 fn quad_vertex(vertex: QuadVertex) -> HighPoint {
     return high_point(quad_corner(vertex));
+}
+
+@vertex
+fn flowing_smooth_vertex(vertex: SmoothVertex, @location(2) flow: vec4f) -> HighPoint {
+    var point = high_point(smooth_corner(vertex));
+    point.flow = flow;
+    return point;
+}
+
+@vertex
+fn flowing_quad_vertex(vertex: QuadVertex, @location(2) flow: vec4f) -> HighPoint {
+    var point = high_point(quad_corner(vertex));
+    point.flow = flow;
+    return point;
 }
 
 // Crisp texels with smooth edges: the filter only blends within one pixel of a texel's border.
@@ -73,9 +88,18 @@ fn texel(point: HighPoint, normal: vec3f) -> vec4f {
     if !is_textured_by_position() {
         return crisp(top_texture, top_sampler, point.local.xy, dpdx(point.uv), dpdy(point.uv));
     }
-    let at = point.position;
-    let dx = dpdx(at);
-    let dy = dpdy(at);
+    let dx = dpdx(point.position);
+    let dy = dpdy(point.position);
+    if !is_flowing {
+        return texel_at(point.position, normal, dx, dy);
+    }
+    let drift = drift(point.position, point.flow.xyz);
+    let both = mix(texel_at(drift.first, normal, dx, dy), texel_at(drift.second, normal, dx, dy), drift.blend);
+    return foamed(both, point.flow.w, drift, normal);
+}
+
+// The texel at a position. `dx` and `dy` lead to the positions at the next pixels.
+fn texel_at(at: vec3f, normal: vec3f, dx: vec3f, dy: vec3f) -> vec4f {
     if is_voxel {
         return texel_along(normal, is_level(normal), at, dx, dy);
     }

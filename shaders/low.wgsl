@@ -5,6 +5,9 @@
 const SELF_SHADOW_GAP = 1.3;
 // The lawn's patches fade out between these distances from the focus, where its vertices grow too sparse for them.
 const PATCH_REACH = vec2f(7.0, 13.0);
+// A liquid cannot refract here, so it is this much clearer than its texture, for its bed to show, and this much paler.
+const LIQUID_OPACITY = 0.76;
+const LIQUID_PALENESS = vec3f(0.1, 0.55, 0.45);
 
 struct LowPoint {
     @builtin(position) clip: vec4f,
@@ -17,6 +20,7 @@ struct LowPoint {
     @location(4) added: vec3f,
     @location(5) position: vec3f,
     @location(6) normal: vec3f,
+    @location(7) flow: vec4f,
 }
 
 fn shine(corner: Corner) -> vec3f {
@@ -27,7 +31,12 @@ fn shine(corner: Corner) -> vec3f {
 }
 
 fn low_point(corner: Corner) -> LowPoint {
-    var light = light_on(corner.position, corner.normal);
+    var lit_normal = corner.normal;
+    if paint == LIQUID && is_translucent && !is_voxel {
+        // Shading each bump would make it look solid. Its shine shows its form.
+        lit_normal = normalize(corner.normal + vec3f(0.0, 1.6, 0.0));
+    }
+    var light = light_on(corner.position, lit_normal);
     var filter_colour = vec3f(1.0);
     if paint == GROUND {
         let away = distance(corner.position.xz, globals.focus.xz);
@@ -64,6 +73,7 @@ fn low_point(corner: Corner) -> LowPoint {
         added,
         corner.position,
         corner.normal,
+        vec4f(0.0),
     );
 }
 
@@ -87,7 +97,34 @@ fn quad_vertex(vertex: QuadVertex) -> LowPoint {
     return low_point(quad_corner(vertex));
 }
 
+@vertex
+fn flowing_smooth_vertex(vertex: SmoothVertex, @location(2) flow: vec4f) -> LowPoint {
+    var point = low_point(smooth_corner(vertex));
+    point.flow = flow;
+    return point;
+}
+
+@vertex
+fn flowing_quad_vertex(vertex: QuadVertex, @location(2) flow: vec4f) -> LowPoint {
+    var point = low_point(quad_corner(vertex));
+    point.flow = flow;
+    return point;
+}
+
+// The mipmap goes by the point's own place, since a flow stretches the texture unevenly.
+fn flowing_texel(point: LowPoint) -> vec4f {
+    let drift = drift(point.position, point.flow.xyz);
+    let dx = along_axis(dpdx(point.position), point.normal);
+    let dy = along_axis(dpdy(point.position), point.normal);
+    let first = textureSampleGrad(top_texture, top_sampler, along_axis(drift.first, point.normal), dx, dy);
+    let second = textureSampleGrad(top_texture, top_sampler, along_axis(drift.second, point.normal), dx, dy);
+    return foamed(mix(first, second, drift.blend), point.flow.w, drift, point.normal);
+}
+
 fn texel(point: LowPoint) -> vec4f {
+    if is_flowing {
+        return flowing_texel(point);
+    }
     if !is_textured_by_position() {
         return textureSample(top_texture, top_sampler, point.local.xy);
     }
@@ -118,6 +155,11 @@ fn surface_fragment(point: LowPoint) -> @location(0) vec4f {
     }
     if paint == TINTED {
         colour *= TINTED_ALPHA;
+    }
+    if paint == LIQUID && is_translucent {
+        // Texels that are nearly opaque stay as they are, and so stand out as ripples and foam.
+        let pale = mix(colour.rgb, sqrt(colour.rgb * colour.a), LIQUID_PALENESS);
+        colour = mix(vec4f(pale, colour.a) * LIQUID_OPACITY, colour, smoothstep(0.86, 1.0, colour.a));
     }
     var light = point.sunlit;
     if paint != GLASS {

@@ -39,7 +39,7 @@ impl Surface {
 
     /// Meshes the same samples again, starting from their inside bits. Returns the triangle count.
     pub fn mesh_bits(&mut self, method: Method, samples: &[f32]) -> usize {
-        let Isosurface { quads, inside, triangles } = &mut self.surface;
+        let Isosurface { quads, inside, triangles, .. } = &mut self.surface;
         let field = StoredField::new(samples, inside.size(), THRESHOLD);
         method.0.mesh_brick(&field, inside, inside.whole(), &mut self.scratch, quads, triangles);
         self.surface.triangle_count()

@@ -134,14 +134,21 @@ pub(crate) enum Substance {
     Slippery,
     Sticky,
     Thirsty,
+    /// It swallows every kind of liquid.
+    Draining,
+    /// It pours liquid for ever.
+    Pouring,
 }
 
 impl Substance {
-    pub(crate) const ALL: [Self; 5] = [Self::Plain, Self::Bouncy, Self::Slippery, Self::Sticky, Self::Thirsty];
+    pub(crate) const ALL: [Self; 7] =
+        [Self::Plain, Self::Bouncy, Self::Slippery, Self::Sticky, Self::Thirsty, Self::Draining, Self::Pouring];
 
     pub(super) fn of(path: &str) -> Self {
         match path {
             "sponge" => Self::Thirsty,
+            "drain" => Self::Draining,
+            "spring" | "water_spring" | "gel_spring" | "lava_spring" | "custom_spring" => Self::Pouring,
             _ if ends_in(path, "slime_block") => Self::Bouncy,
             _ if ends_in(path, "honey_block") => Self::Sticky,
             _ if ends_in(path, "ice") => Self::Slippery,

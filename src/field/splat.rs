@@ -53,6 +53,10 @@ impl Span {
     pub(crate) fn size(self) -> UVec3 {
         (self.max - self.min).as_uvec3()
     }
+
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
 }
 
 impl Splat {
@@ -72,12 +76,14 @@ impl Splat {
         ((2.0 * self.radius - 1e-3).ceil() as usize).next_multiple_of(TILE)
     }
 
-    /// Appends the footprints that reach into `wanted`, and returns a span that holds them with a sample to spare.
+    /// Finds the footprints that reach into `wanted`, and returns a span that holds them with a sample to spare. With a
+    /// `kind`, it leaves out the particles of all the others.
     #[inline(always)]
     pub(crate) fn locate<'a, S: Simd>(
         &self,
         simd: S,
         groups: impl Iterator<Item = &'a [Particle]>,
+        kind: Option<u8>,
         wanted: Span,
         footprints: &mut Vec<Footprints>,
     ) -> Option<Span> {
@@ -85,13 +91,17 @@ impl Splat {
         let (mut least, mut most) = (Wide::splat(simd, Vec3::MAX), Wide::splat(simd, Vec3::MIN));
         footprints.clear();
         for group in groups {
+            let present = kind.map_or((1 << group.len()) - 1, |kind| lanes_of_kind(group, kind));
+            if present == 0 {
+                continue;
+            }
             let (position, density) = read_row(simd, group, 0);
             let place = each_axis!(at = position => at * self.scale - 0.5);
             let first = each_axis!(at = place => (at - self.radius).floor() + 1.0);
             let is_wanted = (first - first.clamp(low, high)).length_squared().simd_eq(0.0);
             least = each_axis!(least = least, first = first => is_wanted.select(least.min(first), least));
             most = each_axis!(most = most, first = first => is_wanted.select(most.max(first), most));
-            let (offset, lanes) = (first - place, is_wanted.to_bitmask() & ((1 << group.len()) - 1));
+            let (offset, lanes) = (first - place, is_wanted.to_bitmask() & present);
             let firsts: [i32x16<S>; 3] = [first.x.to_int(), first.y.to_int(), first.z.to_int()];
             if lanes != 0 {
                 footprints.push(Footprints {
@@ -149,6 +159,11 @@ impl Splat {
             }
         }
     }
+}
+
+#[inline(always)]
+fn lanes_of_kind(group: &[Particle], kind: u8) -> u64 {
+    group.iter().rfold(0, |lanes, particle| lanes << 1 | u64::from(particle.kind == kind))
 }
 
 /// One over the square of the density, both in the body of the liquid and for a lone drop, and less in between.

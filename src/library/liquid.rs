@@ -5,13 +5,16 @@ use serde::{Deserialize, Serialize};
 
 use super::error::{self, Error, ErrorKind, within};
 use super::{Colliders, Impulse, Mesh, Mesher};
-use crate::mesh::liquid::{LiquidMesher, Surfacing};
+use crate::mesh::liquid::{LiquidMesher, Surfaces, Surfacing};
 use crate::physics::Scratch;
 use crate::physics::contact::{Aabb, Body, View};
-use crate::physics::liquid::{self, MOST_PARTICLES, Material};
+use crate::physics::liquid::{self, DENSITY, Inflow, KindSet, MOST_KINDS, MOST_PARTICLES, Material, Seed};
 use crate::physics::space::{Member, Occupancy, Stepper};
+use crate::world::pool;
 
 const THRESHOLD: f32 = 0.6;
+/// In kg/m³.
+const DENSITIES: std::ops::RangeInclusive<f32> = 250.0..=4000.0;
 
 /// What a [`Liquid`] is like.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +28,7 @@ pub enum LiquidKind {
     Lava,
 }
 
-/// Up to 65,520 particles of liquid, which weighs 1,000 kg/m³.
+/// Up to 65,520 particles of liquid, of up to eight kinds. Kinds push each other, and settle in layers by their densities.
 ///
 /// No step loses a particle, makes a NaN, or ends with a particle inside or through a fixed collider, as long as the
 /// colliders leave room for it. No particle exceeds 15 m/s, or goes further than 32,000 spacings from the origin along
@@ -50,7 +53,10 @@ pub enum LiquidKind {
 #[derive(Clone, Debug)]
 pub struct Liquid {
     liquid: liquid::Liquid,
-    kind: LiquidKind,
+    /// Each kind with its density, in the order of their numbers.
+    kinds: Vec<(LiquidKind, f32)>,
+    /// The number of the kind that is filled.
+    filling: u8,
     /// What its viscosity and its surface tension are multiplied by.
     factors: [f32; 2],
     impulses: Vec<Impulse>,
@@ -69,6 +75,28 @@ pub(super) struct SavedLiquid {
     /// The oldest come first.
     positions: Vec<[f32; 3]>,
     velocities: Vec<[f32; 3]>,
+    /// Without this, it is all of `kind`, and as heavy as water.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    mixture: Option<SavedMixture>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedMixture {
+    /// That of the first kind, and then the other kinds.
+    density: f32,
+    others: Vec<SavedOtherKind>,
+    filling: usize,
+    /// The number of each particle's kind.
+    kinds: Vec<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct SavedOtherKind {
+    #[serde(with = "SavedKind")]
+    kind: LiquidKind,
+    density: f32,
 }
 
 /// It keeps another crate's traits off the public type.
@@ -81,12 +109,16 @@ enum SavedKind {
 }
 
 impl LiquidKind {
-    fn material(self) -> Material {
+    pub(super) fn in_scenes(self) -> pool::LiquidKind {
         match self {
-            Self::Water => Material::WATER,
-            Self::Gel => Material::GEL,
-            Self::Lava => Material::LAVA,
+            Self::Water => pool::LiquidKind::Water,
+            Self::Gel => pool::LiquidKind::Gel,
+            Self::Lava => pool::LiquidKind::Lava,
         }
+    }
+
+    fn material(self) -> Material {
+        self.in_scenes().material()
     }
 }
 
@@ -101,30 +133,83 @@ impl Member for Liquid {
 }
 
 impl Liquid {
-    /// No liquid yet. Each particle will stand for a cube with an edge of `spacing`, which is from 0.02 to 1 m.
+    /// No liquid yet. Each particle will stand for a cube with an edge of `spacing`, which is from 0.02 to 1 m. The `kind`
+    /// has the number 0, and weighs 1,000 kg/m³.
     pub fn new(kind: LiquidKind, spacing: f32) -> Result<Self, Error> {
-        let liquid = liquid::Liquid::new(within("the spacing", spacing, 0.02..=1.0)?, kind.material());
-        Ok(Self {
-            liquid,
-            kind,
+        let mut own = Self {
+            liquid: liquid::Liquid::new(within("the spacing", spacing, 0.02..=1.0)?, kind.material()),
+            kinds: vec![(kind, DENSITY)],
+            filling: 0,
             factors: [1.0; 2],
             impulses: Vec::new(),
             stepper: Stepper::default(),
             mesher: Scratch::default(),
-        })
+        };
+        own.update_materials();
+        Ok(own)
     }
 
-    /// Multiplies its kind's viscosity, and its drag on solids, by 0 to 100.
-    pub fn set_viscosity(&mut self, factor: f32) -> Result<(), Error> {
-        self.factors[0] = within("the viscosity", factor, 0.0..=100.0)?;
-        self.liquid.set_material(self.kind.material().scaled(self.factors[0], self.factors[1]));
+    fn update_materials(&mut self) {
+        for (number, &(kind, density)) in (0..).zip(&self.kinds) {
+            self.liquid
+                .set_material(number, Material { density, ..kind.material().scaled(self.factors[0], self.factors[1]) });
+        }
+    }
+
+    /// Lets it hold another kind, of 250 to 4,000 kg/m³, and returns that kind's number. One kind can be added several times
+    /// with different densities. Densities that are over 2.5 times apart take more substeps.
+    ///
+    /// ```
+    /// use wobblebox::{Collider, Colliders, Liquid, LiquidKind};
+    ///
+    /// let mut colliders = Colliders::new();
+    /// colliders.add(Collider::plane([0.0; 3], [0.0, 1.0, 0.0]))?;
+    /// let mut liquid = Liquid::new(LiquidKind::Water, 0.1)?;
+    /// liquid.fill([0.0, 0.2, 0.0], [0.4; 3], [0.0; 3], &colliders)?;
+    /// let oil = liquid.add_kind(LiquidKind::Water, 700.0)?;
+    /// liquid.fill_with(oil)?;
+    /// liquid.fill([0.0, 0.6, 0.0], [0.4; 3], [0.0; 3], &colliders)?;
+    ///
+    /// liquid.step(&colliders, [0.0, -9.81, 0.0], 1.0 / 60.0)?;
+    /// assert_eq!(liquid.kinds().filter(|&kind| kind == oil).count(), 64);
+    /// # Ok::<(), wobblebox::Error>(())
+    /// ```
+    pub fn add_kind(&mut self, kind: LiquidKind, density: f32) -> Result<usize, Error> {
+        within("the number of kinds", self.kinds.len() + 1, 1..=MOST_KINDS)?;
+        self.kinds.push((kind, within("the density", density, DENSITIES)?));
+        self.update_materials();
+        Ok(self.kinds.len() - 1)
+    }
+
+    /// Changes the density of the kind with that number, to from 250 to 4,000 kg/m³.
+    pub fn set_density(&mut self, kind: usize, density: f32) -> Result<(), Error> {
+        let kind = self.known(kind)?;
+        self.kinds[usize::from(kind)].1 = within("the density", density, DENSITIES)?;
+        self.update_materials();
         Ok(())
     }
 
-    /// Multiplies its kind's surface tension, and how it clings to fixed colliders, by 0 to 100.
+    /// Chooses the kind, by its number, that [`Self::fill`] and [`Space::fill`](crate::Space::fill) add from now on.
+    pub fn fill_with(&mut self, kind: usize) -> Result<(), Error> {
+        self.filling = self.known(kind)?;
+        Ok(())
+    }
+
+    fn known(&self, kind: usize) -> Result<u8, Error> {
+        within("the number of the kind", kind, 0..=self.kinds.len() - 1).map(|kind| kind as u8)
+    }
+
+    /// Multiplies each kind's viscosity, and its drag on solids, by 0 to 100.
+    pub fn set_viscosity(&mut self, factor: f32) -> Result<(), Error> {
+        self.factors[0] = within("the viscosity", factor, 0.0..=100.0)?;
+        self.update_materials();
+        Ok(())
+    }
+
+    /// Multiplies each kind's surface tension, and how it clings to fixed colliders, by 0 to 100.
     pub fn set_surface_tension(&mut self, factor: f32) -> Result<(), Error> {
         self.factors[1] = within("the surface tension", factor, 0.0..=100.0)?;
-        self.liquid.set_material(self.kind.material().scaled(self.factors[0], self.factors[1]));
+        self.update_materials();
         Ok(())
     }
 
@@ -159,8 +244,9 @@ impl Liquid {
             let message = format!("the box holds {most} particles, and there is room for {}", MOST_PARTICLES - before);
             return Err(Error::new(ErrorKind::OutOfRange, message));
         }
+        let inflow = Inflow { velocity, kind: self.filling, source: 0 };
         self.liquid
-            .fill(&region, velocity, MOST_PARTICLES, colliders, &|point, margin| occupancy.is_taken(point, margin));
+            .fill(&region, inflow, MOST_PARTICLES, colliders, &|point, margin| occupancy.is_taken(point, margin));
         Ok(self.count() - before)
     }
 
@@ -188,16 +274,22 @@ impl Liquid {
     }
 
     pub(super) fn save(&self) -> SavedLiquid {
-        let particles = self.liquid.oldest_first().into_iter();
-        let (positions, velocities) = particles.map(|(at, velocity)| (at.to_array(), velocity.to_array())).unzip();
-        let [viscosity, surface_tension] = self.factors;
+        let (seeds, [viscosity, surface_tension]) = (liquid::Liquid::seeds([&self.liquid]), self.factors);
+        let (kind, density) = self.kinds[0];
+        let mixture = (self.kinds != [(kind, DENSITY)]).then(|| SavedMixture {
+            density,
+            others: self.kinds[1..].iter().map(|&(kind, density)| SavedOtherKind { kind, density }).collect(),
+            filling: self.filling.into(),
+            kinds: seeds.iter().map(|seed| seed.inflow.kind.into()).collect(),
+        });
         SavedLiquid {
-            kind: self.kind,
+            kind,
             spacing: self.liquid.spacing(),
             viscosity,
             surface_tension,
-            positions,
-            velocities,
+            positions: seeds.iter().map(|seed| seed.position.into()).collect(),
+            velocities: seeds.iter().map(|seed| seed.inflow.velocity.into()).collect(),
+            mixture,
         }
     }
 
@@ -207,10 +299,20 @@ impl Liquid {
         // Rounding may have taken a particle a hair past the horizon.
         let [positions, velocities] =
             error::particles(&saved.positions, &saved.velocities, count, 1.01 * own.liquid.horizon())?;
-        let particles: Vec<_> = positions.into_iter().zip(velocities).collect();
-        own.liquid = liquid::Liquid::from_particles(saved.spacing, saved.kind.material(), &particles);
+        let kinds = saved.mixture.as_ref().map_or(Ok(vec![0; count]), |mixture| own.load_mixture(mixture, count))?;
+        let seed = |((position, velocity), kind)| Seed { position, inflow: Inflow { velocity, kind, source: 0 } };
+        own.liquid.replant(&positions.into_iter().zip(velocities).zip(kinds).map(seed).collect::<Vec<_>>());
         own.set_viscosity(saved.viscosity)?;
         own.set_surface_tension(saved.surface_tension).map(|()| own)
+    }
+
+    /// Returns the kind of each of `count` particles.
+    fn load_mixture(&mut self, saved: &SavedMixture, count: usize) -> Result<Vec<u8>, Error> {
+        self.set_density(0, saved.density)?;
+        saved.others.iter().try_for_each(|other| self.add_kind(other.kind, other.density).map(drop))?;
+        self.fill_with(saved.filling)?;
+        within("the number of the particles' kinds", saved.kinds.len(), count..=count)?;
+        saved.kinds.iter().map(|&kind| self.known(kind)).collect()
     }
 
     /// How many particles it has.
@@ -228,6 +330,11 @@ impl Liquid {
         self.liquid.velocities().map(Into::into)
     }
 
+    /// The number of each particle's kind, in the same order.
+    pub fn kinds(&self) -> impl ExactSizeIterator<Item = usize> {
+        self.liquid.particles().iter().map(|particle| particle.kind.into())
+    }
+
     /// What it gave the moving colliders in its last step, with one entry for each that it touched. That is what floats
     /// them. Fixed colliders have no entries.
     pub fn impulses(&self) -> &[Impulse] {
@@ -237,10 +344,20 @@ impl Liquid {
     /// Replaces `mesh` with its surface, on a grid whose cells have an edge of `cell`. That is from a quarter of the
     /// spacing to four times it. The smooth mesh is closed. There are no UVs, since it is textured by position.
     pub fn mesh(&mut self, mesher: Mesher, cell: f32, mesh: &mut Mesh) -> Result<(), Error> {
+        self.mesh_surface(None, mesher, cell, mesh)
+    }
+
+    /// The same for the surface around one kind, by its number. The kinds' surfaces leave no gap between them.
+    pub fn mesh_kind(&mut self, kind: usize, mesher: Mesher, cell: f32, mesh: &mut Mesh) -> Result<(), Error> {
+        self.mesh_surface(Some(self.known(kind)?), mesher, cell, mesh)
+    }
+
+    fn mesh_surface(&mut self, kind: Option<u8>, mesher: Mesher, cell: f32, mesh: &mut Mesh) -> Result<(), Error> {
         let cell = within("the cell", cell, self.liquid.spacing() / 4.0..=self.liquid.spacing() * 4.0)?;
         let surfacing = Surfacing { mesher: mesher.inner(), cell, threshold: THRESHOLD };
         mesh.clear();
-        self.mesher.mesh_into(&self.liquid, surfacing, &mut mesh.indices, |run, offset| {
+        self.mesher.mesh(&self.liquid, surfacing, kind.map_or(Surfaces::Whole, |kind| Surfaces::Of(KindSet::of(kind))));
+        self.mesher.join_into(kind.unwrap_or(0), &mut mesh.indices, |run, offset| {
             mesh.positions.extend(run.iter().map(|vertex| ((vertex.position + offset) * cell).to_array()));
             mesh.normals.extend(run.iter().map(|vertex| vertex.normal.to_array()));
         });

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::LiquidKind;
 use super::error::{self, Error, ErrorKind, refused, within};
 use crate::model::Source;
 use crate::scene::frame::Grabbable;
@@ -109,6 +110,10 @@ pub enum Action {
     Redo,
     /// Pours `pool.kind` from a point, in any scene. [`Self::Pull`] moves the spout, and [`Self::Release`] stops it.
     Pour([f32; 3]),
+    /// The same for one kind, whatever `pool.kind` is.
+    PourKind(LiquidKind, [f32; 3]),
+    /// Dips an empty bucket into the free liquid at a point, which takes that away until it is released.
+    Scoop([f32; 3]),
     /// Dips a ball into the free liquid at a point, to stir it with.
     GrabPool([f32; 3]),
     /// Takes all the free liquid away.
@@ -153,6 +158,8 @@ impl Action {
             Self::Release => Entry::action(script::Action::Release),
             Self::Undo => Entry::action(script::Action::Undo),
             Self::Redo => Entry::action(script::Action::Redo),
+            Self::PourKind(kind, to) => Entry { kind: Some(kind.in_scenes()), ..at(script::Action::Pour, to) },
+            Self::Scoop(to) => at(script::Action::Scoop, to),
             Self::Pour(to) => at(script::Action::Pour, to),
             Self::GrabPool(to) => grab(Grabbable::Pool, to),
             Self::Drain => Entry::action(script::Action::Drain),

@@ -26,6 +26,16 @@ pub(crate) struct SurfaceVertex {
     pub(crate) normal: Vec3,
 }
 
+/// How a liquid moves at a vertex: its velocity as a share of [`Flow::FASTEST`], and then its foam, all in 127ths.
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+pub(crate) struct Flow(pub(crate) [i8; 4]);
+
+impl Flow {
+    /// In m/s, as in `shaders/geometry.wgsl`.
+    pub(crate) const FASTEST: f32 = 2.5;
+}
+
 /// Indexed triangles, counter-clockwise when seen from outside.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Mesh<V = Vertex> {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::quad::Quad;
 use super::scratch::MeshScratch;
-use super::{Mesh, SurfaceVertex, cubes, greedy, voxel};
+use super::{Flow, Mesh, SurfaceVertex, cubes, greedy, voxel};
 use crate::field::{BitGrid, Brick, Field};
 
 choices! {
@@ -67,6 +67,8 @@ pub(crate) struct Isosurface {
     pub(crate) quads: Vec<Quad>,
     pub(crate) inside: BitGrid,
     pub(crate) triangles: Mesh<SurfaceVertex>,
+    /// A liquid that moves has one for each vertex, or for each of the corners of each quad. Other surfaces have none.
+    pub(crate) flow: Vec<Flow>,
 }
 
 impl Isosurface {

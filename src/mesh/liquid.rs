@@ -3,7 +3,11 @@
 //! Space is cut into bricks, and each brick that holds liquid is sampled within the box around its own particles and
 //! meshed by the usual meshers. So the cost follows the liquid, and a far drop costs no more than a near one. Bricks
 //! agree on the samples that they share, bit for bit, which keeps the whole surface closed.
+//!
+//! Each kind can have a closed surface of its own. Together those hold just the samples that the whole liquid does, so
+//! there is no gap between them.
 
+mod flow;
 #[cfg(test)]
 mod tests;
 
@@ -14,10 +18,11 @@ use fearless_simd::{Level, dispatch};
 use glam::{IVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
+pub(crate) use self::flow::FlowField;
 use super::buffers::QUAD_TRIANGLES;
 use super::{Isosurface, Mesh, MeshScratch, Mesher, SurfaceVertex};
 use crate::field::{Brick, Field, Footprints, Span, Splat, StoredField};
-use crate::physics::liquid::{Bin, Bins, Liquid, Particle};
+use crate::physics::liquid::{Bin, Bins, KindSet, Liquid, MOST_KINDS};
 use crate::physics::simd::{self, LANES};
 
 /// A brick's cells. With all that is sampled around them, a row is at most two words of bits. Smaller bricks sample more
@@ -39,7 +44,16 @@ pub(crate) struct Surfacing {
     pub(crate) threshold: f32,
 }
 
-/// One brick's share of the surface.
+/// Which surfaces of a liquid are wanted.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Surfaces {
+    /// One around all of it, which goes by the number of the first kind.
+    Whole,
+    /// One around each of these kinds.
+    Of(KindSet),
+}
+
+/// One brick's share of a surface.
 #[derive(Debug, Default)]
 pub(crate) struct Piece {
     /// The cell that the surface's coordinates start from.
@@ -52,9 +66,27 @@ pub(crate) struct Piece {
 /// Working memory for one brick at a time.
 #[derive(Debug, Default)]
 struct Bench {
+    /// One for each kind that is in the brick, and then any spare ones.
+    layers: [Layer; MOST_KINDS],
+    scratch: MeshScratch,
+}
+
+/// The particles of one surface within a brick, and their field.
+#[derive(Debug, Default)]
+struct Layer {
+    kind: u8,
     footprints: Vec<Footprints>,
     samples: Vec<f32>,
-    scratch: MeshScratch,
+}
+
+/// What stays the same from brick to brick.
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    level: Level,
+    liquid: &'a Liquid,
+    splat: Splat,
+    surfacing: Surfacing,
+    surfaces: Surfaces,
 }
 
 /// Numbers the vertices of one piece after another, as those of one mesh.
@@ -71,53 +103,59 @@ struct Joiner {
 #[derive(Debug, Default)]
 pub(crate) struct LiquidMesher {
     bins: Bins,
-    pieces: Vec<Piece>,
+    /// For each brick, a piece for each kind.
+    pieces: Vec<[Piece; MOST_KINDS]>,
     /// As many as there have been bricks in work at once.
-    benches: Mutex<Vec<Bench>>,
+    #[expect(clippy::vec_box, reason = "each is large, and is handed to and fro")]
+    benches: Mutex<Vec<Box<Bench>>>,
     joiner: Joiner,
     sums: Vec<[Vec4; 2]>,
 }
 
 impl LiquidMesher {
-    /// Meshes a liquid as it is now, and gives the pieces that are not empty.
-    pub(crate) fn mesh(&mut self, liquid: &Liquid, surfacing: Surfacing) -> impl Iterator<Item = &mut Piece> {
-        let (scale, level) = (liquid.spacing() / surfacing.cell, simd::level());
-        let splat = Splat::new(scale);
-        let reach = (splat.radius() + APRON as f32) / scale;
+    /// Meshes a liquid as it is now, in pieces.
+    pub(crate) fn mesh(&mut self, liquid: &Liquid, surfacing: Surfacing, surfaces: Surfaces) {
+        let scale = liquid.spacing() / surfacing.cell;
+        let job = Job { level: simd::level(), liquid, splat: Splat::new(scale), surfacing, surfaces };
+        let reach = (job.splat.radius() + APRON as f32) / scale;
         self.bins.fill(liquid.particles(), ORIGIN.as_vec3() / scale, BRICK.as_vec3() / scale, reach);
         let bins: Vec<Bin> = self.bins.iter().collect();
-        self.pieces.resize_with(bins.len(), Piece::default);
+        self.pieces.resize_with(bins.len(), Default::default);
         let benches = || self.benches.lock().unwrap_or_else(PoisonError::into_inner);
-        self.pieces.par_iter_mut().zip(bins).with_max_len(1).for_each(|(piece, bin)| {
+        self.pieces.par_iter_mut().zip(bins).with_max_len(1).for_each(|(pieces, bin)| {
             let mut bench = benches().pop().unwrap_or_default();
-            bench.mesh_brick(level, liquid.particles(), bin, &splat, surfacing, piece);
+            bench.mesh_brick(job, bin, pieces);
             benches().push(bench);
         });
-        self.pieces.iter_mut().filter(|piece| piece.surface.triangle_count() > 0)
     }
 
-    /// Replaces `whole` with the triangles of a liquid. A smooth mesh shares the vertices along its bricks' seams.
-    pub(crate) fn mesh_whole(&mut self, liquid: &Liquid, surfacing: Surfacing, whole: &mut Mesh<SurfaceVertex>) {
+    /// The pieces of one of the last surfaces, but for those that are empty.
+    pub(crate) fn pieces(&mut self, kind: u8) -> impl Iterator<Item = &mut Piece> {
+        let pieces = self.pieces.iter_mut().map(move |pieces| &mut pieces[usize::from(kind)]);
+        pieces.filter(|piece| piece.surface.triangle_count() > 0)
+    }
+
+    /// Replaces `whole` with the triangles of one of the last surfaces. A smooth mesh shares the vertices along its
+    /// bricks' seams.
+    pub(crate) fn join(&mut self, kind: u8, whole: &mut Mesh<SurfaceVertex>) {
         let Mesh { vertices, indices } = whole;
         vertices.clear();
-        self.mesh_into(liquid, surfacing, indices, |run, offset| {
+        self.join_into(kind, indices, |run, offset| {
             vertices.extend(run.iter().map(|&vertex| SurfaceVertex { position: vertex.position + offset, ..vertex }));
         });
     }
 
     /// The same for vertices in any form. `append` is given them in runs, each with the offset of its positions.
-    pub(crate) fn mesh_into(
+    pub(crate) fn join_into(
         &mut self,
-        liquid: &Liquid,
-        surfacing: Surfacing,
+        kind: u8,
         indices: &mut Vec<u32>,
         mut append: impl FnMut(&[SurfaceVertex], Vec3),
     ) {
-        drop(self.mesh(liquid, surfacing));
         indices.clear();
         self.joiner.vertex_count = 0;
         self.joiner.seams.clear();
-        for piece in &self.pieces {
+        for piece in self.pieces.iter().map(|pieces| &pieces[usize::from(kind)]) {
             self.joiner.join(piece, indices, |run| append(run, piece.origin.as_vec3()));
         }
     }
@@ -144,47 +182,92 @@ impl LiquidMesher {
         let splat = Splat::new(liquid.spacing() / surfacing.cell);
         let (cube, margin) = (Span { min: IVec3::ZERO, max: IVec3::splat(side as i32) }, splat.width() as i32);
         let span = Span { min: cube.min - margin, max: cube.max + margin };
+        let Bench { layers: [Layer { footprints, samples, .. }, ..], scratch } = &mut *bench;
         dispatch!(simd::level(), simd => {
-            splat.locate(simd, liquid.particles().chunks(LANES), cube, &mut bench.footprints);
-            splat.sample(simd, &bench.footprints, span, &mut bench.samples);
+            splat.locate(simd, liquid.particles().chunks(LANES), None, cube, footprints);
+            splat.sample(simd, footprints, span, samples);
         });
         let (side, margin, wide) = (side as usize, margin as usize, span.size().x as usize);
         for (index, (y, z)) in (0..side).flat_map(|z| (0..side).map(move |y| (y, z))).enumerate() {
             let start = margin + (margin + y + (margin + z) * wide) * wide;
-            bench.samples.copy_within(start..start + side, index * side);
+            samples.copy_within(start..start + side, index * side);
         }
-        let field = StoredField::new(&bench.samples[..side.pow(3)], cube.size(), surfacing.threshold);
-        surface.rebuild(surfacing.mesher, &field, &mut bench.scratch);
+        let field = StoredField::new(&samples[..side.pow(3)], cube.size(), surfacing.threshold);
+        surface.rebuild(surfacing.mesher, &field, scratch);
         benches.push(bench);
     }
 }
 
 impl Bench {
-    fn mesh_brick(
-        &mut self,
-        level: Level,
-        particles: &[Particle],
-        bin: Bin,
-        splat: &Splat,
-        surfacing: Surfacing,
-        piece: &mut Piece,
-    ) {
+    fn mesh_brick(&mut self, job: Job, bin: Bin, pieces: &mut [Piece; MOST_KINDS]) {
         let min = ORIGIN + bin.brick() * BRICK;
-        let wanted = Span { min: min - APRON, max: min + BRICK + APRON };
-        let groups = bin.groups(particles).map(|(_, group)| group);
-        let Isosurface { quads, inside, triangles } = &mut piece.surface;
-        let Some(span) = dispatch!(level, simd => splat.locate(simd, groups, wanted, &mut self.footprints)) else {
-            quads.clear();
-            return triangles.clear();
-        };
-        dispatch!(level, simd => splat.sample(simd, &self.footprints, span, &mut self.samples));
-        let field = StoredField::new(&self.samples, span.size(), surfacing.threshold);
+        let (count, span) = self.locate(job, bin, Span { min: min - APRON, max: min + BRICK + APRON });
+        let (layers, mut meshed) = (&mut self.layers[..count], KindSet::default());
+        if let Some(span) = span {
+            for Layer { footprints, samples, .. } in layers.iter_mut() {
+                dispatch!(job.level, simd => job.splat.sample(simd, footprints, span, samples));
+            }
+            share_out(layers, job.surfacing);
+            for layer in layers.iter().filter(|layer| job.surfaces.has(layer.kind)) {
+                let field = StoredField::new(&layer.samples, span.size(), job.surfacing.threshold);
+                pieces[usize::from(layer.kind)].mesh(&field, span, min, job.surfacing.mesher, &mut self.scratch);
+                meshed = meshed.with(KindSet::of(layer.kind));
+            }
+        }
+        for (_, Piece { surface, .. }) in (0..).zip(pieces).filter(|&(kind, _)| !meshed.has(kind)) {
+            surface.quads.clear();
+            surface.triangles.clear();
+        }
+    }
+
+    /// Fills a layer for each surface that reaches into `wanted`. Returns how many those are, and a span that holds them.
+    fn locate(&mut self, job: Job, bin: Bin, wanted: Span) -> (usize, Option<Span>) {
+        let kinds = if job.surfaces == Surfaces::Whole { KindSet::of(0) } else { job.liquid.kinds() };
+        let (mut count, mut whole) = (0, None);
+        for kind in kinds.iter() {
+            let (layer, groups) = (&mut self.layers[count], bin.groups(job.liquid.particles()).map(|(_, group)| group));
+            let only = kinds.is_mixed().then_some(kind);
+            if let Some(span) =
+                dispatch!(job.level, simd => job.splat.locate(simd, groups, only, wanted, &mut layer.footprints))
+            {
+                (layer.kind, count, whole) = (kind, count + 1, Some(span.union(whole.unwrap_or(span))));
+            }
+        }
+        (count, whole)
+    }
+}
+
+impl Surfaces {
+    fn has(self, kind: u8) -> bool {
+        if let Self::Of(kinds) = self { kinds.has(kind) } else { true }
+    }
+}
+
+/// Gives each sample's sum to the kind that has the most of it. A block is of that kind alone. For a smooth skin the others
+/// get a share too, so each reaches a little way into its neighbours, and no two lie in one place where they would flicker.
+fn share_out(layers: &mut [Layer], surfacing: Surfacing) {
+    let [first, _, ..] = layers else { return };
+    for index in 0..first.samples.len() {
+        let sum: f32 = layers.iter().map(|layer| layer.samples[index]).sum();
+        if sum > 0.0 {
+            let own = |layer: usize| layers[layer].samples[index];
+            let leader = (1..layers.len()).fold(0, |best, layer| if own(layer) > own(best) { layer } else { best });
+            let gain = if surfacing.mesher == Mesher::Smooth { sum / own(leader) } else { 0.0 };
+            layers.iter_mut().for_each(|layer| layer.samples[index] *= gain);
+            layers[leader].samples[index] = sum;
+        }
+    }
+}
+
+impl Piece {
+    /// The `field` covers `span`, and the brick begins at the cell `min`.
+    fn mesh(&mut self, field: &StoredField, span: Span, min: IVec3, mesher: Mesher, scratch: &mut MeshScratch) {
+        let Isosurface { quads, inside, triangles, .. } = &mut self.surface;
         field.classify(inside);
         let [low, high] = [min, min + BRICK].map(|corner| corner - span.min);
         let within = |corner: IVec3| corner.max(IVec3::ZERO).as_uvec3().min(span.size());
-        let cells = Brick { min: within(low), max: within(high) };
-        surfacing.mesher.mesh_brick(&field, inside, cells, &mut self.scratch, quads, triangles);
-        (piece.origin, piece.cells) = (span.min, [low.as_vec3(), high.as_vec3()]);
+        mesher.mesh_brick(field, inside, Brick { min: within(low), max: within(high) }, scratch, quads, triangles);
+        (self.origin, self.cells) = (span.min, [low.as_vec3(), high.as_vec3()]);
     }
 }
 

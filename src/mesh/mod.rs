@@ -13,7 +13,7 @@ pub(crate) mod cuboid;
 pub(crate) mod lattice;
 pub(crate) mod liquid;
 
-pub(crate) use buffers::{Mesh, SurfaceVertex, Vertex};
+pub(crate) use buffers::{Flow, Mesh, SurfaceVertex, Vertex};
 
 pub(crate) mod cubes;
 mod greedy;

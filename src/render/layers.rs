@@ -9,14 +9,32 @@ use glam::Vec3;
 use super::bounds::{Bounds, Patch};
 use super::passes::{Paint, Pass};
 use super::plan::{Draw, Layer};
+use crate::scene::frame::{Item, Material};
 
 const MOST_BACKDROPS: usize = 4;
 
 pub(super) struct Translucent {
     pub(super) draw: Draw,
     pub(super) anchor: Vec3,
+    pub(super) stratum: u32,
     pub(super) bounds: Bounds,
     pub(super) patch: Patch,
+}
+
+/// Numbers the liquids in the frame's order. Of two with one anchor, the earlier is seen through the later.
+#[derive(Default)]
+pub(super) struct Strata {
+    last: Option<Material>,
+    count: u32,
+}
+
+impl Strata {
+    /// Items of one liquid follow each other, and get one number. Anything else gets 0.
+    pub(super) fn of(&mut self, item: &Item) -> u32 {
+        let Material::Liquid(_) = item.material else { return 0 };
+        self.count += u32::from(self.last.replace(item.material) != Some(item.material));
+        self.count
+    }
 }
 
 impl Translucent {
@@ -38,7 +56,9 @@ impl Translucent {
 /// There is always a first layer, in which nothing refracts.
 pub(super) fn arrange(mut translucents: Vec<Translucent>, eye: Vec3) -> Vec<Layer> {
     sort(&mut translucents, eye);
-    let nests: Vec<&[Translucent]> = translucents.chunk_by(|a, b| a.anchor == b.anchor).collect();
+    let is_nested =
+        |a: &Translucent, b: &Translucent| a.anchor == b.anchor && !(0 < a.stratum && a.stratum < b.stratum);
+    let nests: Vec<&[Translucent]> = translucents.chunk_by(is_nested).collect();
     let refracts = |nest: &[Translucent]| nest.iter().any(|part| part.thickness().is_some());
 
     let mut placed: Vec<(Patch, usize)> = Vec::new();
@@ -70,6 +90,7 @@ fn sort(translucents: &mut [Translucent], eye: Vec3) {
     translucents.sort_by_cached_key(|part| {
         let nearer = soaked.iter().filter(|(anchor, _)| *anchor == part.anchor).map(|&(_, distance)| distance);
         let distance = nearer.fold(part.distance(eye), f32::min);
-        (std::cmp::Reverse(distance.to_bits()), part.anchor.to_array().map(f32::to_bits), part.draw.key.pass)
+        let within_nest = (part.draw.key.pass == Pass::NearSide, part.stratum, part.draw.key.pass);
+        (std::cmp::Reverse(distance.to_bits()), part.anchor.to_array().map(f32::to_bits), within_nest)
     });
 }

@@ -78,6 +78,8 @@ pub(super) struct Key {
     pub(super) paint: Paint,
     pub(super) shape: Shape,
     pub(super) is_high_quality: bool,
+    /// Whether it reads a liquid's flow, which carries the texture along and foams.
+    pub(super) is_flowing: bool,
 }
 
 impl Paint {
@@ -138,6 +140,11 @@ impl Pass {
         if matches!(self, Self::Cutout | Self::ShellSolids) { Self::CutoutDepth } else { Self::Depth }
     }
 
+    /// Whether a liquid's flow makes any difference to it.
+    pub(super) fn shows_flow(self) -> bool {
+        matches!(self, Self::Solid | Self::Body)
+    }
+
     /// Whether its draws must run from far to near.
     pub(super) fn is_sorted(self) -> bool {
         (Self::FarSide..=Self::NearSide).contains(&self)
@@ -147,11 +154,13 @@ impl Pass {
 impl Key {
     /// Every key of one quality.
     pub(super) fn all(is_high_quality: bool) -> impl Iterator<Item = Self> {
-        Paint::ALL.into_iter().flat_map(move |paint| {
-            let key = move |shape, &pass| Self { pass, paint, shape, is_high_quality };
+        let still = Paint::ALL.into_iter().flat_map(move |paint| {
+            let key = move |shape, &pass| Self { pass, paint, shape, is_high_quality, is_flowing: false };
             let passes = move |&shape| paint.passes(is_high_quality).iter().map(move |pass| key(shape, pass));
             paint.shapes().iter().flat_map(passes)
-        })
+        });
+        let flowing = still.clone().filter(|key| key.paint == Paint::Liquid && key.pass.shows_flow());
+        still.chain(flowing.map(|key| Self { is_flowing: true, ..key }))
     }
 
     /// The names of its vertex and fragment shaders.
@@ -164,6 +173,8 @@ impl Key {
             (Shape::Quads, _) if is_depth => "quad_depth_vertex",
             (Shape::Blocks, _) if is_depth => "block_depth_vertex",
             (Shape::Blocks, _) => "block_vertex",
+            (Shape::Smooth, _) if self.is_flowing => "flowing_smooth_vertex",
+            (Shape::Quads, _) if self.is_flowing => "flowing_quad_vertex",
             (Shape::Unwrapped, _) => "unwrapped_vertex",
             (Shape::Smooth, _) => "smooth_vertex",
             (Shape::Quads, _) => "quad_vertex",
@@ -192,7 +203,7 @@ impl Key {
     }
 
     /// The values of the overrides in `shaders/common.wgsl`.
-    pub(super) fn constants(self) -> [(&'static str, f64); 6] {
+    pub(super) fn constants(self) -> [(&'static str, f64); 7] {
         let least_alpha = match self.pass {
             Pass::CutoutDepth | Pass::Cutout => 0.5,
             Pass::Body if self.paint == Paint::Tinted => 0.1,
@@ -202,6 +213,7 @@ impl Key {
         [
             ("paint", f64::from(self.paint as u8)),
             ("is_voxel", f64::from(self.shape == Shape::Quads)),
+            ("is_flowing", f64::from(self.is_flowing)),
             ("least_alpha", least_alpha),
             ("is_translucent", f64::from(matches!(self.pass, Pass::FarSide | Pass::Body | Pass::NearSide))),
             ("is_faded", f64::from(self.pass == Pass::Faded)),

@@ -89,7 +89,8 @@ impl Pipelines {
             .get_or_insert_with(|| self.gpu.shader(shaders::scene(key.is_high_quality)));
         let constants = &key.constants();
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
-        let ((vertex_entry, fragment_entry), (buffers, topology)) = (key.entry_points(), key.shape.layout());
+        let ((vertex_entry, fragment_entry), (buffers, topology)) =
+            (key.entry_points(), key.shape.layout(key.is_flowing));
         let (format, count) = match key.pass {
             Pass::Depth | Pass::CutoutDepth => (None, 1),
             Pass::Tint => (Some(TINT_FORMAT), 1),
@@ -132,7 +133,7 @@ const fn packed(step_mode: VertexStepMode, attributes: &'static [wgpu::VertexAtt
 }
 
 impl Shape {
-    fn layout(self) -> (&'static [VertexBuffer], wgpu::PrimitiveTopology) {
+    fn layout(self, is_flowing: bool) -> (&'static [VertexBuffer], wgpu::PrimitiveTopology) {
         use VertexStepMode::{Instance, Vertex};
         use wgpu::PrimitiveTopology::{TriangleList, TriangleStrip};
         const UNWRAPPED: &[VertexBuffer] = &[
@@ -143,14 +144,18 @@ impl Shape {
         const QUADS: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Uint32x2])];
         const BLOCKS: &[VertexBuffer] =
             &[packed(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x2, 2 => Snorm8x4, 3 => Uint16x2])];
+        const FLOW: VertexBuffer = packed(Vertex, &vertex_attr_array![2 => Snorm8x4]);
+        const FLOWING_SMOOTH: &[VertexBuffer] =
+            &[packed(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32x3]), FLOW];
+        const FLOWING_QUADS: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Uint32x2]), FLOW];
         const FLAT: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Float32x2, 1 => Float32])];
         const LINES: &[VertexBuffer] =
             &[packed(Instance, &vertex_attr_array![0 => Float32x3, 1 => Float32x3, 2 => Unorm8x4, 3 => Float32])];
         const SKY: &[VertexBuffer] = &[packed(Vertex, &vertex_attr_array![0 => Float32x3, 1 => Float32, 2 => Uint32])];
         match self {
             Self::Unwrapped => (UNWRAPPED, TriangleList),
-            Self::Smooth => (SMOOTH, TriangleList),
-            Self::Quads => (QUADS, TriangleList),
+            Self::Smooth => (if is_flowing { FLOWING_SMOOTH } else { SMOOTH }, TriangleList),
+            Self::Quads => (if is_flowing { FLOWING_QUADS } else { QUADS }, TriangleList),
             Self::Blocks => (BLOCKS, TriangleList),
             Self::Flat => (FLAT, TriangleList),
             Self::Lines => (LINES, TriangleStrip),

@@ -4,12 +4,12 @@ use glam::Mat4;
 
 use super::Picture;
 use super::bounds::{Bounds, Patch};
-use super::layers::{self, Translucent};
+use super::layers::{self, Strata, Translucent};
 use super::passes::{Key, Paint, Pass, Shape};
 use super::quads::{Facings, Viewpoint};
 use super::uploads::shape_of;
 use crate::blocks::Opacity;
-use crate::scene::frame::{Item, Material};
+use crate::scene::frame::{Geometry, Item, Material};
 use crate::scene::peephole::Peephole;
 use crate::scene::sight::Sight;
 use crate::scene::texture_id::TextureId;
@@ -72,13 +72,17 @@ impl Plan {
         let [sun, eye] = [shadow_from_world, picture.view.clip_from_world].map(Viewpoint::of);
         let mut plan = Self { opacities: items.iter().map(|item| sight.opacity(item)).collect(), ..Self::default() };
         let (mut solids, mut on_top, mut translucents) = (Vec::new(), Vec::new(), Vec::new());
+        let mut strata = Strata::default();
         for (index, item) in items.iter().enumerate().filter(|(_, item)| !item.hidden) {
             let Some(bounds) = bounds_of(item) else { continue };
             let shape = shape_of(&item.geometry);
             let is_in_the_way =
                 plan.opacities[index] < 1.0 || (shape == Shape::Blocks && peephole.may_reach(&bounds.as_box()));
             let Treatment { paint, shadow, passes } = treatment(picture, item, is_in_the_way);
-            let key = |pass| Key { pass, paint, shape, is_high_quality };
+            let has_flow = matches!(&item.geometry, Geometry::Surface(surface) if !surface.flow.is_empty());
+            let key =
+                |pass: Pass| Key { pass, paint, shape, is_high_quality, is_flowing: has_flow && pass.shows_flow() };
+            let stratum = strata.of(item);
             let draw = |pass, is_coarse, viewpoint: Viewpoint| Draw {
                 item: Some(index),
                 key: key(pass),
@@ -100,14 +104,14 @@ impl Plan {
                 match pass {
                     Pass::OnTop => on_top.push(draw(pass)),
                     _ if pass.is_sorted() => {
-                        translucents.push(Translucent { draw: draw(pass), anchor: item.anchor, bounds, patch })
+                        translucents.push(Translucent { draw: draw(pass), anchor: item.anchor, stratum, bounds, patch })
                     }
                     _ => solids.push(draw(pass)),
                 }
             }
         }
         if picture.settings.background == Background::Sky {
-            let key = Key { pass: Pass::Sky, paint: Paint::Sky, shape: Shape::Sky, is_high_quality };
+            let key = Key { pass: Pass::Sky, paint: Paint::Sky, shape: Shape::Sky, is_high_quality, is_flowing: false };
             solids.push(Draw { item: None, key, is_coarse: false, facings: Facings::ALL });
         }
         // Like draws go together, since every change of pipeline or texture costs.
@@ -128,7 +132,7 @@ impl Plan {
 impl Draw {
     /// The same item in another pass, if its paint has that pass.
     pub(super) fn in_pass(self, pass: Pass) -> Option<Self> {
-        let key = Key { pass, ..self.key };
+        let key = Key { pass, is_flowing: self.key.is_flowing && pass.shows_flow(), ..self.key };
         key.paint.passes(key.is_high_quality).contains(&pass).then_some(Self { key, ..self })
     }
 }

@@ -11,7 +11,7 @@ use wgpu::util::DeviceExt;
 
 use super::Gpu;
 use super::bounds::Bounds;
-use crate::mesh::{FACE_COUNT, Quad};
+use crate::mesh::{FACE_COUNT, Flow, Quad};
 
 /// The triangles of a quad, by the corners that `shaders/geometry.wgsl` makes of it.
 const TRIANGLES: [u16; 6] = [0, 1, 2, 2, 1, 3];
@@ -58,14 +58,24 @@ impl Viewpoint {
 impl Runs {
     /// Replaces `sorted` with the `quads` in the order of their directions.
     pub(super) fn sort(quads: &[Quad], sorted: &mut Vec<Corners>) -> Self {
+        Self::sort_beside(quads, quads.iter().map(|&quad| [quad; 4]), sorted)
+    }
+
+    /// Replaces `sorted` with the flow at the corners of the `quads`, in the same order and as the shader numbers those.
+    pub(super) fn sort_flow(quads: &[Quad], flow: &[Flow], sorted: &mut Vec<[Flow; 4]>) {
+        Self::sort_beside(quads, flow.as_chunks().0.iter().map(|&[a, b, c, d]| [a, b, d, c]), sorted);
+    }
+
+    /// There is one of the `values` for each quad.
+    fn sort_beside<T: Clone + Default>(quads: &[Quad], values: impl Iterator<Item = T>, sorted: &mut Vec<T>) -> Self {
         let (mut places, mut total) = ([0; FACE_COUNT], 0);
         quads.iter().for_each(|quad| places[quad.face()] += 1);
         for place in &mut places {
             total += std::mem::replace(place, total);
         }
-        sorted.resize(quads.len(), Corners::default());
-        for &quad in quads {
-            sorted[places[quad.face()] as usize] = [quad; 4];
+        sorted.resize(quads.len(), T::default());
+        for (quad, value) in quads.iter().zip(values) {
+            sorted[places[quad.face()] as usize] = value;
             places[quad.face()] += 1;
         }
         Self(places)
@@ -87,10 +97,11 @@ impl QuadIndices {
         Self(gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage }))
     }
 
-    /// Draws some `runs` of the quads whose [`Corners`] are in `buffer`.
+    /// Draws some `runs` of the quads whose [`Corners`] are in `buffer`, with their `flow` if they have any.
     pub(super) fn draw(
         &self,
         buffer: &wgpu::Buffer,
+        flow: Option<&wgpu::Buffer>,
         runs: impl Iterator<Item = Range<u32>>,
         pass: &mut wgpu::RenderPass,
     ) {
@@ -98,6 +109,9 @@ impl QuadIndices {
         for run in runs {
             for first in run.clone().step_by(LONGEST_DRAW as usize) {
                 pass.set_vertex_buffer(0, buffer.slice(u64::from(first) * size_of::<Corners>() as u64..));
+                if let Some(flow) = flow {
+                    pass.set_vertex_buffer(1, flow.slice(u64::from(first) * size_of::<[Flow; 4]>() as u64..));
+                }
                 pass.draw_indexed(0..(run.end - first).min(LONGEST_DRAW) * TRIANGLES.len() as u32, 0, 0..1);
             }
         }

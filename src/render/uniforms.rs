@@ -27,6 +27,8 @@ const FOG_DEPTH: f32 = 70.0;
 const BUILD_FOG_DEPTH: f32 = 6.0;
 /// Line widths are given for a picture of this height.
 const LINE_REFERENCE_HEIGHT: f32 = 720.0;
+/// A flowing texture starts afresh after this many ticks, as in `shaders/geometry.wgsl`.
+const FLOW_TICKS: u64 = 36;
 const MOST_GLOWS: usize = 6;
 const LAMP_LIGHT: Vec3 = vec3(1.0, 0.24, 0.2);
 /// The light of a glow of strength 1, close to it.
@@ -60,7 +62,8 @@ pub(super) struct Globals {
     sun: Vec3,
     fog_depth: f32,
     size: Vec2,
-    padding: Vec2,
+    flow_phase: f32,
+    padding: f32,
     /// The position and the colour of each.
     glows: [[Vec4; 2]; MOST_GLOWS],
     peephole: Vec4,
@@ -102,6 +105,7 @@ impl Globals {
             longest_shift: longest_shift(view) * picture.detail.scale,
             sun,
             fog_depth: FOG_DEPTH + BUILD_FOG_DEPTH * build_radius,
+            flow_phase: ((picture.frame.tick % FLOW_TICKS) as f32 - picture.lag) / FLOW_TICKS as f32,
             peephole: peephole.subject.extend(peephole.radius),
             size: picture.drawn_size().as_vec2(),
             ..Self::zeroed()

@@ -15,7 +15,7 @@ use super::pipelines::Layouts;
 use super::plan::Draw;
 use super::quads::{Corners, Facings, QuadIndices, Runs};
 use crate::field::BitGrid;
-use crate::mesh::{Mesh, Quad};
+use crate::mesh::{Flow, Mesh, Quad};
 use crate::scene::frame::{Frame, Geometry, Item, Line, MovingMesh};
 
 /// The width of the textures that hold occluders, as `shaders/geometry.wgsl` has it.
@@ -57,7 +57,7 @@ impl<T> Resident<T> {
     }
 }
 
-/// Geometry as bytes: its vertices, quads or lines, its motion, its indices and its coarse indices. Any may be empty.
+/// Geometry as bytes: its vertices, quads or lines, its motion or flow, its indices and its coarse indices. Any may be empty.
 struct Streams<'a> {
     shape: Shape,
     source: Arc<dyn Any + Send + Sync>,
@@ -75,9 +75,15 @@ fn streams(geometry: &Geometry) -> Streams<'_> {
         }
         Geometry::Surface(surface) if surface.quads.is_empty() => {
             let Mesh { vertices, indices } = &surface.triangles;
-            (Shape::Smooth, surface.clone(), [cast_slice(vertices), &[], cast_slice(indices), &[]])
+            (
+                Shape::Smooth,
+                surface.clone(),
+                [cast_slice(vertices), cast_slice(&surface.flow), cast_slice(indices), &[]],
+            )
         }
-        Geometry::Surface(surface) => (Shape::Quads, surface.clone(), [cast_slice(&surface.quads), &[], &[], &[]]),
+        Geometry::Surface(surface) => {
+            (Shape::Quads, surface.clone(), [cast_slice(&surface.quads), cast_slice(&surface.flow), &[], &[]])
+        }
         Geometry::Blocks(mesh) => {
             (Shape::Blocks, mesh.clone(), [cast_slice(&mesh.vertices), &[], cast_slice(&mesh.indices), &[]])
         }
@@ -102,7 +108,7 @@ impl Streams<'_> {
     /// How many bytes each takes on the device.
     fn sizes(&self) -> [u64; 4] {
         let growth = if self.shape == Shape::Quads { size_of::<Corners>() / size_of::<Quad>() } else { 1 };
-        self.bytes.map(|bytes| (bytes.len() * growth) as u64)
+        std::array::from_fn(|stream| (self.bytes[stream].len() * if stream == 0 { growth } else { 1 }) as u64)
     }
 }
 
@@ -118,12 +124,16 @@ struct Upload {
 }
 
 impl Upload {
-    /// `sorted_quads` is working memory.
-    fn new(gpu: &Gpu, geometry: &Geometry, spare: Option<Self>, sorted_quads: &mut Vec<Corners>) -> Self {
+    fn new(gpu: &Gpu, geometry: &Geometry, spare: Option<Self>, sorted: &mut SortedQuads) -> Self {
         let (Streams { shape, mut bytes, .. }, mut runs) = (streams(geometry), Runs::default());
         if shape == Shape::Quads {
-            runs = Runs::sort(cast_slice(bytes[0]), sorted_quads);
-            bytes[0] = cast_slice(sorted_quads);
+            let quads = cast_slice(bytes[0]);
+            runs = Runs::sort(quads, &mut sorted.corners);
+            bytes[0] = cast_slice(&sorted.corners);
+            if !bytes[1].is_empty() {
+                Runs::sort_flow(quads, cast_slice(bytes[1]), &mut sorted.flow);
+                bytes[1] = cast_slice(&sorted.flow);
+            }
         }
         Self {
             buffers: write_buffers(gpu, spare.map(|spare| spare.buffers), bytes),
@@ -133,9 +143,16 @@ impl Upload {
     }
 }
 
+/// Working memory.
+#[derive(Default)]
+struct SortedQuads {
+    corners: Vec<Corners>,
+    flow: Vec<[Flow; 4]>,
+}
+
 pub(super) struct Uploads {
     buffers: Resident<Upload>,
-    sorted_quads: Vec<Corners>,
+    sorted_quads: SortedQuads,
     quad_indices: QuadIndices,
     occluders: Resident<(wgpu::Texture, wgpu::BindGroup)>,
     no_occluders: wgpu::BindGroup,
@@ -145,7 +162,7 @@ impl Uploads {
     pub(super) fn new(gpu: &Gpu, layouts: &Layouts) -> Self {
         Self {
             buffers: Resident::new(),
-            sorted_quads: Vec::new(),
+            sorted_quads: SortedQuads::default(),
             quad_indices: QuadIndices::new(gpu),
             occluders: Resident::new(),
             no_occluders: occluder_texture(gpu, layouts, 1).1,
@@ -205,7 +222,7 @@ impl Uploads {
         let [vertices, motion, indices, coarse_indices] = buffers;
         if let (Shape::Quads, Some(corners)) = (streams.shape, vertices) {
             let facings = if draw.key.culled_face() == Some(wgpu::Face::Back) { draw.facings } else { Facings::ALL };
-            return self.quad_indices.draw(corners, runs.of(facings), pass);
+            return self.quad_indices.draw(corners, motion.as_ref(), runs.of(facings), pass);
         }
         for (slot, buffer) in (0..).zip([vertices, motion].into_iter().flatten()) {
             pass.set_vertex_buffer(slot, buffer.slice(..));

@@ -15,6 +15,12 @@ pub(crate) enum TextureId {
     Water,
     Lava,
     Gel,
+    /// The custom kind of liquid, until the user gives it a fluid.
+    Potion,
+    /// What gel leaves on a face.
+    Coat,
+    Steam,
+    Bucket,
     GrassTop,
     GrassSide,
     Dirt,

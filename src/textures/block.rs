@@ -21,7 +21,7 @@ const GLOWING_WORDS: [&str; 3] = ["lava", "magma", "molten"];
 pub(super) const LEAF_SHADE: [u8; 4] = [48, 56, 44, 255];
 
 pub(super) fn is_liquid(id: TextureId) -> bool {
-    matches!(id, TextureId::Fluid | TextureId::Water | TextureId::Lava | TextureId::Gel)
+    matches!(id, TextureId::Fluid | TextureId::Water | TextureId::Lava | TextureId::Gel | TextureId::Potion)
 }
 
 /// Reads a texture that the user has no settings for, from the file at `path`.

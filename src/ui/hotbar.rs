@@ -111,6 +111,8 @@ pub(super) enum Tool {
     Knife,
     Slime,
     Bucket(LiquidKind),
+    /// The empty bucket.
+    Scoop,
 }
 
 impl Tool {
@@ -125,7 +127,6 @@ impl Tool {
 
     /// Its name, and what it does.
     fn describe(&self) -> (String, &'static str) {
-        const POURS: &str = "Hold the button down to pour. All the free liquid turns into what was last poured.";
         let (name, help) = match self {
             Self::Block(block) => {
                 return (describe(block).0, "Click to place it, or drag to lay a row. B picks another.");
@@ -137,9 +138,17 @@ impl Tool {
             }
             Self::Knife => ("Knife", "Swipe across a jelly to cut it. M makes it whole again."),
             Self::Slime => ("New slime", "Click to drop one in."),
-            Self::Bucket(LiquidKind::Water) => ("Water", POURS),
-            Self::Bucket(LiquidKind::Gel) => ("Gel", POURS),
-            Self::Bucket(LiquidKind::Lava) => ("Lava", POURS),
+            Self::Bucket(LiquidKind::Water) => {
+                ("Water", "Hold the button down to pour. It sets lava into stone, and washes gel off.")
+            }
+            Self::Bucket(LiquidKind::Gel) => {
+                ("Gel", "Hold the button down to pour. Whatever it lands on turns bouncy.")
+            }
+            Self::Bucket(LiquidKind::Lava) => ("Lava", "Hold the button down to pour. It melts jelly."),
+            Self::Bucket(LiquidKind::Custom) => {
+                ("Your own fluid", "Hold the button down to pour. Its sliders are under Liquid.")
+            }
+            Self::Scoop => ("Empty bucket", "Hold the button down to scoop liquid up."),
         };
         (name.to_owned(), help)
     }
@@ -153,6 +162,7 @@ impl Tool {
             Self::Soften => &["click blocks to make them jelly", "click a jelly to drive it"],
             Self::Knife => &["swipe across a jelly to cut it", "M merge", "1 is the hand"],
             Self::Slime => &["click to drop a slime in", "right-drag to orbit", "1 is the hand"],
+            Self::Scoop => &["hold the button to scoop", "right-drag to orbit", "1 is the hand"],
             Self::Bucket(_) => &["hold the button to pour", "right-drag to orbit", "1 is the hand"],
         }
     }
@@ -168,6 +178,8 @@ impl Tool {
             Self::Bucket(LiquidKind::Water) => (BUCKET, [56, 118, 232]),
             Self::Bucket(LiquidKind::Gel) => (BUCKET, [90, 214, 96]),
             Self::Bucket(LiquidKind::Lava) => (BUCKET, [244, 112, 24]),
+            Self::Bucket(LiquidKind::Custom) => (BUCKET, [204, 84, 214]),
+            Self::Scoop => (BUCKET, [70, 72, 80]),
         };
         ui.painter().add(pixels(icon, Color32::from_rgb(red, green, blue), slot));
     }
@@ -188,8 +200,9 @@ impl Default for Hotbar {
         let [first, second] = ["stone_bricks", "oak_planks"].map(|name| Tool::Block(Block::known(name)));
         let buckets = [LiquidKind::Water, LiquidKind::Lava, LiquidKind::Gel].map(Tool::Bucket);
         let tools = [Tool::Hand, first, second, Tool::Pickaxe, Tool::Soften, Tool::Knife, Tool::Slime];
+        let slots = tools.into_iter().chain(buckets).chain([Tool::Scoop, Tool::Bucket(LiquidKind::Custom)]).collect();
         let (picker, icons) = Default::default();
-        Self { slots: tools.into_iter().chain(buckets).collect(), chosen: 0, block_slot: 1, picker, icons }
+        Self { slots, chosen: 0, block_slot: 1, picker, icons }
     }
 }
 

@@ -15,6 +15,7 @@ use crate::scene::framing::Extent;
 use crate::settings::schema::Kind;
 use crate::world::World;
 use crate::world::draw::FrameBuilder;
+use crate::world::pool::LiquidKind;
 use crate::world::script::Action;
 use crate::world::settings::SCHEMA;
 
@@ -291,15 +292,30 @@ fn sheets_are_added_and_removed_under_stage() {
 fn the_hotbar_chooses_what_a_click_does() {
     let mut harness = open("scene = 'slime'", 700.0);
     let (from, to) = (egui::pos2(800.0, 450.0), egui::pos2(850.0, 450.0));
-    for tool in ["New slime", "Lava", "Hand"] {
+    for tool in ["New slime", "Lava", "Empty bucket", "Hand"] {
         click(&mut harness, tool);
         drag(&mut harness, from, to);
     }
     let action = |request: &Request| if let Request::Act(entry) = request { entry.action } else { None };
     let actions: Vec<_> = harness.state().requests.iter().filter_map(action).collect();
-    assert_eq!(actions, [Action::Spawn, Action::Pour, Action::Pull, Action::Release]);
-    let sets_lava = |request: &Request| matches!(request, Request::Act(entry) if entry.set.get("pool.kind") == Some(&"lava".into()));
-    assert!(harness.state().requests.iter().any(sets_lava));
+    let [pull, release] = [Action::Pull, Action::Release];
+    assert_eq!(actions, [Action::Spawn, Action::Pour, pull, release, Action::Scoop, pull, release]);
+    let pours_lava = |request: &Request| matches!(request, Request::Act(entry) if entry.kind == Some(LiquidKind::Lava));
+    assert!(harness.state().requests.iter().any(pours_lava));
+}
+
+#[test]
+fn a_bucket_pours_on_the_jelly_that_it_points_at_and_under_a_roof() {
+    let roof = "stage.blocks = [{ min = [-0.6, 1.8, -0.6], max = [0.6, 2, 0.6] }]";
+    for (stage, heights) in [("", 2.0..2.7), (roof, 1.0..1.8)] {
+        let mut harness = open(&format!("scene = 'slime'\nscript = []\ncamera.pitch = 10\n{stage}"), 700.0);
+        click(&mut harness, "Water");
+        let at = harness.state().view.unwrap().pixel(glam::Vec3::Y * 0.8).unwrap();
+        drag(&mut harness, egui::pos2(at.x, at.y), egui::pos2(at.x + 1.0, at.y));
+        let to = |request: &Request| if let Request::Act(entry) = request { entry.to } else { None };
+        let [x, y, z] = harness.state().requests.iter().find_map(to).unwrap();
+        assert!(x.abs() < 0.55 && z.abs() < 0.55 && heights.contains(&y), "{x}, {y}, {z}");
+    }
 }
 
 #[test]

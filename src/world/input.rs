@@ -33,7 +33,7 @@ impl World {
             }
             self.sculpt(action, to);
             let (normal, model) = (entry.normal.unwrap_or_default().into(), entry.model.as_deref().unwrap_or_default());
-            self.command_parts(Command { action, part: entry.part, to, normal, model });
+            self.command_parts(Command { action, part: entry.part, kind: entry.kind, to, normal, model });
         }
         if let Some(recording) = &mut self.recording {
             recording.script.extend(entry.without_looks().map(|entry| Entry { tick: self.tick, ..entry }));

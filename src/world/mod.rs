@@ -38,7 +38,6 @@ use crate::model::Shelf;
 use crate::physics::cloth::Cloth;
 use crate::physics::contact::Colliders;
 use crate::physics::hash::StateHash;
-use crate::physics::liquid::Liquid;
 use crate::physics::space::Space;
 use crate::world::settings::{Character, Settings};
 use blocks::Site;
@@ -150,6 +149,7 @@ impl World {
             self.apply(entry);
         }
         self.step_parts();
+        self.let_liquid_act();
         self.follow_subject();
         self.swing_camera();
         self.playhead.advance(&self.settings.inspector);
@@ -195,8 +195,8 @@ impl World {
     }
 
     /// The free liquid.
-    pub(crate) fn liquid(&self) -> Option<&Liquid> {
-        self.parts.pool.as_ref().map(|pool| &self.space[pool.liquid])
+    pub(crate) fn liquid(&self) -> Option<pool::FreeLiquid<'_>> {
+        self.parts.pool.as_ref().map(|pool| pool.liquid(&self.space))
     }
 
     /// A fingerprint of the simulated state.

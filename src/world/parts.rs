@@ -9,7 +9,7 @@ use super::blocks::Blocks;
 use super::cloth::{Banners, CapePart, Sheets};
 use super::lamp::LampPart;
 use super::player::PlayerPart;
-use super::pool::Pool;
+use super::pool::{LiquidKind, Pool};
 use super::saved::Saved;
 use super::script::Action;
 use super::settings::Settings;
@@ -29,6 +29,7 @@ use crate::scene::frame::{Frame, Grabbable};
 pub(super) struct Command<'a> {
     pub(super) action: Action,
     pub(super) part: Option<Grabbable>,
+    pub(super) kind: Option<LiquidKind>,
     pub(super) to: Vec3,
     pub(super) normal: Vec3,
     pub(super) model: &'a str,

@@ -11,6 +11,7 @@ use crate::characters::slime::SlimeSettings;
 use crate::model::Source;
 use crate::scene::frame::Grabbable;
 use crate::settings::Edits;
+use crate::world::pool::LiquidKind;
 
 /// How far from the origin a script may point, in blocks. Beyond it `f32` is too coarse for cloth.
 pub(crate) const REACH: f32 = 10_000.0;
@@ -47,6 +48,7 @@ choices! {
         Redo,
         Repeat,
         Pour,
+        Scoop,
         Drain,
         Cut,
         Place,
@@ -79,6 +81,8 @@ pub(crate) struct Entry {
     pub(crate) action: Option<Action>,
     /// What `grab` takes hold of.
     pub(crate) part: Option<Grabbable>,
+    /// What `pour` pours, in place of `pool.kind`.
+    pub(crate) kind: Option<LiquidKind>,
     /// The point of the world that the action concerns.
     #[schemars(inner(range(min = -REACH, max = REACH)))]
     pub(crate) to: Option<[f32; 3]>,
@@ -140,7 +144,15 @@ impl Entry {
     pub(crate) fn check(&self) -> Result<(), String> {
         let needs_point = matches!(
             self.action,
-            Some(Action::Teleport | Action::Spawn | Action::Grab | Action::Pull | Action::Pour | Action::Cut)
+            Some(
+                Action::Teleport
+                    | Action::Spawn
+                    | Action::Grab
+                    | Action::Pull
+                    | Action::Pour
+                    | Action::Scoop
+                    | Action::Cut
+            )
         ) || self
             .action
             .is_some_and(|action| action.tool().is_some() || action.builds() || action == Action::Drive);
@@ -156,6 +168,7 @@ impl Entry {
                 "`grab` needs a `part`: `slime`, `cape`, `banner`, `tank`, `lamp` or `pool`"
             }
             Self { part: Some(_), .. } if !grabs => "`part` goes with the action `grab`",
+            Self { kind: Some(_), action, .. } if *action != Some(Action::Pour) => "`kind` goes with the action `pour`",
             _ if cuts && !has_normal => "`cut` needs `normal = [x, y, z]`, square to the blade and not all zero",
             Self { normal: Some(_), .. } if !cuts => "`normal` goes with the action `cut`",
             Self { model: Some(_), action, .. } if *action != Some(Action::Spawn) => {

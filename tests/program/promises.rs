@@ -119,6 +119,18 @@ fn a_world_of_format_2_opens_with_all_its_things() {
 }
 
 #[test]
+fn a_world_with_several_kinds_of_liquid_opens_with_them_and_exports_each() {
+    let (folder, saved) = (Folder::new(), include_str!("../fixtures/format-2-kinds.toml"));
+    folder.write("old.toml", saved);
+    let counts = &folder.json_lines("simulate old.toml")[0]["pool"]["counts"];
+    assert_eq!(*counts, serde_json::json!({ "water": 100, "gel": 64, "lava": 64, "custom": 38 }));
+    folder.run("export old.toml --part pool -o pool.obj");
+    let obj = std::fs::read_to_string(folder.path("pool.obj")).unwrap();
+    assert_eq!(obj.lines().filter(|line| line.starts_with("usemtl")).count(), 4);
+    open_and_run(saved);
+}
+
+#[test]
 fn a_preset_of_32_mib_opens_with_its_script_in_one_list() {
     let (folder, padding) = (Folder::new(), " ".repeat(8000));
     let entries: String = (0..4180).map(|tick| format!("{{ tick = {tick} }},{padding}\n")).collect();

@@ -289,3 +289,26 @@ fn a_body_of_any_shape_dives_into_water_without_being_thrown_back_and_floats_to_
     assert!(lowest(space.soft_body(id).unwrap().positions()) > 0.1, "it has sunk to {rest}");
     assert!(rebound - rest < (3.5 - rest) / 3.0, "it rose to {rebound}, and rests at {rest}");
 }
+
+#[test]
+fn a_liquid_of_several_kinds_keeps_them_through_saving_and_meshes_each() {
+    let mut space = Space::new();
+    let id = space.add_liquid(Liquid::new(LiquidKind::Water, 0.1).unwrap());
+    space.fill(id, [0.0; 3], [0.4; 3], [0.0; 3]).unwrap();
+    let liquid = space.liquid_mut(id).unwrap();
+    let lava = liquid.add_kind(LiquidKind::Lava, 2500.0).unwrap();
+    liquid.fill_with(lava).unwrap();
+    let refusals =
+        [liquid.add_kind(LiquidKind::Gel, f32::NAN).map(drop), liquid.set_density(2, 900.0), liquid.fill_with(2)];
+    assert!(refusals.into_iter().all(|refusal| refusal.unwrap_err().kind() == ErrorKind::OutOfRange));
+    space.fill(id, [0.0, 0.3, 0.0], [0.4, 0.2, 0.4], [0.0; 3]).unwrap();
+
+    let saved = space.save();
+    let mut loaded = Space::load(&saved).unwrap();
+    assert!(loaded.save().contains(r#""density":2500.0"#) && Space::load(&saved.replace("1,1]", "1,2]")).is_err());
+    let (liquid, mut mesh) = (loaded.liquid_mut(id).unwrap(), wobblebox::Mesh::default());
+    assert!(liquid.kinds().zip(liquid.positions()).all(|(kind, [_, y, _])| (kind == lava) == (y > 0.2)));
+    liquid.mesh_kind(lava, wobblebox::Mesher::Smooth, 0.05, &mut mesh).unwrap();
+    assert!(!mesh.positions.is_empty() && mesh.positions.iter().all(|&[_, y, _]| y > 0.1));
+    assert_eq!((0..9).filter(|_| liquid.add_kind(LiquidKind::Gel, 1500.0).is_ok()).count(), 6);
+}

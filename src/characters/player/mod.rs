@@ -24,7 +24,7 @@ use crate::physics::space::{Deflection, Space};
 /// One texture pixel of the skin and the cape, in blocks.
 pub(crate) const PIXEL: f32 = 1.0 / 16.0;
 /// The game's gravity is 32 blocks/s², which is this multiple of the base gravity.
-pub(super) const GRAVITY_SCALE: f32 = 32.0 / crate::physics::GRAVITY;
+pub(crate) const GRAVITY_SCALE: f32 = 32.0 / crate::physics::GRAVITY;
 /// The game's speeds, in blocks/s.
 pub(crate) const SPRINT_SPEED: f32 = 5.612;
 pub(super) const WALK_SPEED: f32 = 4.317;
@@ -230,6 +230,17 @@ impl Player {
         if speed > slowest {
             self.velocity.y = self.velocity.y.max(speed.min(fastest));
         }
+    }
+
+    /// Adds to the player's velocity, unless they sneak, and so bend their knees.
+    pub(crate) fn throw(&mut self, change: Vec3) {
+        if self.bounce > 0.0 {
+            self.velocity += change;
+        }
+    }
+
+    pub(crate) fn velocity(&self) -> Vec3 {
+        self.velocity
     }
 
     /// A jump works from the bottom of a bounce on, so it adds to the bounce.

@@ -266,6 +266,15 @@ impl Slimes {
         self.states.iter().map(|state| &state.form.recipe.source)
     }
 
+    /// Adds to a slime's velocity and has it let go of the ground, unless it is held.
+    pub(crate) fn throw(&mut self, id: u32, change: Vec3, space: &mut Space) {
+        for state in self.states.iter_mut().filter(|state| state.id == id && state.grab.is_none()) {
+            space[state.body].add_motion(change, Vec3::ZERO);
+            space[state.body].wake();
+            state.tacky_ticks = 0;
+        }
+    }
+
     pub(crate) fn pull(&mut self, to: Vec3, space: &mut Space) {
         self.states.iter_mut().for_each(|state| state.with_mut(space).pull(to));
     }

@@ -8,6 +8,7 @@ mod family;
 mod form;
 mod grab;
 mod hopping;
+mod melting;
 mod merging;
 mod readings;
 mod recovery;

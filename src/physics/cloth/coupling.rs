@@ -39,7 +39,6 @@ impl Body for Cloth {
             meets_edges: !self.grid.is_hung() && cell > 2.0 * self.fabric.margin(),
             is_limited: self.grid.is_hung(),
             frictions: [self.fabric.friction; 3],
-            drag: 0.0,
         }
     }
 
@@ -85,6 +84,7 @@ impl Body for Cloth {
             mobility: self.pins.mobility[pack][lane] * self.grid.count() as f32 / self.fabric.mass,
             backing: workspace.backings.get(pack).map_or(Vec3::ZERO, |backing| backing.lane(lane).normalize_or_zero()),
             strength: f32::INFINITY,
+            drag: 0.0,
         }
     }
 

@@ -84,8 +84,6 @@ pub(crate) struct Profile {
     pub(crate) is_limited: bool,
     /// Its coefficients of friction on ground, on walls and on other bodies.
     pub(crate) frictions: [f32; 3],
-    /// The rate at which a particle takes on the velocity of what it slides along, per second.
-    pub(crate) drag: f32,
 }
 
 impl Profile {
@@ -105,6 +103,8 @@ pub(crate) struct Node {
     pub(crate) backing: Vec3,
     /// The greatest force that it bears when it is pinched against that solid. Past this, it lets the other side through.
     pub(crate) strength: f32,
+    /// The rate at which it takes on the velocity of what it slides along, per second.
+    pub(crate) drag: f32,
 }
 
 /// The middle of a solid body, which no slam or spike may reach.

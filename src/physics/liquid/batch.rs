@@ -6,6 +6,7 @@
 use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, prelude::*};
 
 use super::Particle;
+use super::rates::{KindRates, Rates};
 use super::solids::Nearby;
 use crate::physics::contact::{Aabb, Points};
 use crate::physics::simd::{LANES, Pack, Wide, transposed_in_fours};
@@ -36,6 +37,11 @@ pub(super) struct Batch {
     /// Where its particles can get to before they are listed again.
     pub(super) reach: Aabb,
     pub(super) density: Lanes,
+    pub(super) foam: Lanes,
+    /// The kind of all its particles and all their neighbours, if that is known to be one. It then takes a faster path.
+    pub(super) plain_kind: Option<u8>,
+    /// The kind in each lane, unless it has a plain one.
+    pub(super) kinds: [u8; LANES],
     /// How many lanes hold a particle. The rest repeat the last one, and nothing feels them.
     pub(super) count: usize,
     /// Each lane's neighbours, itself among them, padded with `NOBODY`.
@@ -57,6 +63,9 @@ impl Default for Batch {
             is_nudged: false,
             reach: Aabb::EMPTY,
             density: [0.0; LANES],
+            foam: [0.0; LANES],
+            plain_kind: None,
+            kinds: [0; LANES],
             count: 0,
             neighbours: [[NOBODY; _]; LANES],
             slot_count: 0,
@@ -69,19 +78,45 @@ impl Batch {
     #[inline(always)]
     pub(super) fn load<S: Simd>(&mut self, simd: S, particles: &[Particle]) {
         self.count = particles.len();
-        for (row, pack) in [&mut self.position, &mut self.velocity, &mut self.pull].into_iter().enumerate() {
-            pack.store(read_row(simd, particles, row).0);
+        let (velocity, foam) = read_row(simd, particles, 1);
+        self.position.store(read_row(simd, particles, 0).0);
+        self.velocity.store(velocity);
+        self.pull.store(read_row(simd, particles, 2).0);
+        self.foam = foam.to_array();
+    }
+
+    /// `faded` is the foam that they have lost since they were loaded.
+    #[inline(always)]
+    pub(super) fn store<S: Simd>(&self, simd: S, faded: f32, particles: &mut [Particle]) {
+        let (mut places, mut speeds) = ([[0.0; 4]; LANES], [[0.0; 4]; LANES]);
+        write_rows(self.position.load(simd), self.density.simd_into(simd), &mut places);
+        write_rows(self.velocity.load(simd), (f32x16::load_array(simd, self.foam) - faded).max(0.0), &mut speeds);
+        for ((particle, place), speed) in particles.iter_mut().zip(places).zip(speeds) {
+            particle.rows_mut()[..2].copy_from_slice(&[place, speed]);
         }
     }
 
+    pub(super) fn kind(&self, lane: usize) -> u8 {
+        self.plain_kind.unwrap_or(self.kinds[lane])
+    }
+
+    /// One of the rates of each lane's kind.
     #[inline(always)]
-    pub(super) fn store<S: Simd>(&self, simd: S, particles: &mut [Particle]) {
-        let (mut places, mut speeds) = ([[0.0; 4]; LANES], [[0.0; 4]; LANES]);
-        write_rows(self.position.load(simd), self.density.simd_into(simd), &mut places);
-        write_rows(self.velocity.load(simd), f32x16::splat(simd, 0.0), &mut speeds);
-        for ((particle, place), speed) in particles.iter_mut().zip(places).zip(speeds) {
-            particle.rows_mut()[0] = place;
-            particle.rows_mut()[1][..3].copy_from_slice(&speed[..3]);
+    pub(super) fn rate<S: Simd>(&self, simd: S, rates: &Rates, pick: impl Fn(&KindRates) -> f32) -> f32x16<S> {
+        self.by_kind(simd, |kind| pick(rates.of_kind(kind)))
+    }
+
+    /// The bit of each lane's kind, as a number.
+    #[inline(always)]
+    pub(super) fn kind_bits<S: Simd>(&self, simd: S) -> f32x16<S> {
+        self.by_kind(simd, |kind| f32::from(1_u8 << kind))
+    }
+
+    #[inline(always)]
+    fn by_kind<S: Simd>(&self, simd: S, value: impl Fn(u8) -> f32) -> f32x16<S> {
+        match self.plain_kind {
+            Some(kind) => f32x16::splat(simd, value(kind)),
+            None => f32x16::load_array(simd, std::array::from_fn(|lane| value(self.kinds[lane]))),
         }
     }
 

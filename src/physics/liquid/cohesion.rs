@@ -2,15 +2,19 @@
 //!
 //! Forces between pairs of particles would freeze a blob into a crystal before they rounded it. The picture is made in
 //! bricks, each of which has its own copy of the nodes around it, so only space that holds liquid costs anything.
+//!
+//! A particle counts in the picture by a weight, and feels a force in proportion to the same. So any two draw each other
+//! equally, and there is also a tension between kinds of different weights.
 
 use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, i32x16, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::Particle;
 use super::batch::{Lanes, Rows, read_row, write_rows};
 use super::bins::{Bin, Bins};
+use super::rates::Rates;
 use super::sharing::{Spares, shared_out};
+use super::{MOST_KINDS, Particle};
 use crate::physics::simd::{LANES, SetBits, Wide, each_axis};
 
 /// The distance between nodes, in spacings.
@@ -35,22 +39,23 @@ pub(super) struct Cohesion {
 }
 
 impl Cohesion {
-    /// Sets each particle's pull to `strength` times the slope, at where it will be after `ahead` seconds. No particle
-    /// moves further than `travel` in that time.
-    pub(super) fn pull(&mut self, level: Level, particles: &mut [Particle], strength: f32, ahead: f32, travel: f32) {
+    /// Sets each particle's pull, for where it will be after `ahead` seconds.
+    pub(super) fn pull(&mut self, level: Level, particles: &mut [Particle], rates: &Rates, ahead: f32) {
+        let (weights, travel) = (&rates.kinds.map(|own| (own.mass * own.cohesion).sqrt()), rates.speed_cap * ahead);
         self.bins.fill(particles, ORIGIN * CELL, Vec3::splat(OWNED as f32 * CELL), APRON as f32 * CELL + travel);
         self.pulls.resize_with(self.pulls.len().max(self.bins.len()), Vec::new);
         let (bins, bricks, pulls) = (&self.bins, &self.bricks, &mut self.pulls[..self.bins.len()]);
         shared_out(pulls.par_iter_mut().enumerate(), particles.len()).for_each(|(index, pulls)| {
             bricks.lend(
                 Brick::new,
-                |brick| dispatch!(level, simd => brick.find_pulls(simd, particles, bins.get(index), ahead, pulls)),
+                |brick| dispatch!(level, simd => brick.find_pulls(simd, particles, bins.get(index), weights, ahead, pulls)),
             );
         });
         // A node holds the particles of a whole cell, and the slope is a difference across two cells.
-        let scale = strength / (CELL.powi(3) * 2.0 * CELL);
+        let scales = rates.kinds.map(|own| (own.cohesion / own.mass).sqrt() / (CELL.powi(3) * 2.0 * CELL));
         for &(index, slope) in pulls.iter().flatten() {
-            particles[index as usize].pull = slope * scale;
+            let particle = &mut particles[index as usize];
+            particle.pull = slope * scales[usize::from(particle.kind) % MOST_KINDS];
         }
     }
 }
@@ -83,13 +88,14 @@ impl Brick {
         simd: S,
         particles: &[Particle],
         bin: Bin,
+        weights: &[f32; MOST_KINDS],
         ahead: f32,
         pulls: &mut Vec<(u32, Vec3)>,
     ) {
         pulls.clear();
         self.locate(simd, particles, bin, ahead);
         if self.located.iter().any(|group| group.owned != 0) {
-            self.deposit();
+            self.deposit(particles, weights);
             self.blur(simd);
             self.differentiate(simd);
             self.sample(simd, pulls);
@@ -117,16 +123,18 @@ impl Brick {
     }
 
     #[inline(always)]
-    fn deposit(&mut self) {
+    fn deposit(&mut self, particles: &[Particle], weights: &[f32; MOST_KINDS]) {
         let nodes = self.pictures[0].as_flattened_mut().as_flattened_mut();
         nodes.fill(0.0);
         for group in &self.located {
             for lane in SetBits(group.seen) {
                 let ([x, y, z, _], nodes) =
                     (group.shares[lane], &mut nodes[group.nodes[lane] as usize..][..CORNERS[3] + 2]);
+                let own = weights[usize::from(particles[group.first as usize + lane].kind) % MOST_KINDS];
+                let ends = [own * (1.0 - x), own * x];
                 for (row, weight) in CORNERS.into_iter().zip(row_weights(y, z)) {
-                    nodes[row] += weight * (1.0 - x);
-                    nodes[row + 1] += weight * x;
+                    nodes[row] += weight * ends[0];
+                    nodes[row + 1] += weight * ends[1];
                 }
             }
         }

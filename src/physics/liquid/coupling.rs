@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec3A};
 
 use super::rates::Rates;
-use super::{CLEARANCE, DENSITY, Liquid, Particle, bounds_of};
+use super::{CLEARANCE, Liquid, Particle, bounds_of};
 use crate::physics::Environment;
 use crate::physics::contact::{Aabb, Body, Kind, Membership, Node, Points, Profile};
 use crate::physics::simd::{self, LANES};
@@ -48,8 +48,7 @@ impl Body for Liquid {
             top_speed: if self.is_asleep() { 0.0 } else { squares.fold(0.0, f32::max).sqrt() * self.spacing },
             cell: self.spacing,
             radius: RADIUS * self.spacing,
-            substep_count: Rates::least_substeps(self.material, self.spacing, environment),
-            drag: self.material.drag / self.spacing,
+            substep_count: Rates::least_substeps(&self.mixture, self.spacing, environment),
             ..Profile::default()
         }
     }
@@ -102,14 +101,16 @@ impl Body for Liquid {
 
     fn node(&self, particle: usize) -> Node {
         let (batch, lane) = (&self.workspace.batches[particle / LANES], particle % LANES);
-        let (mass, (toward_solid, slope)) =
-            (DENSITY * self.spacing.powi(3), batch.slope.lane(lane).normalize_and_length());
+        let material = self.mixture.material(batch.kind(lane));
+        let mass = material.density * self.spacing.powi(3);
+        let (toward_solid, slope) = batch.slope.lane(lane).normalize_and_length();
         Node {
             velocity: batch.velocity.lane(lane) * self.spacing,
             mobility: mass.recip(),
             backing: if slope > FILM_SLOPE { -toward_solid } else { Vec3::ZERO },
             // The pressure is kept as a move in a substep.
             strength: FILM_SHARE * mass * batch.pressure[lane] * self.spacing / self.workspace.rates.dt.powi(2),
+            drag: material.drag / self.spacing,
         }
     }
 
@@ -121,12 +122,13 @@ impl Body for Liquid {
         self.is_touching
     }
 
-    fn end_step(&mut self, _: &Environment) -> bool {
-        self.finish()
+    fn end_step(&mut self, environment: &Environment) -> bool {
+        self.finish(environment.gravity)
     }
 
     fn stop(&mut self) {
-        self.particles.iter_mut().for_each(|particle| particle.velocity = Vec3::ZERO);
+        self.particles.iter_mut().for_each(|particle| (particle.velocity, particle.foam) = (Vec3::ZERO, 0.0));
+        self.top_speed = 0.0;
     }
 
     /// Each particle is a ball as wide as the diagonal of the cube that it stands for, so that no ray slips between them.

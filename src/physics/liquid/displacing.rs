@@ -61,15 +61,16 @@ impl Liquid {
     }
 
     fn rehouse(&mut self, displaced: &[usize], solids: &Solids, environment: &Environment) {
-        let staying = self.particles.iter().map(|particle| particle.position).filter(|&place| solids.has_room(place));
+        let staying = self.particles.iter().filter(|particle| solids.has_room(particle.position));
         let (up, waiting, seen) = (-environment.gravity.normalize_or_zero(), BTreeMap::new(), BTreeSet::new());
         let mut flood = Flood { solids, crowd: Crowd::of(staying), up, waiting, seen };
         let body = Aabb::about(Vec3::ZERO, Vec3::splat((CLEARANCE + JITTER) * self.spacing));
-        let everywhere = Obstacles::everywhere(environment.colliders, body, HORIZON * self.spacing);
         for &index in displaced {
             let particle = &mut self.particles[index];
+            let wish = particle.position * self.spacing;
+            let find = |near: Obstacles| near.free_place(wish, [Vec3::ZERO].into_iter());
             let anywhere =
-                || everywhere.free_place(particle.position * self.spacing, [Vec3::ZERO].into_iter()) / self.spacing;
+                || Obstacles::search(environment.colliders, body, HORIZON * self.spacing, wish, find) / self.spacing;
             let free = solids.way_out(particle.position).unwrap_or_else(anywhere);
             // It stays here if the liquid is shut in. The offset keeps a line of particles from coming out at one point.
             let scattered = free + (particle.quirk() - 0.5) * CLEARANCE;

@@ -3,6 +3,9 @@
 //! No step loses a particle, makes a NaN, or ends with a particle inside or through a fixed collider. Time and memory
 //! follow the number of particles, however far apart they are. docs/liquid.md gives the methods and their limits.
 //!
+//! It may hold several kinds. Density is then counted in particles and not in mass, after Solenthaler and Pajarola,
+//! "Density Contrast SPH Interfaces" (2008).
+//!
 //! Calls take and give metres. Within the module, lengths are in spacings: the distance between particles at rest.
 
 mod batch;
@@ -11,9 +14,12 @@ mod cohesion;
 mod coupling;
 mod displacing;
 mod edits;
+mod kinds;
+mod layering;
 mod neighbours;
 mod pressure;
 mod rates;
+mod regrouping;
 mod sharing;
 mod solids;
 mod sorting;
@@ -28,7 +34,9 @@ use glam::{Vec3, Vec3A};
 
 pub(crate) use self::batch::read_row;
 pub(crate) use self::bins::{Bin, Bins};
-pub(crate) use self::edits::MOST_SITES;
+pub(crate) use self::edits::{Inflow, MOST_SITES, Seed};
+use self::kinds::Mixture;
+pub(crate) use self::kinds::{KindSet, MOST_KINDS, Material};
 #[cfg(test)]
 pub(crate) use self::sharing::FEWEST_SHARED;
 pub(crate) use self::spout::Spout;
@@ -39,7 +47,7 @@ use super::hash::StateHash;
 
 /// Neighbours are listed by 16-bit indices, and the last batch of those stands for nobody.
 pub(crate) const MOST_PARTICLES: usize = 65_520;
-/// In kg/m³.
+/// That of water, in kg/m³.
 pub(crate) const DENSITY: f32 = 1000.0;
 /// No particle moves faster, in m/s.
 pub(crate) const SPEED_CAP: f32 = 15.0;
@@ -52,47 +60,27 @@ const REACH: f32 = 2.0;
 /// The sum of the kernel over a cubic lattice, which is the liquid at rest.
 const REST_SUM: f32 = 2.4746;
 
-/// What a liquid is like. The values mean the same at any spacing, as far as the spacing can resolve them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Material {
-    /// The kinematic viscosity, in m²/s.
-    pub(crate) viscosity: f32,
-    /// The stress on a solid that it slides along, over its density and its speed, in m/s.
-    pub(crate) drag: f32,
-    /// How strongly it pulls itself together, in m³/s². It is in proportion to surface tension over density.
-    pub(crate) cohesion: f32,
-    /// How strongly it clings to fixed solids, in the same units.
-    pub(crate) adhesion: f32,
-    /// How strongly neighbours hold on to each other as they part, in the same units. It draws strings.
-    pub(crate) tack: f32,
-}
-
-impl Material {
-    pub(crate) const WATER: Self = Self { viscosity: 0.012, drag: 0.35, cohesion: 0.055, adhesion: 0.03, tack: 0.0 };
-    pub(crate) const GEL: Self = Self { viscosity: 0.12, drag: 2.0, cohesion: 0.3, adhesion: 0.2, tack: 0.55 };
-    pub(crate) const LAVA: Self = Self { viscosity: 0.6, drag: 8.0, cohesion: 0.125, adhesion: 0.06, tack: 0.35 };
-
-    /// The same with its viscosity and drag multiplied by one factor, and all that holds it together by another.
-    pub(crate) fn scaled(self, thickness: f32, tension: f32) -> Self {
-        let [cohesion, adhesion, tack] = [self.cohesion, self.adhesion, self.tack].map(|own| own * tension);
-        Self { viscosity: self.viscosity * thickness, drag: self.drag * thickness, cohesion, adhesion, tack }
-    }
-}
-
-/// One particle, in spacings. Its three rows of four numbers can each be loaded at once.
+/// One particle, in spacings. It begins with three rows of four numbers, each of which can be loaded at once.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 pub(crate) struct Particle {
     pub(crate) position: Vec3,
     /// Of the liquid alone, as a share of that at rest. A lone drop has 0.4.
     pub(crate) density: f32,
-    velocity: Vec3,
-    /// How far it has soaked away, from 0 to 1.
-    soaked: f32,
+    pub(crate) velocity: Vec3,
+    /// How much it is covered, from 0 to 1: by air that it has trapped, or by a crust. That fades, and changes no motion.
+    pub(crate) foam: f32,
     /// Its acceleration by surface tension, which is held for a step.
     pull: Vec3,
     /// How many particles were added before it. It wraps round.
     serial: u32,
+    /// How far it has soaked away, from 0 to 1.
+    soaked: f32,
+    /// Tells apart what added it. The solver only carries it along.
+    pub(crate) source: u16,
+    pub(crate) kind: u8,
+    /// The other kinds that it touched at the end of its last step in a mixture.
+    pub(crate) touching: KindSet,
 }
 
 #[derive(Clone, Debug)]
@@ -100,14 +88,15 @@ pub(crate) struct Liquid {
     pub(crate) membership: Membership,
     /// In metres.
     spacing: f32,
-    material: Material,
+    mixture: Mixture,
     /// Each step sorts them, so that those which lie together are listed together.
     particles: Vec<Particle>,
     /// Always the box around the particles' centres.
     bounds: Aabb,
     next_serial: u32,
-    /// The root mean square of the particles' speeds after the last step, in m/s.
+    /// The root mean square of the particles' speeds after the last step, and the greatest of them, in m/s.
     agitation: f32,
+    top_speed: f32,
     /// Whether any of it felt a fixed solid in the last step.
     is_touching: bool,
     /// It grows whenever a particle changes.
@@ -116,16 +105,17 @@ pub(crate) struct Liquid {
 }
 
 impl Liquid {
-    /// No liquid yet. Each particle will stand for a cube with an edge of `spacing`.
+    /// No liquid yet. Each particle will stand for a cube with an edge of `spacing`. Every kind starts with this `material`.
     pub(crate) fn new(spacing: f32, material: Material) -> Self {
         Self {
             membership: Membership::default(),
             spacing,
-            material,
+            mixture: Mixture { materials: [material; _], present: KindSet::default() },
             particles: Vec::new(),
             bounds: Aabb::around([]),
             next_serial: 0,
             agitation: 0.0,
+            top_speed: 0.0,
             is_touching: false,
             revision: 0,
             workspace: Scratch::default(),
@@ -136,10 +126,20 @@ impl Liquid {
         self.spacing
     }
 
-    pub(crate) fn set_material(&mut self, material: Material) {
-        if std::mem::replace(&mut self.material, material) != material {
+    pub(crate) fn material(&self, kind: u8) -> Material {
+        *self.mixture.material(kind)
+    }
+
+    pub(crate) fn set_material(&mut self, kind: u8, material: Material) {
+        let old = std::mem::replace(&mut self.mixture.materials[usize::from(kind)], material);
+        if old != material && self.kinds().has(kind) {
             self.wake();
         }
+    }
+
+    /// Those of which it has any particles.
+    pub(crate) fn kinds(&self) -> KindSet {
+        self.mixture.present
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -169,6 +169,11 @@ impl Liquid {
         self.particles.iter().map(|particle| particle.velocity * self.spacing)
     }
 
+    /// How many particles have been added since one of its own, and with it.
+    pub(crate) fn age_of(&self, particle: &Particle) -> u32 {
+        self.next_serial.wrapping_sub(particle.serial)
+    }
+
     /// The box around all the liquid, if there is any.
     pub(crate) fn bounds(&self) -> Option<Aabb> {
         (self.count() > 0).then(|| self.bounds.grown(CLEARANCE).scaled(self.spacing))
@@ -194,13 +199,14 @@ impl Liquid {
     /// Adds all that decides its later steps, apart from its description.
     pub(crate) fn hash(&self, hash: &mut StateHash) {
         hash.add(&self.particles);
-        hash.add(&[self.agitation, f32::from(self.is_touching)]);
+        hash.add(&[self.agitation, self.top_speed, f32::from(self.is_touching)]);
         hash.add(&[self.next_serial]);
         self.membership.sleep.hash(hash);
     }
 
     fn note_edit(&mut self) {
         (self.bounds, self.revision) = (bounds_of(&self.particles), self.revision + 1);
+        self.mixture.present = self.particles.iter().map(|particle| particle.kind).collect();
         self.wake();
     }
 }
@@ -212,6 +218,8 @@ fn bounds_of(particles: &[Particle]) -> Aabb {
     Aabb { min: min.into(), max: max.into() }
 }
 
+type Numbers = [f32; size_of::<Particle>() / size_of::<f32>()];
+
 impl Particle {
     /// Its position, in one load.
     #[inline(always)]
@@ -220,17 +228,22 @@ impl Particle {
     }
 
     #[inline(always)]
-    pub(crate) fn rows(&self) -> &[[f32; 4]; 3] {
-        bytemuck::cast_ref(self)
+    pub(crate) fn rows(&self) -> &[[f32; 4]] {
+        bytemuck::cast_ref::<_, Numbers>(self).as_chunks().0
     }
 
     #[inline(always)]
-    fn rows_mut(&mut self) -> &mut [[f32; 4]; 3] {
-        bytemuck::cast_mut(self)
+    fn rows_mut(&mut self) -> &mut [[f32; 4]] {
+        bytemuck::cast_mut::<_, Numbers>(self).as_chunks_mut().0
+    }
+
+    /// Whether it has begun to soak away.
+    pub(crate) fn is_soaking(&self) -> bool {
+        self.soaked > 0.0
     }
 
     /// Three numbers from 0 to 1 that look random, and that it keeps for life.
-    fn quirk(&self) -> Vec3 {
+    pub(crate) fn quirk(&self) -> Vec3 {
         // The R3 sequence (Roberts, 2018), in 32-bit fractions.
         const STEPS: [u32; 3] = [0xd1b5_4a33, 0xabc9_8389, 0x8cb9_2ba7];
         Vec3::from(STEPS.map(|step| (step.wrapping_mul(self.serial) >> 8) as f32 / (1 << 24) as f32))

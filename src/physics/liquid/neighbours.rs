@@ -9,9 +9,9 @@ use std::ops::Range;
 use fearless_simd::{Simd, prelude::*, u16x32, u32x16};
 use glam::Vec3;
 
-use super::REACH;
 use super::batch::{Batch, FAR_AWAY, List, MOST_NEIGHBOURS, NOBODY};
 use super::sorting::Order;
+use super::{KindSet, REACH};
 use crate::physics::contact::Aabb;
 use crate::physics::simd::{LANES, Pack};
 
@@ -39,16 +39,26 @@ impl Search {
         Box::new(Self { batches: Vec::new(), coordinates: [[0.0; _]; 3], indices: [0; _], count: 0, hits: [0; _] })
     }
 
-    /// Fills the lists of the batch with this `index`. `places` are those by which the particles were sorted.
+    /// Fills the lists of the batch with this `index`. `places` are those by which the particles were sorted. Given the
+    /// `kinds` in each batch, it returns those that the lists may hold.
     #[inline(always)]
-    pub(super) fn list<S: Simd>(&mut self, simd: S, order: &Order, places: &[Pack], index: usize, batch: &mut Batch) {
+    pub(super) fn list<S: Simd>(
+        &mut self,
+        simd: S,
+        order: &Order,
+        places: &[Pack],
+        kinds: &[KindSet],
+        index: usize,
+        batch: &mut Batch,
+    ) -> KindSet {
         let key = |lane: usize| order.key(index * LANES + lane);
-        let mut first = 0;
+        let (mut first, mut near_kinds) = (0, KindSet::default());
         batch.slot_count = 0;
         while first < batch.count {
             let end = first + (first..batch.count).filter(|&lane| key(lane) <= key(first) + LONGEST_GROUP).count();
             order.batches_near(key(first)..=key(end - 1), &mut self.batches);
-            self.collect_candidates(simd, places, bounds_of_lanes(&places[index], first..end));
+            let bounds = bounds_of_lanes(&places[index], first..end);
+            near_kinds = near_kinds.with(self.collect_candidates(simd, places, kinds, bounds));
             for lane in first..end {
                 let count = self.test_candidates(simd, places[index].lane(lane), &mut batch.neighbours[lane]);
                 batch.slot_count = batch.slot_count.max(count);
@@ -56,13 +66,16 @@ impl Search {
             first = end;
         }
         batch.neighbours[batch.count..].fill([NOBODY; _]);
+        near_kinds
     }
 
+    /// Returns the kinds in the batches that they come from.
     #[inline(always)]
-    fn collect_candidates<S: Simd>(&mut self, simd: S, places: &[Pack], bounds: Aabb) {
+    fn collect_candidates<S: Simd>(&mut self, simd: S, places: &[Pack], kinds: &[KindSet], bounds: Aabb) -> KindSet {
+        let mut near_kinds = KindSet::default();
         let (width, lanes, mut count) = (S::f32s::LEN, S::u32s::from_fn(simd, |lane| lane as u32), 0);
         for &batch in &self.batches {
-            let axes = places[usize::from(batch)].axes();
+            let (axes, count_before) = (places[usize::from(batch)].axes(), count);
             for first in (0..LANES).step_by(width) {
                 let at = load::<S, _>(simd, axes, first);
                 let is_near = is_within_reach::<S>([
@@ -77,9 +90,11 @@ impl Search {
                 indices.compress(is_near).store_slice(&mut self.indices[count..count + width]);
                 count = (count + is_near.to_bitmask().count_ones() as usize).min(MOST_CANDIDATES);
             }
+            near_kinds.0 |= kinds[usize::from(batch)].0 * u8::from(count > count_before);
         }
         self.coordinates[0][count..count + LANES].fill(FAR_AWAY);
         self.count = count;
+        near_kinds
     }
 
     /// Fills `list` with the candidates that are near `place`, and returns how many there are.

@@ -3,6 +3,9 @@
 //! The kernel is Wendland's, `(1 - q)⁴ (1 + 4q)` with `q = r / 2`. The usual Poly6 lets particles pair up, which loses
 //! a twentieth of the volume. There is no negative pressure, since it makes clumps. `cohesion` holds liquid together,
 //! and a tacky liquid also has a spring between neighbours, which fades out as they part.
+//!
+//! Every force between two particles is the same on both, and each answers it by its own mass. So a mixture keeps its
+//! momentum, and its light kinds float.
 
 use fearless_simd::{Simd, f32x16, prelude::*};
 
@@ -19,82 +22,177 @@ const MOST_EXCESS: f32 = 0.1;
 pub(super) const LEAD: f32 = 0.1;
 
 #[inline(always)]
-fn lead_position<S: Simd>(simd: S, batch: &Batch, dt: f32) -> Wide<S> {
+pub(super) fn lead_position<S: Simd>(simd: S, batch: &Batch, dt: f32) -> Wide<S> {
     batch.position.load(simd) + batch.velocity.load(simd) * (LEAD * dt)
 }
 
-/// Writes the batch's rows of the tables that [`measure`] reads.
+/// Writes the batch's rows of the tables that [`measure`] reads, in a substep with these `rates`. A place goes with the
+/// bit of its kind, and a velocity with the mass that is blended.
 #[inline(always)]
-pub(super) fn publish<S: Simd>(simd: S, batch: &Batch, dt: f32, places: &mut Rows, velocities: &mut Rows) {
-    let zero = f32x16::splat(simd, 0.0);
-    write_rows(lead_position(simd, batch, dt), zero, places);
-    write_rows(batch.velocity.load(simd), zero, velocities);
+pub(super) fn publish<S: Simd>(simd: S, batch: &Batch, rates: &Rates, places: &mut Rows, velocities: &mut Rows) {
+    write_rows(lead_position(simd, batch, rates.dt), batch.kind_bits(simd), places);
+    write_rows(batch.velocity.load(simd), batch.rate(simd, rates, |own| own.mass * own.blend), velocities);
 }
 
-/// Finds the density and the pressure, and writes each particle's place and pressure to `pressures`. Viscosity and the
-/// solids' forces are found on the way.
+/// What each particle has from all its neighbours.
+struct Sums<S: Simd> {
+    /// Of the kernel's weights.
+    weight: f32x16<S>,
+    /// Of their velocities against its own, each by its weight and by the share of it that is blended.
+    slip: Wide<S>,
+    /// Of any moves that [`push`] does not find.
+    shift: Wide<S>,
+}
+
+/// The kernel and its slope are summed without their constant factors, which are these.
+const WEIGHT_SCALE: f32 = 1.0 / (8.0 * REST_SUM);
+const SLOPE_SCALE: f32 = 5.0 / (8.0 * REST_SUM);
+
 #[inline(always)]
-pub(super) fn measure<S: Simd, const IS_VISCOUS: bool>(
+fn weight<S: Simd>(distance: f32x16<S>) -> f32x16<S> {
+    let gap = (-distance + REACH).max(0.0);
+    (gap * gap) * (gap * gap) * (distance + 0.5)
+}
+
+/// The kernel's slope, over the distance, times a pressure.
+#[inline(always)]
+fn repulsion<S: Simd>(distance: f32x16<S>, pressure: f32x16<S>) -> f32x16<S> {
+    let gap = (-distance + REACH).max(0.0);
+    (gap * gap) * (gap * pressure)
+}
+
+/// The pull of a spring between neighbours, over the distance.
+#[inline(always)]
+fn spring<S: Simd>(distance: f32x16<S>) -> f32x16<S> {
+    (distance - 1.0) * (-distance + LISTED_REACH).max(0.0)
+}
+
+/// For a batch whose neighbours are all of its own kind.
+#[inline(always)]
+fn plain_sums<S: Simd, const IS_VISCOUS: bool>(
     simd: S,
-    rates: &Rates,
-    solids: &Solids,
     [places, velocities]: [&TableRows; 2],
-    batch: &mut Batch,
-    pressures: &mut Rows,
-) {
-    let (place, velocity) = (lead_position(simd, batch, rates.dt), batch.velocity.load(simd));
-    let (mut sum, mut slip) = (f32x16::splat(simd, 0.0), Wide::zero(simd));
+    batch: &Batch,
+    place: Wide<S>,
+    blend: f32,
+) -> Sums<S> {
+    let (velocity, mut sum, mut slip) = (batch.velocity.load(simd), f32x16::splat(simd, 0.0), Wide::zero(simd));
     for slot in 0..batch.slot_count.min(MOST_NEIGHBOURS) {
-        let distance = (place - gather(simd, places, &batch.neighbours, slot).0).length_squared().sqrt();
-        let gap = (-distance + REACH).max(0.0);
-        let weight = (gap * gap) * (gap * gap) * (distance + 0.5);
+        let weight = weight((place - gather(simd, places, &batch.neighbours, slot).0).length_squared().sqrt());
         sum += weight;
         if IS_VISCOUS {
             slip = slip + (gather(simd, velocities, &batch.neighbours, slot).0 - velocity) * weight;
         }
     }
-    /// The loop leaves out the kernel's constant factor.
-    const SCALE: f32 = 1.0 / (8.0 * REST_SUM);
-    let density = sum * SCALE;
+    Sums { weight: sum, slip: slip * blend, shift: Wide::zero(simd) }
+}
+
+/// Two particles rub on each other as the thinner does. Like ones hold on by their tack, and unlike ones part.
+#[inline(always)]
+fn mixed_sums<S: Simd>(
+    simd: S,
+    rates: &Rates,
+    [places, velocities]: [&TableRows; 2],
+    batch: &Batch,
+    place: Wide<S>,
+) -> Sums<S> {
+    let (velocity, bits) = (batch.velocity.load(simd), batch.kind_bits(simd));
+    let (blended_mass, mobility) =
+        (batch.rate(simd, rates, |own| own.mass * own.blend), batch.rate(simd, rates, |own| own.mass).recip());
+    let (tack, parting) = (batch.rate(simd, rates, |own| -own.tack), mobility * (2.0 * SLOPE_SCALE * rates.parting));
+    let (mut sum, mut slip, mut shift) = (f32x16::splat(simd, 0.0), Wide::zero(simd), Wide::zero(simd));
+    for slot in 0..batch.slot_count.min(MOST_NEIGHBOURS) {
+        let (other, other_bits) = gather(simd, places, &batch.neighbours, slot);
+        let distance = (place - other).length_squared().sqrt();
+        let apart = bits.simd_eq(other_bits).select(spring(distance) * tack, repulsion(distance, parting));
+        let weight = weight(distance);
+        (sum, shift) = (sum + weight, shift + (place - other) * apart);
+        let (other_velocity, other_mass) = gather(simd, velocities, &batch.neighbours, slot);
+        slip = slip + (other_velocity - velocity) * (weight * blended_mass.min(other_mass));
+    }
+    Sums { weight: sum, slip: slip * mobility, shift }
+}
+
+/// Finds the density and the pressure, and writes each particle's place and pressure to `pressures`. Viscosity and the
+/// solids' forces are found on the way.
+#[inline(always)]
+pub(super) fn measure<S: Simd>(
+    simd: S,
+    rates: &Rates,
+    solids: &Solids,
+    tables: [&TableRows; 2],
+    batch: &mut Batch,
+    pressures: &mut Rows,
+) {
+    let (place, velocity) = (lead_position(simd, batch, rates.dt), batch.velocity.load(simd));
+    let plain = batch.plain_kind.map(|kind| rates.of_kind(kind));
+    let sums = match plain.map(|own| own.blend) {
+        Some(0.0) => plain_sums::<_, false>(simd, tables, batch, place, 0.0),
+        Some(blend) => plain_sums::<_, true>(simd, tables, batch, place, blend),
+        None => mixed_sums(simd, rates, tables, batch, place),
+    };
+    let density = sums.weight * WEIGHT_SCALE;
     let Surround { fixed, crowding } = solids.surround(simd, &mut batch.nearby, place);
     let pressure = (density + crowding.amount - 1.0).max(0.0).min(MOST_EXCESS) * rates.stiffness;
 
     // In a crowd the weights add up to more than 1, and the blend would overshoot.
-    let blended = slip * (density.max(1.0).recip() * (SCALE * rates.blend));
-    let velocity_change = blended - velocity * (fixed.amount * rates.drag).min(0.5);
-    let acceleration = batch.pull.load(simd) + fixed.slope * rates.adhesion;
-    batch.shift.store((velocity_change + acceleration * rates.dt) * rates.dt - crowding.slope * pressure);
+    let blended = sums.slip * (density.max(1.0).recip() * WEIGHT_SCALE);
+    if plain.is_none_or(|own| own.blend > 0.0 && own.tack == 0.0) {
+        whip_up_foam(simd, rates, batch, blended);
+    }
+    let velocity_change = blended - velocity * (fixed.amount * batch.rate(simd, rates, |own| own.drag)).min(0.5);
+    let acceleration = batch.pull.load(simd) + fixed.slope * batch.rate(simd, rates, |own| own.adhesion);
+    let shift = (velocity_change + acceleration * rates.dt) * rates.dt - crowding.slope * pressure;
+    batch.shift.store(shift + sums.shift);
     batch.slope.store(fixed.slope);
     (batch.density, batch.pressure) = (density.to_array(), pressure.to_array());
-    write_rows(place, pressure, pressures);
+    write_rows(place, pressure * batch.rate(simd, rates, |own| own.mass), pressures);
+}
+
+/// A particle that moves through its neighbours traps air, unless it is tacky. Viscosity has changed its velocity by
+/// `blended`.
+#[inline(always)]
+fn whip_up_foam<S: Simd>(simd: S, rates: &Rates, batch: &mut Batch, blended: Wide<S>) {
+    let unblending = batch.rate(simd, rates, |own| if own.tack == 0.0 { own.blend.max(1e-6).recip() } else { 0.0 });
+    let ([slow, fast], speed) = (rates.foaming_speeds, blended.length_squared().sqrt() * unblending);
+    batch.foam = f32x16::load_array(simd, batch.foam).max(((speed - slow) * (fast - slow).recip()).min(1.0)).to_array();
+}
+
+/// The moves that the pressure asks for, with those of the springs for a `tack` that is given times the mass.
+#[inline(always)]
+fn pressure_moves<S: Simd, const IS_TACKY: bool>(
+    simd: S,
+    rates: &Rates,
+    pressures: &TableRows,
+    batch: &Batch,
+    tack: f32,
+) -> Wide<S> {
+    let (place, mass) = (lead_position(simd, batch, rates.dt), batch.rate(simd, rates, |own| own.mass));
+    let (pressure, tack) = (f32x16::load_array(simd, batch.pressure) * mass, tack / SLOPE_SCALE);
+    let mut sum = Wide::zero(simd);
+    for slot in 0..batch.slot_count.min(MOST_NEIGHBOURS) {
+        let (other, other_pressure) = gather(simd, pressures, &batch.neighbours, slot);
+        let distance = (place - other).length_squared().sqrt();
+        let mut apart = repulsion(distance, pressure + other_pressure);
+        if IS_TACKY {
+            apart -= spring(distance) * tack;
+        }
+        sum = sum + (place - other) * apart;
+    }
+    sum * (mass.recip() * SLOPE_SCALE)
 }
 
 /// Moves the particles by their velocity, gravity and the pressure, as far as the solids let them.
 #[inline(always)]
-pub(super) fn push<S: Simd, const IS_TACKY: bool>(
-    simd: S,
-    rates: &Rates,
-    solids: &Solids,
-    pressures: &TableRows,
-    batch: &mut Batch,
-) {
-    let (place, pressure) = (lead_position(simd, batch, rates.dt), f32x16::load_array(simd, batch.pressure));
-    /// The loop leaves out the constant factor of the kernel's slope.
-    const SCALE: f32 = 5.0 / (8.0 * REST_SUM);
-    let (mut sum, tack) = (Wide::zero(simd), rates.tack / SCALE);
-    for slot in 0..batch.slot_count.min(MOST_NEIGHBOURS) {
-        let (other, other_pressure) = gather(simd, pressures, &batch.neighbours, slot);
-        let distance = (place - other).length_squared().sqrt();
-        let gap = (-distance + REACH).max(0.0);
-        let mut repulsion = (gap * gap) * (gap * (pressure + other_pressure));
-        if IS_TACKY {
-            repulsion -= (distance - 1.0) * (-distance + LISTED_REACH).max(0.0) * tack;
-        }
-        sum = sum + (place - other) * repulsion;
-    }
-    let (position, dt) = (batch.position.load(simd), rates.dt);
+pub(super) fn push<S: Simd>(simd: S, rates: &Rates, solids: &Solids, pressures: &TableRows, batch: &mut Batch) {
+    // A mixed batch has had its springs from `measure`, which knows its neighbours' kinds.
+    let moves = match batch.plain_kind.map(|kind| rates.of_kind(kind)).map(|own| own.tack * own.mass) {
+        Some(0.0) | None => pressure_moves::<_, false>(simd, rates, pressures, batch, 0.0),
+        Some(tack) => pressure_moves::<_, true>(simd, rates, pressures, batch, tack),
+    };
+    let (place, position, dt) = (lead_position(simd, batch, rates.dt), batch.position.load(simd), rates.dt);
     let velocity = batch.velocity.load(simd) * rates.kept + Wide::splat(simd, rates.gain);
-    let wish = velocity * dt + sum * SCALE + batch.shift.load(simd);
+    let wish = velocity * dt + moves + batch.shift.load(simd);
     let wish = solids.deflect(simd, &batch.nearby, dt, place - position, wish);
     let (position, moved) = solids.sweep(simd, &batch.nearby, position, capped(wish, rates.speed_cap * dt));
     batch.position.store(position);

@@ -1,17 +1,20 @@
-//! From a material in metres and seconds to what one substep does, in spacings.
+//! From materials in metres and seconds to what one substep does, in spacings.
 
 use glam::Vec3;
 
-use super::{Material, SPEED_CAP};
+use super::{KindSet, MOST_KINDS, Material, Mixture, SPEED_CAP};
 use crate::physics::Environment;
 
 /// The pressure for each unit of excess density, and the substeps in a second for each spacing in a metre. Together they
 /// set the speed of sound, and with that how far the liquid is squeezed under its own weight. Water boils at a stiffness
-/// of 2.7. A thick or tacky liquid does so sooner, so it is softer and takes more substeps.
+/// of 2.7. A thick or tacky liquid does so sooner, and so does a mixture, so those are softer and take more substeps.
 const RUNNY: [f32; 2] = [2.25, 22.5];
 const THICK: [f32; 2] = [1.2, 29.0];
 /// Past this gravity the substeps grow in number with its root.
 const USUAL_GRAVITY: f32 = 10.0;
+/// A light particle is thrown about by the pressure of heavy ones. Past this ratio of densities, the substeps grow in
+/// number with its root.
+const USUAL_CONTRAST: f32 = 2.5;
 /// Neighbours are listed again after at most this many substeps.
 const SUBSTEPS_PER_LISTING: usize = 3;
 /// Cohesion is found again after at most this many seconds.
@@ -28,6 +31,13 @@ const MOST_ADHESION: f32 = 0.015;
 const MOST_TACK: f32 = 0.015;
 /// Cohesion is held for many substeps, and so also to this many spacings for each such time squared.
 const MOST_HELD_COHESION: f32 = 1.1;
+/// Unlike neighbours push each other apart as this much excess density would, which keeps each kind to itself.
+const PARTING_EXCESS: f32 = 0.012;
+/// A particle begins to foam when it moves through its neighbours at the first of these speeds, in m/s, and is all foam
+/// at the second.
+const FOAMING_SPEEDS: [f32; 2] = [0.35, 1.5];
+/// Foam fades in this many seconds.
+const FOAM_LIFE: f32 = 1.1;
 
 /// What holds for all the particles during a step.
 #[derive(Clone, Copy, Debug, Default)]
@@ -43,35 +53,64 @@ pub(super) struct Rates {
     pub(super) speed_cap: f32,
     /// The pressure for each unit of excess density, as a move.
     pub(super) stiffness: f32,
+    /// The pressure between unlike neighbours, as a move of the lightest kind.
+    pub(super) parting: f32,
+    /// The speeds between which a particle foams, and the foam that it loses in a substep.
+    pub(super) foaming_speeds: [f32; 2],
+    pub(super) fading: f32,
+    pub(super) present: KindSet,
+    pub(super) kinds: [KindRates; MOST_KINDS],
+    /// The share of its velocity that a particle keeps.
+    pub(super) kept: f32,
+}
+
+/// What holds for the particles of one kind.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct KindRates {
+    /// As a multiple of that of the lightest kind.
+    pub(super) mass: f32,
     /// The share of the way to its neighbours' mean velocity that a particle goes in a substep.
     pub(super) blend: f32,
     is_runny: bool,
     /// The share of its velocity along a solid that a particle loses, for each unit of solid around it.
     pub(super) drag: f32,
-    /// The accelerations up the slope of the liquid, and up that of the solid around a particle.
+    /// The accelerations up the slope of its own kind, and up that of the solid around a particle.
     pub(super) cohesion: f32,
     pub(super) adhesion: f32,
     /// The strength of the springs between neighbours, as a move.
     pub(super) tack: f32,
-    /// The share of its velocity that a particle keeps.
-    pub(super) kept: f32,
 }
 
 impl Rates {
     /// The substeps that a liquid needs in a step.
-    pub(super) fn least_substeps(material: Material, spacing: f32, environment: &Environment) -> usize {
-        let speed = if is_runny(material, spacing) { RUNNY[1] } else { THICK[1] };
-        environment.substep_count(speed / spacing * (environment.gravity.length() / USUAL_GRAVITY).max(1.0).sqrt())
+    pub(super) fn least_substeps(mixture: &Mixture, spacing: f32, environment: &Environment) -> usize {
+        let contrast = mixture.greatest_density() / mixture.least_density();
+        let count = substeps_for_stiffness(mixture, spacing, environment) as f32;
+        (count * (contrast / USUAL_CONTRAST).max(1.0).sqrt()).ceil() as usize
     }
 
     /// The liquid behaves alike however many substeps it takes beyond those that it needs.
-    pub(super) fn new(material: Material, spacing: f32, environment: &Environment, substep_count: usize) -> Self {
-        let (is_runny, least) = (is_runny(material, spacing), Self::least_substeps(material, spacing, environment));
-        let stiffness = if is_runny { RUNNY[0] } else { THICK[0] } * (least as f32 / substep_count as f32).powi(2);
+    pub(super) fn new(mixture: &Mixture, spacing: f32, environment: &Environment, substep_count: usize) -> Self {
+        let least = substeps_for_stiffness(mixture, spacing, environment);
+        let stiffness = pace(mixture, spacing)[0] * (least as f32 / substep_count as f32).powi(2);
         let dt = environment.dt / substep_count as f32;
         let held_substeps = substep_count.div_ceil((environment.dt / LONGEST_HOLD).ceil() as usize);
         let limited = |strength: f32, most: f32| (strength / spacing.powi(3)).min(most / (dt * dt));
-        let blend = blend_rate(material, spacing) * dt;
+        let mut kinds = [KindRates::default(); _];
+        for kind in mixture.present.iter() {
+            let material = mixture.material(kind);
+            let blend = blend_rate(material, spacing) * dt;
+            kinds[usize::from(kind)] = KindRates {
+                mass: material.density / mixture.least_density(),
+                blend: blend / (1.0 + blend * blend).sqrt(),
+                is_runny: is_runny(material, spacing),
+                drag: material.drag * dt / (WALL_SHARE * spacing),
+                cohesion: limited(material.cohesion, MOST_COHESION)
+                    .min(MOST_HELD_COHESION / (held_substeps as f32 * dt).powi(2)),
+                adhesion: limited(material.adhesion, MOST_ADHESION),
+                tack: limited(material.tack, MOST_TACK) * dt * dt,
+            };
+        }
         Self {
             substep_count,
             dt,
@@ -80,32 +119,43 @@ impl Rates {
             gain: environment.gravity / spacing * dt,
             speed_cap: SPEED_CAP / spacing,
             stiffness,
-            blend: blend / (1.0 + blend * blend).sqrt(),
-            is_runny,
-            drag: material.drag * dt / (WALL_SHARE * spacing),
-            cohesion: limited(material.cohesion, MOST_COHESION)
-                .min(MOST_HELD_COHESION / (held_substeps as f32 * dt).powi(2)),
-            adhesion: limited(material.adhesion, MOST_ADHESION),
-            tack: limited(material.tack, MOST_TACK) * dt * dt,
+            parting: PARTING_EXCESS * stiffness,
+            foaming_speeds: FOAMING_SPEEDS.map(|speed| speed / spacing),
+            fading: dt / FOAM_LIFE,
+            present: mixture.present,
+            kinds,
             kept: 1.0,
         }
     }
 
     /// The rates for the substep with this `index`, of the `count` that follow a listing.
-    pub(super) fn of_substep(self, index: usize, count: usize) -> Self {
-        match (self.is_runny, index) {
-            (false, _) => self,
-            (true, 0) => Self { blend: self.blend * count as f32, ..self },
-            (true, _) => Self { blend: 0.0, ..self },
+    pub(super) fn of_substep(mut self, index: usize, count: usize) -> Self {
+        for own in self.kinds.iter_mut().filter(|own| own.is_runny) {
+            own.blend *= if index == 0 { count as f32 } else { 0.0 };
         }
+        self
+    }
+
+    pub(super) fn of_kind(&self, kind: u8) -> &KindRates {
+        &self.kinds[usize::from(kind) % MOST_KINDS]
     }
 }
 
-fn blend_rate(material: Material, spacing: f32) -> f32 {
+/// `RUNNY` or `THICK`.
+fn pace(mixture: &Mixture, spacing: f32) -> [f32; 2] {
+    if mixture.present.only().is_some_and(|kind| is_runny(mixture.material(kind), spacing)) { RUNNY } else { THICK }
+}
+
+fn substeps_for_stiffness(mixture: &Mixture, spacing: f32, environment: &Environment) -> usize {
+    let speed = pace(mixture, spacing)[1];
+    environment.substep_count(speed / spacing * (environment.gravity.length() / USUAL_GRAVITY).max(1.0).sqrt())
+}
+
+fn blend_rate(material: &Material, spacing: f32) -> f32 {
     material.viscosity / (BLEND_VISCOSITY * spacing * spacing)
 }
 
-fn is_runny(material: Material, spacing: f32) -> bool {
+fn is_runny(material: &Material, spacing: f32) -> bool {
     material.tack == 0.0
         && blend_rate(material, spacing) * spacing / RUNNY[1] * (SUBSTEPS_PER_LISTING as f32) < RUNNY_BLEND
 }

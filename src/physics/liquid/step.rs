@@ -1,9 +1,9 @@
 //! The order of a step, and when the liquid has kept still through one.
 
-use glam::{DVec3, Vec3};
+use glam::{DVec4, Vec3};
 
 use super::rates::Rates;
-use super::{Liquid, Material};
+use super::{Liquid, Material, Mixture, Particle};
 use crate::physics::{Environment, simd};
 
 /// As the agitation falls from each of these speeds to none, in m/s, damping grows by the rate beside it. The first cuts
@@ -23,31 +23,30 @@ const EASING_STIFFNESS: f32 = 0.4;
 
 impl Liquid {
     pub(super) fn start(&mut self, environment: &Environment, substep_count: usize) {
-        let (drift, agitation) = self.motion();
-        let damping =
-            CALM_DAMPING.into_iter().map(|(speed, rate)| rate * (1.0 - agitation / speed).max(0.0)).sum::<f32>();
-        let fastest = self
-            .velocities()
-            .map(|velocity| velocity.distance_squared(drift.unwrap_or_default()))
-            .fold(0.0, f32::max)
-            .sqrt();
-        let [faint, strong] = STIRRING_SPEEDS;
-        let mut rates = Rates::new(self.material, self.spacing, environment, substep_count);
-        rates.kept = (1.0 + rates.dt * damping * ((strong - fastest) / (strong - faint)).clamp(0.0, 1.0)).recip();
+        let mut rates = Rates::new(&self.mixture, self.spacing, environment, substep_count);
+        let flight = (!self.is_touching).then(|| self.flight(&rates));
+        let drift = flight.map(|(drift, _)| drift);
+        rates.kept = (1.0 + rates.dt * self.damping(drift.unwrap_or_default())).recip();
         self.begin_substeps(environment, rates);
-        self.workspace.drift = drift.map(|drift| drift / self.spacing);
+        (self.workspace.drift, self.workspace.mass) = (drift, flight.map_or(0.0, |(_, mass)| mass));
     }
 
-    /// The velocity of the whole, unless it touches a fixed solid, and the root mean square of the speeds about that.
-    /// Only a solid can take momentum, so damping leaves that drift alone.
-    fn motion(&self) -> (Option<Vec3>, f32) {
-        let add = |(sum, squares): (DVec3, f64), velocity: Vec3| {
-            (sum + velocity.as_dvec3(), squares + f64::from(velocity.length_squared()))
-        };
-        let ((sum, squares), count) = (self.velocities().fold((DVec3::ZERO, 0.0), add), self.count() as f64);
-        let drift = (!self.is_touching).then_some(sum / count);
-        let variance = squares / count - drift.map_or(0.0, DVec3::length_squared);
-        (drift.map(|drift| drift.as_vec3()), variance.max(0.0).sqrt() as f32)
+    /// The velocity of the whole, and its mass as the `rates` count that.
+    fn flight(&self, rates: &Rates) -> (Vec3, f32) {
+        let momentum = |own: &Particle| (own.velocity.extend(1.0) * rates.of_kind(own.kind).mass).as_dvec4();
+        let sum: DVec4 = self.particles.iter().map(momentum).sum();
+        ((sum.truncate() / sum.w).as_vec3(), sum.w as f32)
+    }
+
+    /// The rate at which the speeds about a `drift` are damped. Only a solid can take momentum, so damping leaves the
+    /// drift of liquid that touches none alone.
+    fn damping(&self, drift: Vec3) -> f32 {
+        let squares = self.particles.iter().map(|particle| particle.velocity.distance_squared(drift));
+        let (sum, top) = squares.fold((0.0, 0.0_f32), |(sum, top), own| (sum + f64::from(own), top.max(own)));
+        let [agitation, fastest] = [sum as f32 / self.count() as f32, top].map(|square| square.sqrt() * self.spacing);
+        let calm: f32 = CALM_DAMPING.into_iter().map(|(speed, rate)| rate * (1.0 - agitation / speed).max(0.0)).sum();
+        let [faint, strong] = STIRRING_SPEEDS;
+        calm * ((strong - fastest) / (strong - faint)).clamp(0.0, 1.0)
     }
 
     fn begin_substeps(&mut self, environment: &Environment, rates: Rates) {
@@ -66,18 +65,18 @@ impl Liquid {
         }
     }
 
-    /// Returns the speed of the fastest particle.
-    fn take_up_batches(&mut self) -> f32 {
-        let Some(summary) = self.workspace.finish(simd::level(), &mut self.particles) else { return 0.0 };
+    fn take_up_batches(&mut self) {
+        let Some(summary) = self.workspace.finish(simd::level(), &mut self.particles) else { return };
         self.agitation = (summary.squared_speeds / self.count() as f32).sqrt() * self.spacing;
+        self.top_speed = summary.top_squared_speed.sqrt() * self.spacing;
         (self.bounds, self.is_touching) = (summary.bounds, summary.is_touching);
-        summary.top_squared_speed.sqrt() * self.spacing
     }
 
     /// Returns whether it has kept still.
-    pub(super) fn finish(&mut self) -> bool {
+    pub(super) fn finish(&mut self, gravity: Vec3) -> bool {
         self.workspace.settle_nudges(simd::level());
-        let top_speed = self.take_up_batches();
+        self.take_up_batches();
+        let is_layered = self.settle_layers(gravity);
         let is_jostled = self.membership.sleep.is_jostled || self.workspace.solids.has_rough_shape();
         self.workspace.solids.clear();
         self.revision += 1;
@@ -86,11 +85,11 @@ impl Liquid {
         let tremor = furthest * f32::EPSILON * self.spacing / self.workspace.rates.dt;
         let speeds = Vec3::new(
             self.agitation,
-            top_speed,
+            self.top_speed,
             self.workspace.drift.map_or(0.0, |drift| drift.length() * self.spacing),
         );
         let limits = if is_jostled { JOSTLED_SPEEDS } else { STILL_SPEEDS };
-        speeds.cmplt(Vec3::from(limits) + Vec3::new(2.0, 8.0, 0.0) * tremor).all()
+        is_layered && speeds.cmplt(Vec3::from(limits) + Vec3::new(2.0, 8.0, 0.0) * tremor).all()
     }
 
     /// Moves crowded particles apart without giving them any speed, which the pressure in a step would.
@@ -98,7 +97,7 @@ impl Liquid {
         let mut before = self.particles.clone();
         before.sort_unstable_by_key(|particle| particle.serial);
         self.particles.iter_mut().for_each(|particle| particle.velocity = Vec3::ZERO);
-        let still = Material { viscosity: 0.0, drag: 0.0, cohesion: 0.0, adhesion: 0.0, tack: 0.0 };
+        let still = &Mixture { materials: [Material::WATER.scaled(0.0, 0.0); _], ..self.mixture };
         let weightless = Environment { gravity: Vec3::ZERO, dt: 1.0, ..*environment };
         let mut rates =
             Rates::new(still, self.spacing, &weightless, Rates::least_substeps(still, self.spacing, &weightless));
@@ -108,7 +107,7 @@ impl Liquid {
             self.prepare_substep();
             self.workspace.substep(simd::level());
         }
-        self.finish();
+        self.finish(Vec3::ZERO);
         for particle in &mut self.particles {
             let found = before.binary_search_by_key(&particle.serial, |own| own.serial);
             particle.velocity = found.map_or(Vec3::ZERO, |found| before[found].velocity);

@@ -4,7 +4,6 @@ use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::Particle;
 use super::batch::{Batch, FAR_AWAY, Table};
 use super::cohesion::Cohesion;
 use super::neighbours::Search;
@@ -13,6 +12,7 @@ use super::rates::Rates;
 use super::sharing::{Spares, shared_out};
 use super::solids::Solids;
 use super::sorting::Order;
+use super::{KindSet, Particle};
 use crate::physics::contact::Aabb;
 use crate::physics::simd::{self, LANES, Pack, Wide, each_axis};
 
@@ -24,6 +24,8 @@ pub(super) struct Workspace {
     pub(super) solids: Solids,
     /// The velocity of the whole, while it touches no fixed solid.
     pub(super) drift: Option<Vec3>,
+    /// The sum of the particles' masses, as the rates count them.
+    pub(super) mass: f32,
     /// The substeps that the step still has, and those until cohesion is found again.
     substeps_left: usize,
     held_substeps: usize,
@@ -36,7 +38,9 @@ pub(super) struct Workspace {
     pub(super) batches: Vec<Batch>,
     /// Where the particles are halfway between two listings.
     midways: Vec<Pack>,
-    places: Table,
+    /// The kinds in each batch.
+    kinds: Vec<KindSet>,
+    pub(super) places: Table,
     velocities: Table,
     pressures: Table,
     particle_count: usize,
@@ -87,7 +91,7 @@ impl Workspace {
         if self.held_substeps == 0 {
             self.held_substeps = rates.held_substeps.min(self.substeps_left);
             let ahead = rates.dt * self.held_substeps as f32 / 2.0;
-            self.cohesion.pull(level, particles, rates.cohesion, ahead, rates.speed_cap * ahead);
+            self.cohesion.pull(level, particles, rates, ahead);
         }
         let count = self.held_substeps / self.held_substeps.div_ceil(rates.listed_substeps);
         self.listing = Some([0, count]);
@@ -97,6 +101,7 @@ impl Workspace {
         self.particle_count = particles.len();
         self.batches.resize_with(batch_count, Batch::default);
         self.midways.resize(batch_count, Pack::default());
+        note_kinds(rates.present, particles, &mut self.batches, &mut self.kinds);
 
         let runs = (
             self.batches.par_chunks_mut(BATCHES_PER_RUN),
@@ -114,7 +119,8 @@ impl Workspace {
             })
         });
 
-        let (order, midways, searches) = (&self.order, &self.midways, &self.searches);
+        let (order, midways, kinds, searches) = (&self.order, &self.midways, &self.kinds, &self.searches);
+        let rates = &rates.of_substep(0, count);
         let runs = (
             self.batches.par_chunks_mut(BATCHES_PER_RUN),
             self.places.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
@@ -124,8 +130,9 @@ impl Workspace {
         runs.for_each(|(run, (batches, places, velocities))| {
             searches.lend(Search::new, |search| {
                 dispatch!(level, simd => for (index, batch) in batches.iter_mut().enumerate() {
-                    search.list(simd, order, midways, run * BATCHES_PER_RUN + index, batch);
-                    pressure::publish(simd, batch, rates.dt, &mut places[index], &mut velocities[index]);
+                    let number = run * BATCHES_PER_RUN + index;
+                    batch.plain_kind = search.list(simd, order, midways, kinds, number, batch).with(kinds[number]).only();
+                    pressure::publish(simd, batch, rates, &mut places[index], &mut velocities[index]);
                 })
             });
         });
@@ -140,23 +147,15 @@ impl Workspace {
             // It gets back what damping takes from the drift.
             (rates.gain, *drift) = (rates.gain + *drift * (1.0 - rates.kept), *drift + rates.gain);
         }
-        let (rates, solids) = (&rates, &self.solids);
+        let (rates, next_rates, solids) = (&rates, &self.rates.of_substep(taken + 1, count), &self.solids);
         let tables = [self.places.rows(), self.velocities.rows()];
         in_parallel!(level, self.particle_count, simd, (batch = self.batches, pressures = self.pressures.batches_mut()) => {
-            if rates.blend > 0.0 {
-                pressure::measure::<_, true>(simd, rates, solids, tables, batch, pressures);
-            } else {
-                pressure::measure::<_, false>(simd, rates, solids, tables, batch, pressures);
-            }
+            pressure::measure(simd, rates, solids, tables, batch, pressures);
         });
         let pressures = self.pressures.rows();
         in_parallel!(level, self.particle_count, simd, (batch = self.batches, places = self.places.batches_mut(), velocities = self.velocities.batches_mut()) => {
-            if rates.tack > 0.0 {
-                pressure::push::<_, true>(simd, rates, solids, pressures, batch);
-            } else {
-                pressure::push::<_, false>(simd, rates, solids, pressures, batch);
-            }
-            pressure::publish(simd, batch, rates.dt, places, velocities);
+            pressure::push(simd, rates, solids, pressures, batch);
+            pressure::publish(simd, batch, next_rates, places, velocities);
         });
     }
 
@@ -165,38 +164,52 @@ impl Workspace {
         let batch = &mut self.batches[particle / LANES];
         batch.nudges.set_lane(particle % LANES, change);
         batch.is_nudged = true;
-        self.drift = self.drift.map(|drift| drift + change / self.particle_count as f32);
+        let mass = self.rates.of_kind(batch.kind(particle % LANES)).mass;
+        self.drift = self.drift.map(|drift| drift + change * (mass / self.mass));
     }
 
     /// Moves the nudged particles as far as the fixed solids let them.
     pub(super) fn settle_nudges(&mut self, level: Level) {
-        let (rates, solids) = (&self.rates, &self.solids);
+        let Some([taken, count]) = self.listing else { return };
+        let (rates, solids) = (&self.rates.of_substep(taken, count), &self.solids);
         let tables = self.places.batches_mut().iter_mut().zip(self.velocities.batches_mut());
         dispatch!(level, simd => for (batch, (places, velocities)) in self.batches.iter_mut().zip(tables) {
             if std::mem::take(&mut batch.is_nudged) {
                 pressure::take_nudges(simd, rates, solids, batch);
-                pressure::publish(simd, batch, rates.dt, places, velocities);
+                pressure::publish(simd, batch, rates, places, velocities);
             }
         });
     }
 
     /// Writes the batches back to the particles, if they hold them.
     pub(super) fn finish(&mut self, level: Level, particles: &mut [Particle]) -> Option<Summary> {
-        self.listing.take()?;
+        let faded = self.listing.take()?[0] as f32 * self.rates.fading;
         let runs = self.batches.par_chunks(BATCHES_PER_RUN).zip(particles.par_chunks_mut(BATCHES_PER_RUN * LANES));
         shared_out(runs, self.particle_count)
-            .map(|(batches, particles)| dispatch!(level, simd => finish_run(simd, batches, particles)))
+            .map(|(batches, particles)| dispatch!(level, simd => finish_run(simd, batches, faded, particles)))
             .collect_into_vec(&mut self.summaries);
         self.summaries.iter().copied().reduce(Summary::with)
     }
 }
 
+/// Replaces `kinds` with those in each batch. In a mixture, it also tells the batches the kind in each lane.
+fn note_kinds(present: KindSet, particles: &[Particle], batches: &mut [Batch], kinds: &mut Vec<KindSet>) {
+    kinds.clear();
+    kinds.resize(batches.len(), present);
+    if present.is_mixed() {
+        for ((batch, group), kinds) in batches.iter_mut().zip(particles.chunks(LANES)).zip(kinds) {
+            batch.kinds = std::array::from_fn(|lane| group[lane.min(group.len() - 1)].kind);
+            *kinds = batch.kinds.into_iter().collect();
+        }
+    }
+}
+
 #[inline(always)]
-fn finish_run<S: Simd>(simd: S, batches: &[Batch], particles: &mut [Particle]) -> Summary {
+fn finish_run<S: Simd>(simd: S, batches: &[Batch], faded: f32, particles: &mut [Particle]) -> Summary {
     let zero = f32x16::splat(simd, 0.0);
     let (mut sum, mut top, mut slopes) = (zero, zero, zero);
     for (batch, particles) in batches.iter().zip(particles.chunks_mut(LANES)) {
-        batch.store(simd, particles);
+        batch.store(simd, faded, particles);
         let squared_speeds = batch.velocity.load(simd).length_squared() * batch.presence(simd);
         (sum, top) = (sum + squared_speeds, top.max(squared_speeds));
         slopes += batch.slope.load(simd).length_squared();

@@ -52,7 +52,6 @@ impl Body for SoftBody {
             meets_edges: true,
             is_limited: false,
             frictions: [floors, walls, bodies],
-            drag: 0.0,
         }
     }
 

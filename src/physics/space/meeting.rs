@@ -140,7 +140,6 @@ impl<'a> Meeting<'a> {
                     normal: touch.normal,
                     gap: touch.distance - radius,
                     friction,
-                    drag: own.drag,
                     load: recall.load(points.numbers[touch.lane]),
                 });
             });
@@ -177,7 +176,6 @@ impl<'a> Meeting<'a> {
                             normal: touch.normal,
                             gap: touch.distance - own.radius,
                             friction: pose.piece.friction * own.friction_on(touch.normal, self.environment.up()),
-                            drag: own.drag,
                             load: recall.load(points.numbers[touch.lane]),
                         });
                     }
@@ -214,7 +212,6 @@ impl<'a> Meeting<'a> {
                     normal,
                     gap: gap.max((gap + EDGE_SLOP * own.cell).min(0.0)),
                     friction: pose.piece.friction * own.friction_on(normal, self.environment.up()) * BITE,
-                    drag: 0.0,
                     load: recall.load(probe.number),
                 });
             });

@@ -58,8 +58,6 @@ pub(super) struct Constraint {
     pub(super) normal: Vec3,
     pub(super) gap: f32,
     pub(super) friction: f32,
-    /// The rate at which the two sides take on each other's velocity along the surface, per second.
-    pub(super) drag: f32,
     /// The load that it starts from.
     pub(super) load: CachedForce,
 }
@@ -75,6 +73,7 @@ pub(super) struct Row {
     pub(super) normal: Vec3A,
     pub(super) gap: f32,
     friction: f32,
+    /// That of its point, if it has one.
     drag: f32,
     /// The masses that it moves along the normal and along the surface, and the greatest impulse that it bears.
     masses: [f32; 2],
@@ -131,7 +130,7 @@ impl Solver {
     }
 
     #[inline]
-    pub(super) fn add(&mut self, Constraint { point, patch, anchor, normal, gap, friction, drag, load }: Constraint) {
+    pub(super) fn add(&mut self, Constraint { point, patch, anchor, normal, gap, friction, load }: Constraint) {
         let (mut nodes, mut weights) = ([NOBODY; 5], [0.0; 5]);
         if let Some((body, particle)) = point {
             (nodes[0], weights[0]) = (self.enlist(body, particle), 1.0);
@@ -150,7 +149,7 @@ impl Solver {
             normal: normal.into(),
             gap,
             friction,
-            drag,
+            drag: 0.0,
             masses: [0.0; 2],
             strength: f32::INFINITY,
             least_speed: 0.0,
@@ -203,6 +202,7 @@ impl Solver {
     pub(super) fn weigh(&mut self, rows: Range<usize>, rigids: &[Rigid], dt: f32) {
         for row in &mut self.rows[rows] {
             row.turn_aside(&self.participants);
+            row.drag = self.participants[row.nodes[0] as usize].node.drag;
             let (normal, mut mobility) = (Vec3::from(row.normal), 0.0);
             for ((gain, weight), node) in row.gains.iter_mut().zip(row.weights).zip(row.nodes) {
                 let node = &self.participants[node as usize].node;

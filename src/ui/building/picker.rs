@@ -13,7 +13,7 @@ const ROWS: [&str; 6] = [
     "white_wool red_wool orange_wool yellow_wool lime_wool light_blue_wool blue_wool purple_wool pink_wool black_wool",
     "glass red_stained_glass blue_stained_glass iron_block gold_block diamond_block hay_block crafting_table glowstone torch",
     "oak_stairs oak_slab oak_fence stone_brick_stairs stone_brick_slab cobblestone_wall glass_pane iron_bars poppy dandelion",
-    "slime_block ice honey_block sponge",
+    "slime_block ice honey_block sponge wobblebox:spring wobblebox:lava_spring wobblebox:gel_spring wobblebox:drain",
 ];
 
 /// Its name as people say it, and what it does if it does anything.
@@ -27,7 +27,11 @@ pub(in crate::ui) fn describe(block: &Block) -> (String, &'static str) {
         Substance::Bouncy => "It throws back whoever lands on it.",
         Substance::Slippery => "Everything slides on it.",
         Substance::Sticky => "It slows walking and jumping.",
-        Substance::Thirsty => "It drinks the liquid that touches it.",
+        Substance::Thirsty => "It drinks the liquid that touches it, but for lava.",
+        Substance::Draining => "It swallows any liquid that touches it.",
+        Substance::Pouring => {
+            "It pours for ever: downward if it can, and otherwise as a fountain or from an open side."
+        }
     };
     (name, effect)
 }

@@ -8,7 +8,7 @@ mod site;
 mod tests;
 mod undo;
 
-use glam::{IVec3, Vec3};
+use glam::IVec3;
 use serde::Serialize;
 
 use self::draw::BlockDrawing;
@@ -21,10 +21,8 @@ use crate::physics::space::Space;
 use crate::scene::frame::Frame;
 use crate::world::World;
 use crate::world::parts::ScenePart;
+use crate::world::pool::LiquidKind;
 use crate::world::stage::StageSettings;
-
-/// A sponge drinks the liquid that comes this near, in blocks. That is more than a layer of the coarsest particles.
-const SPONGE_REACH: f32 = 0.25;
 
 /// The world itself keeps the blocks, so that they outlast a change of stage.
 #[derive(Clone)]
@@ -57,13 +55,9 @@ impl ScenePart for Blocks {
     }
 
     fn conclude(&mut self, world: &World, space: &mut Space) {
-        let sponges = world.site.solids().of(Substance::Thirsty);
-        let Some(liquid) =
-            world.parts.pool.as_ref().filter(|_| !sponges.is_empty()).map(|pool| &mut space[pool.liquid])
-        else {
-            return;
-        };
-        liquid.retain(|position: Vec3| !sponges.is_within(SPONGE_REACH, position));
+        for (substance, spared) in [(Substance::Thirsty, Some(LiquidKind::Lava)), (Substance::Draining, None)] {
+            world.parts.pool.iter().for_each(|pool| pool.swallow(world.site.solids().of(substance), spared, space));
+        }
     }
 
     fn colliders(&self, world: &World) -> impl IntoIterator<Item = Collider> {
@@ -75,7 +69,9 @@ impl ScenePart for Blocks {
                 Substance::Bouncy => trampoline(shape).map(Some),
                 Substance::Slippery => with_friction(ICE_FRICTION, shape),
                 Substance::Sticky => with_friction(HONEY_FRICTION, shape),
-                Substance::Plain | Substance::Thirsty => with_friction(1.0, shape),
+                Substance::Plain | Substance::Thirsty | Substance::Draining | Substance::Pouring => {
+                    with_friction(1.0, shape)
+                }
             };
             colliders.into_iter().flatten()
         })

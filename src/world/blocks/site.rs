@@ -60,12 +60,12 @@ impl Site {
         differs
     }
 
-    pub(super) fn solids(&self) -> &Solids {
+    pub(in crate::world) fn solids(&self) -> &Solids {
         &self.solids
     }
 
     /// Sets each cell, and leaves in its place what the cell held. So doing it twice undoes it.
-    pub(super) fn exchange(&mut self, cells: &mut [(IVec3, Option<Block>)]) {
+    pub(in crate::world) fn exchange(&mut self, cells: &mut [(IVec3, Option<Block>)]) {
         for (at, block) in cells {
             let is_as_built = self.build.grid.get(*at) == block.as_ref();
             self.changes.set(*at, (!is_as_built).then(|| block.clone().unwrap_or_else(Block::air)));

@@ -88,8 +88,13 @@ impl ScenePart for PlayerPart {
         self.player.give_way(space, world.surroundings());
     }
 
-    fn colliders(&self, _: &World) -> impl IntoIterator<Item = Collider> {
-        self.player.limbs()
+    fn colliders(&self, world: &World) -> impl IntoIterator<Item = Collider> {
+        // The player stands on the bottom of any liquid, and so has to be heavier in a heavy one.
+        let heaviness = world.liquid().map_or(1.0, |liquid| liquid.heaviness_near(&self.player.bounds()));
+        self.player.limbs().map(|mut limb| {
+            limb.inertia.iter_mut().for_each(|inertia| inertia.mobility /= heaviness);
+            limb
+        })
     }
 
     fn hash(&self, _: &World, hash: &mut StateHash) {

@@ -1,59 +1,99 @@
-//! The free liquid: what pours it, what stirs it, and how it soaks away.
+//! The free liquid: what pours it, stirs it and takes it away, and what it does to the things that it meets.
 
+mod bodies;
+mod coats;
 mod draw;
+mod effects;
 mod part;
+mod plumbing;
+mod pouring;
+mod reactions;
+mod rebound;
 mod saved;
 mod settings;
+mod soaking;
+mod steam;
+mod stone;
 #[cfg(test)]
 mod tests;
 
-use glam::{Vec3, Vec3Swizzles};
+use glam::Vec3;
 
+use self::bodies::Bodies;
+pub(crate) use self::bodies::FreeLiquid;
+use self::coats::Coats;
+pub(crate) use self::coats::{MOST_PATCHES, Patch};
+use self::plumbing::Spring;
+use self::pouring::{Spill, source_at};
+use self::rebound::Rebound;
 pub(crate) use self::settings::{LiquidKind, PoolSettings};
+use self::steam::Steam;
 use crate::characters::{DT, LIQUID, SLIMES, Surroundings};
 use crate::physics::contact::{Aabb, Collider, Motion, Shape, View};
 use crate::physics::hash::StateHash;
-use crate::physics::liquid::{Liquid, MOST_PARTICLES, MOST_SITES, Spout};
-use crate::physics::space::{Handle, Space};
-use crate::world::stage::StageBlock;
+use crate::physics::liquid::{Inflow, Liquid, MOST_PARTICLES, MOST_SITES, Spout};
+use crate::physics::space::Space;
 
 const POURING_VELOCITY: Vec3 = Vec3::new(0.0, -2.2, 0.0);
-/// The spout and the paddle close this share of the way to the hand in a tick, at no more than this many blocks/s.
+/// Whatever the hand holds closes this share of the way to it in a tick, at no more than this many blocks/s.
 const FOLLOWING_SHARE: f32 = 0.35;
 const FOLLOWING_SPEED: f32 = 9.0;
 /// A spout that is moved further than this jumps there, and does not spill a trail on the way.
 const LONGEST_SWING: f32 = 8.0;
 const PADDLE_RADIUS: f32 = 0.3;
-/// Liquid soaks away from up to this height above the ground. That is worked out once in this many ticks.
-const SOAKING_HEIGHT: f32 = 0.5;
-const SOAKING_TICKS: u64 = 6;
-/// Liquid is not in the open if blocks stand within this distance on all four sides of it.
-const WIDEST_BASIN: f32 = 32.0;
+/// An empty bucket takes liquid from within this distance, at this many blocks³/s.
+const SCOOPING_RADIUS: f32 = 0.6;
+const SCOOPING_FLOW: f32 = 1.0;
+/// Soaking, coating, melting and feeding are worked out once in this many ticks.
+const SLOW_TICKS: u64 = 6;
 
 /// What `pull` and `release` concern.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Hand {
     Spout,
+    /// The ball that stirs.
     Paddle,
+    /// The empty bucket.
+    Scoop,
     /// Something else has been taken hold of, and the spout pours on by itself.
     Elsewhere,
 }
 
-/// The ball that stirs.
+/// Where the paddle or the scoop is, and where the hand would have it.
 #[derive(Clone, Copy, Debug)]
-struct Paddle {
+struct Dipper {
     centre: Vec3,
     velocity: Vec3,
     goal: Vec3,
 }
 
+/// The spout that can be moved about.
+#[derive(Clone, Copy, Debug)]
+struct Bucket {
+    spout: Spout,
+    /// The point that it is moving to.
+    goal: Vec3,
+    /// Without one it pours whatever `pool.kind` is at the time.
+    kind: Option<LiquidKind>,
+    source: u16,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Pool {
-    pub(crate) liquid: Handle<Liquid>,
-    /// It is given with the point that it is moving to.
-    spout: Option<(Spout, Vec3)>,
-    paddle: Option<Paddle>,
+    bodies: Bodies,
+    bucket: Option<Bucket>,
+    /// It is there while the hand holds the paddle or the scoop.
+    dipper: Option<Dipper>,
     hand: Hand,
+    springs: Vec<Spring>,
+    /// The fingerprint of the blocks that the springs and the coats were last fitted to, unless the stage has changed since.
+    fitted_to: Option<u64>,
+    /// The volume of the lava that has set, less that of the stone that it has made, in blocks³.
+    stone_owed: f32,
+    steam: Steam,
+    coats: Coats,
+    /// While anything is coated: one for each slime, by its id, and one for the player, who has none.
+    rebounds: Vec<(Option<u32>, Rebound)>,
 }
 
 fn follow(position: Vec3, goal: Vec3) -> Vec3 {
@@ -67,156 +107,188 @@ fn room_of(liquid: &Liquid) -> Aabb {
 }
 
 /// Fills the boxes around whatever is in them.
-fn fill_boxes(liquid: &mut Liquid, boxes: &[StageBlock], space: &Space, colliders: View) {
+fn fill_boxes(liquid: &mut Liquid, settings: &PoolSettings, space: &Space, colliders: View) {
     let (room, occupancy, mut site_count) = (room_of(liquid), space.occupancy(colliders), 0);
-    for region in boxes.iter().map(|&region| Aabb::from(region)) {
+    for own in &settings.boxes {
+        let (region, kind) = (Aabb::from(own.block()), own.kind.unwrap_or(settings.kind).number());
         let region = Aabb { min: region.min.max(room.min), max: region.max.min(room.max) };
-        liquid.fill(&region, Vec3::ZERO, MOST_PARTICLES, colliders, &|point, margin| occupancy.is_taken(point, margin));
+        let inflow = Inflow { kind, ..Inflow::default() };
+        liquid.fill(&region, inflow, MOST_PARTICLES, colliders, &|point, margin| occupancy.is_taken(point, margin));
         site_count += liquid.lattice_in(&region).as_u64vec3().element_product();
         if liquid.count() == MOST_PARTICLES || site_count > MOST_SITES as u64 {
             return log::warn!("`pool.boxes` are too large to fill: the liquid has at most {MOST_PARTICLES} particles");
         }
     }
-    if boxes.iter().flat_map(|region| [region.min, region.max]).flatten().any(|at| at.abs() > liquid.horizon()) {
+    let corners = settings.boxes.iter().flat_map(|own| [own.block().min, own.block().max]);
+    if corners.flatten().any(|at| at.abs() > liquid.horizon()) {
         log::warn!("`pool.boxes` are left empty beyond {:.0} blocks from the origin", liquid.horizon());
     }
 }
 
+/// Gives a liquid all that the settings say of it, apart from its spacing.
+fn conform(liquid: &mut Liquid, settings: &PoolSettings) {
+    LiquidKind::ALL.into_iter().for_each(|kind| liquid.set_material(kind.number(), settings.material(kind)));
+    (liquid.membership.filter, liquid.membership.gravity_scale) = (LIQUID, settings.gravity);
+}
+
+fn empty_liquid(spacing: f32, settings: &PoolSettings) -> Liquid {
+    let mut liquid = Liquid::new(spacing, settings.material(settings.kind));
+    conform(&mut liquid, settings);
+    liquid
+}
+
 /// The liquid that the settings start with.
 fn first_liquid(settings: &PoolSettings, space: &Space, around: Surroundings) -> Liquid {
-    let mut liquid = Liquid::new(settings.spacing(), settings.material());
-    fill_boxes(&mut liquid, &settings.boxes, space, around.colliders.view(LIQUID));
+    let mut liquid = empty_liquid(settings.spacing(), settings);
+    fill_boxes(&mut liquid, settings, space, around.colliders.view(LIQUID));
     liquid
 }
 
 impl Pool {
     pub(crate) fn new(settings: &PoolSettings, space: &mut Space, around: Surroundings) -> Self {
-        let liquid = first_liquid(settings, space, around);
-        Self { liquid: space.add(liquid), spout: None, paddle: None, hand: Hand::Spout }
+        Self {
+            bodies: Bodies::new(first_liquid(settings, space, around), space),
+            bucket: None,
+            dipper: None,
+            hand: Hand::Spout,
+            springs: Vec::new(),
+            fitted_to: None,
+            stone_owed: 0.0,
+            steam: Steam::default(),
+            coats: Coats::default(),
+            rebounds: Vec::new(),
+        }
+    }
+
+    pub(crate) fn liquid<'a>(&'a self, space: &'a Space) -> FreeLiquid<'a> {
+        self.bodies.with(space)
     }
 
     /// Takes up changed settings. A new resolution keeps the liquid's volume and its place.
     pub(crate) fn apply(&mut self, old: &PoolSettings, new: &PoolSettings, space: &mut Space, around: Surroundings) {
         if old.boxes != new.boxes {
-            space[self.liquid] = first_liquid(new, space, around);
+            self.bodies.replace(first_liquid(new, space, around), space);
         }
-        let liquid = &mut space[self.liquid];
-        if liquid.spacing() != new.spacing() {
-            // As when pouring, the oldest makes way if there would be too many particles.
-            liquid.keep_newest((MOST_PARTICLES as f32 * (new.spacing() / old.spacing()).powi(3)) as usize);
-            *liquid = liquid.resampled(new.spacing(), MOST_PARTICLES, around.colliders.view(LIQUID));
+        if self.liquid(space).spacing() != new.spacing() {
+            let whole = self.bodies.join_all(space);
+            // The oldest makes way if there would be too many particles.
+            whole.keep_newest((MOST_PARTICLES as f32 * (new.spacing() / old.spacing()).powi(3)) as usize);
+            let resampled = whole.resampled(new.spacing(), MOST_PARTICLES, around.colliders.view(LIQUID));
+            self.bodies.replace(resampled, space);
         }
         if old.capacity != new.capacity {
-            liquid.keep_newest(new.most_particles());
+            self.bodies.take_oldest(usize::MAX, new.most_particles(), space, |_| true);
         }
-        liquid.set_material(new.material());
+        self.bodies.each(space, |body| conform(body, new));
     }
 
+    /// Whether the hand has something in the liquid.
     pub(crate) fn is_stirred(&self) -> bool {
-        self.paddle.is_some()
+        self.dipper.is_some()
     }
 
-    pub(crate) fn pour(&mut self, at: Vec3, space: &Space) {
-        let horizon = space[self.liquid].horizon();
+    pub(crate) fn pour(&mut self, at: Vec3, kind: Option<LiquidKind>, space: &Space) {
+        let horizon = self.liquid(space).horizon();
         if at.abs().max_element() > horizon {
             log::warn!("liquid cannot be poured beyond {horizon:.0} blocks from the origin");
         }
-        (self.spout, self.paddle, self.hand) = (Some((Spout::new(at), at)), None, Hand::Spout);
+        self.bucket = Some(Bucket { spout: Spout::new(at), goal: at, kind, source: source_at(at) });
+        (self.dipper, self.hand) = (None, Hand::Spout);
     }
 
-    /// Dips a ball into the liquid, which then follows the hand.
-    pub(crate) fn stir(&mut self, at: Vec3) {
-        (self.paddle, self.hand) = (Some(Paddle { centre: at, velocity: Vec3::ZERO, goal: at }), Hand::Paddle);
+    /// Dips the paddle or the scoop into the liquid, which then follows the hand.
+    fn dip(&mut self, hand: Hand, at: Vec3) {
+        (self.dipper, self.hand) = (Some(Dipper { centre: at, velocity: Vec3::ZERO, goal: at }), hand);
     }
 
     /// Notes that the hand has taken hold of something else.
     pub(crate) fn look_away(&mut self) {
-        (self.paddle, self.hand) = (None, Hand::Elsewhere);
+        (self.dipper, self.hand) = (None, Hand::Elsewhere);
     }
 
     pub(crate) fn pull(&mut self, to: Vec3, space: &Space) {
-        match (self.hand, &mut self.spout, &mut self.paddle) {
-            (Hand::Spout, Some((spout, _)), _) if spout.position().distance(to) > LONGEST_SWING => self.pour(to, space),
-            (Hand::Spout, Some((_, goal)), _) | (Hand::Paddle, _, Some(Paddle { goal, .. })) => *goal = to,
+        match (self.hand, &mut self.bucket, &mut self.dipper) {
+            (Hand::Spout, &mut Some(Bucket { spout, kind, .. }), _)
+                if spout.position().distance(to) > LONGEST_SWING =>
+            {
+                self.pour(to, kind, space);
+            }
+            (Hand::Spout, Some(Bucket { goal, .. }), _) | (_, _, Some(Dipper { goal, .. })) => *goal = to,
             _ => {}
         }
     }
 
     pub(crate) fn release(&mut self) {
-        self.spout.take_if(|_| self.hand == Hand::Spout);
-        (self.paddle, self.hand) = (None, Hand::Spout);
+        self.bucket.take_if(|_| self.hand == Hand::Spout);
+        (self.dipper, self.hand) = (None, Hand::Spout);
     }
 
     /// Takes all the liquid away, and stops the spout.
     pub(crate) fn drain(&mut self, space: &mut Space) {
-        space[self.liquid].keep_newest(0);
-        self.spout = None;
+        self.bodies.each(space, |body| body.keep_newest(0));
+        self.bucket = None;
     }
 
-    /// Pours, stirs and soaks, before the space's next step.
+    /// Pours, stirs, scoops and soaks, before the space's next step.
     pub(crate) fn prepare(&mut self, settings: &PoolSettings, space: &mut Space, around: Surroundings, tick: u64) {
-        let liquid = &mut space[self.liquid];
-        (liquid.membership.filter, liquid.membership.gravity_scale) = (LIQUID, settings.gravity);
-        if let Some((spout, goal)) = &mut self.spout {
-            let points =
-                spout.advance(follow(spout.position(), *goal), POURING_VELOCITY, settings.flow, settings.spacing(), DT);
-            liquid.pour(
-                &points,
-                POURING_VELOCITY,
-                settings.most_particles().max(liquid.count()),
-                around.colliders.view(LIQUID),
-            );
+        let mut spills: Vec<Spill> = self.springs.iter_mut().map(|spring| spring.spill(settings)).collect();
+        spills.extend(self.bucket.as_mut().map(|bucket| bucket.spill(settings)));
+        self.bodies.pour(&spills, settings, space, around.colliders.view(LIQUID));
+        if let Some(dipper) = &mut self.dipper {
+            let centre = follow(dipper.centre, dipper.goal);
+            (dipper.centre, dipper.velocity) = (centre, (centre - dipper.centre) / DT);
         }
-        if let Some(paddle) = &mut self.paddle {
-            let centre = follow(paddle.centre, paddle.goal);
-            (paddle.centre, paddle.velocity) = (centre, (centre - paddle.centre) / DT);
+        if let Some(scoop) = self.scoop() {
+            let most = (SCOOPING_FLOW * DT / settings.spacing().powi(3)).ceil() as usize;
+            self.bodies.take_nearest(scoop.centre, SCOOPING_RADIUS, most, space);
         }
-        if settings.soak > 0.0 && tick.is_multiple_of(SOAKING_TICKS) {
+        if tick.is_multiple_of(SLOW_TICKS) {
+            let share = if settings.soak > 0.0 { SLOW_TICKS as f32 * DT / settings.soak } else { 0.0 };
             // The walls of a pen make no basin, and the slimes meet those as planes.
-            soak(liquid, SOAKING_TICKS as f32 * DT / settings.soak, around.colliders.view(SLIMES));
+            self.bodies.each(space, |body| soaking::soak(body, share, around.colliders.view(SLIMES)));
         }
+        self.bodies.regroup(tick, space);
+    }
+
+    fn scoop(&self) -> Option<Dipper> {
+        self.dipper.filter(|_| self.hand == Hand::Scoop)
     }
 
     /// What stirs the liquid, while anything does.
     pub(crate) fn paddle(&self) -> Option<Collider> {
-        let Paddle { centre, velocity, .. } = self.paddle?;
+        let Dipper { centre, velocity, .. } = self.dipper.filter(|_| self.hand == Hand::Paddle)?;
         let ball = Collider::moving(Shape::sphere(centre, PADDLE_RADIUS), Motion { velocity, spin: Vec3::ZERO });
         Some(Collider { filter: LIQUID, ..ball })
     }
 
     pub(crate) fn hash(&self, space: &Space, hash: &mut StateHash) {
-        space[self.liquid].hash(hash);
-        self.spout.iter().for_each(|(spout, goal)| {
+        self.liquid(space).bodies().for_each(|body| body.hash(hash));
+        if let Some(Bucket { spout, goal, kind, source }) = self.bucket {
             spout.hash(hash);
-            hash.add(&[*goal]);
-        });
-        self.paddle.iter().for_each(|paddle| hash.add(&[paddle.centre, paddle.goal]));
+            hash.add(&[goal]);
+            hash.add(&[kind.map_or(u16::MAX, |kind| kind.number().into()), source]);
+        }
+        self.dipper.iter().for_each(|dipper| hash.add(&[dipper.centre, dipper.goal]));
         hash.add(&[self.hand as u8]);
+        hash.add(&[self.stone_owed]);
+        self.springs.iter().for_each(|spring| spring.hash(hash));
+        self.steam.hash(hash);
+        self.coats.hash(hash);
+        self.rebounds.iter().for_each(|(_, rebound)| rebound.hash(hash));
     }
 }
 
-fn soak(liquid: &mut Liquid, share: f32, colliders: View) {
-    let Some(bounds) = liquid.bounds().filter(|bounds| bounds.min.y < SOAKING_HEIGHT) else { return };
-    let region = Aabb { min: bounds.min - WIDEST_BASIN, max: (bounds.max + WIDEST_BASIN).with_y(SOAKING_HEIGHT) };
-    let blocks = colliders.fixed(&region).filter(|piece| matches!(piece.shape, Shape::Aabb(_)));
-    let blocks: Vec<Aabb> = blocks.map(|piece| piece.shape.bounds()).collect();
-    liquid.soak(share, |position| position.y < SOAKING_HEIGHT && is_in_the_open(position, &blocks));
-}
+impl Bucket {
+    fn kind(&self, settings: &PoolSettings) -> LiquidKind {
+        self.kind.unwrap_or(settings.kind)
+    }
 
-/// Whether a point is straight over the ground, and there is a level way out from it along some axis.
-fn is_in_the_open(point: Vec3, blocks: &[Aabb]) -> bool {
-    let mut is_walled = [[false; 2]; 2];
-    for block in blocks.iter().filter(|block| block.min.y < point.y) {
-        let is_abreast = block.min.xz().cmple(point.xz()) & point.xz().cmple(block.max.xz());
-        if is_abreast.all() {
-            return false;
-        }
-        for (axis, sides) in is_walled.iter_mut().enumerate() {
-            if is_abreast.test(1 - axis) && point.y < block.max.y && block.nearest(point).distance(point) < WIDEST_BASIN
-            {
-                sides[usize::from(point.xz()[axis] < block.min.xz()[axis])] = true;
-            }
+    /// Moves on by a tick.
+    fn spill(&mut self, settings: &PoolSettings) -> Spill {
+        let mouth = follow(self.spout.position(), self.goal);
+        Spill {
+            points: self.spout.advance(mouth, POURING_VELOCITY, settings.flow, settings.spacing(), DT),
+            inflow: Inflow { velocity: POURING_VELOCITY, kind: self.kind(settings).number(), source: self.source },
         }
     }
-    is_walled != [[true; 2]; 2]
 }

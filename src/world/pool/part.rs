@@ -3,8 +3,11 @@
 use glam::Vec3;
 use serde::Serialize;
 
-use super::Pool;
 use super::draw::PoolDrawing;
+use super::plumbing::Spring;
+use super::{Hand, LiquidKind, Pool};
+use crate::blocks::Substance;
+use crate::characters::LIQUID;
 use crate::physics::contact::Collider;
 use crate::physics::hash::StateHash;
 use crate::physics::space::{BodyKey, Space};
@@ -19,9 +22,21 @@ use crate::world::stage::StageSettings;
 #[derive(Serialize)]
 struct Report {
     count: usize,
+    counts: Counts,
     triangles: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     positions: Option<Vec<Vec3>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    kinds: Option<Vec<LiquidKind>>,
+}
+
+#[derive(Serialize)]
+struct Counts {
+    water: usize,
+    gel: usize,
+    lava: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    custom: Option<usize>,
 }
 
 impl ScenePart for Pool {
@@ -38,7 +53,7 @@ impl ScenePart for Pool {
     }
 
     fn bodies(&self) -> impl Iterator<Item = BodyKey> {
-        std::iter::once(self.liquid.key())
+        self.bodies.keys()
     }
 
     fn save(&self, space: &Space, saved: &mut Saved) {
@@ -53,13 +68,17 @@ impl ScenePart for Pool {
         if old.pool != world.settings.pool {
             self.apply(&old.pool, &world.settings.pool, space, world.surroundings());
         }
+        if old.stage != world.settings.stage || old.tank.stand != world.settings.tank.stand {
+            self.fitted_to = None;
+        }
     }
 
-    fn act(&mut self, Command { action, part, to, .. }: Command, _: &World, space: &mut Space) {
+    fn act(&mut self, Command { action, part, to, kind, .. }: Command, _: &World, space: &mut Space) {
         match action {
-            Action::Pour => self.pour(to, space),
+            Action::Pour => self.pour(to, kind, space),
+            Action::Scoop => self.dip(Hand::Scoop, to),
             Action::Drain => self.drain(space),
-            Action::Grab if part == Some(Grabbable::Pool) => self.stir(to),
+            Action::Grab if part == Some(Grabbable::Pool) => self.dip(Hand::Paddle, to),
             Action::Pull => self.pull(to, space),
             Action::Release => self.release(),
             _ if action == Action::Grab || action.tool().is_some() => self.look_away(),
@@ -68,6 +87,11 @@ impl ScenePart for Pool {
     }
 
     fn prepare(&mut self, world: &World, space: &mut Space) {
+        let (blocks, colliders) = (world.blocks(), world.colliders.view(LIQUID));
+        if self.fitted_to.replace(blocks.fingerprint()) != self.fitted_to {
+            self.springs = Spring::all(world.site.solids().of(Substance::Pouring), blocks, colliders, &self.springs);
+            self.coats.peel(colliders);
+        }
         self.prepare(&world.settings.pool, space, world.surroundings(), world.tick);
     }
 
@@ -80,12 +104,19 @@ impl ScenePart for Pool {
     }
 
     fn draw(&self, world: &World, drawing: &mut PoolDrawing, frame: &mut Frame) {
-        drawing.draw(world, &world.space[self.liquid], frame);
+        drawing.draw(world, self, frame);
     }
 
     fn report(&self, world: &World, frame: &Frame, state: bool) -> Option<impl Serialize> {
         let triangles = frame.items_of(Part::Pool).map(|item| item.geometry.triangle_count()).sum();
-        let positions = state.then(|| world.space[self.liquid].positions().collect());
-        Some(Report { count: world.space[self.liquid].count(), triangles, positions })
+        let liquid = self.liquid(&world.space);
+        let [water, gel, lava, custom] = LiquidKind::ALL.map(|kind| liquid.count_of(kind));
+        Some(Report {
+            count: liquid.count(),
+            counts: Counts { water, gel, lava, custom: Some(custom).filter(|&count| count > 0) },
+            triangles,
+            positions: state.then(|| liquid.positions().collect()),
+            kinds: state.then(|| liquid.kinds().collect()),
+        })
     }
 }

@@ -4,6 +4,7 @@
 //! Every key is optional, and what has none starts as the settings say. Whatever can grow long is a list of entries of
 //! bounded size, since a preset is read in pieces that end between them. docs/saving.md describes the keys.
 
+mod coats;
 mod liquid;
 #[cfg(test)]
 mod tests;
@@ -14,8 +15,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+pub(crate) use self::coats::SavedCoat;
 pub(crate) use self::liquid::SavedLiquid;
 use super::World;
+use super::pool::LiquidKind;
 use super::script::{self, Control, REACH};
 use super::settings::Settings;
 use super::volume::{MOST_TILES, SavedTile, SavedVolume};
@@ -30,6 +33,7 @@ use crate::settings::SettingsError;
 use crate::settings::schema::Schema;
 
 const FURTHEST_FOCUS: f32 = 1e5;
+pub(super) const MOST_STONE_OWED: f32 = 1000.0;
 const MOST_CHUNKS: usize = 1 << 20;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -60,6 +64,9 @@ pub(crate) struct Saved {
     #[schemars(length(max = liquid::MOST_ENTRIES))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) liquid: Vec<SavedLiquid>,
+    #[schemars(length(max = coats::MOST_ENTRIES))]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(super) coats: Vec<SavedCoat>,
     /// The volume that `sculpting` is laid over.
     pub(super) volume: Option<SavedVolume>,
     #[schemars(length(max = MOST_TILES))]
@@ -101,6 +108,12 @@ pub(crate) struct SavedPool {
     /// Where it is being poured from.
     #[schemars(inner(range(min = -REACH, max = REACH)))]
     pub(super) spout: Option<[f32; 3]>,
+    /// What that pours, unless it is `pool.kind`, and the number that its liquid has among the `sources`.
+    pub(super) spout_kind: Option<LiquidKind>,
+    pub(super) spout_source: Option<u16>,
+    /// The volume of the lava that has set, less that of the stone that it has made.
+    #[schemars(range(min = -1.0, max = MOST_STONE_OWED))]
+    pub(super) stone_owed: Option<f32>,
 }
 
 /// The place of [`Saved`] in a preset, so that a refusal names the whole key.
@@ -144,6 +157,7 @@ impl Saved {
             refuse!("`saved.liquid` needs `saved.pool`, which gives the size of its particles");
         }
         SavedLiquid::check("saved.liquid", &saved.liquid).map_err(SettingsError)?;
+        SavedCoat::check(&saved.coats).map_err(SettingsError)?;
         for (index, tank) in saved.tanks.iter().enumerate() {
             SavedLiquid::check(&format!("saved.tanks[{index}].liquid"), &tank.liquid).map_err(SettingsError)?;
         }

@@ -32,7 +32,7 @@ fn sizes(world: &World) -> Vec<f32> {
 }
 
 fn sorted_liquid(world: &World) -> Vec<(Vec3, Vec3)> {
-    world.liquid().unwrap().oldest_first()
+    world.liquid().unwrap().oldest_first().iter().map(|seed| (seed.position, seed.inflow.velocity)).collect()
 }
 
 #[test]
@@ -181,6 +181,12 @@ fn a_bad_thing_is_refused_by_its_key() {
         (POOL.to_owned() + &liquid(&[0.0; 4], &[0.0; 4]), "three numbers for each"),
         (POOL.to_owned() + &liquid(&[0.0; 3], &[f32::NAN; 3]), "`saved.liquid[0]`: `velocities` must hold numbers"),
         (POOL.to_owned() + &liquid(&vec![0.0; 1 << 20], &[]), "more than 12288 numbers"),
+        (
+            format!("{POOL}{}kinds = {}", liquid(&[0.0; 3], &[0.0; 3]), packed(&[4.0])),
+            "whole numbers from 0 to 3, not 4",
+        ),
+        (format!("{POOL}{}sources = {}", liquid(&[0.0; 3], &[0.0; 3]), packed(&[])), "1 `positions` but 0 `sources`"),
+        (format!("saved.coats = [{{ mins = {0}, maxes = {0}, normals = {0} }}]", packed(&[1.0; 3])), "must be flat"),
         (POOL.to_owned() + &full.repeat(16), "limit of 65520 particles"),
         (POOL.to_owned() + "saved.liquid = [{ positions = '*', velocities = '' }]", "`positions` is damaged"),
         (POOL.to_owned() + "saved.liquid = [{ positions = 'AAAA', velocities = '' }]", "`positions` is damaged"),

@@ -93,6 +93,12 @@ pub(crate) const ALL: &[Example] = examples! {
         "Gel hangs from the ledge in strings and blobs. Change the surface tension, or pour more with the hotbar.";
         "lava_fall", Liquid, "A lava fall at dusk",
         "Lava creeps down the steps and lights them. Lower the viscosity, or draw it as blocks.";
+        "quench", Liquid, "Lava meets water",
+        "The water hisses into steam, and the lava sets into stone. Break that with the pickaxe, or pour some more.";
+        "layers", Liquid, "Liquids in layers",
+        "Gel and lava sink, and your own fluid floats. Raise its Weight, or turn Reactions on.";
+        "fountain", Liquid, "Springs and a drain",
+        "Springs pour for ever, and B offers them with the other blocks. Jump on what the gel has coated.";
         "weightless", Tank, "Water without weight",
         "Real liquid gathers into blobs that join and part. Raise the tank's gravity, and watch it rain down.";
     }

@@ -195,6 +195,7 @@ impl Settings {
             TextureId::Fluid => has_tanks(1) || has_fluid_volume || has_pool,
             // A tank shows water only as the chosen fluid.
             TextureId::Water => has_pool || !self.stage.build.is_empty(),
+            TextureId::Potion => has_pool,
             TextureId::Lava => has_tanks(2) || has_pool,
             TextureId::Gel => has_tanks(3) || has_pool,
             _ => true,

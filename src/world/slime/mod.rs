@@ -99,7 +99,7 @@ impl ScenePart for Slimes {
         self.apply(&old.slime, &world.settings.slime, space, world.surroundings());
     }
 
-    fn act(&mut self, Command { action, part, to, normal, model }: Command, world: &World, space: &mut Space) {
+    fn act(&mut self, Command { action, part, to, normal, model, .. }: Command, world: &World, space: &mut Space) {
         let (settings, around) = (&world.settings.slime, world.surroundings());
         match action {
             Action::Fix => self.driven_mut(space).fix(),

@@ -73,15 +73,17 @@ impl TankLiquid {
     }
 
     pub(crate) fn save(&self) -> Vec<SavedLiquid> {
-        SavedLiquid::pack(&self.liquid.oldest_first())
+        SavedLiquid::pack_plain(&Liquid::seeds([&self.liquid]))
     }
 
     /// Puts the `saved` liquid in the place of this, if there is any.
     pub(crate) fn restore(&mut self, saved: &[SavedLiquid]) {
         if !saved.is_empty() {
-            let mut particles = SavedLiquid::unpack(saved);
-            particles.iter_mut().for_each(|(position, _)| *position = position.clamp(ROOM.min, ROOM.max));
-            self.liquid = Liquid::from_particles(SPACING, self.kind.material(), &particles);
+            let mut seeds = SavedLiquid::unpack(saved, 0);
+            seeds
+                .iter_mut()
+                .for_each(|seed| (seed.position, seed.inflow.kind) = (seed.position.clamp(ROOM.min, ROOM.max), 0));
+            self.liquid.replant(&seeds);
         }
     }
 
@@ -89,13 +91,17 @@ impl TankLiquid {
     pub(crate) fn step(&mut self, settings: &TankSettings, gravity: f32, blobs: impl Iterator<Item = Vec3>) {
         let (lightness, own) = (lightness(settings), self.kind.material());
         let toward = |own: f32, weightless: f32| own + (weightless - own) * lightness;
-        self.liquid.set_material(Material {
-            viscosity: toward(own.viscosity, own.viscosity.max(WEIGHTLESS_VISCOSITY)),
-            drag: toward(own.drag, 0.0),
-            cohesion: toward(own.cohesion, WEIGHTLESS_COHESION),
-            adhesion: toward(own.adhesion, 0.0),
-            tack: toward(own.tack, 0.0),
-        });
+        self.liquid.set_material(
+            0,
+            Material {
+                viscosity: toward(own.viscosity, own.viscosity.max(WEIGHTLESS_VISCOSITY)),
+                drag: toward(own.drag, 0.0),
+                cohesion: toward(own.cohesion, WEIGHTLESS_COHESION),
+                adhesion: toward(own.adhesion, 0.0),
+                tack: toward(own.tack, 0.0),
+                ..own
+            },
+        );
         self.attract(lightness, blobs);
         let gravity = Vec3::NEG_Y * (GRAVITY * gravity * settings.gravity * settings.gravity);
         let wanted = count_for(settings.fill);
@@ -163,7 +169,7 @@ fn top_up(liquid: &mut Liquid, spout: &mut Spout, wanted: usize, walls: View) {
     let room = (wanted - liquid.count()).min(particles_in_a_tick());
     if liquid.count() < count_for(SPOUT_UNDER) {
         let points = spout.advance(spout.position(), POURING_VELOCITY, FLOW, SPACING, DT);
-        liquid.add(&points, POURING_VELOCITY, wanted - liquid.count(), walls);
+        liquid.add(&points, POURING_VELOCITY.into(), wanted - liquid.count(), walls);
     } else {
         let under_lid = Aabb { min: ROOM.min.with_y(ROOM.max.y - SPACING), ..ROOM };
         liquid.fill(&under_lid, Vec3::ZERO, room, walls, &|_, _| false);

@@ -6,11 +6,11 @@ use rayon::ThreadPoolBuilder;
 
 use super::*;
 use crate::field::StoredField;
-use crate::mesh::liquid::LiquidMesher;
 use crate::mesh::squares::Sheet;
 use crate::mesh::{Isosurface, Mesh, MeshScratch, Mesher};
 use crate::physics::liquid::FEWEST_SHARED;
 use crate::physics::simd::FORCED_LEVEL;
+use crate::scene::frame::{Geometry, Part};
 
 /// Every part, with both characters driven at blocks, at the sculpture and at each other, while it is sculpted.
 const MIXED_SCENE: &str = r#"
@@ -84,13 +84,16 @@ fn the_soft_body_the_cloth_and_the_meshers_give_the_same_bits_on_every_instructi
     assert!(results.iter().all(|result| result.1 == results[0].1), "{results:x?}");
 }
 
-/// The state and the smooth mesh of each kind in turn, poured on a slime and on the sculpture, and stirred.
+/// The state and the smooth mesh of three kinds that meet, poured on a slime and on the sculpture, and stirred.
 fn hashes_of_liquid() -> (u64, StateHash) {
     let mut world = world(
         r#"
         scene = "pool"
         stage.volume = true
-        pool = { resolution = 8, grid = 16, capacity = 20, boxes = [{ min = [-2.25, 0.25, -1.125], max = [2.25, 2.25, 1.125] }] }
+        pool = { resolution = 8, grid = 16, capacity = 20, boxes = [
+            { min = [-2.25, 0.25, -1.125], max = [2.25, 2.25, 1.125] },
+            { min = [0, 2.25, -1], max = [1, 2.75, 0], kind = "lava" },
+        ] }
         script = [
             { tick = 0, action = "pour", to = [5.5, 5, 0] },
             { tick = 30, action = "pour", to = [1, 3, 0], set."pool.kind" = "gel" },
@@ -100,10 +103,12 @@ fn hashes_of_liquid() -> (u64, StateHash) {
     );
     run(&mut world, 60);
     assert!(world.liquid().unwrap().count() >= FEWEST_SHARED);
-    let (mut mesh, mut hash) = (Mesh::default(), StateHash::default());
-    LiquidMesher::default().mesh_whole(world.liquid().unwrap(), world.settings.pool.surfacing(), &mut mesh);
-    hash.add(&mesh.vertices);
-    hash.add(&mesh.indices);
+    let mut hash = StateHash::default();
+    for item in FrameBuilder::default().draw(&world).items_of(Part::Pool) {
+        let Geometry::Surface(surface) = &item.geometry else { panic!("liquid is a surface") };
+        hash.add(&surface.triangles.vertices);
+        hash.add(&surface.triangles.indices);
+    }
     (world.hash(), hash)
 }
 

@@ -1,9 +1,13 @@
 //! The free liquid and the tank's, among the other parts.
 
+mod blocks;
+mod coats;
+mod kinds;
+
 use glam::Vec3;
 
+use super::{FreeLiquid, LiquidKind};
 use crate::physics::contact::{Aabb, Filter};
-use crate::physics::liquid::Liquid;
 use crate::scene::frame::{Grabbable, Part};
 use crate::world::World;
 use crate::world::draw::FrameBuilder;
@@ -22,7 +26,7 @@ const PIT: &str = "
     script = []
 ";
 
-fn liquid(world: &World) -> &Liquid {
+fn liquid(world: &World) -> FreeLiquid<'_> {
     world.liquid().unwrap()
 }
 

@@ -1,5 +1,7 @@
 //! What holds for any liquid, and how it compares with what physics predicts.
 
+mod mixtures;
+
 use std::sync::Arc;
 
 use glam::{Affine3A, Quat, UVec3, Vec3};
@@ -49,9 +51,15 @@ impl Rig {
         }
     }
 
-    pub(crate) fn filled(mut self, region: Aabb, velocity: Vec3) -> Self {
-        self.liquid.fill(&region, velocity, MOST_PARTICLES, self.colliders.view(Filter::ALL), &|_, _| false);
+    pub(crate) fn filled(mut self, region: Aabb, inflow: impl Into<Inflow>) -> Self {
+        self.liquid.fill(&region, inflow, MOST_PARTICLES, self.colliders.view(Filter::ALL), &|_, _| false);
         self
+    }
+
+    /// Fills a box with the kind that has this number, and gives that kind its material.
+    pub(crate) fn with_kind(mut self, kind: u8, material: Material, region: Aabb) -> Self {
+        self.liquid.set_material(kind, material);
+        self.filled(region, Inflow { kind, ..Inflow::default() })
     }
 
     pub(crate) fn run(&mut self, ticks: u32) {
@@ -150,7 +158,8 @@ fn no_particle_is_lost_or_buried_among_random_colliders_and_none_explodes() {
         let extreme = |random: &mut Pcg32| [0.0, 0.1, 100.0][random.random_range(0..3)];
         let [viscosity, drag, cohesion, adhesion, tack] = [(); 5].map(|()| extreme(random));
         let resolution = [6.0, 11.0, 24.0, 16.0][seed as usize % 4];
-        let mut rig = Rig::new(resolution, Material { viscosity, drag, cohesion, adhesion, tack }, solids);
+        let mut rig =
+            Rig::new(resolution, Material { viscosity, drag, cohesion, adhesion, tack, ..Material::WATER }, solids);
         rig =
             rig.filled(Aabb::about(Vec3::ONE.with_y(1.3), Vec3::splat(4.0 / resolution)), 20.0 * (point(random) - 0.5));
         rig.gravity *= [1.0, 4.0, 0.0, 2.0, 4.0][seed as usize % 5];
@@ -302,7 +311,8 @@ fn a_spout_pours_at_its_rate_and_the_oldest_go_first() {
     let mut pour = |rig: &mut Rig, most: usize| {
         for _ in 0..60 {
             let points = spout.advance(Vec3::Y * 2.0, Vec3::NEG_Y * 2.5, 0.4, rig.liquid.spacing(), DT);
-            rig.liquid.pour(&points, Vec3::NEG_Y * 2.5, most, rig.colliders.view(Filter::ALL));
+            rig.liquid.add(&points, (Vec3::NEG_Y * 2.5).into(), MOST_PARTICLES, rig.colliders.view(Filter::ALL));
+            rig.liquid.keep_newest(most);
             rig.run(1);
         }
     };
