@@ -1,6 +1,7 @@
 //! Rotations that have the same bits on every platform. `glam`'s own take their sines from the system's library, so the
 //! simulation uses these, and `libm` for every other such function. `glam` also multiplies and normalises quaternions in
-//! another order on each instruction set, so those are here too.
+//! another order on each instruction set, so those are here too. Its `dot` and `element_sum` of a `Vec4` and its
+//! `normalize` of a `Vec3A` differ as well, so the simulation writes those sums out, and uses `normalize_or`.
 
 use glam::{Mat3, Quat, Vec3, Vec4, Vec4Swizzles};
 

@@ -14,9 +14,9 @@ const STRUCTURAL: f32 = 12_000.0;
 const SHEAR: f32 = 40.0;
 /// In m⁴/s². A strip of this cloth droops within about 10 cm.
 const BENDING: f32 = 0.028;
-/// Like woven cloth, it locks when it is slanted beyond this sine, or folded to a radius of under this many thicknesses.
-/// Either would put the inside of its thickness through the outside.
+/// Like woven cloth, it locks when it is slanted beyond this sine, which would put its inside through its outside.
 const LOCKING_SLANT: f32 = 0.3;
+/// For the same reason it locks when it is folded to a radius of under this many thicknesses.
 const LOCKING_RADIUS: f32 = 1.6;
 
 /// The largest share of its error that a spring of each kind may correct in a substep. Shear and bending springs are

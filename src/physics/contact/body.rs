@@ -164,6 +164,17 @@ pub(crate) struct Seepage {
     pub(crate) lift: f32,
 }
 
+/// How a liquid holds a body that is in it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Immersion {
+    /// The mean density of the liquid beside the body, in kg/m³.
+    pub(crate) density: f32,
+    /// The sum of the forces with which it presses on the body from all sides.
+    pub(crate) grip: f32,
+    /// How high it reaches on the body.
+    pub(crate) top: f32,
+}
+
 /// A step goes: `begin_step`; then for each meeting `begin_meeting`, `advance` and any number of `nudge`; then `end_step`.
 pub(crate) trait Body: Send + Sync {
     fn membership(&self) -> &Membership;
@@ -228,6 +239,13 @@ pub(crate) trait Body: Send + Sync {
     fn note_touch(&mut self, _touched: Touched, _environment: &Environment) {}
 
     fn note_seepage(&mut self, _seepage: Option<Seepage>) {}
+
+    /// The mean density of as much of it as stands round a region, between two heights along `up`, if it is a liquid.
+    fn density_beside(&self, _region: &Aabb, _up: Vec3, _heights: [f32; 2]) -> Option<f32> {
+        None
+    }
+
+    fn note_immersion(&mut self, _immersion: Immersion) {}
 
     /// Tells a body that `is_limited` of a closed skin that it must end the step outside.
     fn note_skin(&mut self, _skin: Arc<Skin>) {}

@@ -8,9 +8,10 @@ use glam::{IVec3, UVec3, Vec3};
 use super::{Aabb, BoundsTree};
 
 const CHUNK_SIDE: f32 = 16.0;
-/// A box's number has its place in its chunk in this many bits, and above them this many of each of the chunk's
-/// coordinates. So it fits in 32 bits, and is shared only by boxes that lie far apart.
+/// A box's number has its place in its chunk in this many bits.
 const PLACE_BITS: u32 = 16;
+/// Above those it has this many bits of each of the chunk's coordinates. So it fits in 32 bits, and is shared only by
+/// boxes that lie far apart.
 const AXIS_BITS: u32 = 5;
 
 #[derive(Debug)]

@@ -13,8 +13,9 @@ use super::shapes::outer;
 use super::{Aabb, Plane};
 use crate::physics::hash::StateHash;
 
-/// A move is searched in steps of this many cells, and the step that meets the surface is then halved this often.
+/// A move is searched in steps of this many cells.
 const SEARCH_STEP: f32 = 0.5;
+/// The step that meets the surface is then halved this often.
 const HALVINGS: usize = 4;
 /// A longer move is searched in longer steps, so that its cost is bounded.
 const MOST_SEARCH_STEPS: f32 = 512.0;

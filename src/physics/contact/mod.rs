@@ -18,7 +18,9 @@ mod skin;
 pub(super) mod tests;
 mod tree;
 
-pub(crate) use self::body::{Body, Braking, Core, GROUND_SLOPE, Kind, Membership, Node, Profile, Seepage, Touched};
+pub(crate) use self::body::{
+    Body, Braking, Core, GROUND_SLOPE, Immersion, Kind, Membership, Node, Profile, Seepage, Touched,
+};
 pub(crate) use self::chunked::{ChunkedBoxes, merge_cells};
 pub(crate) use self::colliders::{Collider, Colliders, Filter, Inertia, Motion, Piece, View};
 pub(crate) use self::compound::Compound;

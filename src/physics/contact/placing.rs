@@ -10,12 +10,14 @@ use super::{Aabb, Obstacles, SKIN, View};
 
 /// The exact search combines this many of the nearest faces along each axis.
 const FACES_PER_AXIS: usize = 12;
-/// The other search starts at this distance, and goes this much further in each of its rounds, out to kilometres.
+/// The other search starts at this distance.
 const FIRST_DISTANCE: f32 = 2.0 * SKIN;
+/// It goes this many times as far in each of its rounds, out to kilometres.
 const DISTANCE_GROWTH: f32 = 1.2;
 const ROUNDS: i32 = 80;
-/// A search first takes in the colliders within this distance, and then this many times as far in each further try.
+/// A search first takes in the colliders within this distance.
 const FIRST_REACH: f32 = 8.0;
+/// Each further try reaches this many times as far.
 const REACH_GROWTH: f32 = 3.0;
 
 impl Obstacles {

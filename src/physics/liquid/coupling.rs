@@ -16,6 +16,8 @@ const RADIUS: f32 = 0.55;
 const FILM_SHARE: f32 = 0.85;
 /// It lies on a fixed solid if the share of solid around it rises at least this steeply. Against a wall that is 0.5.
 const FILM_SLOPE: f32 = 0.3;
+/// The liquid beside a body is that between these distances from it.
+const RING: [f32; 2] = [1.0, 3.5];
 
 impl Liquid {
     fn points_of(&self, particles: &[Particle]) -> Points {
@@ -120,6 +122,18 @@ impl Body for Liquid {
 
     fn is_firm(&self) -> bool {
         self.is_touching
+    }
+
+    /// The layers next to the region are left out, since a body drags those along from where it came.
+    fn density_beside(&self, region: &Aabb, up: Vec3, heights: [f32; 2]) -> Option<f32> {
+        let [inner, outer] = RING.map(|margin| region.scaled(self.spacing.recip()).grown(margin));
+        let [bottom, top] = heights.map(|height| height / self.spacing);
+        let is_beside =
+            |at: Vec3| outer.depth(at) > 0.0 && inner.depth(at) < 0.0 && (bottom..top).contains(&at.dot(up));
+        let beside = self.particles.iter().filter(|particle| is_beside(particle.position));
+        let (sum, count) =
+            beside.fold((0.0, 0), |(sum, count), own| (sum + self.material(own.kind).density, count + 1));
+        (count > 0).then(|| sum / count as f32)
     }
 
     fn end_step(&mut self, environment: &Environment) -> bool {

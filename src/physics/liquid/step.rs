@@ -11,14 +11,13 @@ use crate::physics::{Environment, simd};
 const CALM_DAMPING: [(f32, f32); 2] = [(0.3, 2.5), (0.05, 30.0)];
 /// A large pool is calm on average whatever wades in it. So the damping fades as the fastest particle passes these speeds.
 const STIRRING_SPEEDS: [f32; 2] = [0.5, 1.2];
-/// It is still while the mean and the fastest particle are slower than these, in m/s, and the whole drifts no faster than
-/// the third.
+/// It is still while its mean particle, its fastest particle and its drift as a whole are slower than these, in m/s.
 const STILL_SPEEDS: [f32; 3] = [0.02, 0.15, 5e-4];
 /// The same while another body leans on it, or it lies on a field or a mesh.
 const JOSTLED_SPEEDS: [f32; 3] = [0.03, 0.3, 4e-3];
-/// Particles that have been moved out of a solid's way are eased apart in this many passes, with this share of the usual
-/// stiffness.
+/// Particles that have been moved out of a solid's way are eased apart in this many passes.
 const EASING_PASSES: usize = 24;
+/// Those passes have this share of the usual stiffness.
 const EASING_STIFFNESS: f32 = 0.4;
 
 impl Liquid {

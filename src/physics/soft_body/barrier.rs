@@ -15,8 +15,9 @@ use super::{Lattice, SoftBody};
 use crate::physics::contact::Obstacles;
 use crate::physics::simd::{self, Wide};
 
-/// A corner is tight under the first of these Jacobians, and is moved open under the second.
+/// A corner is tight under this Jacobian.
 const TIGHT_JACOBIAN: f32 = 0.5;
+/// Under this one it is moved open.
 const DEFENDED_JACOBIAN: f32 = 0.3;
 /// No particle is moved further than this many spacings for one corner, since the gradient holds only nearby.
 const LONGEST_MOVE: f32 = 0.5;

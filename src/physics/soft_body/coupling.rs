@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::{Grip, SoftBody};
 use crate::physics::Environment;
 use crate::physics::contact::{
-    Aabb, Body, Braking, Core, GROUND_SLOPE, Kind, Membership, Node, Profile, Seepage, Skin, Touched,
+    Aabb, Body, Braking, Core, GROUND_SLOPE, Immersion, Kind, Membership, Node, Profile, Seepage, Skin, Touched,
 };
 
 /// A body that is squashed to less than this share of its volume, or is inside out, has no skin to speak of.
@@ -158,6 +158,10 @@ impl Body for SoftBody {
 
     fn note_seepage(&mut self, seepage: Option<Seepage>) {
         self.touches.seepage = seepage;
+    }
+
+    fn note_immersion(&mut self, immersion: Immersion) {
+        self.touches.immersion = Some(immersion);
     }
 
     fn end_step(&mut self, environment: &Environment) -> bool {

@@ -15,7 +15,7 @@ use super::{Cell, Fit, HORIZON};
 use crate::physics::contact::{Aabb, Obstacles, View};
 
 const LEAST_JACOBIAN: f32 = 0.05;
-/// The barrier gets this many more rounds, of this many passes each.
+/// The barrier gets this many more rounds of passes.
 const EXTRA_ROUNDS: usize = 8;
 const PASSES_PER_ROUND: usize = 6;
 /// A spoilt cell is taken halfway back to the shape that it had, up to this often.

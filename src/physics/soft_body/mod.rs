@@ -37,7 +37,7 @@ use self::springs::Springs;
 pub(crate) use self::step::Stepping;
 use self::substep::{Held, Support};
 use super::contact::Seepage;
-use super::contact::{Aabb, GROUND_SLOPE, Impulses, Membership, Obstacles, OrientedBox, Skin};
+use super::contact::{Aabb, GROUND_SLOPE, Immersion, Impulses, Membership, Obstacles, OrientedBox, Skin};
 use super::hash::StateHash;
 use super::sleep::StillShape;
 use super::{Scratch, Spring};
@@ -118,6 +118,7 @@ pub(crate) struct Touches {
     /// How much of its skin liquid lay against, in m².
     pub(crate) wet_area: f32,
     seepage: Option<Seepage>,
+    immersion: Option<Immersion>,
     pub(crate) impacts: Vec<Impact>,
 }
 

@@ -2,22 +2,30 @@
 
 use glam::Vec3;
 
+use super::substep::Support;
 use super::{Fit, HORIZON, Integrator, SPEED_CAP, SoftBody, Workspace};
-use crate::physics::contact::{Body, Seepage};
+use crate::physics::contact::{Body, GROUND_SLOPE, Immersion, Seepage};
 use crate::physics::{Environment, RigidMotion};
 
 /// Substeps in a second. Backward Euler damps in proportion to its step, and at 60 a jelly would hardly jiggle.
 const SUBSTEP_RATE: f32 = 240.0;
-/// A body in a pile, or afloat, goes on creeping long after its wobble has died. So while it lies there undisturbed, the
-/// distance within which it counts as still grows between these two times, in seconds, by up to this share of its size.
+/// A body in a pile, or afloat, goes on creeping long after its wobble has died. So while it lies there undisturbed,
+/// the distance within which it counts as still grows between these times, in seconds.
 const SETTING_TIMES: [f32; 2] = [3.0, 11.0];
+/// That distance grows by up to this share of its size.
 const GREATEST_SETTING: f32 = 0.04;
-/// While it rests on another body, and as its RMS speed falls from the first figure to none, all its motion is damped at up
-/// to the second, per second.
+/// While it rests on another body, all its motion is damped more and more as its RMS speed falls from this to none.
 const ROCKING_SPEED: f32 = 0.4;
+/// The greatest of that damping, per second.
 const ROCKING_DAMPING: f32 = 3.0;
 /// A liquid's particles jam in a gap of less than this many spacings.
 const SEALED_GAP: f32 = 3.0;
+/// Jammed particles hold a body with up to this share of the force with which they press on it.
+const JAMMED_FRICTION: f32 = 0.3;
+/// That is taken back by up to this many times what the body's buoyancy and its weight leave over.
+const CREEPING_GAIN: f32 = 16.0;
+/// Nothing is taken back once the body moves this fast, in m/s, since the particles then flow.
+const CREEPING_SPEED: f32 = 0.6;
 
 /// How a body is advanced in time. The guarantees are those of the default.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +48,9 @@ impl SoftBody {
 
     pub(super) fn start(&mut self, environment: &Environment, substep_count: usize) {
         self.count_rescues();
-        let seepage = self.touches.seepage;
+        let (seepage, immersion) = (self.touches.seepage, self.touches.immersion);
+        let is_borne = |support: &Support| support.leaning.dot(environment.up()) > GROUND_SLOPE;
+        let is_grounded = self.touches.pressed || self.supports.iter().any(is_borne);
         self.touches.clear();
         let workspace = self.workspace.get_or_insert_with(|| Workspace::new(&self.particles.lattice, &self.springs));
         (workspace.dt, workspace.substeps_left) = (environment.dt / substep_count as f32, substep_count);
@@ -49,9 +59,26 @@ impl SoftBody {
         workspace.obstacles.gather_for_points(environment.colliders, &region, HORIZON);
         if self.pose.is_some() {
             self.begin_glide(environment.dt);
-        } else if let Some(seepage) = seepage {
-            self.lift_foot(seepage, environment.up());
+            return;
         }
+        seepage.into_iter().for_each(|seepage| self.lift_foot(seepage, environment.up()));
+        immersion.into_iter().for_each(|immersion| self.creep(immersion, is_grounded, environment));
+    }
+
+    /// Takes back the friction of a liquid's jammed particles, so that a body which is wholly under it goes on slowly to
+    /// where it would float.
+    fn creep(&mut self, Immersion { density, grip, top }: Immersion, is_grounded: bool, environment: &Environment) {
+        let up = environment.up();
+        if self.particles.positions.iter().any(|position| position.dot(up) > top) {
+            return;
+        }
+        let buoyancy = environment.gravity.length() * (density * self.particles.lattice.volume() / self.mass - 1.0);
+        let friction = JAMMED_FRICTION * grip / self.mass;
+        let lift = (CREEPING_GAIN * buoyancy).clamp(if is_grounded { 0.0 } else { -friction }, friction);
+        let speed = self.fit().velocity.dot(up) * lift.signum();
+        let push = up * lift * (1.0 - speed / CREEPING_SPEED).clamp(0.0, 1.0);
+        self.pushes.resize(self.particles.positions.len(), Vec3::ZERO);
+        self.pushes.iter_mut().for_each(|own| *own += push);
     }
 
     /// Gives the part of the skin that is too near the bottom for a liquid's particles the pressure that they have there.

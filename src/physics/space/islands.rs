@@ -15,8 +15,9 @@ const NEARNESS: f32 = 0.7;
 /// Liquid and cloth meet other things at least this many times a second. Jelly does so in every substep.
 const LIQUID_MEETING_RATE: f32 = 120.0;
 const CLOTH_MEETING_RATE: f32 = 240.0;
-/// A moving collider wakes a body when its place has changed by this many metres, or its velocity by this many m/s.
+/// A moving collider wakes a body when its place has changed by this many metres.
 const WAKING_DISTANCE: f32 = 2e-3;
+/// It does so too when its velocity has changed by this many m/s.
 const WAKING_SPEED: f32 = 0.03;
 
 /// A body's part in a step.

@@ -267,6 +267,11 @@ impl<'a> Meeting<'a> {
             Other::Body(host) => {
                 if own.kind == Kind::Liquid {
                     members.get_mut(host).note_seepage(seepage::find(rows, own.cell, self.environment.up(), self.dt));
+                    let is_due = self.time_left < 1.5 * self.dt && self.layout.plans[host].profile.kind == Kind::Jelly;
+                    let find = || seepage::immersion(rows, members.get(pair.body), self.environment.up(), self.dt);
+                    if let Some(immersion) = is_due.then(find).flatten() {
+                        members.get_mut(host).note_immersion(immersion);
+                    }
                 }
                 for ([body, other], force) in [([pair.body, host], force), ([host, pair.body], -force)] {
                     let (by, is_firm) = (Some(self.layout.plans[other].profile.kind), members.get(other).is_firm());

@@ -1,12 +1,13 @@
-//! The pressure under a body that stands on the bottom of a liquid.
+//! What a jelly has to know to float as it would in real liquid, where particles jam.
 //!
-//! Real liquid would seep in there, and lift the body. Particles are too large to, so that pressure is read from how they
-//! press on the body's sides.
+//! Real liquid would seep in under a body that stands on the bottom, and lift it. Particles are too large to, so that
+//! pressure is read from how they press on the body's sides. Real liquid would also give way to the least imbalance, but
+//! particles under pressure pack as sand does, and hold a body with a friction that grows with that pressure.
 
 use glam::Vec3;
 
 use super::solver::Row;
-use crate::physics::contact::Seepage;
+use crate::physics::contact::{Aabb, Body, Immersion, Seepage};
 
 /// The sides are read over this many spacings of their height, from the lowest particle that lies against them.
 const BAND: f32 = 2.0;
@@ -25,4 +26,14 @@ pub(super) fn find(rows: &[Row], spacing: f32, up: Vec3, dt: f32) -> Option<Seep
         seepage.lift += force.dot(up).max(0.0);
     }
     Some(seepage)
+}
+
+/// `rows` are the contacts of a `liquid` with one skin, over a time `dt`. Liquid that touches no solid is not under pressure.
+pub(super) fn immersion(rows: &[Row], liquid: &dyn Body, up: Vec3, dt: f32) -> Option<Immersion> {
+    let points = || rows.iter().map(|row| row.anchor.position);
+    let [bottom, top] = points()
+        .map(|point| point.dot(up))
+        .fold([f32::MAX, f32::MIN], |[bottom, top], own| [bottom.min(own), top.max(own)]);
+    let density = liquid.is_firm().then(|| liquid.density_beside(&Aabb::around(points()), up, [bottom, top]))??;
+    Some(Immersion { density, grip: rows.iter().map(|row| row.total_pushing).sum::<f32>() / dt, top })
 }

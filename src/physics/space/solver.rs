@@ -14,8 +14,9 @@ use super::memory::CachedForce;
 use super::rigid::Rigid;
 use crate::physics::contact::{Node, Patch};
 
-/// An overlap is pushed apart by this share of it from one meeting to the next, and no faster than this many m/s.
+/// An overlap is pushed apart by this share of it from one meeting to the next.
 const PARTING_SHARE: f32 = 0.25;
+/// It is pushed no faster than this many m/s.
 pub(super) const PARTING_SPEED: f32 = 0.5;
 /// A particle is pinched if it is pushed into what it lies on by this cosine.
 const PINCHING: f32 = 0.5;

@@ -11,9 +11,10 @@ use crate::physics::contact::{Body, Colliders, Filter, Kind};
 use crate::physics::hash::StateHash;
 use crate::physics::{Environment, Scratch};
 
-/// A step is shared out among threads once this many particles of jelly are awake, or this many of all kinds. With fewer,
-/// waking the threads for each pass costs more than it saves, above all while they share cores with a software renderer.
+/// A step is shared out among threads once this many particles of jelly are awake. With fewer, waking the threads for
+/// each pass costs more than it saves, above all while they share cores with a software renderer.
 const FEWEST_SHARED_OF_JELLY: usize = 1_536;
+/// The same for particles of all kinds.
 const FEWEST_SHARED: usize = 7_000;
 
 /// Steps a list of bodies together. A space has one, and so has a body that is stepped alone.

@@ -20,8 +20,9 @@ const SUNK_DISTANCE: f32 = 0.1;
 const FAR_SIDE: f32 = 0.5;
 /// Within this many cells of the skin, a normal leans toward that of the quad, since the way to the point is mostly error.
 const STEADYING_DISTANCE: f32 = 0.05;
-/// A point is expelled from up to this many cells deep. Two normals belong to one side if they agree by this cosine.
+/// A point is expelled from up to this many cells deep.
 const EXPELLED_DEPTH: f32 = 2.0;
+/// Two normals belong to one side if they agree by this cosine.
 const SAME_SIDE: f32 = 0.7;
 
 /// For each lane, the nearest quad, and the nearest of those that are turned to its point. It is -1 where there is none.

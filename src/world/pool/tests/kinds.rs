@@ -114,8 +114,9 @@ fn bodies_come_apart_and_join_again_without_losing_a_particle() {
 
 #[test]
 fn a_jelly_between_two_densities_floats_on_their_boundary() {
-    for density in [1.75, 2.2] {
-        let start = format!("'slime.start.position' = [0, 2.6, 0]\n'slime.size' = 0.75\n'slime.density' = {density}");
+    for (density, height) in [(1.75, 2.6), (2.2, 2.6), (1.75, 0.45)] {
+        let start =
+            format!("'slime.start.position' = [0, {height}, 0]\n'slime.size' = 0.75\n'slime.density' = {density}");
         let mut world = pit(&[], &format!("'pool.reactions' = false\n{start}"));
         let [lava, water] = [("lava", 0, 1), ("water", 1, 2)].map(|(kind, bottom, top)| {
             format!("{{ min = [-1.25, {bottom}, -1.25], max = [1.25, {top}, 1.25], kind = '{kind}' }}")
@@ -123,13 +124,11 @@ fn a_jelly_between_two_densities_floats_on_their_boundary() {
         world.apply(set(&format!("'pool.resolution' = 6\n'pool.boxes' = [{lava}, {water}]")));
         let before = counts(&world);
         assert!(settles(&mut world) && counts(&world) == before, "{density}");
-        let (slime, boundary) = (world.slime().unwrap(), before[2] as f32 / 216.0 / 6.25);
-        // Its underside is in the lava, or on the one layer of water that is caught under it.
-        let (bounds, layer) = (slime.body().bounds(), liquid(&world).spacing());
-        assert!(
-            bounds.min.y < boundary + layer && bounds.max.y > boundary && slime.size() == 0.75,
-            "{bounds:?} at {density}"
-        );
+        // By Archimedes, this share of it is in the lava, whose level it raises.
+        let (slime, share) = (world.slime().unwrap(), (density - 1.0) / 1.5);
+        let boundary = (before[2] as f32 / 216.0 + share * slime.volume()) / 6.25;
+        let error = slime.centre().y - (boundary + (0.5 - share) * slime.size());
+        assert!(error.abs() < 0.25 && slime.size() == 0.75, "{error} at {density}, from {height}");
     }
 }
 
