@@ -16,7 +16,7 @@ const SCRIPT = `script=[
   { tick = 50, action = "split" },
   { tick = 80, action = "merge" },
 ]`;
-const SCENE = ["playground", ...["slime.count=2", "stage.banners=2", SCRIPT].flatMap((value) => ["--set", value])];
+const SCENE = ["playground", ...["slime.count=2", "slime.others_shape=cubes", "stage.banners=2", SCRIPT].flatMap((value) => ["--set", value])];
 // In blocks. It allows only for rounding.
 const TOLERANCE = 1e-4;
 // A cloth's particles lie in the middle of its thickness.

@@ -17,12 +17,12 @@ import package
 import wine
 from notices import PROJECT
 
-SCENES = ["playground", "tank", "lamp", "volume", "slime", "cape", "pool"]
+SCENES = ["playground", "tank", "lamp", "volume", "slime", "cape", "pool", "stand"]
 CAPE = PROJECT / "assets/pack/assets/wobblebox/textures/entity/cape.png"
 # Wine cannot present with Direct3D 12, and Windows has no Metal.
 WORKING_BACKEND, MISSING_BACKEND = {"WGPU_BACKEND": "vulkan"}, {"WGPU_BACKEND": "metal"}
 # A point on the slider of the tank's grid, in the playground's panel.
-GRID_SLIDER = "185 206"
+GRID_SLIDER = "185 200"
 # The main window, which shows for a moment first, is far wider.
 WIDEST_MESSAGE_BOX = 600
 PRINT_ARGUMENTS = """

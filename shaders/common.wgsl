@@ -32,6 +32,8 @@ struct Globals {
     sun: vec3f,
     fog_depth: f32,
     size: vec2f,
+    // 1 as a rule, and 0 on the Moon.
+    atmosphere: f32,
     // How far a flowing texture is through its cycle.
     flow_phase: f32,
     glows: array<Glow, 6>,

@@ -160,10 +160,13 @@ fn surroundings(direction: vec3f) -> vec3f {
 fn glints(position: vec3f, mirrored: vec3f, key_share: vec3f) -> vec3f {
     let towards = max(dot(mirrored, globals.key_direction), 1e-4);
     var light = globals.key_colour * key_share * (7.0 * pow(towards, 70.0) + 0.25 * pow(towards, 8.0));
+    // A pond is level all over, so a broad glint would cover the whole of it.
+    let is_pond = paint == LIQUID && !is_voxel;
     for (var index = 0u; index < glow_count(); index++) {
         let way = globals.glows[index].position - position;
         let apart = length(way) + 1e-3;
-        light += globals.glows[index].colour * pow(max(dot(mirrored, way) / apart, 1e-4), 30.0) / (1.0 + 0.5 * apart);
+        let glint = pow(max(dot(mirrored, way) / apart, 1e-4), select(30.0, 160.0, is_pond)) * select(1.0, 0.3, is_pond);
+        light += globals.glows[index].colour * glint / (1.0 + 0.5 * apart);
     }
     return light;
 }

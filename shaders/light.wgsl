@@ -35,7 +35,8 @@ fn smooth_noise(at: vec2f) -> f32 {
 
 fn lawn(at: vec2f, strength: f32) -> vec3f {
     let patches = mix(vec3f(0.76, 0.84, 0.94), vec3f(1.28, 1.12, 0.92), smooth_noise(at / LAWN_PATCH_WIDTH));
-    return LAWN * mix(vec3f(1.0), patches, strength * globals.lawn_patches);
+    let grass = LAWN * mix(vec3f(1.0), patches, strength * globals.lawn_patches);
+    return mix(vec3f(mix(1.0, patches.g, strength)), grass, globals.atmosphere);
 }
 
 // The clear sky in a direction. Below the horizon it is the colour of the fog.

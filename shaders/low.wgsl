@@ -5,8 +5,9 @@
 const SELF_SHADOW_GAP = 1.3;
 // The lawn's patches fade out between these distances from the focus, where its vertices grow too sparse for them.
 const PATCH_REACH = vec2f(7.0, 13.0);
-// A liquid cannot refract here, so it is this much clearer than its texture, for its bed to show, and this much paler.
+// A liquid cannot refract here, so it is drawn clearer than its texture, for its bed to show.
 const LIQUID_OPACITY = 0.76;
+// How much paler it is drawn.
 const LIQUID_PALENESS = vec3f(0.1, 0.55, 0.45);
 
 struct LowPoint {

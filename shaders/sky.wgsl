@@ -9,6 +9,11 @@ const MOON = 3u;
 const CLOUD = 4u;
 const HILL = 5u;
 
+// From the Moon, the Earth is seen in the moon's place, and stands still in this direction.
+const EARTH = vec3f(-0.62, 0.17, -0.766);
+// It is this many times as wide as the moon.
+const EARTH_SIZE = 1.3;
+
 struct SkyPoint {
     @builtin(position) clip: vec4f,
     @location(0) direction: vec3f,
@@ -27,7 +32,7 @@ fn facing(body: vec3f) -> mat3x3f {
 fn bright_air(direction: vec3f) -> vec3f {
     let towards = max(dot(direction, globals.sun), 1e-4);
     let above = smoothstep(0.0, 0.04, direction.y) * smoothstep(-0.08, 0.02, globals.sun.y);
-    return air(direction) + globals.key_colour * (0.45 * pow(towards, 48.0) * above);
+    return air(direction) + globals.key_colour * (0.45 * pow(towards, 48.0) * above * globals.atmosphere);
 }
 
 // A thing's own colour, and its cover. Everything is lost in the fog at the horizon.
@@ -41,7 +46,8 @@ fn sky_thing(kind: u32, direction: vec3f, shade: f32) -> vec4f {
             return vec4f(mix(vec3f(5.0, 1.9, 0.45), vec3f(6.0, 5.4, 3.6), smoothstep(0.0, 0.4, globals.sun.y)) * shade, low);
         }
         case MOON: {
-            return vec4f(vec3f(1.15, 1.25, 1.5) * shade, low * mix(0.4, 1.0, globals.starlight));
+            let earth = select(vec3f(0.2, 0.62, 0.16), vec3f(0.05, 0.24, 0.95), shade == 1.0);
+            return vec4f(mix(earth, vec3f(1.15, 1.25, 1.5) * shade, globals.atmosphere), low * mix(0.4, 1.0, globals.starlight));
         }
         case CLOUD: {
             let towards = 0.5 + 0.5 * dot(direction, globals.sun);
@@ -49,7 +55,8 @@ fn sky_thing(kind: u32, direction: vec3f, shade: f32) -> vec4f {
             return vec4f(light * mix(0.85, 1.0, shade), 0.88 * smoothstep(0.03, 0.2, direction.y));
         }
         case HILL: {
-            return vec4f((globals.ambient + 0.3 * globals.key_colour) * vec3f(0.22, 0.42, 0.50), shade * low);
+            let light = globals.ambient + 0.3 * globals.key_colour;
+            return mix(vec4f(light * shade * 0.6, 1.0), vec4f(light * vec3f(0.22, 0.42, 0.50), shade * low), globals.atmosphere);
         }
         default: {
             return vec4f(0.0);
@@ -62,6 +69,13 @@ fn sky_vertex(@location(0) place: vec3f, @location(1) shade: f32, @location(2) k
     var way = place;
     if kind == STAR || kind == SUN || kind == MOON {
         way = facing(select(-globals.sun, globals.sun, kind == SUN)) * place;
+    }
+    if kind == MOON && globals.atmosphere == 0.0 {
+        way = facing(EARTH) * (place * vec3f(EARTH_SIZE, EARTH_SIZE, 1.0));
+    }
+    if kind == CLOUD && globals.atmosphere == 0.0 {
+        // A cloud would hide the stars even if it were clear, so it is drawn into one point.
+        way = EARTH;
     }
     let direction = normalize(way);
     let thing = sky_thing(kind, direction, shade);

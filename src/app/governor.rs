@@ -15,13 +15,15 @@ const TOLERANCE: f32 = 1.15;
 /// A rung takes about this much longer than the one below it.
 const RUNG_COST: f32 = 1.3;
 const SCALES: [f32; 6] = [1.0, 5.0 / 6.0, 2.0 / 3.0, 0.5, 1.0 / 3.0, 0.25];
-/// The scene keeps at least this many rows of pixels, and high quality gives way to low rather than go under the second.
+/// The scene keeps at least this many rows of pixels.
 const FEWEST_ROWS: f32 = 480.0;
+/// High quality gives way to low rather than go under this many.
 const FEWEST_FINE_ROWS: f32 = 720.0;
 /// A verdict takes at least this many seconds and this many frames. It is their median, which ignores a hitch.
 const WATCHING: (f32, usize) = (0.5, 5);
-/// Seconds of smooth frames before the first try of a finer rung, and the factor by which a failure lengthens that.
+/// Seconds of smooth frames before the first try of a finer rung.
 const FIRST_WAIT: f32 = 8.0;
+/// A failure lengthens that wait by this factor.
 const BACKOFF: f32 = 8.0;
 
 /// What the choice is made under.

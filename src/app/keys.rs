@@ -47,10 +47,10 @@ fn moves(key: KeyCode) -> bool {
 
 fn request(key: KeyCode, modifiers: ModifiersState) -> Option<Request> {
     use KeyCode::{
-        Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9, F3, F4, F5, F6, F7, F8, F9,
+        Digit0, Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9, F3, F4, F5, F6, F7, F8, F9, F10,
     };
     const SLOTS: [KeyCode; 10] = [Digit1, Digit2, Digit3, Digit4, Digit5, Digit6, Digit7, Digit8, Digit9, Digit0];
-    const SCENES: [KeyCode; 7] = [F3, F4, F5, F6, F7, F8, F9];
+    const SCENES: [KeyCode; 8] = [F3, F4, F5, F6, F7, F8, F9, F10];
     Some(match key {
         KeyCode::KeyB => Request::TogglePicker,
         KeyCode::KeyC => Request::SwapControl,

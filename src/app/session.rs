@@ -270,7 +270,6 @@ impl Session {
             Request::Act(entry) => {
                 self.note_stroke(&entry);
                 self.note_building(&entry);
-                self.rewind.acted_keys.extend(entry.set.keys().cloned());
                 self.simulation.send(Command::Apply(entry));
                 self.note_play();
             }
@@ -280,8 +279,9 @@ impl Session {
             Request::Scene(name) => self.switch_to(Origin::Scene(name.to_owned()))?,
             Request::Example(example) => {
                 self.switch_to(Origin::Example(example.preset))?;
-                self.interface.introduce(example);
+                self.interface.example = Some(example);
             }
+            Request::CloseCaption => self.interface.example = None,
             Request::RestoreScene => self.restore_scene()?,
             Request::Reset => self.restart(self.settings.clone()),
             Request::Restart(settings) => self.restart_preset(*settings),
@@ -348,7 +348,6 @@ impl Session {
         self.settings.edit(&edits)?;
         Arc::make_mut(&mut self.shown).edit(&edits)?;
         self.resuming.iter_mut().try_for_each(|world| world.edit(&edits))?;
-        self.rewind.acted_keys.retain(|key| !edits.contains_key(key));
         // Looking round an example does not keep it from playing again on the next visit.
         self.scenes.is_played |= edits.keys().any(|key| !key.starts_with("camera."));
         if edits.keys().any(|key| scenes::is_personal(key)) {
@@ -421,9 +420,7 @@ impl Session {
             FileAction::OpenPreset => self.open_preset(path)?,
             FileAction::OpenTexture(slot) => {
                 self.try_to(Request::set(slot.key(), path.to_string_lossy().as_ref()))?;
-                if let Some(scene) = slot.missing_scene(&self.shown) {
-                    self.switch_to(Origin::Scene(scene.to_owned()))?;
-                }
+                self.show_wearer(slot)?;
             }
             FileAction::OpenBuild => self.open_build(&path)?,
             FileAction::OpenModel => self.open_model(&path)?,

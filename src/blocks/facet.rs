@@ -12,8 +12,9 @@ const TOLERANCE: f32 = 1e-4;
 const THINNEST: f32 = 0.01;
 /// A plant's pictures end this far from the corners of its cell.
 const PLANT_MARGIN: f32 = 0.1;
-/// A torch on a wall has its foot this far out and up from the middle of the cell's floor, and leans out by this slope.
+/// A torch on a wall has its foot this far out and up from the middle of the cell's floor.
 const TORCH_FOOT: Vec2 = Vec2::new(-0.48, 0.2);
+/// It leans out by this slope.
 const TORCH_LEAN: f32 = 0.42;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -83,7 +83,19 @@ fn term(at: IVec3, block: &Block) -> u64 {
     mix(block.fingerprint() ^ mix(place))
 }
 
+/// The name of a block, and two opposite cells of a box that is full of it.
+pub(crate) type Fill = (&'static str, [i32; 3], [i32; 3]);
+
 impl Grid {
+    /// The same with some boxes filled in turn. Air empties a box.
+    pub(crate) fn filled(mut self, fills: &[Fill]) -> Self {
+        for &(name, from, to) in fills {
+            let block = Some(Block::known(name)).filter(|block| !block.is_air());
+            Cells::between(from.into(), to.into()).iter().for_each(|at| drop(self.set(at, block.clone())));
+        }
+        self
+    }
+
     pub(crate) fn count(&self) -> u64 {
         self.count
     }
@@ -163,11 +175,12 @@ impl Grid {
     }
 
     /// The blocks that hang together with the one in `start` by their faces, unless there are more than `most`. Still
-    /// water and lava join nothing.
-    pub(crate) fn lump(&self, start: IVec3, most: usize) -> Option<Self> {
+    /// water and lava join nothing, and nor do the blocks that are as they are in `ground`.
+    pub(crate) fn lump(&self, start: IVec3, most: usize, ground: &Self) -> Option<Self> {
         let (mut lump, mut seen, mut waiting) = (Self::default(), HashSet::from([start]), vec![start]);
         while let Some(at) = waiting.pop() {
-            let Some(block) = self.get(at).filter(|block| !block.family().is_fluid()) else { continue };
+            let joins = |block: &&Block| !block.family().is_fluid() && ground.get(at) != Some(block);
+            let Some(block) = self.get(at).filter(joins) else { continue };
             lump.set(at, Some(block.clone()));
             if lump.count() > most as u64 {
                 return None;

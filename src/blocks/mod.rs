@@ -22,7 +22,7 @@ pub(crate) use self::block::Block;
 pub(crate) use self::direction::Direction;
 pub(crate) use self::facet::Facet;
 pub(crate) use self::family::{Family, Substance};
-pub(crate) use self::grid::{Cells, Grid, GridBuilder};
+pub(crate) use self::grid::{Cells, Fill, Grid, GridBuilder};
 pub(crate) use self::look::{Art, Artist, Face, Look, Opacity};
 pub(crate) use self::mesher::{BlockVertex, ChunkMesh, ChunkMesher};
 pub(crate) use self::saved::SavedBlocks;

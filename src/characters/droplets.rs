@@ -17,8 +17,9 @@ const LARGEST: f32 = 0.12;
 const SHORTEST_LIFE: f32 = 0.9;
 const LONGEST_LIFE: f32 = 1.7;
 const FADING_TIME: f32 = 0.5;
-/// A droplet leaves at up to this share of the impact's speed, and no faster than this.
+/// A droplet leaves at up to this share of the impact's speed.
 const SPLASH: f32 = 0.6;
+/// In blocks/s.
 const FASTEST_SPLASH: f32 = 6.0;
 /// The shares of its speed that a bounce leaves it, across the surface and along it.
 const BOUNCE: f32 = 0.45;

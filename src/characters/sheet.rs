@@ -16,8 +16,9 @@ pub(crate) const MOST_SHEETS: usize = 8;
 pub(crate) const SIDES: [f32; 2] = [0.5, 6.0];
 pub(crate) const FURTHEST_SHEET: f32 = 100.0;
 
-/// Its cells are about this wide, and there are no more than this many along a side.
+/// Its cells are about this wide.
 const CELL: f32 = 1.0 / 8.0;
+/// Along a side.
 const MOST_CELLS: f32 = 31.0;
 const MOST_PARTICLES: usize = (MOST_CELLS as usize + 1).pow(2);
 /// In kg/m². It is felt as thick as it is drawn, and a third as dense as water.

@@ -11,8 +11,9 @@ use super::occupancy::Occupancy;
 use crate::physics::contact::{Plane, nearest_on_triangle};
 use crate::physics::soft_body::{corner_step, corner_volume};
 
-/// Every corner keeps this share of its volume, and every edge this share of the least thickness.
+/// Every corner keeps this share of its volume.
 const LEAST_CORNER: f32 = 0.22;
+/// Every edge keeps this share of the least thickness.
 const LEAST_EDGE: f32 = 0.9;
 /// A particle that is within this many cells of the surface lies on it.
 const ON_SURFACE: f32 = 0.01;

@@ -8,8 +8,9 @@ use crate::physics::soft_body::index;
 
 /// A flat thing is given this many cells of thickness.
 pub(super) const LEAST_THICKNESS: f32 = 0.45;
-/// Each edge of this many of the largest triangles is tried as an axis, against up to this many of the vertices.
+/// Each edge of this many of the largest triangles is tried as an axis.
 const TRIED_TRIANGLES: usize = 8;
+/// An axis is tried against up to this many of the vertices.
 const TRIED_POINTS: usize = 1500;
 /// Other axes replace the model's own only if they enclose less than this share of the volume.
 const WORTHWHILE_SHARE: f32 = 0.9;

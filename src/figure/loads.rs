@@ -8,8 +8,9 @@ use crate::physics::soft_body::Blueprint;
 
 /// A cell stands on the ground if it reaches within this many cells of it.
 const FOOT_HEIGHT: f32 = 0.6;
-/// One cell holds another up if it is within the first of these many cells of it, and lower by the second.
+/// One cell can hold another up if it is within this many cells of it.
 const HOLDING_DISTANCE: f32 = 1.75;
+/// It must also be lower by this many.
 const HOLDING_DROP: f32 = 0.25;
 /// No cell carries more than this many times the figure's height, so that one that stands on a point is not stone there.
 const GREATEST_LOAD: f32 = 12.0;

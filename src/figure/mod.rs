@@ -36,8 +36,9 @@ use crate::physics::soft_body::{Blueprint, Lattice};
 /// The longest side of a figure has between these many cells.
 const FEWEST_CELLS: f32 = 3.0;
 const MOST_CELLS: f32 = 40.0;
-/// The size of a cell is sought in this many tries, and will do once it gives this share of the particles allowed.
+/// The size of a cell is sought in this many tries.
 const SIZING_TRIES: usize = 5;
+/// A size will do once it gives this share of the particles allowed.
 const AMPLE_SHARE: f32 = 0.8;
 /// The number of particles goes with the size of a cell to about this power.
 const SIZING_POWER: f32 = -2.2;

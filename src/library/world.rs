@@ -31,7 +31,7 @@ fn refuse_models(sources: impl IntoIterator<Item = Source>) -> Result<(), Error>
 pub struct Settings(settings::Settings);
 
 impl Settings {
-    /// A built-in scene: `playground`, `tank`, `lamp`, `volume`, `slime` or `cape`.
+    /// A built-in scene: `playground`, `tank`, `lamp`, `volume`, `slime`, `cape`, `pool` or `stand`.
     pub fn scene(name: &str) -> Result<Self, Error> {
         settings::Settings::scene(name).map(Self).map_err(refused)
     }

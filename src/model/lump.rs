@@ -119,7 +119,7 @@ fn surface(blocks: &Grid, tiles: &mut Tiles) -> Vec<(IVec3, Facet, u32)> {
     facets
 }
 
-fn model_of(blocks: &Grid) -> Option<Model> {
+pub(super) fn model_of(blocks: &Grid) -> Option<Model> {
     let mut tiles = Tiles::default();
     let facets = surface(blocks, &mut tiles);
     // Measuring from a cell of its own keeps it exact far from the origin.

@@ -7,6 +7,7 @@ mod built_in;
 mod lump;
 mod shelf;
 mod stock;
+mod toys;
 
 use std::sync::Arc;
 
@@ -18,6 +19,7 @@ pub(crate) use self::animation::{
 pub(crate) use self::built_in::BUILT_IN;
 pub(crate) use self::lump::{Lump, Tiles};
 pub(crate) use self::shelf::{PLAYER, Shelf, Source};
+pub(crate) use self::toys::TOYS;
 pub(crate) use crate::mesh::Picture;
 use crate::physics::contact::Aabb;
 

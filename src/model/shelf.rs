@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
-use super::{BUILT_IN, Lump, Model};
+use super::{BUILT_IN, Lump, Model, TOYS, toys};
 use crate::blocks::Build;
 
 /// The name of the player's own figure.
@@ -29,14 +29,19 @@ impl Source {
         self.model.is_empty() && self.lump.is_none()
     }
 
-    /// Whether it has to be read. The cube, the player and a lump are always at hand.
+    /// Whether it has to be read. The cube, the player, the toys and a lump are always at hand.
     pub(crate) fn needs_reading(&self) -> bool {
-        !self.model.is_empty() && self.model != PLAYER
+        Self::is_path(&self.model) || BUILT_IN.contains(&self.model.as_str())
+    }
+
+    /// Every model that has a name, and no file of the user's.
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
+        [PLAYER].into_iter().chain(BUILT_IN).chain(TOYS)
     }
 
     /// Whether a model's name is that of a file of the user's.
     pub(crate) fn is_path(model: &str) -> bool {
-        !model.is_empty() && model != PLAYER && !BUILT_IN.contains(&model)
+        !model.is_empty() && Self::names().all(|name| name != model)
     }
 }
 
@@ -56,7 +61,7 @@ impl Shelf {
             (_, Some(lump)) => Some(&lump.model),
             ("", None) => Some(&CUBE),
             (PLAYER, None) => Some(&FIGURE),
-            _ => self.models.get(source),
+            (name, None) => toys::named(name).or_else(|| self.models.get(source)),
         }
     }
 

@@ -126,7 +126,7 @@ struct Shots {
 impl Shots {
     /// The share of them that is done before each, its moment, and how many degrees the camera has turned by then.
     fn each(self, settings: &Settings) -> impl Iterator<Item = (f32, f64, f32)> + use<> {
-        let full_turn = if settings.capture.turntable { 360.0 } else { 0.0 };
+        let full_turn = if settings.capture.turntable && settings.camera.spin() == 0.0 { 360.0 } else { 0.0 };
         (0..self.count).map(move |index| {
             let share = index as f32 / self.count as f32;
             (share, f64::from(index) * self.step, full_turn * share)

@@ -5,7 +5,7 @@ use egui::{Pos2, Rect};
 use glam::UVec2;
 
 /// Edges are feathered by up to this much, in points.
-const FEATHER: f32 = 2.0;
+pub(super) const FEATHER: f32 = 2.0;
 /// More rectangles than this are painted as one.
 const MOST_RECTS: usize = 6;
 

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use glam::{Vec3, vec3};
+use glam::{Quat, Vec3, vec3};
 
 /// The sun's path leans this far from overhead, towards +Z, in radians.
 const TILT: f32 = 0.5;
@@ -12,6 +12,10 @@ const SUMMER: Vec3 = vec3(0.0, 0.14, -0.12);
 const HANDOVER: f32 = -0.06;
 /// Shadows are cast from no lower than this, or they would be longer than the shadow map.
 const LOWEST_KEY: f32 = 0.27;
+/// Without air, the sunlight is this many times as strong.
+const AIRLESS_KEY: f32 = 1.15;
+/// The same for the light in the shadows.
+const AIRLESS_AMBIENT: f32 = 0.6;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Palette {
@@ -92,9 +96,27 @@ impl Daylight {
         let palette = from.towards(&to, ((sun.y - low) / (high - low)).clamp(0.0, 1.0));
         Self { sun, key_direction: key.with_y(key.y.max(LOWEST_KEY)).normalize(), palette }
     }
+
+    /// The same light from a side that is `degrees` further round.
+    pub(super) fn turned(self, degrees: f32) -> Self {
+        let turn = Quat::from_rotation_y(degrees.to_radians());
+        Self { sun: turn * self.sun, key_direction: turn * self.key_direction, ..self }
+    }
 }
 
 impl Palette {
+    /// With no air to colour it, the light is white and the sky is black.
+    pub(super) fn airless(self) -> Self {
+        Self {
+            zenith: Vec3::ZERO,
+            horizon: Vec3::ZERO,
+            afterglow: Vec3::ZERO,
+            ambient: Vec3::splat(self.ambient.y * AIRLESS_AMBIENT),
+            key: Vec3::splat(self.key.max_element() * AIRLESS_KEY),
+            starlight: 1.0,
+        }
+    }
+
     fn towards(&self, other: &Self, share: f32) -> Self {
         Self {
             zenith: self.zenith.lerp(other.zenith, share),

@@ -2,7 +2,11 @@
 //!
 //! Low quality is a shadow pass and one pass of colour, straight to the screen where it can be. High quality draws in
 //! linear light: shadows and their tints, the solids, then layers of bodies that refract what lies behind them, and
-//! last the bloom and the tone mapping.
+//! last the bloom and the tone mapping. A liquid shows only its nearest surface.
+//!
+//! Pipelines go by how geometry is stored and painted, and never by scene. The window makes every one that it may need
+//! before its first picture. Voxels' corners are shaded from the grid's bits, so that greedy quads look the same. Glows
+//! are steady, so that still ground does not flicker in a GIF.
 
 mod block_pictures;
 mod bounds;

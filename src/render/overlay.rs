@@ -10,7 +10,7 @@ use egui::{Pos2, Rect, TextureId};
 use glam::UVec2;
 
 use super::Gpu;
-use super::damage::{Damage, extent};
+use super::damage::{Damage, FEATHER, extent};
 use super::recorder::{Canvas, Recorder, Stopwatch};
 use super::screen_pass::{ScreenShader, ScreenShaders, cover};
 use crate::scene::camera::View;
@@ -121,7 +121,9 @@ impl Overlay {
         };
         let (size, pixels_per_point) = (view.size.as_uvec2(), *pixels_per_point);
         let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(view.size.x, view.size.y) / pixels_per_point);
-        let halves: [Rect; 2] = whole.split_left_right_at_x(view.covered.floor() / pixels_per_point).into();
+        // The panel's soft edge goes with the panel. Otherwise it would join the bar of hints into one box round the scene.
+        let edge = (view.covered.floor() + (2.0 * FEATHER * pixels_per_point).ceil()) / pixels_per_point;
+        let halves: [Rect; 2] = whole.split_left_right_at_x(edge.min(whole.right())).into();
 
         let (mut damage, layout) = (Damage::default(), (size, pixels_per_point));
         self.sheet.take_if(|sheet| sheet.layout != layout);

@@ -161,7 +161,7 @@ fn treatment(picture: &Picture, item: &Item, is_faded: bool) -> Treatment {
         Material::Blocks(Opacity::Cutout) => (Paint::Blocks, fine_shadow, &[Cutout]),
         Material::Blocks(Opacity::Translucent) => (Paint::Blocks, fine_shadow, &[NearSide]),
         Material::Caster => (Paint::Masonry, shadow, &[]),
-        Material::Ground => (Paint::Ground, None, &[Backdrop]),
+        Material::Ground(_) => (Paint::Ground, None, &[Backdrop]),
         Material::Shade => (Paint::Shade, None, &[Decal]),
         Material::Liquid(id) if picture.textures.is_translucent(id) && !is_heavy => {
             (Paint::Liquid, tinted_shadow, &[Nearest, Body])

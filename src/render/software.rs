@@ -2,8 +2,9 @@
 
 use super::Gpu;
 
-/// The driver is told to fill what it has whenever this many more triangles have been drawn, at most this often a pass.
+/// The driver is told to fill what it has whenever this many more triangles have been drawn.
 const BATCH_TRIANGLES: usize = 10_000;
+/// In one pass.
 const MOST_BATCHES: u32 = 16;
 /// Just under the largest block from which glibc learns.
 const LARGE_BLOCK_BYTES: usize = 30 << 20;

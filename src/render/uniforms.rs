@@ -22,8 +22,9 @@ const SHADOW_LEAD: f32 = 0.4;
 const SHADOW_HEIGHTS: (f32, f32) = (-8.0, 248.0);
 /// Fog begins this far beyond the focus.
 const CLEAR_AIR: f32 = 9.0;
-/// It hides everything after this much further. Around a build, that grows by this many times the build's radius.
+/// It hides everything after this much further.
 const FOG_DEPTH: f32 = 70.0;
+/// Around a build, that grows by this many times the build's radius.
 const BUILD_FOG_DEPTH: f32 = 6.0;
 /// Line widths are given for a picture of this height.
 const LINE_REFERENCE_HEIGHT: f32 = 720.0;
@@ -62,8 +63,8 @@ pub(super) struct Globals {
     sun: Vec3,
     fog_depth: f32,
     size: Vec2,
+    atmosphere: f32,
     flow_phase: f32,
-    padding: f32,
     /// The position and the colour of each.
     glows: [[Vec4; 2]; MOST_GLOWS],
     peephole: Vec4,
@@ -77,7 +78,10 @@ pub(super) fn longest_shift(view: &View) -> f32 {
 impl Globals {
     pub(super) fn new(picture: &Picture, textures: &TextureCache, shadow_size: u32, peephole: Peephole) -> Self {
         let (view, settings) = (&picture.view, picture.settings);
-        let Daylight { sun, key_direction, palette } = Daylight::at(settings.time);
+        let Daylight { sun, key_direction, palette } =
+            Daylight::at(settings.time).turned(picture.frame.spin_at(picture.lag));
+        let has_air = !picture.frame.is_airless;
+        let palette = if has_air { palette } else { palette.airless() };
         let build_radius = picture.frame.blocks.build_radius();
         let distance = view.camera.eye.distance(view.camera.focus);
         let (shadow_from_world, shadow_texel) = shadow_projection(view, key_direction, shadow_size, build_radius);
@@ -90,7 +94,7 @@ impl Globals {
             eye: view.camera.eye,
             lag: picture.lag,
             focus: view.camera.focus,
-            fog_start: if settings.background == Background::Sky { distance + clear_air } else { f32::MAX },
+            fog_start: if has_air && settings.background == Background::Sky { distance + clear_air } else { f32::MAX },
             key_direction,
             shadow_texel,
             key_colour: palette.key,
@@ -107,6 +111,7 @@ impl Globals {
             fog_depth: FOG_DEPTH + BUILD_FOG_DEPTH * build_radius,
             flow_phase: ((picture.frame.tick % FLOW_TICKS) as f32 - picture.lag) / FLOW_TICKS as f32,
             peephole: peephole.subject.extend(peephole.radius),
+            atmosphere: has_air.into(),
             size: picture.drawn_size().as_vec2(),
             ..Self::zeroed()
         };

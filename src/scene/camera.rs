@@ -38,6 +38,16 @@ parameters! {
         /// then the way that they face.
         #[schemars(title = "Turn with them")]
         turn: bool = false,
+        /// Turns the scene before the camera and the light, as if it stood on a turntable.
+        #[schemars(title = "Spin", range(min = -180, max = 180), extend("unit" = "°/s"))]
+        spin: f32 = 0.0,
+    }
+}
+
+impl CameraSettings {
+    /// In degrees a second. A camera that turns with its subject does not spin.
+    pub(crate) fn spin(&self) -> f32 {
+        if self.turn { 0.0 } else { self.spin }
     }
 }
 

@@ -34,6 +34,10 @@ pub(crate) struct Frame {
     /// The degrees by which the camera has swung round with its subject, and how many of them in the last tick.
     pub(crate) swing: f32,
     pub(crate) swing_motion: f32,
+    /// Whether that swing is a spin, which the light goes round with.
+    pub(crate) is_spinning: bool,
+    /// Whether the sky is black, as on the Moon.
+    pub(crate) is_airless: bool,
     /// What fades when it hides the camera's subject, with all the items whose anchors it holds.
     pub(crate) obstacles: Vec<Aabb>,
     pub(crate) glows: Vec<Glow>,
@@ -62,6 +66,11 @@ impl Frame {
     pub(crate) fn camera(&self, settings: &CameraSettings, lag: f32) -> Camera {
         let yaw = settings.yaw + self.swing - self.swing_motion * lag;
         Camera::orbit(&CameraSettings { yaw, ..settings.clone() }, self.focus_at(lag))
+    }
+
+    /// The degrees by which the scene had spun `lag` ticks ago.
+    pub(crate) fn spin_at(&self, lag: f32) -> f32 {
+        if self.is_spinning { self.swing - self.swing_motion * lag } else { 0.0 }
     }
 
     pub(crate) fn triangle_count(&self) -> usize {
@@ -239,7 +248,7 @@ pub(crate) enum Material {
     /// Is not seen, but casts the shadow of masonry, with far fewer triangles.
     Caster,
     /// The top of the endless floor.
-    Ground,
+    Ground(TextureId),
     /// Darkens the ground by its vertices' weights.
     Shade,
     /// Opaque, or showing only its nearest surface, as its texture's alpha decides.
@@ -271,8 +280,8 @@ impl Material {
     pub(crate) fn textures(self) -> Option<[TextureId; 2]> {
         match self {
             Self::Block { top, side } => Some([top, side]),
-            Self::Ground => Some([TextureId::GrassTop; 2]),
-            Self::Masonry(id)
+            Self::Ground(id)
+            | Self::Masonry(id)
             | Self::Liquid(id)
             | Self::Solid(id)
             | Self::Cutout(id)

@@ -7,8 +7,9 @@ use super::frame::{Frame, Geometry, Item, Part};
 
 /// The room that is left on each side of the subject, as a share of the picture.
 const MARGIN: f32 = 0.03;
-/// A crop magnifies by at most this, and takes in at most this far from the focus in the units of a [`Lens`].
+/// A crop magnifies by at most this.
 const STRONGEST_ZOOM: f32 = 50.0;
+/// It takes in at most this far from the focus, in the units of a [`Lens`].
 const WIDEST_REACH: f32 = 8.0;
 /// Only this many of a larger surface's faces or vertices are looked at. The margin covers the rest.
 const MOST_POINTS: usize = 20_000;

@@ -8,8 +8,9 @@ use super::camera::Camera;
 use super::frame::Frame;
 use crate::physics::contact::Aabb;
 
-/// As in `shaders/blocks.wgsl`: it begins this far from the character, and widens over this length to its radius.
+/// As in `shaders/blocks.wgsl`, it begins this far from the character.
 const START: f32 = 0.4;
+/// It widens to its radius over this length.
 const TAPER: f32 = 1.2;
 const RADIUS: f32 = 2.2;
 /// A block this far overhead counts as a roof.

@@ -37,6 +37,7 @@ pub(crate) enum TextureId {
     Tuft,
     Bone,
     Toadstool,
+    Regolith,
     /// One of a model's own pictures, which comes with the frame.
     Picture {
         fingerprint: u64,

@@ -49,6 +49,7 @@ pub(super) const ENTRIES: &[Entry] = &[
     entry!(Bucket, "wobblebox", "entity/bucket", []),
     entry!(Bone, "wobblebox", "block/bone", []),
     entry!(Toadstool, "wobblebox", "block/toadstool", ["block/red_mushroom_block"]),
+    entry!(Regolith, "wobblebox", "block/regolith", []),
     entry!(GrassTop, "minecraft", "block/grass_block_top", ["blocks/grass_top"]),
     entry!(GrassSide, "minecraft", "block/grass_block_side", ["blocks/grass_side"]),
     entry!(Dirt, "minecraft", "block/dirt", ["blocks/dirt"]),

@@ -26,27 +26,36 @@ pub(crate) const GAITS: [(&str, &[Control]); 5] = [
 const SIDES: [(&str, f32); 3] = [("Back", 180.0), ("Side", 90.0), ("Front", 0.0)];
 
 pub(super) fn buttons(ui: &mut Ui, status: &Status, controls: &mut Controls) {
-    let (cape, camera) = (&status.settings.cape, &status.settings.camera);
+    fabrics(ui, status, controls);
+    if status.settings.stage.player {
+        gaits(ui, status, controls);
+    }
+    if status.settings.has_cape() {
+        sides(ui, status, controls);
+    }
+}
+
+pub(super) fn fabrics(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    let cape = &status.settings.cape;
     ui.horizontal(|ui| {
         for (label, help, stiffness, drag) in FABRICS {
             let request = || Request::set_all([("cape.stiffness", stiffness.into()), ("cape.drag", drag.into())]);
             controls.option(ui, label, help, (cape.stiffness, cape.drag) == (stiffness, drag), request);
         }
     });
-    if status.settings.stage.player {
-        gaits(ui, status, controls);
-    }
-    if status.settings.has_cape() {
-        ui.horizontal(|ui| {
-            for (label, yaw) in SIDES {
-                let request = || Request::set_all([("camera.yaw", yaw.into()), ("camera.turn", true.into())]);
-                let help = "The camera stays on this side, however they turn";
-                controls.option(ui, label, help, camera.turn && camera.yaw == yaw, request);
-            }
-            let help = "The camera keeps its angle while they turn";
-            controls.option(ui, "Free", help, !camera.turn, || Request::set("camera.turn", false));
-        });
-    }
+}
+
+pub(super) fn sides(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    let camera = &status.settings.camera;
+    ui.horizontal(|ui| {
+        for (label, yaw) in SIDES {
+            let request = || Request::set_all([("camera.yaw", yaw.into()), ("camera.turn", true.into())]);
+            let help = "The camera stays on this side, however they turn";
+            controls.option(ui, label, help, camera.turn && camera.yaw == yaw, request);
+        }
+        let help = "The camera keeps its angle while they turn";
+        controls.option(ui, "Free", help, !camera.turn, || Request::set("camera.turn", false));
+    });
 }
 
 pub(super) fn gaits(ui: &mut Ui, status: &Status, controls: &mut Controls) {

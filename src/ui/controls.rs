@@ -5,10 +5,10 @@ use std::sync::Arc;
 use egui::{Align, Button, DragValue, Layout, Slider, Ui, vec2};
 use toml::{Table, Value};
 
-use super::Request;
 use super::dialogs::Dialog;
+use super::{Request, Status};
 use crate::settings::schema::{Choice, Field, Kind};
-use crate::settings::{Edits, lookup};
+use crate::settings::{Edits, assign, lookup};
 use crate::world::script::{Action, Entry};
 use crate::world::settings::SCHEMA;
 use crate::world::settings::Settings;
@@ -21,6 +21,9 @@ pub(super) const ROW_HEIGHT: f32 = 20.0;
 /// A whole number with a wider range than this, such as a seed, has no useful slider.
 const WIDEST_SLIDER: f64 = 1e6;
 
+/// Its row shows how many slimes there are, which play changes, and not how many there were at the start.
+const SLIME_COUNT: &str = "slime.count";
+
 /// The settings as tables, now and as their scene has them.
 #[derive(Default)]
 pub(super) struct Values {
@@ -30,7 +33,14 @@ pub(super) struct Values {
 }
 
 impl Values {
-    pub(super) fn refresh(&mut self, settings: &Arc<Settings>) {
+    pub(super) fn refresh(&mut self, status: &Status) {
+        self.follow(status.settings);
+        if status.readings.slime_count > 0 {
+            assign(&mut self.now, SLIME_COUNT, (status.readings.slime_count as i64).into());
+        }
+    }
+
+    fn follow(&mut self, settings: &Arc<Settings>) {
         if self.source.as_ref().is_some_and(|source| Arc::ptr_eq(source, settings)) {
             return;
         }
@@ -54,8 +64,11 @@ impl Controls<'_> {
         self.parameter_with(ui, key, edit);
     }
 
-    /// Every parameter of a section that `is_wanted`, under the headings of their groups.
+    /// Every parameter of a section that `is_wanted`, under the headings of their groups. Lists of tables are left out.
     pub(super) fn section(&mut self, ui: &mut Ui, section: &str, is_wanted: impl Fn(&Field) -> bool) {
+        let is_table_list =
+            |field: &Field| matches!(&field.kind, Kind::List { item, .. } if matches!(**item, Kind::Table(_)));
+        let is_wanted = |field: &Field| is_wanted(field) && !is_table_list(field);
         let in_section = |field: &&Field| field.key.split_once('.').is_some_and(|(own, _)| own == section);
         let mut group = "";
         for field in SCHEMA.parameters().iter().filter(in_section).filter(|field| is_wanted(field)) {
@@ -110,6 +123,9 @@ impl Controls<'_> {
 
     pub(super) fn set(&mut self, key: &str, value: impl Into<Value>) {
         self.requests.push(Request::Edit(Edits::from_iter([(key.to_owned(), value.into())])));
+        if key == SLIME_COUNT {
+            self.requests.push(Request::Act(Entry::action(Action::Recount)));
+        }
     }
 
     pub(super) fn button(&mut self, ui: &mut Ui, label: &str, help: &str, request: Request) {

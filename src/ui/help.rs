@@ -1,4 +1,4 @@
-//! The key hint that stays on screen, the legend, and the help overlay.
+//! The bar of hints under the scene, the remarks over that, the legend, and the help overlay.
 
 use egui::{Align2, RichText, Ui, vec2};
 
@@ -27,7 +27,7 @@ const HELP: [(&str, &str); 27] = [
     ("P", "Pause"),
     (". and ,", "One tick; slow motion"),
     ("R", "Reset"),
-    ("F3 to F9", "Open a scene"),
+    ("F3 to F10", "Open a scene"),
     ("Drop a file", "A build, model, skin, cape, slime, fluid, pack, preset or NRRD volume"),
     ("H", "This help"),
     ("F1", "Hide the panel"),
@@ -63,8 +63,9 @@ pub(super) fn overlay(ui: &Ui) -> bool {
     !modal.inner && !modal.should_close()
 }
 
-pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status, tool: &Tool) {
-    let (stage, health) = (&status.settings.stage, &status.health);
+/// It takes its own strip under the scene, so that it covers nothing.
+pub(super) fn hint_bar(ui: &mut Ui, status: &Status, tool: &Tool) {
+    let stage = &status.settings.stage;
     let mut hints = match status.settings.driven() {
         _ if *tool != Tool::Hand => tool.hints().to_vec(),
         Some(Character::Slime) => vec!["WASD move", "Space jump", "drag it to throw", "X split", "M merge"],
@@ -75,6 +76,16 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status, tool: &Tool) 
     };
     hints.extend((stage.slime && stage.player).then_some("C swap"));
     hints.push("H help");
+    let strip = egui::Frame::new().fill(ui.visuals().panel_fill).inner_margin(egui::Margin::symmetric(8, 4));
+    egui::Panel::bottom("hints").resizable(false).show_separator_line(false).frame(strip).show(ui, |ui| {
+        let text = RichText::new(key_names(&hints.join("  ·  "))).color(egui::Color32::WHITE);
+        ui.vertical_centered(|ui| ui.add(egui::Label::new(text).truncate()));
+    });
+}
+
+/// Whatever is unusual just now, at the foot of the scene.
+pub(super) fn remarks(ui: &Ui, free: egui::Rect, status: &Status) {
+    let health = &status.health;
     let pace = match health.overload {
         _ if health.latest_tick > status.frame.tick => Some("Rewound. Press P to play on from here.".to_owned()),
         _ if health.pace.is_paused => Some("Paused".to_owned()),
@@ -84,13 +95,12 @@ pub(super) fn key_hint(ui: &Ui, free: egui::Rect, status: &Status, tool: &Tool) 
 
     let painter = ui.painter();
     let mut bottom = free.center_bottom() - vec2(0.0, 14.0);
-    let (hints, remark) = (Some(key_names(&hints.join("  ·  "))), status.frame.remark.map(str::to_owned));
-    let lines = [(hints, egui::Color32::WHITE), (pace, theme::WARNING), (remark, theme::WARNING)];
-    for (text, colour) in lines.into_iter().filter_map(|(text, colour)| Some((text?, colour))) {
-        let text = painter.layout(text, egui::FontId::proportional(13.0), colour, (free.width() - 32.0).max(1.0));
+    for text in pace.into_iter().chain(status.frame.remark.map(str::to_owned)) {
+        let width = (free.width() - 32.0).max(1.0);
+        let text = painter.layout(text, egui::FontId::proportional(13.0), theme::WARNING, width);
         let rect = Align2::CENTER_BOTTOM.anchor_size(bottom, text.size());
         painter.rect_filled(rect.expand2(vec2(10.0, 5.0)), 5.0, theme::SHADE);
-        painter.galley(rect.min, text, colour);
+        painter.galley(rect.min, text, theme::WARNING);
         bottom.y = rect.top() - 14.0;
     }
 }

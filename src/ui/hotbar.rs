@@ -10,11 +10,13 @@ use crate::world::pool::LiquidKind;
 use crate::world::settings::Settings;
 
 const SLOT: f32 = 44.0;
+/// In a narrow window the slots shrink, down to this.
+const SMALLEST_SLOT: f32 = 16.0;
 const MARGIN: f32 = 8.0;
 /// What it takes of the scene's height.
 pub(super) const HEIGHT: f32 = SLOT + MARGIN;
-/// The width of one of an icon's pixels.
-const PIXEL: f32 = 3.0;
+/// The width of one of an icon's pixels, as a share of its slot.
+const PIXEL: f32 = 3.0 / SLOT;
 
 /// The key of each slot.
 const KEYS: &str = "1234567890";
@@ -246,14 +248,15 @@ impl Hotbar {
     }
 
     pub(super) fn show(&mut self, ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<Request>) {
-        let size = vec2(SLOT * self.slots.len() as f32, SLOT);
+        let side = ((free.width() - 2.0 * MARGIN) / self.slots.len() as f32).floor().clamp(SMALLEST_SLOT, SLOT);
+        let size = vec2(side * self.slots.len() as f32, side);
         let bar = Align2::CENTER_BOTTOM.anchor_size(free.center_bottom() - vec2(0.0, MARGIN), size);
         ui.painter().rect_filled(bar, 3.0, theme::SHADE);
         let in_hand = self.tool(status.settings);
         for (index, tool) in self.slots.iter().enumerate() {
             let ((name, help), is_chosen, is_usable) =
                 (tool.describe(), *tool == in_hand, tool.is_usable(status.settings));
-            let slot = Rect::from_min_size(bar.min + vec2(SLOT * index as f32, 0.0), vec2(SLOT, SLOT));
+            let slot = Rect::from_min_size(bar.min + vec2(side * index as f32, 0.0), vec2(side, side));
             let button = ui.interact(slot, egui::Id::unique("hotbar").with(index), Sense::click_and_drag());
             button.widget_info(|| egui::WidgetInfo::selected(egui::Role::Button, is_usable, is_chosen, &name));
             if button
@@ -286,8 +289,9 @@ impl Hotbar {
 }
 
 fn pixels(icon: Icon, colour: Color32, slot: Rect) -> egui::Mesh {
+    let pixel = PIXEL * slot.width();
     let (mut mesh, corner) =
-        (egui::Mesh::default(), (slot.center() - egui::Vec2::splat(PIXEL * icon.len() as f32 / 2.0)).round());
+        (egui::Mesh::default(), (slot.center() - egui::Vec2::splat(pixel * icon.len() as f32 / 2.0)).round());
     for (y, row) in icon.into_iter().enumerate() {
         for (x, letter) in row.chars().enumerate() {
             let colour = match letter {
@@ -298,7 +302,7 @@ fn pixels(icon: Icon, colour: Color32, slot: Rect) -> egui::Mesh {
                 _ => continue,
             };
             mesh.add_colored_rect(
-                Rect::from_min_size(corner + PIXEL * vec2(x as f32, y as f32), vec2(PIXEL, PIXEL)),
+                Rect::from_min_size(corner + pixel * vec2(x as f32, y as f32), vec2(pixel, pixel)),
                 colour,
             );
         }

@@ -11,6 +11,7 @@ mod help;
 mod hotbar;
 mod inspector;
 mod knife;
+mod lesson;
 mod model;
 mod notices;
 mod output_section;
@@ -18,6 +19,7 @@ mod panel;
 mod parts;
 mod pour;
 mod readout;
+mod rows;
 mod sculpt;
 mod sheets;
 mod slime;
@@ -25,6 +27,7 @@ mod slime;
 mod tests;
 mod texture_section;
 mod theme;
+mod things_to_try;
 mod timeline;
 mod viewport;
 mod volume;
@@ -48,6 +51,7 @@ use crate::world::script::{Control, Entry};
 use crate::world::settings::examples::Example;
 use crate::world::settings::textures::Slot;
 use crate::world::settings::{Character, Settings};
+use crate::world::stage::Ground;
 use crate::world::timings::Timings;
 use controls::Controls;
 
@@ -99,6 +103,7 @@ pub(crate) enum Request {
     Gait(Character, &'static [Control]),
     Scene(&'static str),
     Example(&'static Example),
+    CloseCaption,
     /// Pauses, and takes the world to a tick of its history.
     GoTo(u64),
     /// Keeps what has just happened, and asks where to save it.
@@ -159,6 +164,12 @@ impl Request {
         Self::set_all([(key, value.into())])
     }
 
+    /// Has one of the characters on the stand, in place of the other.
+    pub(crate) fn put_on_stand(character: Character) -> Self {
+        let is_slime = character == Character::Slime;
+        Self::set_all([("stage.slime", is_slime.into()), ("stage.player", (!is_slime).into())])
+    }
+
     pub(crate) fn set_all<const N: usize>(edits: [(&str, toml::Value); N]) -> Self {
         Self::Edit(Edits::from_iter(edits.map(|(key, value)| (key.to_owned(), value))))
     }
@@ -179,7 +190,11 @@ pub(crate) struct Interface {
     pub(crate) lens: Lens,
     pub(crate) notices: notices::Notices,
     pub(crate) hotbar: hotbar::Hotbar,
+    /// The example whose caption is shown.
+    pub(crate) example: Option<&'static Example>,
     dialog: Option<dialogs::Dialog>,
+    energy: slime::EnergyPlot,
+    things_to_try: things_to_try::ThingsToTry,
     panel: panel::Panel,
     inspector: inspector::Inspector,
     values: controls::Values,
@@ -201,22 +216,22 @@ impl Interface {
     }
 
     fn show(&mut self, ui: &mut egui::Ui, status: &Status, requests: &mut Vec<Request>) -> View {
-        self.values.refresh(status.settings);
+        self.values.refresh(status);
+        self.energy.note(status);
+        self.things_to_try.note(status);
+        // A click in a lesson is for a cell, and the stand is to be seen plain.
+        let Settings { inspector, view, stage, .. } = &**status.settings;
+        let has_hotbar = !inspector.show && !view.lamp_samples && stage.ground != Ground::Stand;
+        let tool = if has_hotbar { self.hotbar.tool(status.settings) } else { hotbar::Tool::Hand };
         if !self.is_hidden {
-            let mut controls = Controls { values: &self.values, requests, dialog: &mut self.dialog };
-            if !inspector::replaces_panel(ui, status.settings) {
-                self.panel.show(ui, status, &mut controls);
-            }
-            self.inspector.show(ui, status, &mut controls);
+            self.show_panels(ui, status, requests);
+            help::hint_bar(ui, status, &tool);
         }
         let free = ui.available_rect_before_wrap();
         let covered = free.left() * ui.pixels_per_point();
         let picture = self.panel.output.take_was_shown().then(|| self.capture_frame.lens(status));
         let fit = |picture| capture_frame::lens_to_fit(picture, status, status.size - Vec2::X * covered);
         let view = View::through(picture.map_or(self.lens, fit), status.camera, status.size, covered);
-        // While the inspector is open, a click chooses a cell.
-        let has_hotbar = !status.settings.inspector.show;
-        let tool = if has_hotbar { self.hotbar.tool(status.settings) } else { hotbar::Tool::Hand };
         self.viewport.show(ui, status, &view, &tool, requests);
         if let Some(picture) = picture {
             capture_frame::show(ui, free, picture, status, &view);
@@ -225,12 +240,8 @@ impl Interface {
             if has_hotbar {
                 self.hotbar.show(ui, free, status, requests);
             }
-            help::key_hint(
-                ui,
-                free.with_max_y(free.max.y - if has_hotbar { hotbar::HEIGHT } else { 0.0 }),
-                status,
-                &tool,
-            );
+            help::remarks(ui, free.with_max_y(free.max.y - if has_hotbar { hotbar::HEIGHT } else { 0.0 }), status);
+            self.things_to_try.show(ui, free, status, requests);
             help::legend(ui, free, status);
         }
         self.hotbar.show_picker(ui, status, requests);
@@ -243,16 +254,22 @@ impl Interface {
         view
     }
 
-    /// Takes away an example's caption, and puts down the tool.
-    pub(crate) fn leave_scene(&mut self) {
-        self.notices.clear("example");
-        self.hotbar.put_down();
+    /// An example's caption is in the main panel, unless the inspector has taken the place of that.
+    fn show_panels(&mut self, ui: &mut egui::Ui, status: &Status, requests: &mut Vec<Request>) {
+        let mut controls = Controls { values: &self.values, requests, dialog: &mut self.dialog };
+        let mut example = self.example;
+        if !inspector::replaces_panel(ui, status.settings) {
+            self.panel.show(ui, example.take(), &self.energy, status, &mut controls);
+        }
+        self.inspector.show(ui, status, &mut controls, |ui, controls| {
+            example.into_iter().for_each(|example| lesson::show(ui, example, &self.energy, status, controls));
+        });
     }
 
-    /// Shows an example's caption, and opens the section that it is about.
-    pub(crate) fn introduce(&mut self, Example { title, caption, section, .. }: &Example) {
-        self.notices.explain("example", format!("{title}\n{caption}"));
-        self.panel.to_open = Some(*section);
+    /// Takes away an example's caption, and puts down the tool.
+    pub(crate) fn leave_scene(&mut self) {
+        self.example = None;
+        self.hotbar.put_down();
     }
 
     pub(crate) fn ask_for_path(&mut self, action: FileAction, path: &Path) {

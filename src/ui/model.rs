@@ -8,7 +8,7 @@ use super::{FileAction, Request, Status};
 use crate::characters::slime::{BoneFirmness, FIRMNESS_RANGE};
 use crate::figure::Figure;
 use crate::limits::excerpt;
-use crate::model::{BUILT_IN, PLAYER, Source};
+use crate::model::Source;
 
 /// A bone is set in by this many points for each bone above it, up to the limit.
 const INDENT: f32 = 6.0;
@@ -29,7 +29,7 @@ pub(super) fn picker(ui: &mut Ui, controls: &mut Controls) {
             browse = Some(Request::Browse(FileAction::OpenModel, near.into()));
         }
         let shown = chosen.rsplit(['/', '\\']).next().unwrap_or(chosen);
-        choose(ui, &field.label, shown, "cube", [PLAYER].into_iter().chain(BUILT_IN))
+        choose(ui, &field.label, shown, "cube", Source::names())
     });
     controls.requests.extend(browse);
 }
@@ -68,8 +68,8 @@ pub(super) fn section(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     ["view.see_through", "slime.lattice", "slime.posture"].iter().for_each(|key| controls.parameter(ui, key));
     if let Some(figure) = figure {
         ui.weak(format!("It has {} particles.", figure.lattice.rest.len()));
-        bones(ui, figure, &status.settings.slime.bones, controls);
     }
+    bones(ui, status, controls);
 }
 
 fn file_row(ui: &mut Ui, key: &str, action: FileAction, hint: &str, controls: &mut Controls) {
@@ -87,8 +87,9 @@ fn file_row(ui: &mut Ui, key: &str, action: FileAction, hint: &str, controls: &m
 }
 
 /// A slider for each bone that has cells, or has a bone with cells below it.
-fn bones(ui: &mut Ui, figure: &Figure, given: &[BoneFirmness], controls: &mut Controls) {
-    let model = figure.model();
+pub(super) fn bones(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    let Some(figure) = status.frame.figure.as_deref() else { return };
+    let (model, given) = (figure.model(), &status.settings.slime.bones);
     let mut shown: Vec<Vec<usize>> =
         figure.soft_bones().flat_map(|bone| model.lineage(Some(bone))).map(|bone| path_to(figure, bone)).collect();
     shown.sort();
@@ -118,7 +119,7 @@ fn bones(ui: &mut Ui, figure: &Figure, given: &[BoneFirmness], controls: &mut Co
     if ui.add_enabled(!given.is_empty(), egui::Button::new("Reset the bones")).clicked() {
         edited.clear();
     }
-    if edited != given {
+    if edited != *given {
         controls.set("slime.bones", Value::try_from(edited).expect("bones hold only names and numbers"));
     }
 }

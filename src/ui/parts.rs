@@ -6,12 +6,32 @@ use super::controls::Controls;
 use super::{Status, cloth, pour, slime, volume};
 use crate::settings::schema::Kind;
 use crate::world::PartKind;
-use crate::world::settings::examples::Section;
 use crate::world::settings::{Character, SCHEMA, Settings};
 use crate::world::tank::Contents;
 
 /// A tank is two blocks a side, so it holds eight buckets.
 const BUCKETS: f32 = 8.0;
+
+/// A fold of the panel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Section {
+    Blocks,
+    Tank,
+    Lamp,
+    Volume,
+    Liquid,
+    Player,
+    Slime,
+    Model,
+    SpringLab,
+    Cloth,
+    Wind,
+    Textures,
+    Output,
+    View,
+    Camera,
+    Stage,
+}
 
 /// The sections of the parts that are in the scene.
 pub(super) fn staged(settings: &Settings) -> impl Iterator<Item = Section> {
@@ -29,7 +49,7 @@ pub(super) fn staged(settings: &Settings) -> impl Iterator<Item = Section> {
     kinds.flat_map(own).copied().chain([Section::Cloth, Section::Wind].into_iter().filter(|_| settings.has_cloth()))
 }
 
-/// The sections whose essentials stand above the folds: that of the scene's exhibit, and that of whoever is driven.
+/// The sections whose essentials stay in sight: that of the scene's exhibit, and that of whoever is driven.
 pub(super) fn leading(settings: &Settings) -> Vec<Section> {
     let exhibits = [Section::Tank, Section::Lamp, Section::Volume, Section::Liquid];
     let exhibit = exhibits.into_iter().find(|&exhibit| staged(settings).any(|section| section == exhibit));
@@ -54,9 +74,15 @@ pub(super) fn essential_keys(section: Section, settings: &Settings) -> &'static 
     }
 }
 
-/// The sliders and the buttons of a section that most people want.
-pub(super) fn essentials(ui: &mut Ui, section: Section, status: &Status, controls: &mut Controls) {
-    essential_keys(section, status.settings).iter().for_each(|key| controls.parameter(ui, key));
+/// The parameters that stay in sight beside the essentials. Blobs have no weight.
+pub(super) fn world_keys(settings: &Settings) -> &'static [&'static str] {
+    let stage = &settings.stage;
+    let has_liquid = stage.pool || (stage.tanks > 0 && settings.tank.contents == Contents::Liquid);
+    if stage.slime || has_liquid || settings.has_cloth() { &["physics.gravity", "view.time"] } else { &["view.time"] }
+}
+
+/// The buttons of a section that most people want.
+pub(super) fn buttons(ui: &mut Ui, section: Section, status: &Status, controls: &mut Controls) {
     match section {
         Section::Volume => volume::essentials(ui, status, controls),
         Section::Slime => slime::buttons(ui, status, controls),
@@ -89,7 +115,7 @@ pub(super) fn extras(ui: &mut Ui, section: Section, status: &Status, controls: &
     }
 }
 
-fn buckets(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+pub(super) fn buckets(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let tank = &status.settings.tank;
     let is_filled_to_order = tank.hold_fill || tank.contents == Contents::Liquid;
     let level = BUCKETS * if is_filled_to_order { tank.fill } else { status.frame.fill_share.unwrap_or_default() };

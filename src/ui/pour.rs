@@ -17,12 +17,13 @@ use crate::world::stage::{BASIN_SPOUT, Ground};
 
 /// The place of the key that pours, as a US keyboard names it.
 const KEY: Key = Key::L;
-/// The spout is held this far above what the pointer is on, and this far out from a wall.
+/// The spout is held this far above what the pointer is on.
 const HEIGHT: f32 = 1.6;
+/// It is held this far out from a wall.
 const WALL_GAP: f32 = 0.3;
 /// The empty bucket goes this far under the surface.
 const SCOOPING_DEPTH: f32 = 0.15;
-/// The ring that shows where a bucket acts has this radius, and this many sides.
+/// The ring that shows where a bucket acts.
 const RING_RADIUS: f32 = 0.3;
 const RING_SIDES: u8 = 24;
 

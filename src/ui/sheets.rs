@@ -9,8 +9,9 @@ use super::Status;
 use super::controls::{Controls, ROW_HEIGHT, subheading};
 use crate::characters::sheet::{FURTHEST_SHEET, MOST_SHEETS, SIDES, SheetPlan};
 
-/// A new hammock hangs this high, beside what the camera looks at. A loose sheet is dropped from this far above that.
+/// A new hammock hangs this far from the ground under what the camera looks at.
 const HAMMOCK: Vec3 = Vec3::new(2.5, 1.25, 0.0);
+/// A loose sheet is dropped from this far above what the camera looks at.
 const DROP: f32 = 2.0;
 const NEW_SIZE: [f32; 2] = [2.5; 2];
 const NUMBER_WIDTH: f32 = 38.0;
@@ -28,7 +29,7 @@ pub(super) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         (
             "Add a hammock",
             "Hang a sheet by its corners, beside what the camera looks at",
-            focus.with_y(0.0) + HAMMOCK,
+            focus.with_y(status.settings.stage.level()) + HAMMOCK,
             true,
         ),
         ("Drop a sheet", "Let a loose sheet fall on what the camera looks at", focus + Vec3::Y * DROP, false),

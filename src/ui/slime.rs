@@ -71,7 +71,7 @@ pub(super) fn lab(ui: &mut Ui, status: &Status, energy: &EnergyPlot, controls: &
     ui.weak(format!("Ticks in which the guard stepped in: {}", readings.slime_rescues));
 }
 
-fn feels(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+pub(super) fn feels(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let now = &status.settings.slime;
     for (feel, label, help) in FEELS {
         let felt = now.with_feel(feel);
@@ -93,7 +93,7 @@ impl EnergyPlot {
         self.0.push_back((now, status.readings.slime_energy));
     }
 
-    fn show(&self, ui: &mut Ui) {
+    pub(super) fn show(&self, ui: &mut Ui) {
         let Some(&(now, latest)) = self.0.back() else { return };
         ui.horizontal_wrapped(|ui| {
             for (name, colour, read) in ENERGIES {

@@ -21,8 +21,9 @@ const DEGREES_PER_POINT: f32 = 0.35;
 const ZOOM_PER_POINT: f32 = 0.002;
 /// The wheel takes the camera back to this many times the distance from which it sees all of a build.
 const BEYOND_FRAMING: f32 = 2.0;
-/// From higher than this many radians, the mouse stirs over the top of a pool. The ball that stirs is this far in.
+/// From higher than this many radians, the mouse stirs over the top of a pool.
 const STIRRING_PITCH: f32 = 0.2;
+/// The ball that stirs is this far in.
 const STIRRING_DEPTH: f32 = 0.15;
 /// A label is left out when it has less room than this, in points.
 const LEAST_LABEL_ROOM: f32 = 26.0;

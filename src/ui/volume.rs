@@ -86,7 +86,7 @@ pub(super) fn save_dialog(status: &Status) -> Dialog {
     Dialog::save(FileAction::SaveVolume, "sculpture", "nrrd", status.settings)
 }
 
-fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+pub(super) fn file_row(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     let (file, mut opens) = (&status.settings.volume.file, false);
     controls.parameter_with(ui, "volume.file", |ui, _, _| {
         opens = ui.button("Open NRRD…").clicked();
@@ -101,7 +101,11 @@ fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
     if take_edit(controls, "volume.file").is_some() {
         controls.requests.push(Request::ShowVolume(String::new()));
     }
-    if file.is_empty() {
+}
+
+fn source(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    file_row(ui, status, controls);
+    if status.settings.volume.file.is_empty() {
         ["volume.shape", "volume.size"].iter().for_each(|key| controls.parameter(ui, key));
     } else if let Some(VolumeView { size, spacing, .. }) = &status.frame.volume {
         let [x, y, z] = spacing.to_array().map(figures);

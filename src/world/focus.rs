@@ -102,7 +102,8 @@ impl World {
 
     pub(super) fn swing_camera(&mut self) {
         let lacking = (self.wanted_swing() - self.swing.angle + 180.0).rem_euclid(360.0) - 180.0;
-        let motion = lacking * (1.0 - libm::expf(-SWING_RATE * DT));
+        let spin = self.settings.camera.spin();
+        let motion = if spin == 0.0 { lacking * (1.0 - libm::expf(-SWING_RATE * DT)) } else { spin * DT };
         self.swing = Swing { angle: (self.swing.angle + motion) % 360.0, motion };
     }
 

@@ -20,8 +20,9 @@ pub(crate) const SPAN: u64 = 45 * TICK_RATE as u64;
 /// The ticks between two copies, while there is room. Beyond this many bytes they are thinned out, and going back is slower.
 const SPACING: u64 = 15;
 const MOST_BYTES: usize = 128 << 20;
-/// A copy takes no more than this for each particle, and than the second figure for everything else.
+/// A copy takes no more than this for each particle.
 const BYTES_PER_PARTICLE: usize = 64;
+/// It takes no more than this for everything else.
 const BYTES_PER_COPY: usize = 96 << 10;
 
 /// What the user does to a world between its ticks.

@@ -54,7 +54,7 @@ impl World {
             // Scripts and the panel check their edits first, so this is a fault of ours.
             return log::error!("{error}");
         }
-        if self.site.take_up(self.shelf.build(&new.stage.build)) {
+        if self.site.take_up(&new.stage, &self.shelf) {
             self.site.build_bounds.into_iter().for_each(|build| new.make_way_for(build));
         }
         let old = std::mem::replace(&mut self.settings, Arc::new(new));

@@ -3,6 +3,7 @@
 mod blocks;
 mod cloth;
 pub(crate) mod draw;
+pub(crate) mod feats;
 mod focus;
 pub(crate) mod history;
 mod input;
@@ -68,6 +69,7 @@ pub(crate) struct World {
     focus: Focus,
     swing: Swing,
     playhead: inspector::Playhead,
+    watch: feats::Watch,
     /// While a recording runs: the settings at its start, with every entry since as their script.
     recording: Option<Settings>,
     /// Whether the skin has slim arms. It changes what is drawn, and never what collides.
@@ -90,7 +92,7 @@ impl World {
         settings.update_saved(&shelf);
         let saved = std::mem::take(&mut settings.saved);
         let playback = Playback::new(std::mem::take(&mut settings.script));
-        let site = Site::restored(shelf.build(&settings.stage.build), &saved);
+        let site = Site::restored(&settings.stage, &shelf, &saved);
         site.build_bounds.into_iter().for_each(|build| settings.make_way_for(build));
         let mut world = Self {
             site,
@@ -107,6 +109,7 @@ impl World {
             focus: Focus::default(),
             swing: Swing::default(),
             playhead: inspector::Playhead::default(),
+            watch: feats::Watch::default(),
             recording: None,
             slim_arms: false,
             art: Art::default(),
@@ -127,7 +130,7 @@ impl World {
     /// Takes up models and a build that have been read, or read again. Whatever has changed is made again.
     pub(crate) fn restock(&mut self, shelf: Shelf) {
         self.shelf = shelf;
-        if self.site.take_up(self.shelf.build(&self.settings.stage.build)) {
+        if self.site.take_up(&self.settings.stage, &self.shelf) {
             self.lay_out();
         }
         self.change_slimes(|slimes, world, space, around| slimes.restock(&world.settings.slime, space, around));
@@ -152,6 +155,7 @@ impl World {
         self.let_liquid_act();
         self.follow_subject();
         self.swing_camera();
+        self.watch_for_feats();
         self.playhead.advance(&self.settings.inspector);
         self.tick += 1;
     }

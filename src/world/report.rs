@@ -4,6 +4,7 @@ use serde::Serializer;
 use serde::ser::SerializeMap;
 
 use super::World;
+use super::feats::Feats;
 use crate::characters::controls::Controls;
 use crate::characters::slime::Energy;
 use crate::scene::frame::Frame;
@@ -14,6 +15,7 @@ pub(crate) struct Readings {
     /// What whoever is driven is being asked to do, and where they face, in degrees.
     pub(crate) controls: Controls,
     pub(crate) facing: f32,
+    pub(crate) slime_count: usize,
     pub(crate) slime_volume: f32,
     pub(crate) slime_energy: Energy,
     pub(crate) slime_rescues: u64,
@@ -24,6 +26,7 @@ pub(crate) struct Readings {
     pub(crate) sculpting: u64,
     /// As [`World::building`] gives it.
     pub(crate) building: u64,
+    pub(crate) feats: Feats,
 }
 
 impl World {
@@ -51,6 +54,8 @@ impl World {
         Readings {
             controls: self.controls,
             facing: self.facing(),
+            slime_count: self.slimes().count(),
+            feats: self.feats(),
             slime_volume: slime.map_or(0.0, |slime| slime.body().volume_ratio()),
             slime_energy: slime.map(|slime| slime.energy(&self.settings.physics)).unwrap_or_default(),
             slime_rescues: slime.map_or(0, |slime| slime.body().rescues()),

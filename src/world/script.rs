@@ -38,6 +38,7 @@ choices! {
         Spawn,
         Split,
         Merge,
+        Recount,
         Grab,
         Pull,
         Release,

@@ -4,6 +4,7 @@ use glam::Vec3;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::layout::village::{HAMMOCK, LEVEL};
 use crate::characters::sheet::{MOST_SHEETS, SheetPlan};
 use crate::physics::contact::Aabb;
 
@@ -11,8 +12,10 @@ use crate::physics::contact::Aabb;
 pub(crate) const BASIN_SPOUT: Vec3 = Vec3::new(-1.8125, 3.125, -0.625);
 
 choices! {
+    #[derive(Default)]
     enum Ground {
         /// An endless lawn.
+        #[default]
         Meadow,
         /// A lawn within four walls.
         Pen,
@@ -22,12 +25,12 @@ choices! {
         Park,
         /// A lawn with a glass basin, and steps in it under a spout.
         Basin,
-    }
-}
-
-impl Ground {
-    pub(super) fn is_garden(self) -> bool {
-        matches!(self, Self::Garden | Self::Park)
+        /// Land of real blocks, with a pond, lava, a hammock, a bouncy run and a house. A build takes its place.
+        Village,
+        /// Grey dust and craters under a black sky. Its gravity is up to `physics.gravity`.
+        Moon,
+        /// A low stand on which to show one thing off.
+        Stand,
     }
 }
 
@@ -96,6 +99,21 @@ impl From<StageBlock> for Aabb {
 }
 
 impl StageSettings {
+    /// Whether the village is there.
+    pub(crate) fn is_village(&self) -> bool {
+        self.ground == Ground::Village && self.build.is_empty()
+    }
+
+    /// The height of the ground that things stand on.
+    pub(crate) fn level(&self) -> f32 {
+        if self.is_village() { LEVEL } else { 0.0 }
+    }
+
+    /// The `sheets`, and then the ground's own.
+    pub(crate) fn all_sheets(&self) -> impl Iterator<Item = SheetPlan> {
+        self.sheets.iter().copied().chain(self.is_village().then_some(HAMMOCK))
+    }
+
     pub(super) fn has_same_parts(&self, other: &Self) -> bool {
         let (blocks, sheets) = (self.blocks.clone(), self.sheets.clone());
         *self == Self { pool: self.pool, stroll: self.stroll, blocks, sheets, ..other.clone() }

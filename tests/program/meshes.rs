@@ -111,11 +111,12 @@ fn a_whole_scene_has_every_part_by_name_in_both_formats() {
     let names: Vec<_> = glb.nodes().filter_map(|node| node.name()).collect();
     assert_eq!(names, Obj::export("playground").objects);
     for name in
-        ["liquid", "liquid_2", "liquid_3", "lamp", "slime_shell", "slime_core", "player", "cape", "glass", "walls"]
+        ["liquid", "liquid_2", "liquid_3", "lamp", "slime_shell", "slime_core", "player", "cape", "glass", "blocks"]
     {
         assert!(names.contains(&name), "{name} is not among {names:?}");
     }
-    assert!(names.iter().all(|name| !name.starts_with("blocks")), "{names:?}");
+    let park = Obj::export("playground --set stage.ground=park").objects;
+    assert!(park.iter().any(|name| name == "walls") && park.iter().all(|name| !name.starts_with("blocks")), "{park:?}");
     let material = |name| glb.materials().find(|material| material.name() == Some(name)).unwrap().index().unwrap();
     let json: serde_json::Value =
         serde_json::from_slice(&gltf::Glb::from_slice(&folder.read("garden.GLB")).unwrap().json).unwrap();

@@ -107,7 +107,8 @@ fn each_frame_is_the_still_export_of_its_tick() {
     assert_eq!((moving.0.animations().len(), moving.duration()), (1, 1.0));
     for (time, ticks) in [(0.0, 10), (0.5, 40), (1.0, 70)] {
         let still = Glb::export(&format!("playground --ticks {ticks}"));
-        for name in ["slime_shell", "slime_core", "cape", "liquid", "liquid_3", "lamp", "walls", "glass"] {
+        for name in ["slime_shell", "slime_core", "cape", "liquid", "liquid_3", "lamp", "tank_stand", "blocks", "glass"]
+        {
             assert!(gap(&moving.corners(name, time), &still.corners(name, 0.0)) < 1e-4, "{name} at {time} s");
         }
         // The limbs come in another order.
@@ -115,7 +116,7 @@ fn each_frame_is_the_still_export_of_its_tick() {
         assert!(still.corners("player", 0.0).iter().all(|corner| limbs.iter().any(|own| own.distance(*corner) < 1e-4)));
     }
     assert!(moving.node("body").children().filter_map(|limb| limb.name()).eq(["head", "right_arm", "left_arm"]));
-    assert!(moving.channels().all(|channel| channel.target().node().name() != Some("walls")));
+    assert!(moving.channels().all(|channel| channel.target().node().name() != Some("blocks")));
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn a_file_that_cannot_be_opened_is_refused_with_what_to_do() {
     let cases = [
         ("simulate plain.png", "\n  cape --set textures.cape=plain.png\n  slime --set textures.slime=plain.png"),
         ("simulate damaged.png", "it is not a PNG, GIF or TGA image"),
-        ("simulate letter.doc", "this is not a preset (.toml), a model, a texture"),
+        ("simulate letter.doc", "this is not a preset (.toml), a build, a model, a texture"),
         ("render cape.png -o cape.png", "part of the scene's textures"),
         ("plain.png --record plain.png", "a file that is being opened"),
         ("cape.png missing.png", "there is no such file"),

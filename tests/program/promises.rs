@@ -371,3 +371,18 @@ fn the_liquid_has_its_names() {
     folder.run("export liquid.toml --ticks 12 --part pool -o pool.obj");
     assert!(folder.path("pool.obj").exists());
 }
+
+#[test]
+fn a_world_of_format_2_opens_with_what_was_built_broken_and_softened_in_the_village() {
+    let (folder, saved) = (Folder::new(), include_str!("../fixtures/format-2-village.toml"));
+    open_and_run(saved);
+    folder.write("old.toml", saved);
+    let state = &folder.json_lines("simulate old.toml --state")[0];
+    let block_at = |at: [i32; 3]| {
+        let cell = state["blocks"]["cells"].as_array().unwrap().iter().find(|cell| cell["at"] == serde_json::json!(at));
+        cell.and_then(|cell| cell["block"].as_str())
+    };
+    assert_eq!(block_at([0, 3, 6]), Some("minecraft:oak_stairs[facing=east]"));
+    assert_eq!([[0, 2, 8], [0, 1, 8], [4, 3, -5]].map(block_at), [None, Some("minecraft:dirt"), None]);
+    assert!(state["slimes"][1]["volume"].as_f64().unwrap() > 50.0, "the house is gone");
+}

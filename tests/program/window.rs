@@ -20,7 +20,7 @@ use crate::{Folder, refusal, text};
 const PATIENCE: Duration = Duration::from_secs(120);
 /// The window saves one file at a time, and a file appears a moment before its save has ended.
 const BUSY: &str = "another file is still being saved";
-const GRID_SLIDER: [u32; 2] = [180, 206];
+const GRID_SLIDER: [u32; 2] = [180, 200];
 const MIDDLE_OF_SCENE: [u32; 2] = [495, 240];
 
 /// A process of ours, which ends with the test however that ends.
@@ -229,7 +229,7 @@ fn slime_centre(tick: &Value) -> [f64; 3] {
 
 #[test]
 fn a_slider_changes_the_mesh_and_then_w_moves_the_slime_away_from_the_camera() {
-    let mut window = Window::open(Folder::new(), "playground --set camera.yaw=0 --set stage.stroll=false", "vulkan");
+    let mut window = Window::open(Folder::new(), "playground --set slime.count=1 --set stage.stroll=false", "vulkan");
     window.drag(GRID_SLIDER, 185);
     window.xdotool("key Tab key Tab key period keydown w");
     window.step(50);
@@ -237,7 +237,7 @@ fn a_slider_changes_the_mesh_and_then_w_moves_the_slime_away_from_the_camera() {
     let (last, recording) = window.quit();
 
     let [x, _, z] = slime_centre(&last);
-    assert!(x.abs() < 0.3 && z < -0.3, "the slime is at {x}, {z}");
+    assert!((x - 1.0).abs() < 0.3 && z < -0.3, "the slime is at {x}, {z}");
     assert!(recording["script"].as_array().unwrap().iter().any(|entry| entry.to_string().contains("tank.grid")));
     let untouched = &Folder::new().json_lines(&format!("simulate playground --ticks {}", last["tick"]))[0];
     assert!(last["tank"]["triangles"].as_u64().unwrap() > 3 * untouched["tank"]["triangles"].as_u64().unwrap());
@@ -317,7 +317,7 @@ fn it_survives_shrinking_to_nothing_and_rapid_scene_changes_on_both_back_ends() 
             window.xdotool(&format!("windowsize ID {size}"));
             window.screenshot();
         }
-        window.xdotool("key --repeat 6 --delay 30 F3 F4 F5 F6 F7 F8 F9 r");
+        window.xdotool("key --repeat 6 --delay 30 F3 F4 F5 F6 F7 F8 F9 F10 r");
         window.xdotool("key F5 F11 F1 F11 F1");
         let (last, _) = window.quit();
         assert!(last.get("lamp").is_some() && last.get("tank").is_none(), "{backend}: {last}");

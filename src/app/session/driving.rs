@@ -22,7 +22,8 @@ impl Session {
     /// Forward is away from the camera, unless the camera turns with the character.
     pub(super) fn heading(&self) -> f32 {
         let camera = &self.shown.camera;
-        (if camera.turn { self.snapshot.readings.facing } else { camera.yaw + 180.0 }).rem_euclid(360.0)
+        let away = camera.yaw + self.snapshot.frame.spin_at(0.0) + 180.0;
+        (if camera.turn { self.snapshot.readings.facing } else { away }).rem_euclid(360.0)
     }
 
     pub(super) fn keep_up_gait(&mut self, character: Character, held: &[Control]) -> Result<()> {

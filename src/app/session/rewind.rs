@@ -1,6 +1,5 @@
 //! Going back in time, and saving what has just happened.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::mpsc;
 
@@ -19,8 +18,6 @@ use crate::world::settings::Settings;
 pub(super) struct Rewind {
     /// The world has been sent to another tick, and its settings there have yet to be shown.
     is_under_way: bool,
-    /// The parameters that a tool has changed, and no slider. A reset undoes those.
-    pub(super) acted_keys: BTreeSet<String>,
     /// The moment at which the user asked for a clip. The world goes on while they choose its name.
     moment: Option<mpsc::Receiver<(World, History)>>,
 }
@@ -39,7 +36,6 @@ impl Session {
         if std::mem::take(&mut self.rewind.is_under_way) {
             let mut edits = arrived.differences_from(&self.shown);
             edits.retain(|key, _| !self.settings.script.iter().any(|entry| entry.set.contains_key(key)));
-            edits.retain(|key, _| !self.rewind.acted_keys.contains(key));
             self.settings.edit(&edits).unwrap_or_else(|error| log::error!("{error}"));
         }
     }

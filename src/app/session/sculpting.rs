@@ -76,6 +76,7 @@ impl Session {
             // The play that is left keeps its sculpting. A volume is asked about once it has been read.
             Request::Scene(_)
             | Request::Example(_)
+            | Request::CloseCaption
             | Request::RestoreScene
             | Request::GoOn
             | Request::Run(

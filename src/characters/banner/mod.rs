@@ -34,9 +34,9 @@ const DRAG: f32 = 0.43;
 const FLUTTER: f32 = 1.8;
 /// Its eddies repeat each time that this many blocks of air have passed.
 const EDDY_LENGTH: f32 = 4.0;
-/// A gust reaches each banner this many ticks apart, and their eddies differ in length by this share, so that no two
-/// move alike.
+/// A gust reaches each banner this many ticks apart, so that no two move alike.
 const GUST_DELAY: u64 = 23;
+/// Their eddies differ in length by this share.
 const EDDY_VARIETY: f32 = 0.04;
 
 /// In its own frame, whose origin is the middle of its top edge. Its front faces +Z.

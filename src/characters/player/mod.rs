@@ -47,15 +47,17 @@ const MASS: f32 = 130.0;
 const BRACING: f32 = 3.0;
 /// The limbs give way as one, as this group of colliders.
 const LIMB_GROUP: u32 = 0;
-/// The player springs back off a slime at this share of the speed of landing, or at the second share while told to jump.
-/// That speed is between the two limits.
+/// The player springs back off a slime at this share of the speed of landing.
 const BOUNCE: f32 = 0.75;
+/// The same while they are told to jump.
 const JUMPING_BOUNCE: f32 = 1.1;
+/// The speed of landing counts only between these limits.
 const BOUNCING_SPEEDS: [f32; 2] = [3.0, 14.0];
 /// A landing on a body is over once the player sinks no faster than this.
 const LANDED_SPEED: f32 = 1.0;
-/// A trampoline pushes with this acceleration when it has given way by all that it can, or by the second figure.
+/// A trampoline pushes with this acceleration when it has given way by all that it can.
 const TRAMPOLINE_PUSH: f32 = 480.0;
+/// A thinner one counts as giving way by this many blocks.
 const LEAST_GIVE: f32 = 0.4;
 /// Its damping, per second, and that of someone who sneaks, and so bends their knees.
 const TRAMPOLINE_DAMPING: f32 = 3.0;
@@ -67,8 +69,9 @@ const MAX_TURN: f32 = 0.2;
 /// The share of the gap to that rate of turn that closes in a tick.
 const TURN_GRIP: f32 = 0.55;
 
-/// After a step up, the drawn body makes up this share of the rise in a tick, and this many blocks more.
+/// After a step up, the drawn body makes up this share of the rise in a tick.
 const RISE_SHARE: f32 = 0.28;
+/// It makes up this many blocks more, so that it gets there.
 const RISE_LEAST: f32 = 0.015;
 
 parameters! {

@@ -19,8 +19,9 @@ const EASING_TICKS: u32 = 15;
 pub(super) const PLAYING_POSTURE: f32 = 2.0;
 /// An animation that lifts it off the ground by more than this many blocks carries it there.
 const LEAST_LIFT: f32 = 0.01;
-/// It is carried while it is within this many blocks of where it should be, by a spring and a damper of these strengths.
+/// It is carried while it is within this many blocks of where it should be.
 const CARRYING_REACH: f32 = 0.15;
+/// The spring and the damper that carry it.
 const CARRYING_STIFFNESS: f32 = 500.0;
 const CARRYING_DAMPING: f32 = 35.0;
 const STRONGEST_CARRYING: f32 = 60.0;

@@ -25,14 +25,17 @@ const SNEAK: f32 = 0.4;
 /// How much more of a sideways push the foot gets than the top, and the top more of a jump than the foot.
 const LEAN: f32 = 2.4;
 const JUMP_STRETCH: f32 = 0.8;
-/// Before a jump its top is pressed down this hard, until it has sunk to this share of its height or for this many ticks.
+/// Before a jump its top is pressed down this hard.
 const CROUCH: f32 = 75.0;
+/// The crouch ends once it has sunk to this share of its height.
 const CROUCHED_HEIGHT: f32 = 0.86;
+/// It ends after this many ticks in any case.
 const CROUCH_TICKS: usize = 4;
-/// While it glides, a wave runs from its face to its back that pushes its top and foot apart and together this hard. A
-/// slime of one block makes this many waves a second, and this much of a wave fits on it.
+/// While it glides, a wave runs from its face to its back that pushes its top and foot apart and together this hard.
 const RIPPLE: f32 = 40.0;
+/// A slime of one block makes this many waves a second.
 const RIPPLE_FREQUENCY: f32 = 3.0;
+/// This much of a wave fits on it.
 const WAVES_ON_BODY: f32 = 0.45;
 /// How much more of a turn the foot gets than the top, so that the top follows late.
 const TWIST_LAG: f32 = 1.2;
@@ -57,9 +60,9 @@ const SPIN_RATE: f32 = 25.0;
 const FASTEST_TURN: f32 = 8.0;
 /// Rolling over an edge takes an angular acceleration of 3 g over the edge's length.
 const STRONGEST_TWIST: f32 = 110.0;
-/// A figure resists a lean this many times as strongly as its weight adds to it. A tick is stable up to the second figure,
-/// in angular acceleration for each radian.
+/// A figure resists a lean this many times as strongly as its weight adds to it.
 const BALANCE: f32 = 2.0;
+/// A tick is stable up to this angular acceleration for each radian.
 const STIFFEST_BALANCE: f32 = 1200.0;
 /// Left alone, it rights itself from a tilt of more than this many radians, once it has lain for a moment.
 const TOPPLED: f32 = 0.5;
@@ -67,8 +70,9 @@ const LYING_TICKS: u32 = 30;
 /// It gives up after this many ticks of trying, so that it comes to rest where it is wedged.
 const RIGHTING_TICKS: u32 = 150;
 
-/// It is tipping once it leans by this many radians, and by this many more each second.
+/// It is tipping once it leans by this many radians.
 const TIPPING_TILT: f32 = 0.25;
+/// The lean must also be growing by this many radians a second.
 const TIPPING_SPIN: f32 = 0.05;
 
 /// Once this share of it is wet, it steers and jumps as it does on the ground.

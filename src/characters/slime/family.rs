@@ -19,9 +19,9 @@ use crate::physics::rotation;
 use crate::physics::soft_body::HORIZON;
 use crate::physics::space::{BodyKey, Space};
 
-/// The others start round the first on a sunflower's spiral, which turns by this angle from one to the next. Its radius
-/// is the root of a slime's number, times its size, times the second figure.
+/// The others start round the first on a sunflower's spiral, which turns by this angle from one to the next.
 const GOLDEN_ANGLE: f32 = 2.399_963;
+/// The spiral's radius is this many sizes, times the root of a slime's number.
 const SPIRAL_PITCH: f32 = 1.1;
 /// A slime that is added in the middle of play drops in from this many of its sizes above the driven one.
 const DROP_HEIGHT: f32 = 1.5;
@@ -87,15 +87,12 @@ impl Slimes {
     /// Takes up changed settings. A new lattice keeps the shape and the motion, and a new start begins afresh.
     pub(crate) fn apply(&mut self, old: &SlimeSettings, new: &SlimeSettings, space: &mut Space, around: Surroundings) {
         let colliders = around.colliders.view(SLIMES);
-        if old.start != new.start {
+        if old.start != new.start || old.others_shape != new.others_shape {
             self.truncate(0, space);
             *self = Self::new(new, space, around, self.seed);
         } else {
             self.rescale(old, new);
-            let count = count_after(self.states.len(), old.count as usize, new.count as usize);
-            self.truncate(count, space);
-            let above = self.driven(space).centre() + Vec3::Y * (DROP_HEIGHT * new.size);
-            self.fill_up(count, new, above, space, around);
+            self.recount(count_after(self.states.len(), old.count as usize, new.count as usize), new, space, around);
             if old.source() != new.source() {
                 self.take_up_model(new, space, around);
             }
@@ -106,6 +103,13 @@ impl Slimes {
             slime.dress(new, colliders);
             slime.body.wake();
         }
+    }
+
+    /// Takes the newest away, or drops more in over the driven one, until there are `count`.
+    pub(crate) fn recount(&mut self, count: usize, settings: &SlimeSettings, space: &mut Space, around: Surroundings) {
+        self.truncate(count, space);
+        let above = self.driven(space).centre() + Vec3::Y * (DROP_HEIGHT * settings.size);
+        self.fill_up(count, settings, above, space, around);
     }
 
     pub(super) fn truncate(&mut self, count: usize, space: &mut Space) {
@@ -134,10 +138,10 @@ impl Slimes {
         space: &mut Space,
         around: Surroundings,
     ) {
-        for number in (self.states.len()..count).map(|number| number as f32) {
-            let arm = Vec3::Z * (SPIRAL_PITCH * settings.size * (number + 1.0).sqrt());
-            let wish = centre + rotation::about(Vec3::Y, GOLDEN_ANGLE * number) * arm;
-            self.add(Source::default(), settings, wish, space, around);
+        for number in self.states.len()..count {
+            let arm = Vec3::Z * (SPIRAL_PITCH * settings.size * (number as f32 + 1.0).sqrt());
+            let wish = centre + rotation::about(Vec3::Y, GOLDEN_ANGLE * number as f32) * arm;
+            self.add(settings.source_of_other(number), settings, wish, space, around);
         }
     }
 
@@ -259,6 +263,12 @@ impl Slimes {
         (0..self.states.len())
             .filter(|&index| self.states[index].joining.is_none())
             .min_by(|a, b| gap(a).total_cmp(&gap(b)))
+    }
+
+    /// The most pieces that there are of any one model.
+    pub(crate) fn most_pieces(&self) -> usize {
+        let pieces = || self.states.iter().filter(|state| state.form.is_piece()).map(|state| &state.form.recipe.source);
+        pieces().map(|source| pieces().filter(|&other| other == source).count()).max().unwrap_or(0)
     }
 
     /// The models that the slimes have.

@@ -20,8 +20,9 @@ const WANDERING_PAUSE: std::ops::Range<u32> = 30..220;
 /// A hop's heading strays by up to this many degrees from the way to the driven slime, or from the last hop's.
 const FOLLOWING_SPREAD: f32 = 18.0;
 const WANDERING_SPREAD: f32 = 100.0;
-/// It takes this many ticks to leave the ground, and gives a hop up after the second figure.
+/// It takes this many ticks to leave the ground.
 const TAKE_OFF_TICKS: u32 = 12;
+/// It gives a hop up after this many.
 const LONGEST_HOP_TICKS: u32 = 90;
 
 /// What every slime knows of the rest during one tick.

@@ -6,7 +6,7 @@ use rand::RngExt;
 use super::form::{Form, Recipe};
 use super::hopping::Flock;
 use super::settings::{LARGEST, MOST_SLIMES, SMALLEST};
-use super::{SlimeMut, SlimeSettings, SlimeState, Slimes};
+use super::{Slime, SlimeMut, SlimeSettings, SlimeState, Slimes};
 use crate::characters::{DT, SLIMES, Surroundings, TICK_RATE};
 use crate::physics::contact::View;
 use crate::physics::hash::StateHash;
@@ -17,12 +17,14 @@ const PIECES: usize = 8;
 /// The pieces of a slime of one block fly apart and upward at about these speeds. The upper ones rise twice as fast.
 const BURST_SPEED: f32 = 2.0;
 const BURST_LIFT: f32 = 1.8;
-/// Each piece's speed is changed by up to this share, and it spins at up to this many radians a second.
+/// Each piece's speed is changed by up to this share.
 const BURST_SPREAD: f32 = 0.25;
+/// It spins at up to this many radians a second.
 const BURST_SPIN: f32 = 2.5;
 
-/// A slime that is drawn in flies at this many blocks a second for each block that is left, within these limits.
+/// A slime that is drawn in flies at this many blocks a second for each block that is left.
 const HOMING_RATE: f32 = 3.0;
+/// The least and the greatest of that speed.
 const HOMING_SPEEDS: [f32; 2] = [3.0, 12.0];
 /// How quickly it takes that speed up, per second, and the most that it accelerates.
 const HOMING_GRIP: f32 = 8.0;
@@ -30,9 +32,9 @@ const STRONGEST_HOMING: f32 = 45.0;
 /// It aims above the driven slime by this share of the distance, so that it arcs over what stands between them.
 const HOMING_ARC: f32 = 0.45;
 const HOMING_TICKS: u32 = 5 * TICK_RATE;
-/// It starts to melt in when the centres are this share of the sum of the two sizes apart, and takes this many ticks.
+/// It starts to melt in when the centres are this share of the sum of the two sizes apart.
 const MELTING_DISTANCE: f32 = 0.8;
-const MELTING_TICKS: u32 = 20;
+const MELTING_TICKS: u32 = 32;
 /// What is left of it when it vanishes, as a share of its size.
 const LAST_SHARE: f32 = 0.2;
 /// Sums of volumes may pass a limit by this share, through rounding.
@@ -44,7 +46,7 @@ pub(super) enum Joining {
     Homing {
         ticks_left: u32,
     },
-    /// It shrinks by `step` in each tick, and the driven one grows by the volume that this frees.
+    /// It shrinks by `step` in a tick on average, and the driven one grows by the volume that this frees.
     Melting {
         ticks_left: u32,
         step: f32,
@@ -57,6 +59,18 @@ impl Joining {
             Self::Homing { ticks_left } => hash.add(&[ticks_left]),
             Self::Melting { ticks_left, step } => hash.add(&[ticks_left, step.to_bits()]),
         }
+    }
+}
+
+fn melted_share(ticks_left: u32) -> f32 {
+    1.0 - ticks_left as f32 / MELTING_TICKS as f32
+}
+
+impl Slime<'_> {
+    /// The share of its melting into the driven slime that is done, if that has begun.
+    pub(crate) fn melting(self) -> Option<f32> {
+        let Joining::Melting { ticks_left, .. } = self.state.joining? else { return None };
+        Some(melted_share(ticks_left))
     }
 }
 
@@ -154,8 +168,9 @@ impl Slimes {
                     return false;
                 }
                 Some(Joining::Melting { ticks_left, step }) => {
-                    freed += slime.state.volume() - slime.state.form.unit_volume() * (slime.size() - step).powi(3);
+                    let before = slime.state.volume();
                     slime.melt(ticks_left, step, centre, colliders);
+                    freed += before - slime.state.volume();
                 }
             }
             true
@@ -216,12 +231,14 @@ impl SlimeMut<'_> {
         ((velocity - self.body.fit().velocity) * HOMING_GRIP).clamp_length_max(STRONGEST_HOMING) - gravity
     }
 
-    /// Shrinks, and sinks towards `centre`. It takes no part in the physics meanwhile.
+    /// Shrinks, and sinks towards `centre`. Both begin slowly, which gives a neck the time to form. It takes no part in the
+    /// physics meanwhile.
     fn melt(&mut self, ticks_left: u32, step: f32, centre: Vec3, colliders: View) {
-        self.state.goal_size = self.size() - step;
+        let [before, after] = [ticks_left, ticks_left - 1].map(|left| 1.0 - melted_share(left).powi(2));
+        let shrinkage = step * MELTING_TICKS as f32 * (before - after);
+        self.state.goal_size = self.size() - shrinkage;
         // Scaling about this point takes it the right share of the way.
-        let shrinkage = step / self.size();
-        let pivot = self.centre() + (centre - self.centre()) * (1.5 / (ticks_left as f32 + 0.5) / shrinkage);
+        let pivot = self.centre() + (centre - self.centre()) * ((1.0 - after / before) * self.size() / shrinkage);
         self.body.hold_pose();
         self.resize_about(pivot, self.state.goal_size, colliders);
         self.state.joining = Some(Joining::Melting { ticks_left: ticks_left - 1, step });

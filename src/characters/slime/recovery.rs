@@ -11,13 +11,15 @@ use crate::physics::contact::View;
 use crate::physics::hash::StateHash;
 use crate::physics::soft_body::{Material, SoftBody};
 
-/// The pull's angular frequency rises from the first of these to the second over this many ticks. It is constant
-/// through a tick, so it must stay well under the rate of ticks.
+/// The pull's angular frequency at its start and at its end. It is constant through a tick, so it must stay well under
+/// the rate of ticks.
 const FREQUENCIES: [f32; 2] = [4.0, 40.0];
+/// It rises over this many ticks.
 const TIGHTENING_TICKS: u32 = 90;
 const DAMPING_RATIO: f32 = 0.55;
-/// The springs take over once it is this near to its shape, as a share of its size, or else after this many ticks.
+/// The springs take over once it is this near to its shape, as a share of its size.
 const RECOVERED_DISTORTION: f32 = 0.012;
+/// They take over after this many ticks in any case.
 const LONGEST_RECOVERY_TICKS: u32 = 150;
 /// Slack springs keep a trace of stiffness, in m²/s², so that they are still drawn.
 const SLACK_STIFFNESS: f32 = 1e-4;

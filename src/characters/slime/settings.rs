@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::characters::TICK_RATE;
-use crate::model::Source;
+use crate::model::{Source, TOYS};
 use crate::physics::rotation;
 use crate::physics::soft_body::{self, Material, Stepping};
 
@@ -26,6 +26,16 @@ choices! {
         Wander,
         /// They stay where they are put.
         Rest,
+    }
+}
+
+choices! {
+    /// What shapes the slimes start with that are not driven.
+    enum OthersShape {
+        /// The slime's own cube.
+        Cubes,
+        /// A chick, a toadstool and a doughnut, in turn.
+        Toys,
     }
 }
 
@@ -90,7 +100,7 @@ parameters! {
         /// Stiffness over density, for all the springs. A softer slime squashes more and wobbles more slowly.
         #[schemars(title = "Spring stiffness", range(min = 15.0, max = 2000.0), extend("unit" = "m²/s²", "log" = true))]
         stiffness: f32 = 32.0,
-        /// How many slimes there are at the start. The first is driven. Changing this adds or takes away as many.
+        /// How many slimes there are at the start. The first is driven. Changing this adds or takes away as many. The panel shows how many there are now.
         #[schemars(title = "Slimes", range(min = 1, max = MOST_SLIMES), extend("unit" = ""))]
         count: u32 = 1,
         /// The length of a cube's edge. A model in the game's units has this times its own size, and any other has this
@@ -100,6 +110,9 @@ parameters! {
         /// What the slimes do that are not driven.
         #[schemars(title = "The others")]
         others: Others = Others::Follow,
+        /// The shapes of the slimes that are not driven. Changing it starts them all afresh.
+        #[schemars(title = "The others are")]
+        others_shape: OthersShape = OthersShape::Cubes,
         /// The size of the slimes that are not driven, beside that of the one that is.
         #[schemars(title = "Size of the others", range(min = 0.25, max = 2.0), extend("unit" = "×"))]
         others_size: f32 = 1.0,
@@ -196,6 +209,14 @@ impl SlimeSettings {
         let stiffness = self.stiffness * size.max(size.sqrt());
         let is_protected = protection;
         Material { stiffness, structural, shear, bending, corner_springs, core, damping, posture: 0.0, is_protected }
+    }
+
+    /// The model of the slime that has this number, counting the driven one as 0.
+    pub(super) fn source_of_other(&self, number: usize) -> Source {
+        match self.others_shape {
+            OthersShape::Cubes => Source::default(),
+            OthersShape::Toys => self.source_of(TOYS[number.saturating_sub(1) % TOYS.len()]),
+        }
     }
 
     pub(super) fn size_of_others(&self) -> f32 {

@@ -41,10 +41,11 @@ const DRIFT_RATE: f32 = 1.0;
 const SLIPPING_SPEED: f32 = 0.02;
 /// Velocities count toward the drift only up to this, so that a fall is soon forgotten.
 const FASTEST_DRIFT: f32 = 0.08;
-/// A trampoline throws it back at this share of the speed that it landed with, or at the second share while it is told to
-/// jump. That speed is between the two limits.
+/// A trampoline throws it back at this share of the speed that it landed with.
 const BOUNCE: f32 = 0.8;
+/// The same while it is told to jump.
 const JUMPING_BOUNCE: f32 = 1.25;
+/// The speed of landing counts only between these limits.
 const BOUNCING_SPEEDS: [f32; 2] = [2.0, 9.0];
 
 /// How a slime was before the space's step.

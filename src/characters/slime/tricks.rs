@@ -14,20 +14,23 @@ use crate::physics::soft_body::HORIZON;
 const FLATTEN_TICKS: u32 = 10;
 /// As a share of its size.
 const FLATTENED_HEIGHT: f32 = 0.35;
-/// A fix takes at least this many ticks, and more if it would carry the slime further than this in one.
+/// A fix takes at least this many ticks.
 const FIX_TICKS: u32 = 24;
+/// It takes more if it would carry the slime further than this in one.
 const LONGEST_FIX_STEP: f32 = 0.15;
-/// For this many ticks after it was flattened, the slime as a whole gains no more than this speed.
+/// The slime's rebound is held in check for this many ticks after it was flattened.
 const REBOUND_TICKS: u32 = 40;
+/// As a whole it then gains no more than this speed.
 const FASTEST_REBOUND: f32 = 4.0;
-/// It is snagged once it has spent this many ticks under this speed, either held open by the barrier or squeezed
-/// from opposite sides by this acceleration.
+/// It is snagged once it has been slow for this many ticks, and either held open by the barrier or squeezed.
 const SNAGGED_TICKS: u32 = 75;
+/// Under this speed it is slow.
 const SNAGGED_SPEED: f32 = 0.6;
+/// It is squeezed when opposite sides press on it with this acceleration.
 const SNAGGED_SQUEEZE: f32 = 12.0;
-/// It has blown up when its neighbouring particles' velocities differ by this much. It is then shown as it is for this
-/// many ticks.
+/// It has blown up when its neighbouring particles' velocities differ by this much.
 const BLOWN_UP_JITTER: f32 = 12.0;
+/// It is then shown as it is for this many ticks.
 const WRECK_TICKS: u32 = 60;
 /// A scramble scatters the particles over a cube of this half-edge, as a share of its size.
 const SCATTER: f32 = 0.6;

@@ -31,8 +31,9 @@ const SHOULDER: f32 = 0.45;
 const TIP_LEVEL: f32 = -0.9;
 const UNDERSIDE_RISE: f32 = 1.25;
 const UNDERSIDE_ROUGHNESS: f32 = 0.1;
-/// Caves narrow by this much at the ground, so that only some of them break through it, and widen again this deep.
+/// Caves narrow by this much at the ground, so that only some of them break through it.
 const ROOF: f32 = 0.075;
+/// They widen again this deep.
 const ROOF_DEPTH: f32 = 0.25;
 
 choices! {

@@ -43,7 +43,7 @@ use self::files::Files;
 pub(crate) use self::java::block_art;
 pub(super) use self::keyframes::{CHANNELS, bedrock_signs};
 use super::build::{BUILD_EXTENSIONS, is_build, read_build};
-use crate::model::{BUILT_IN, Lump, Model};
+use crate::model::{Lump, Model, Source};
 
 /// In lower case. A PNG can be read as a model too, but is more often a texture.
 pub(crate) const MODEL_EXTENSIONS: [&str; 7] = ["bbmodel", "json", "vox", "glb", "gltf", "obj", "stl"];
@@ -130,7 +130,7 @@ fn read_file(path: &Path, files: &mut Files) -> Result<(Draft, ModelFormat)> {
     ensure!(
         is_model(path) || extension == "png",
         "it is neither a built-in model ({}) nor a file that ends in .{}, .{} or .png",
-        BUILT_IN.join(", "),
+        Source::names().collect::<Vec<_>>().join(", "),
         MODEL_EXTENSIONS.join(", ."),
         BUILD_EXTENSIONS.join(", .")
     );

@@ -11,8 +11,9 @@ use crate::physics::liquid::{Liquid, Particle};
 /// The distance between nodes, in spacings.
 const CELL: f32 = 2.0;
 const MOST_NODES: UVec3 = UVec3::new(64, 32, 64);
-/// Liquid is spray as its density falls from the first figure to the second, if it is faster than this many m/s.
+/// Liquid turns to spray as its density falls through this range.
 const SPRAY_DENSITIES: [f32; 2] = [0.56, 0.36];
+/// Spray is faster than this many m/s.
 const SPRAY_SPEED: f32 = 1.0;
 /// A particle with a greater density is too deep to show.
 const SHOWING_DENSITY: f32 = 0.985;

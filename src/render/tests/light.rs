@@ -274,7 +274,7 @@ fn a_wall_just_under_the_eye_fades_though_it_does_not_hide_the_slime() {
 fn the_shade_at_the_foot_of_a_block_has_no_dark_streaks_from_a_low_angle() {
     let (mut easel, mut darkest) = (Easel::new(), 1.0_f32);
     let (frame, settings) = fine("scene = 'slime'\nview.shadows = false\nview.plants = false");
-    let shaded = without(&frame, |item| !matches!(item.material, Material::Ground | Material::Shade));
+    let shaded = without(&frame, |item| !matches!(item.material, Material::Ground(_) | Material::Shade));
     let bare = without(&shaded, |item| item.material == Material::Shade);
     for height in [0.2, 0.3, 0.45, 0.6, 0.8, 1.1] {
         let camera = Camera { eye: Vec3::new(3.0, height, 9.0), focus: Vec3::ZERO };

@@ -17,10 +17,12 @@ const DRIFT: f32 = 1.5;
 #[test]
 fn every_scene_looks_as_stored_at_both_qualities() {
     let (mut easel, folder) = (Easel::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/pictures"));
-    let by_day = scenes::names().map(|name| (name.to_owned(), format!("scene = '{name}'")));
+    let by_day = scenes::names().map(|name| (name.to_owned(), format!("format = 2\nscene = '{name}'")));
+    let grounds = [("park", "stage.ground = 'park'"), ("moon", "scene = 'slime'\nstage.ground = 'moon'")];
+    let grounds = grounds.map(|(name, preset)| (name.to_owned(), preset.to_owned()));
     let later = [("dusk", 18.3), ("night", 23.0)].map(|(name, hour)| (name.to_owned(), format!("view.time = {hour}")));
     let mut changed = Vec::new();
-    for (name, preset) in by_day.chain(later) {
+    for (name, preset) in by_day.chain(later).chain(grounds) {
         for quality in ["low", "high"] {
             let (frame, settings) = scene(&format!("{preset}\nview.quality = '{quality}'"));
             let (drawn, path) = (easel.draw(&frame, &settings, SIZE), folder.join(format!("{name}-{quality}.png")));

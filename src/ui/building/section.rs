@@ -22,16 +22,7 @@ pub(in crate::ui) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls)
             );
         }
     });
-    ui.horizontal(|ui| {
-        if ui.button("Open a build…").on_hover_text("A .schem, .schematic, .litematic, .nbt or .mcstructure").clicked()
-        {
-            *controls.dialog = Some(Dialog::file(FileAction::OpenBuild, String::new()));
-        }
-        if build.file_name().is_some() {
-            let request = Request::Run(FileAction::OpenBuild, PathBuf::new());
-            controls.button(ui, "Close the build", "Start again on an empty lawn", request);
-        }
-    });
+    build_buttons(ui, status, controls);
     let export = FileAction::SaveMesh(MeshExport { part: Some(PartName::Blocks), ..MeshExport::default() });
     ui.add_enabled_ui(!blocks.grid.is_empty() && status.health.saving.is_none(), |ui| {
         ui.horizontal(|ui| {
@@ -48,4 +39,17 @@ pub(in crate::ui) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls)
         count => format!("There are {count} blocks.{source}"),
     });
     blocks.faults.iter().for_each(|fault| drop(ui.colored_label(theme::WARNING, fault)));
+}
+
+pub(in crate::ui) fn build_buttons(ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    ui.horizontal(|ui| {
+        if ui.button("Open a build…").on_hover_text("A .schem, .schematic, .litematic, .nbt or .mcstructure").clicked()
+        {
+            *controls.dialog = Some(Dialog::file(FileAction::OpenBuild, String::new()));
+        }
+        if !status.settings.stage.build.is_empty() {
+            let request = Request::Run(FileAction::OpenBuild, PathBuf::new());
+            controls.button(ui, "Close the build", "Start again on an empty lawn", request);
+        }
+    });
 }

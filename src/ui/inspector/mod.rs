@@ -49,7 +49,14 @@ pub(super) struct Inspector {
 }
 
 impl Inspector {
-    pub(super) fn show(&mut self, ui: &mut Ui, status: &Status, controls: &mut Controls) {
+    /// Whatever `preface` shows stands over its page.
+    pub(super) fn show(
+        &mut self,
+        ui: &mut Ui,
+        status: &Status,
+        controls: &mut Controls,
+        preface: impl FnOnce(&mut Ui, &mut Controls),
+    ) {
         let settings = &status.settings.inspector;
         if !settings.show {
             return;
@@ -59,6 +66,7 @@ impl Inspector {
             ui.add_space(6.0);
             header(ui, status, controls);
             egui::ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+                preface(ui, controls);
                 match (settings.page, &status.frame.inspection) {
                     (Page::Cell, Some(inspection)) => {
                         cell_page(ui, inspection, status, controls);
@@ -108,10 +116,22 @@ fn header(ui: &mut Ui, status: &Status, controls: &mut Controls) {
         ];
         for (page, name, label) in pages {
             if ui.add(Button::new(label).selected(page == status.settings.inspector.page)).clicked() {
-                controls.set("inspector.page", name);
+                controls.requests.push(turn_to(name, status));
             }
         }
     });
+}
+
+/// A chart that is turned to from the scene opens on the case of the cell that is being inspected.
+fn turn_to(page: &str, status: &Status) -> Request {
+    let inspected = status.frame.inspection.as_ref().filter(|_| status.settings.inspector.page == Page::Cell);
+    match inspected.map(|inspection| &inspection.cell) {
+        Some(cell) => {
+            let key = if cell.is_square() { "square_case" } else { "cube_case" };
+            edit([("page", page.into()), (key, cell.case.into())])
+        }
+        None => edit([("page", page.into())]),
+    }
 }
 
 fn cell_page(ui: &mut Ui, inspection: &Inspection, status: &Status, controls: &mut Controls) {

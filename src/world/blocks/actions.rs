@@ -92,8 +92,11 @@ impl World {
     }
 
     fn soften(&mut self, at: IVec3) {
-        let lump =
-            self.room_for_jelly().and_then(|()| self.blocks().lump(at, Lump::MOST_BLOCKS).ok_or(Lump::TOO_LARGE));
+        if self.blocks().get(at).is_some_and(|block| self.site.ground.get(at) == Some(block)) {
+            return self.remark("The ground stays firm. Try the house, a tree, or something that you have built.");
+        }
+        let joined = || self.blocks().lump(at, Lump::MOST_BLOCKS, &self.site.ground).ok_or(Lump::TOO_LARGE);
+        let lump = self.room_for_jelly().and_then(|()| joined());
         match lump.and_then(Lump::new) {
             Ok(lump) => {
                 let cells = lump.blocks.iter().map(|(at, _)| (at, None)).collect();

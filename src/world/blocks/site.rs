@@ -6,15 +6,21 @@ use glam::IVec3;
 
 use super::undo::UndoHistory;
 use crate::blocks::{Block, Build, Grid, SavedBlocks, Solids};
+use crate::model::Shelf;
 use crate::physics::contact::Aabb;
 use crate::world::World;
+use crate::world::layout::village;
 use crate::world::saved::Saved;
+use crate::world::stage::StageSettings;
 
 /// Clones share all their blocks, so a copy of the world stays small.
 #[derive(Clone, Default)]
 pub(in crate::world) struct Site {
+    /// The blocks of `stage.build`, or else of the village.
     build: Arc<Build>,
-    /// The box around the build, if it has any blocks.
+    /// Those of them that are the scene's own ground.
+    pub(super) ground: Grid,
+    /// The box around `stage.build`, if that has any blocks.
     pub(in crate::world) build_bounds: Option<Aabb>,
     /// Where the blocks differ from the build. Air stands for one that was taken away.
     changes: Grid,
@@ -26,12 +32,24 @@ pub(in crate::world) struct Site {
     pub(super) remark: Option<(&'static str, u64)>,
 }
 
+/// The blocks that a stage has before anybody changes them.
+fn first_blocks(stage: &StageSettings, shelf: &Shelf) -> Arc<Build> {
+    match stage.is_village() {
+        true => Arc::new(Build { grid: village::blocks(stage.pool), ..Build::default() }),
+        false => shelf.build(&stage.build).cloned().unwrap_or_default(),
+    }
+}
+
 impl Site {
-    /// The `changes` are laid over the build.
-    fn new(build: Option<&Arc<Build>>, changes: &Grid) -> Self {
-        let build = build.cloned().unwrap_or_default();
-        let (grid, build_bounds) = (build.grid.clone(), build.grid.bounds().map(Aabb::from));
-        let mut site = Self { build, build_bounds, changes: changes.clone(), grid, ..Self::default() };
+    /// The `changes` are laid over what the stage starts with.
+    fn new(stage: &StageSettings, shelf: &Shelf, changes: &Grid) -> Self {
+        let build = first_blocks(stage, shelf);
+        let (ground, build_bounds) = match stage.is_village() {
+            true => (village::land().clone(), None),
+            false => (Grid::default(), build.grid.bounds().map(Aabb::from)),
+        };
+        let (grid, changes_made) = (build.grid.clone(), changes.clone());
+        let mut site = Self { build, ground, build_bounds, changes: changes_made, grid, ..Self::default() };
         for (at, block) in changes.iter() {
             site.grid.set(at, Some(block.clone()).filter(|block| !block.is_air()));
         }
@@ -39,12 +57,12 @@ impl Site {
         site
     }
 
-    pub(in crate::world) fn restored(build: Option<&Arc<Build>>, saved: &Saved) -> Self {
+    pub(in crate::world) fn restored(stage: &StageSettings, shelf: &Shelf, saved: &Saved) -> Self {
         let mut changes = Grid::default();
         for blocks in &saved.blocks {
             blocks.add_to(&mut changes).expect("saved blocks are checked when they are read");
         }
-        Self::new(build, &changes)
+        Self::new(stage, shelf, &changes)
     }
 
     pub(in crate::world) fn save(&self, saved: &mut Saved) {
@@ -52,10 +70,10 @@ impl Site {
     }
 
     /// Takes up another build, or the same one read again. Returns whether it differs from the one that was there.
-    pub(in crate::world) fn take_up(&mut self, build: Option<&Arc<Build>>) -> bool {
-        let differs = build.map_or(0, |build| build.grid.fingerprint()) != self.build.grid.fingerprint();
+    pub(in crate::world) fn take_up(&mut self, stage: &StageSettings, shelf: &Shelf) -> bool {
+        let differs = first_blocks(stage, shelf).grid.fingerprint() != self.build.grid.fingerprint();
         if differs {
-            *self = Self::new(build, &self.changes);
+            *self = Self::new(stage, shelf, &self.changes);
         }
         differs
     }

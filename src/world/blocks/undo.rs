@@ -8,8 +8,9 @@ use glam::IVec3;
 use crate::blocks::Block;
 use crate::model::Lump;
 
-/// The oldest steps are forgotten once there are more than this many, or once they hold more than this many cells.
+/// The oldest steps are forgotten once there are more than this many.
 const MOST_STEPS: usize = 10_000;
+/// They are forgotten too once they hold more than this many cells.
 const MOST_CELLS: usize = 1 << 20;
 
 #[derive(Clone)]

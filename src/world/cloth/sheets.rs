@@ -14,7 +14,7 @@ use crate::world::saved::Saved;
 use crate::world::settings::Settings;
 use crate::world::stage::StageSettings;
 
-/// One for each of `stage.sheets`, in their order.
+/// One for each of the stage's sheets, in their order.
 #[derive(Clone)]
 pub(in crate::world) struct Sheets(pub(in crate::world) Vec<Sheet>);
 
@@ -24,11 +24,11 @@ impl ScenePart for Sheets {
     type Drawing = SheetDrawing;
 
     fn is_staged(stage: &StageSettings) -> bool {
-        !stage.sheets.is_empty()
+        stage.all_sheets().next().is_some()
     }
 
     fn new(world: &World, space: &mut Space) -> Self {
-        Self(world.settings.stage.sheets.iter().map(|&plan| Sheet::new(plan, &world.settings.cape, space)).collect())
+        Self(world.settings.stage.all_sheets().map(|plan| Sheet::new(plan, &world.settings.cape, space)).collect())
     }
 
     fn bodies(&self) -> impl Iterator<Item = BodyKey> {
@@ -46,7 +46,7 @@ impl ScenePart for Sheets {
     /// A sheet whose plan is still in the list stays as it is.
     fn apply(&mut self, _: &Settings, world: &World, space: &mut Space) {
         let mut old = std::mem::take(&mut self.0);
-        for &plan in &world.settings.stage.sheets {
+        for plan in world.settings.stage.all_sheets() {
             let kept = old.iter().position(|sheet| sheet.plan == plan).map(|index| old.remove(index));
             self.0.push(kept.unwrap_or_else(|| Sheet::new(plan, &world.settings.cape, space)));
         }

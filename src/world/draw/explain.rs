@@ -1,9 +1,12 @@
 //! Views that show how things work: springs, particles, colliders, axes and the lamp's samples.
 
-use glam::{Quat, Vec2, Vec3};
+use std::collections::BTreeSet;
+
+use glam::{Affine3A, Quat, Vec2, Vec3};
 
 use super::cache::Pool;
 use super::springs;
+use crate::mesh::{FlatVertex, Mesh};
 use crate::physics::contact::OrientedBox;
 use crate::scene::frame::{Frame, Geometry, Item, Label, Line, Material, Part};
 use crate::world::World;
@@ -16,6 +19,8 @@ const COLLIDER: Colour = [60, 255, 230, 255];
 const GRID: Colour = [255, 255, 255, 70];
 const INSIDE: Colour = [40, 220, 90, 255];
 const OUTSIDE: Colour = [150, 140, 170, 255];
+const SEGMENT: Colour = [80, 230, 255, 255];
+const CROSSING: Colour = [255, 255, 255, 255];
 const AXES: [(Vec3, Colour); 3] =
     [(Vec3::X, [240, 60, 60, 255]), (Vec3::Y, [70, 230, 70, 255]), (Vec3::Z, [70, 120, 255, 255])];
 
@@ -50,8 +55,9 @@ pub(super) fn draw(world: &World, pool: &mut Pool<Vec<Line>>, frame: &mut Frame)
     if view.axes {
         add(Material::LinesOnTop, &mut |lines| draw_axes(world, lines));
     }
-    if view.lamp_samples {
+    if view.lamp_samples && world.parts.lamp.is_some() {
         add(Material::Lines, &mut |lines| draw_lamp_samples(world, lines, &mut frame.labels));
+        frame.legend.extend([(INSIDE, "Over the threshold"), (OUTSIDE, "Under it"), (SEGMENT, "A cell's segment")]);
     }
 }
 
@@ -117,5 +123,21 @@ fn draw_lamp_samples(world: &World, lines: &mut Vec<Line>, labels: &mut Vec<Labe
             let text = if value < 9.995 { format!("{value:.2}") } else { format!("{:.0}", value.min(9999.0)) };
             labels.push(Label { position: at(x, y), text, room: cell * placement.x_axis.length() });
         }
+    }
+    let mut wax = Mesh::default();
+    field.mesh(&mut Vec::new(), &mut wax);
+    draw_segments(&wax, placement, mark, lines);
+}
+
+/// The edges of the wax that lie on the threshold and have a triangle on one side only. Each cell has two at most.
+fn draw_segments(wax: &Mesh<FlatVertex>, placement: Affine3A, mark: f32, lines: &mut Vec<Line>) {
+    let is_on_outline =
+        |&(from, to): &(u32, u32)| [from, to].iter().all(|&end| wax.vertices[end as usize].value <= 1.0);
+    let edges = wax.indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let edges: BTreeSet<(u32, u32)> = edges.filter(is_on_outline).collect();
+    for &(from, to) in edges.iter().filter(|&&(from, to)| !edges.contains(&(to, from))) {
+        let ends = [from, to].map(|end| placement.transform_point3(wax.vertices[end as usize].position.extend(0.012)));
+        lines.push(Line { ends, colour: SEGMENT, width: (mark / 2.0).max(1.5) });
+        lines.extend(ends.map(|end| dot(end, CROSSING, 0.7 * mark)));
     }
 }

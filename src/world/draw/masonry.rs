@@ -15,8 +15,9 @@ const SHADE_REACH: f32 = 0.45;
 const LONGEST_CELL: f32 = 3.0;
 /// A face has at most about this many cells a side, however large it is.
 const MOST_CELLS: f32 = 24.0;
-/// Each neighbour cuts a face four times each way, so only this many shade one block, and this many all the blocks.
+/// Each neighbour cuts a face four times each way, so only this many shade one block.
 const MOST_NEIGHBOURS: usize = 16;
+/// Only this many shade all the blocks together.
 const NEIGHBOUR_BUDGET: usize = 1024;
 /// Lengths under this count as none.
 const TOUCHING: f32 = 1e-3;

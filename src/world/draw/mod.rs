@@ -10,6 +10,7 @@ mod springs;
 use super::World;
 use super::parts::Drawings;
 use super::settings::view::SpringView;
+use super::stage::Ground;
 use super::timings::Timings;
 use crate::scene::frame::{Frame, Line};
 use scenery::Scenery;
@@ -35,6 +36,8 @@ impl FrameBuilder {
             followed: world.followed_parts(),
             swing: world.swing.angle,
             swing_motion: world.swing.motion,
+            is_spinning: world.settings.camera.spin() != 0.0,
+            is_airless: world.layout.ground == Ground::Moon,
             ..Frame::default()
         };
         // New parts come with a new layout. They have not moved there from where the old ones were.

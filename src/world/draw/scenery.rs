@@ -14,10 +14,10 @@ use crate::physics::contact::Aabb;
 use crate::scene::camera::USUAL_FARTHEST;
 use crate::scene::frame::{Frame, Geometry, Item, Material, MovingMesh, Part};
 use crate::scene::texture_id::TextureId;
-use crate::world::layout::LAMP_DEPTH;
-use crate::world::layout::{Layout, Prop};
+use crate::world::layout::{LAMP_DEPTH, Layout, Prop, village};
 use crate::world::settings::Settings;
 use crate::world::settings::view::Background;
+use crate::world::stage::Ground;
 use crate::world::volume::VOLUME_SIZE;
 
 /// The ground follows the focus in steps of this many blocks, and its vertices are as far apart near the focus.
@@ -75,8 +75,8 @@ impl Scenery {
             fixtures,
             landscape,
             exhibits,
-            grounds: [false, true].map(mesh_ground),
-            plants: mesh_plants(layout),
+            grounds: [false, true].map(|is_wide| mesh_ground(is_wide, layout.ground)),
+            plants: if layout.ground == Ground::Moon { Vec::new() } else { mesh_plants(layout) },
         }
     }
 
@@ -97,7 +97,7 @@ impl Scenery {
 
         let level = frame.focus.with_y(0.0);
         let placement = Affine3A::from_translation((level / GROUND_STEP).round() * GROUND_STEP);
-        let is_wide = self.layout.build.is_some() || settings.camera.distance > USUAL_FARTHEST;
+        let is_wide = frame.is_airless || self.layout.build.is_some() || settings.camera.distance > USUAL_FARTHEST;
         frame.items.push(Item { placement, ..self.grounds[usize::from(is_wide)].clone() });
         // The four nearest patches reach half a patch from the focus, and the shader shrinks plants away by there.
         let patches =
@@ -189,7 +189,7 @@ fn shadow_caster(props: &[Prop]) -> Item {
 }
 
 /// A grid that is fine near its middle, since low quality works out light and fog at the vertices.
-fn mesh_ground(is_wide: bool) -> Item {
+fn mesh_ground(is_wide: bool, ground: Ground) -> Item {
     let outward = GROUND_LINES.into_iter().chain(FAR_GROUND_LINES.into_iter().filter(|_| is_wide));
     let lines: Vec<f32> = outward.clone().rev().map(|line| -line).chain([0.0]).chain(outward).collect();
     let (mut mesh, width) = (Mesh::default(), lines.len() as u32);
@@ -199,7 +199,8 @@ fn mesh_ground(is_wide: bool) -> Item {
     for cell in (0..width - 1).flat_map(|row| (0..width - 1).map(move |column| row * width + column)) {
         mesh.indices.extend([0, width, width + 1, 0, width + 1, 1].map(|corner| cell + corner));
     }
-    Item::new("ground", Part::Effect, Geometry::Unwrapped(Arc::new(MovingMesh::still(mesh))), Material::Ground)
+    let material = Material::Ground(if ground == Ground::Moon { TextureId::Regolith } else { TextureId::GrassTop });
+    Item::new("ground", Part::Effect, Geometry::Unwrapped(Arc::new(MovingMesh::still(mesh))), material)
 }
 
 fn glass_case(exhibit: Affine3A, back: f32, front: f32) -> Item {
@@ -239,7 +240,9 @@ fn glass_box(outside: Aabb, has_lid: bool) -> Item {
 /// One patch of plants, each a cross of two upright quads.
 fn mesh_plants(layout: &Layout) -> Vec<Item> {
     let mut random = Pcg32::seed_from_u64(5);
-    let blocks = || layout.props.iter().map(|prop| prop.block).chain(layout.build).filter(|block| block.min.y == 0.0);
+    let land = village::land().bounds().filter(|_| layout.ground == Ground::Village).map(Aabb::from);
+    let props = || layout.props.iter().map(|prop| prop.block);
+    let blocks = || props().chain(layout.build).chain(land).filter(|block| block.min.y == 0.0);
     let is_free = |foot: Vec3| {
         foot.length() > CLEARING && blocks().all(|block| foot.distance(foot.clamp(block.min, block.max)) > 0.4)
     };

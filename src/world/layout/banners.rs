@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Layout;
+use super::{Layout, foot_at, village};
 use crate::characters::banner::Banner;
 use crate::physics::contact::Aabb;
 use crate::scene::texture_id::TextureId::{LogSide, LogTop, Planks};
@@ -23,10 +23,10 @@ impl Layout {
     /// `stage.blocks` are not avoided, since they may change while the banners stay where they are.
     pub(super) fn add_banners(&mut self, stage: &StageSettings) {
         let count = stage.banners as usize;
-        self.banners = match stage.ground {
-            Ground::Garden | Ground::Park => {
-                GARDEN_SPOTS.into_iter().take(count).map(|[x, z]| Vec3::new(x, 0.0, z)).collect()
-            }
+        let on_spots = |spots: [[f32; 2]; 8], level| spots.map(|spot| foot_at(spot, level))[..count].to_vec();
+        self.banners = match self.ground {
+            Ground::Garden | Ground::Park => on_spots(GARDEN_SPOTS, 0.0),
+            Ground::Village => on_spots(village::BANNER_SPOTS, village::LEVEL),
             // The player alone is seen from behind, and sets out along +Z.
             _ => self.rows_of_banners(count, if stage.player && !stage.slime { -1.0 } else { 1.0 }),
         };

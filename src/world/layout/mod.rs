@@ -2,19 +2,22 @@
 
 mod banners;
 mod basin;
+mod moon;
 mod park;
+pub(super) mod village;
 
 use std::ops::Range;
 
 use glam::{Affine3A, Vec3};
 
+use super::pool::Pond;
 use super::settings::Settings;
 use super::stage::{Ground, StageSettings};
 use super::volume::VOLUME_SIZE;
 use crate::characters::{PLAYERS, SLIMES, trampoline};
 use crate::physics::contact::{Aabb, Collider, Colliders, Shape};
 use crate::scene::texture_id::TextureId::{
-    self, Dirt, GrassSide, GrassTop, Leaves, LogSide, LogTop, MossyBricks, Planks, Stone, StoneBricks,
+    self, Dirt, GrassSide, GrassTop, Leaves, LogSide, LogTop, MossyBricks, Planks, Regolith, Stone, StoneBricks,
 };
 
 /// The edge of a tank and of the lamp, in blocks.
@@ -36,6 +39,9 @@ const ROOM_AROUND_BUILD: f32 = 6.0;
 const WALL_HEIGHT: f32 = 2.0;
 /// The x and z of the garden's three tanks and its lamp. The slime fits easily between any two.
 const GARDEN_SPOTS: [[f32; 2]; 4] = [[-2.5, -6.5], [1.0, -6.5], [-6.0, -6.0], [5.0, -5.0]];
+
+/// The width and the top of each tier of the stand.
+const STAND_TIERS: [[f32; 2]; 2] = [[2.0, 0.25], [1.5, 0.5]];
 
 /// The textures of a prop's top and of its sides.
 type Facing = [TextureId; 2];
@@ -82,6 +88,8 @@ pub(super) struct Layout {
     pub(super) banners: Vec<Vec3>,
     /// The outside of the glass basin.
     pub(super) basin: Option<Aabb>,
+    /// The ground that is there, which is a lawn if a build has taken the village's place.
+    pub(super) ground: Ground,
     /// The box around the build.
     pub(super) build: Option<Aabb>,
     /// What the camera looks at when there is nobody to follow.
@@ -90,6 +98,10 @@ pub(super) struct Layout {
 
 fn block(min: [f32; 3], max: [f32; 3]) -> Aabb {
     Aabb { min: min.into(), max: max.into() }
+}
+
+fn foot_at([x, z]: [f32; 2], level: f32) -> Vec3 {
+    Vec3::new(x, level, z)
 }
 
 /// A block centred over `foot`, with the given width and depth, from the height `bottom` to `top`.
@@ -102,12 +114,14 @@ fn over(foot: Vec3, [width, depth]: [f32; 2], [bottom, top]: [f32; 2]) -> Aabb {
 
 impl Layout {
     pub(super) fn new(Settings { stage, tank, .. }: &Settings, build: Option<Aabb>) -> Self {
-        let mut layout = Self { centre: Vec3::Y * EXHIBIT_CENTRE, build, ..Self::default() };
-        let (tank_count, in_garden) = (stage.tanks as usize, stage.ground.is_garden());
+        let ground = if stage.ground == Ground::Village && !stage.is_village() { Ground::Meadow } else { stage.ground };
+        let mut layout = Self { centre: Vec3::Y * EXHIBIT_CENTRE, ground, build, ..Self::default() };
+        let tank_count = stage.tanks as usize;
         let row_length = tank_count + usize::from(stage.lamp);
         let row_depth = if stage.slime || stage.player || stage.ground == Ground::Basin { ROW_BEHIND } else { 0.0 };
-        let spot = |in_row: usize, garden_spot: usize| match GARDEN_SPOTS[garden_spot] {
-            [x, z] if in_garden => Vec3::new(x, 0.0, z),
+        let spot = |in_row: usize, number: usize| match ground {
+            Ground::Garden | Ground::Park => foot_at(GARDEN_SPOTS[number], 0.0),
+            Ground::Village => foot_at(village::EXHIBIT_SPOTS[number], village::LEVEL),
             _ => Vec3::new((in_row as f32 - (row_length - 1) as f32 / 2.0) * ROW_SPACING, 0.0, row_depth),
         };
         for foot in (0..tank_count).map(|index| spot(index, index)) {
@@ -122,23 +136,30 @@ impl Layout {
         if stage.volume {
             layout.add_object("plinth", |layout| layout.add_volume(stage));
         }
-        match stage.ground {
+        match ground {
             Ground::Meadow => {}
+            Ground::Village => layout.centre.y = layout.centre.y.max(village::LEVEL + EXHIBIT_CENTRE),
+            Ground::Moon => layout.add_moon(),
+            Ground::Stand => layout.add_object("stand", Self::add_stand),
             Ground::Basin => layout.add_object("basin", Self::add_basin),
             Ground::Pen => layout.add_object("walls", |layout| layout.add_walls(PEN_HALF_WIDTH)),
             Ground::Garden => layout.add_garden(),
             Ground::Park => layout.add_park(),
         }
         layout.add_banners(stage);
-        for sheet in &stage.sheets {
+        for sheet in stage.all_sheets() {
             layout.add_object("hammock_posts", |layout| {
                 sheet.posts().for_each(|post| layout.add_solid(post, [LogTop, LogSide]))
             });
         }
         for &block in &stage.blocks {
-            layout.add_solid(block.into(), [Stone, StoneBricks]);
+            layout.add_solid(block.into(), if ground == Ground::Moon { [Regolith; 2] } else { [Stone, StoneBricks] });
         }
         layout
+    }
+
+    pub(super) fn ponds(&self) -> &'static [Pond] {
+        if self.ground == Ground::Village { &village::PONDS } else { &[] }
     }
 
     pub(super) fn colliders(&self) -> Colliders {
@@ -180,6 +201,19 @@ impl Layout {
         self.props.push(Prop { block, facing, is_landscape: true, object: LOOSE_BLOCKS });
     }
 
+    fn add_solid_landscape(&mut self, block: Aabb, facing: Facing) {
+        self.add_landscape(block, facing);
+        self.solids.push(block);
+    }
+
+    fn add_stand(&mut self) {
+        let mut bottom = 0.0;
+        for [width, top] in STAND_TIERS {
+            self.add_solid(over(Vec3::ZERO, [width; 2], [bottom, top]), [Planks, StoneBricks]);
+            bottom = top;
+        }
+    }
+
     fn add_tank(&mut self, foot: Vec3) {
         let (wide, first) = ([EXHIBIT_SIZE; 2], self.solids.len());
         self.add_solid(over(foot, wide, [0.0, 0.5]), [Stone, StoneBricks]);
@@ -217,7 +251,8 @@ impl Layout {
 
     /// It is large, so it stands behind the other exhibits, or to one side of the characters.
     fn add_volume(&mut self, stage: &StageSettings) {
-        let foot = match stage.ground {
+        let foot = match self.ground {
+            Ground::Village => foot_at(village::VOLUME_SPOT, village::LEVEL),
             Ground::Basin => Vec3::new(5.5, 0.0, 0.0),
             Ground::Garden | Ground::Park => Vec3::new(8.0, 0.0, -2.5),
             _ if stage.slime || stage.player => Vec3::new(-4.5, 0.0, 0.0),
@@ -279,8 +314,7 @@ impl Layout {
             ("dirt_block", block([9.0, 0.0, -10.0], [10.0, 1.0, -9.0]), [Dirt; 2]),
         ];
         for (name, block, facing) in things {
-            self.add_object(name, |layout| layout.add_landscape(block, facing));
-            self.solids.push(block);
+            self.add_object(name, |layout| layout.add_solid_landscape(block, facing));
         }
     }
 }

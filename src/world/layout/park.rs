@@ -6,7 +6,7 @@ use super::{Layout, block, over};
 use crate::physics::contact::Aabb;
 use crate::scene::texture_id::TextureId::{Bone, LogSide, LogTop, MossyBricks, Planks, Stone, Toadstool};
 
-/// The outside of the pond's rim, which is low enough for the player to step over. The playground's water fills it.
+/// The outside of the pond's rim, which is low enough for the player to step over.
 const POND: Aabb = Aabb { min: Vec3::new(-4.0, 0.0, 3.0), max: Vec3::new(-0.5, 0.5, 6.0) };
 const RIM_WIDTH: f32 = 0.25;
 const POND_FLOOR: f32 = 1.0 / 32.0;
@@ -50,8 +50,7 @@ impl Layout {
     fn add_toadstool(&mut self, foot: Vec3, height: f32) {
         let [brim, top] = CAP_HEIGHTS.map(|depth| height - depth);
         let stalk = over(foot, [STALK_WIDTH; 2], [0.0, brim]);
-        self.add_landscape(stalk, [Bone; 2]);
-        self.solids.push(stalk);
+        self.add_solid_landscape(stalk, [Bone; 2]);
         for cap in [over(foot, [BRIM_WIDTH; 2], [brim, top]), over(foot, [TOP_WIDTH; 2], [top, height])] {
             self.add_landscape(cap, [Toadstool; 2]);
             self.trampolines.push(cap);

@@ -7,7 +7,8 @@ use glam::{Quat, Vec3};
 use serde::Serialize;
 
 pub(super) use self::draw::PlayerDrawing;
-use self::stroll::Stroll;
+pub(super) use self::stroll::Round;
+use self::stroll::{GARDEN_ROUND, Stroll};
 use crate::characters::controls::Controls;
 use crate::characters::player::Player;
 use crate::physics::contact::{Collider, OrientedBox};
@@ -15,6 +16,7 @@ use crate::physics::hash::StateHash;
 use crate::physics::space::Space;
 use crate::scene::frame::Frame;
 use crate::world::World;
+use crate::world::layout::village;
 use crate::world::parts::{Command, ScenePart};
 use crate::world::saved::Saved;
 use crate::world::script::Action;
@@ -78,7 +80,10 @@ impl ScenePart for PlayerPart {
     fn prepare(&mut self, world: &World, _: &mut Space) {
         let controls = match world.controls_of(Character::Player) {
             Some(controls) => controls,
-            None if world.settings.stage.stroll => self.stroll.steer(self.player.position()),
+            None if world.settings.stage.stroll => {
+                let round = if world.settings.stage.is_village() { &village::STROLL } else { &GARDEN_ROUND };
+                self.stroll.steer(self.player.position(), round)
+            }
             None => Controls::default(),
         };
         self.player.step(&world.settings.player, &controls, world.surroundings());

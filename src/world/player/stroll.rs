@@ -6,7 +6,9 @@ use crate::characters::controls::{Controls, heading_of};
 use crate::physics::hash::StateHash;
 
 /// Each stop's x and z, and the ticks spent there.
-const ROUND: [(Vec2, u32); 6] = [
+pub(in crate::world) type Round = [(Vec2, u32); 6];
+
+pub(super) const GARDEN_ROUND: Round = [
     (Vec2::new(-2.0, -1.5), 70),
     (Vec2::new(-3.0, 1.0), 0),
     (Vec2::new(-1.5, -1.0), 0),
@@ -33,16 +35,16 @@ impl Stroll {
     }
 
     /// The controls for this tick, for a player whose feet are at `position`.
-    pub(super) fn steer(&mut self, position: Vec3) -> Controls {
+    pub(super) fn steer(&mut self, position: Vec3, round: &Round) -> Controls {
         if self.ticks_to_rest > 0 {
             self.ticks_to_rest -= 1;
             return Controls::default();
         }
-        let (goal, rest) = ROUND[self.stop];
+        let (goal, rest) = round[self.stop];
         let way = goal - position.xz();
         self.ticks_walked += 1;
         if way.length() < NEAR_ENOUGH || self.ticks_walked > TICKS_BEFORE_GIVING_UP {
-            *self = Self { stop: (self.stop + 1) % ROUND.len(), ticks_walked: 0, ticks_to_rest: rest };
+            *self = Self { stop: (self.stop + 1) % round.len(), ticks_walked: 0, ticks_to_rest: rest };
         }
         let jump = self.ticks_walked > TICKS_BEFORE_HOPPING;
         Controls {

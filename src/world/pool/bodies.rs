@@ -12,8 +12,9 @@ use crate::physics::liquid::{DENSITY, Inflow, Liquid, MOST_PARTICLES, Particle, 
 use crate::physics::space::{BodyKey, Handle, Space};
 
 const MOST_BODIES: usize = 16;
-/// Each body that is awake is searched for a gap once in this many ticks, unless it has fewer particles than this.
+/// Each body that is awake is searched for a gap once in this many ticks.
 const CUTTING_TICKS: u64 = 20;
+/// One with fewer particles than this is never cut.
 const FEWEST_CUT: usize = 128;
 /// When there are as many bodies as there may be, the two smallest are joined to make way for cutting one that is this many
 /// times as large as both.

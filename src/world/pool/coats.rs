@@ -17,8 +17,9 @@ use crate::physics::liquid::Liquid;
 /// The side of a patch, in blocks.
 const PATCH: f32 = 0.25;
 pub(crate) const MOST_PATCHES: usize = 16_384;
-/// A particle wets a face that is within this many spacings of it. One with a greater density than this is beside none.
+/// A particle wets a face that is within this many spacings of it.
 const WETTING_DISTANCE: f32 = 0.7;
+/// One with a greater density than this is beside no face.
 const BURIED_DENSITY: f32 = 0.97;
 /// Water washes the patches within this distance to its side.
 const WASHING_REACH: f32 = PATCH / 2.0;

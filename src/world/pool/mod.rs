@@ -26,7 +26,7 @@ pub(crate) use self::coats::{MOST_PATCHES, Patch};
 use self::plumbing::Spring;
 use self::pouring::{Spill, source_at};
 use self::rebound::Rebound;
-pub(crate) use self::settings::{LiquidKind, PoolSettings};
+pub(crate) use self::settings::{LiquidBox, LiquidKind, PoolSettings};
 use self::steam::Steam;
 use crate::characters::{DT, LIQUID, SLIMES, Surroundings};
 use crate::physics::contact::{Aabb, Collider, Motion, Shape, View};
@@ -35,14 +35,16 @@ use crate::physics::liquid::{Inflow, Liquid, MOST_PARTICLES, MOST_SITES, Spout};
 use crate::physics::space::Space;
 
 const POURING_VELOCITY: Vec3 = Vec3::new(0.0, -2.2, 0.0);
-/// Whatever the hand holds closes this share of the way to it in a tick, at no more than this many blocks/s.
+/// Whatever the hand holds closes this share of the way to it in a tick.
 const FOLLOWING_SHARE: f32 = 0.35;
+/// It moves at no more than this many blocks/s.
 const FOLLOWING_SPEED: f32 = 9.0;
 /// A spout that is moved further than this jumps there, and does not spill a trail on the way.
 const LONGEST_SWING: f32 = 8.0;
 const PADDLE_RADIUS: f32 = 0.3;
-/// An empty bucket takes liquid from within this distance, at this many blocks³/s.
+/// An empty bucket takes liquid from within this distance.
 const SCOOPING_RADIUS: f32 = 0.6;
+/// It takes this many blocks³/s.
 const SCOOPING_FLOW: f32 = 1.0;
 /// Soaking, coating, melting and feeding are worked out once in this many ticks.
 const SLOW_TICKS: u64 = 6;
@@ -106,13 +108,16 @@ fn room_of(liquid: &Liquid) -> Aabb {
     Aabb { min: -corner.with_y(0.0), max: corner }
 }
 
-/// Fills the boxes around whatever is in them.
-fn fill_boxes(liquid: &mut Liquid, settings: &PoolSettings, space: &Space, colliders: View) {
+/// A box that the ground fills with liquid of its own.
+pub(in crate::world) type Pond = (Aabb, LiquidKind);
+
+/// Fills the ponds and the boxes around whatever is in them.
+fn fill_boxes(liquid: &mut Liquid, settings: &PoolSettings, ponds: &[Pond], space: &Space, colliders: View) {
     let (room, occupancy, mut site_count) = (room_of(liquid), space.occupancy(colliders), 0);
-    for own in &settings.boxes {
-        let (region, kind) = (Aabb::from(own.block()), own.kind.unwrap_or(settings.kind).number());
+    let boxes = settings.boxes.iter().map(|own| (Aabb::from(own.block()), own.kind.unwrap_or(settings.kind)));
+    for (region, kind) in boxes.chain(ponds.iter().copied()) {
         let region = Aabb { min: region.min.max(room.min), max: region.max.min(room.max) };
-        let inflow = Inflow { kind, ..Inflow::default() };
+        let inflow = Inflow { kind: kind.number(), ..Inflow::default() };
         liquid.fill(&region, inflow, MOST_PARTICLES, colliders, &|point, margin| occupancy.is_taken(point, margin));
         site_count += liquid.lattice_in(&region).as_u64vec3().element_product();
         if liquid.count() == MOST_PARTICLES || site_count > MOST_SITES as u64 {
@@ -138,16 +143,16 @@ fn empty_liquid(spacing: f32, settings: &PoolSettings) -> Liquid {
 }
 
 /// The liquid that the settings start with.
-fn first_liquid(settings: &PoolSettings, space: &Space, around: Surroundings) -> Liquid {
+fn first_liquid(settings: &PoolSettings, ponds: &[Pond], space: &Space, around: Surroundings) -> Liquid {
     let mut liquid = empty_liquid(settings.spacing(), settings);
-    fill_boxes(&mut liquid, settings, space, around.colliders.view(LIQUID));
+    fill_boxes(&mut liquid, settings, ponds, space, around.colliders.view(LIQUID));
     liquid
 }
 
 impl Pool {
-    pub(crate) fn new(settings: &PoolSettings, space: &mut Space, around: Surroundings) -> Self {
+    fn new(settings: &PoolSettings, ponds: &[Pond], space: &mut Space, around: Surroundings) -> Self {
         Self {
-            bodies: Bodies::new(first_liquid(settings, space, around), space),
+            bodies: Bodies::new(first_liquid(settings, ponds, space, around), space),
             bucket: None,
             dipper: None,
             hand: Hand::Spout,
@@ -165,9 +170,16 @@ impl Pool {
     }
 
     /// Takes up changed settings. A new resolution keeps the liquid's volume and its place.
-    pub(crate) fn apply(&mut self, old: &PoolSettings, new: &PoolSettings, space: &mut Space, around: Surroundings) {
+    fn apply(
+        &mut self,
+        old: &PoolSettings,
+        new: &PoolSettings,
+        ponds: &[Pond],
+        space: &mut Space,
+        around: Surroundings,
+    ) {
         if old.boxes != new.boxes {
-            self.bodies.replace(first_liquid(new, space, around), space);
+            self.bodies.replace(first_liquid(new, ponds, space, around), space);
         }
         if self.liquid(space).spacing() != new.spacing() {
             let whole = self.bodies.join_all(space);
@@ -229,8 +241,8 @@ impl Pool {
         self.bucket = None;
     }
 
-    /// Pours, stirs, scoops and soaks, before the space's next step.
-    pub(crate) fn prepare(&mut self, settings: &PoolSettings, space: &mut Space, around: Surroundings, tick: u64) {
+    /// Pours, stirs, scoops and soaks, before the space's next step. The ground reaches up to `level`.
+    fn prepare(&mut self, settings: &PoolSettings, space: &mut Space, around: Surroundings, level: f32, tick: u64) {
         let mut spills: Vec<Spill> = self.springs.iter_mut().map(|spring| spring.spill(settings)).collect();
         spills.extend(self.bucket.as_mut().map(|bucket| bucket.spill(settings)));
         self.bodies.pour(&spills, settings, space, around.colliders.view(LIQUID));
@@ -245,7 +257,7 @@ impl Pool {
         if tick.is_multiple_of(SLOW_TICKS) {
             let share = if settings.soak > 0.0 { SLOW_TICKS as f32 * DT / settings.soak } else { 0.0 };
             // The walls of a pen make no basin, and the slimes meet those as planes.
-            self.bodies.each(space, |body| soaking::soak(body, share, around.colliders.view(SLIMES)));
+            self.bodies.each(space, |body| soaking::soak(body, share, level, around.colliders.view(SLIMES)));
         }
         self.bodies.regroup(tick, space);
     }

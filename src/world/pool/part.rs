@@ -49,7 +49,7 @@ impl ScenePart for Pool {
     }
 
     fn new(world: &World, space: &mut Space) -> Self {
-        Self::new(&world.settings.pool, space, world.surroundings())
+        Self::new(&world.settings.pool, world.layout.ponds(), space, world.surroundings())
     }
 
     fn bodies(&self) -> impl Iterator<Item = BodyKey> {
@@ -66,7 +66,7 @@ impl ScenePart for Pool {
 
     fn apply(&mut self, old: &Settings, world: &World, space: &mut Space) {
         if old.pool != world.settings.pool {
-            self.apply(&old.pool, &world.settings.pool, space, world.surroundings());
+            self.apply(&old.pool, &world.settings.pool, world.layout.ponds(), space, world.surroundings());
         }
         if old.stage != world.settings.stage || old.tank.stand != world.settings.tank.stand {
             self.fitted_to = None;
@@ -92,7 +92,7 @@ impl ScenePart for Pool {
             self.springs = Spring::all(world.site.solids().of(Substance::Pouring), blocks, colliders, &self.springs);
             self.coats.peel(colliders);
         }
-        self.prepare(&world.settings.pool, space, world.surroundings(), world.tick);
+        self.prepare(&world.settings.pool, space, world.surroundings(), world.settings.stage.level(), world.tick);
     }
 
     fn colliders(&self, _: &World) -> impl IntoIterator<Item = Collider> {

@@ -14,8 +14,9 @@ use crate::physics::space::Space;
 
 /// A spout keeps what it has poured in the last this many seconds, whatever the capacity.
 const STREAM_TIME: f32 = 1.5;
-/// A drop is a stray if it has a lower density than this, and is slower than this many blocks/s.
+/// A drop is alone if it has a lower density than this.
 const LONE_DENSITY: f32 = 0.5;
+/// One that is alone is a stray if it is slower than this many blocks/s.
 const RESTING_SPEED: f32 = 0.3;
 
 /// What one spout is about to add.

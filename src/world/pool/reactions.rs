@@ -15,8 +15,9 @@ use crate::physics::space::Space;
 const CRUSTING_RATE: f32 = 3.5;
 /// Water that touches lava has at least this much foam.
 const BOILING_FOAM: f32 = 0.7;
-/// Lava eats into a jelly's skin at this speed, in blocks/s, and gel builds it up at this one.
+/// Lava eats into a jelly's skin at this speed, in blocks/s.
 const MELTING_SPEED: f32 = 0.04;
+/// Gel builds it up at this one.
 const FEEDING_SPEED: f32 = 0.12;
 /// A jelly grows by this many times the volume of the gel that it takes in.
 const NOURISHMENT: f32 = 2.0;

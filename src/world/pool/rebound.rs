@@ -14,14 +14,17 @@ use crate::physics::hash::StateHash;
 
 /// The share of its speed that a body is thrown back with.
 const RESTITUTION: f32 = 0.9;
-/// It is not thrown if it is slower than this many blocks/s, or than a fall from this height would make it.
+/// It is not thrown if it is slower than this many blocks/s.
 const SLOWEST: f32 = 2.0;
+/// Nor is it if it is slower than a fall from this height would make it.
 const LOWEST_DROP: f32 = 0.3;
-/// It has stopped when it has only this share of its speed left. A speed is remembered for this many ticks.
+/// It has stopped when it has only this share of its speed left.
 const STOPPED_SHARE: f32 = 0.1;
+/// A speed is remembered for this many ticks.
 const REMEMBERED_TICKS: u32 = 45;
-/// It has to stop this near to the coat, or this far above it where gel lies.
+/// It has to stop this near to the coat.
 const REACH: f32 = 0.15;
+/// Where gel lies, it may stop this far above it.
 const DEEPEST_GEL: f32 = 1.5;
 /// The outermost share of its width does not count, so that it is not thrown by a patch that it only grazes.
 const RIM_SHARE: f32 = 0.15;

@@ -30,7 +30,7 @@ impl LiquidKind {
     }
 
     /// As presets spell it.
-    pub(super) fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["water", "gel", "lava", "custom"][self as usize]
     }
 
@@ -49,10 +49,10 @@ impl LiquidKind {
 #[serde(deny_unknown_fields)]
 pub(crate) struct LiquidBox {
     #[schemars(inner(range(min = -FURTHEST_BLOCK, max = FURTHEST_BLOCK)))]
-    min: [f32; 3],
+    pub(crate) min: [f32; 3],
     #[schemars(inner(range(min = -FURTHEST_BLOCK, max = FURTHEST_BLOCK)))]
-    max: [f32; 3],
-    pub(super) kind: Option<LiquidKind>,
+    pub(crate) max: [f32; 3],
+    pub(crate) kind: Option<LiquidKind>,
 }
 
 impl LiquidBox {

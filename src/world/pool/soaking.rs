@@ -10,33 +10,35 @@ const SOAKING_HEIGHT: f32 = 0.5;
 /// Liquid is not in the open if blocks stand within this distance on all four sides of it.
 const WIDEST_BASIN: f32 = 32.0;
 
-/// Takes whatever is in the open this `share` of the way to being gone.
-pub(super) fn soak(liquid: &mut Liquid, share: f32, colliders: View) {
+/// Takes whatever is in the open this `share` of the way to being gone. The ground reaches up to `level`.
+pub(super) fn soak(liquid: &mut Liquid, share: f32, level: f32, colliders: View) {
     // Nothing that sleeps can have come into the open since it was last looked at.
     if liquid.is_asleep() && (share == 0.0 || !liquid.particles().iter().any(Particle::is_soaking)) {
         return;
     }
-    let Some(bounds) = liquid.bounds().filter(|bounds| bounds.min.y < SOAKING_HEIGHT) else { return };
-    let region = Aabb { min: bounds.min - WIDEST_BASIN, max: (bounds.max + WIDEST_BASIN).with_y(SOAKING_HEIGHT) };
+    let top = level + SOAKING_HEIGHT;
+    let Some(bounds) = liquid.bounds().filter(|bounds| bounds.min.y < top) else { return };
+    let region = Aabb { min: bounds.min - WIDEST_BASIN, max: (bounds.max + WIDEST_BASIN).with_y(top) };
     let blocks = colliders.fixed(&region).filter(|piece| matches!(piece.shape, Shape::Aabb(_)));
-    let blocks: Vec<Aabb> = blocks.map(|piece| piece.shape.bounds()).collect();
-    liquid.soak(share, |position| position.y < SOAKING_HEIGHT && is_in_the_open(position, &blocks));
+    let mut blocks: Vec<Aabb> = blocks.map(|piece| piece.shape.bounds()).collect();
+    // A pond's own walls then come first, and settle the matter.
+    let distance = |block: &Aabb| block.nearest(bounds.centre()).distance_squared(bounds.centre());
+    blocks.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
+    liquid.soak(share, |position| position.y < top && is_in_the_open(position, level, &blocks));
 }
 
 /// Whether a point is straight over the ground, and there is a level way out from it along some axis.
-fn is_in_the_open(point: Vec3, blocks: &[Aabb]) -> bool {
+fn is_in_the_open(point: Vec3, level: f32, blocks: &[Aabb]) -> bool {
     let mut is_walled = [[false; 2]; 2];
     for block in blocks.iter().filter(|block| block.min.y < point.y) {
         let is_abreast = block.min.xz().cmple(point.xz()) & point.xz().cmple(block.max.xz());
-        if is_abreast.all() {
+        let is_wall = point.y < block.max.y && block.nearest(point).distance(point) < WIDEST_BASIN;
+        for (axis, sides) in is_walled.iter_mut().enumerate().filter(|(axis, _)| is_wall && is_abreast.test(1 - axis)) {
+            sides[usize::from(point.xz()[axis] < block.min.xz()[axis])] = true;
+        }
+        if (is_abreast.all() && block.max.y > level) || is_walled == [[true; 2]; 2] {
             return false;
         }
-        for (axis, sides) in is_walled.iter_mut().enumerate() {
-            if is_abreast.test(1 - axis) && point.y < block.max.y && block.nearest(point).distance(point) < WIDEST_BASIN
-            {
-                sides[usize::from(point.xz()[axis] < block.min.xz()[axis])] = true;
-            }
-        }
     }
-    is_walled != [[true; 2]; 2]
+    true
 }

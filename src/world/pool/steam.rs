@@ -5,14 +5,16 @@ use glam::Vec3;
 use crate::characters::DT;
 use crate::physics::hash::StateHash;
 
-/// There are never more than this many, and no more than this many begin in a tick.
+/// There are never more than this many.
 const MOST_PUFFS: usize = 160;
+/// No more than this many begin in a tick.
 const MOST_NEW_PUFFS: usize = 2;
 /// A puff lasts between these numbers of seconds.
 const LIVES: [f32; 2] = [0.7, 1.3];
-/// It sets off at up to this speed to the side, and takes on the rising speed at this rate, per second.
+/// It sets off at up to this speed to the side.
 const SCATTER: f32 = 1.1;
 const RISING: Vec3 = Vec3::new(0.0, 1.7, 0.0);
+/// It takes on the rising velocity at this rate, per second.
 const DRAG: f32 = 2.5;
 /// Its greatest edge is between these lengths.
 const SIZES: [f32; 2] = [0.12, 0.3];

@@ -12,6 +12,7 @@ use crate::characters::LIQUID;
 use crate::physics::contact::Aabb;
 use crate::physics::liquid::Particle;
 use crate::world::World;
+use crate::world::feats::Feat;
 
 /// The way from the lava to the middle of its cell counts as clear if no solid is this near to it.
 const CLEARANCE: f32 = 0.02;
@@ -36,6 +37,7 @@ impl World {
             pool.bodies.each(&mut self.space, |body| body.retain_particles(|own| !is_lava_in(own, cell)));
             pool.stone_owed = lava - 1.0;
             self.site.exchange(&mut [(cell, Some(Block::known("stone")))]);
+            self.watch.note(Feat::Stone, true);
         }
     }
 

@@ -51,8 +51,8 @@ pub(crate) struct Saved {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) slimes: Vec<SavedSlime>,
     pub(super) player: Option<SavedPlayer>,
-    /// One for each of `stage.sheets`, in their order.
-    #[schemars(length(max = MOST_SHEETS))]
+    /// One for each of `stage.sheets`, in their order, and then one for the village's hammock.
+    #[schemars(length(max = MOST_SHEETS + 1))]
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) sheets: Vec<SavedSheet>,
     #[schemars(length(max = 3))]

@@ -25,9 +25,16 @@ const PARTS: [(&str, &str); 7] = [
     ("pool", "stage = { ground = 'basin', pool = true, slime = true }"),
 ];
 
+/// Where the playground's things started, and how it was seen, while its ground was at the level of the floor.
+const ON_THE_FLOOR: &str = "slime = { others_shape = 'cubes', start.position = [0, 0.5, 1.5] }
+player.start.position = [3, 0, -1]
+pool = { resolution = 10, grid = 8, capacity = 10 }
+camera = { pitch = 16, distance = 10.5 }";
+
 /// In the playground, the small slimes, the banners and the pond came with the park, and with no other ground.
-const ON_PARK: &str = "stage = { banners = 2, pool = true }\nslime = { count = 4, others_size = 0.5 }";
-const OFF_PARK: &str = "slime.others_size = 1\npool.boxes = []";
+const ON_PARK: &str = "stage = { banners = 2, pool = true }\nslime = { count = 4, others_size = 0.5 }
+pool.boxes = [{ min = [-3.75, 0.03125, 3.25], max = [-0.75, 0.43125, 5.75] }]";
+const OFF_PARK: &str = "slime.others_size = 1";
 
 /// The format of a preset, or of a piece of one. A preset that names none is of format 1.
 pub(super) fn format_of(preset: &Table) -> Result<i64, SettingsError> {
@@ -49,10 +56,12 @@ pub(super) fn migrate(values: Value, format: i64, scene: &str) -> Result<Value, 
     let of_scene = PARTS.iter().find(|(name, _)| *name == scene).map(|(_, parts)| *parts);
     let ground = values.get("stage").and_then(|stage| stage.get("ground"));
     let is_on_park = ground.is_none_or(|ground| ground.as_str() == Some("park"));
-    let of_ground = (scene == "playground").then_some(if is_on_park { ON_PARK } else { OFF_PARK });
+    let of_playground = (scene == "playground").then_some([ON_THE_FLOOR, if is_on_park { ON_PARK } else { OFF_PARK }]);
     let mut migrated = Table::new();
     // A scene that came after format 1 has no earlier parts to keep to.
-    for parts in [of_scene.and(Some(NO_PARTS)), of_scene, of_ground].into_iter().flatten() {
+    for parts in
+        [of_scene.and(Some(NO_PARTS)), of_scene].into_iter().flatten().chain(of_playground.into_iter().flatten())
+    {
         overlay(&mut migrated, parse_toml(parts)?.into());
     }
     overlay(&mut migrated, values);

@@ -118,7 +118,7 @@ impl Settings {
 
     /// Whether anything is made of the cape's cloth.
     pub(crate) fn has_cloth(&self) -> bool {
-        self.has_cape() || self.stage.banners > 0 || !self.stage.sheets.is_empty()
+        self.has_cape() || self.stage.banners > 0 || self.stage.all_sheets().next().is_some()
     }
 
     /// Takes over whatever changes only the picture, and never the simulated state.
@@ -157,6 +157,14 @@ impl Settings {
         }
         models.retain(|model| Source::is_path(model));
         self.textures.paths_mut().chain(files.into_iter().filter(|file| !file.is_empty())).chain(models)
+    }
+
+    /// Whether any file of the user's is in the scene.
+    pub(crate) fn names_a_file(&self) -> bool {
+        let files = [&self.volume.file, &self.stage.build];
+        Source::is_path(&self.slime.model)
+            || files.iter().any(|file| !file.is_empty())
+            || self.textures.clone().paths_mut().next().is_some()
     }
 
     /// Every model that a run of these settings needs to have been read.

@@ -82,7 +82,7 @@ impl Settings {
         let (has_blobs, is_plate) = (self.tank.contents == Contents::Blobs, self.cape.mode == CapeMode::Vanilla);
         let has_simulated_cloth = !is_plate
             || self.stage.banners > 0
-            || !self.stage.sheets.is_empty()
+            || self.stage.all_sheets().next().is_some()
             || (self.stage.slime && self.slime.caped);
         let is_of_cloth = key.starts_with("wind.") || (key.starts_with("cape.") && !ANY_CAPE.contains(&key));
         Some(match key {
@@ -98,6 +98,8 @@ impl Settings {
             _ if is_of_cloth && !has_simulated_cloth => "The game's cape is a stiff plate. Let it move as cloth first.",
             "wind.direction" | "wind.gusts" if self.wind.speed == 0.0 => "There is no wind. Raise its speed first.",
             "stage.stroll" if !(self.stage.slime && self.stage.player) => "This needs both the slime and the player.",
+            "camera.spin" if self.camera.turn => "The camera turns with whoever is driven. Turn that off first.",
+            "view.things_to_try" if !self.stage.is_village() => "The list is for the village, in the playground.",
             "camera.follow" | "camera.turn" if self.driven().is_none() => "There is nobody here to follow.",
             _ => return None,
         })

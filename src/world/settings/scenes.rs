@@ -2,7 +2,7 @@
 
 pub(crate) const DEFAULT: &str = "playground";
 
-const SCENES: [(&str, &str); 7] = [
+const SCENES: [(&str, &str); 8] = [
     ("playground", include_str!("../../../assets/scenes/playground.toml")),
     ("tank", include_str!("../../../assets/scenes/tank.toml")),
     ("lamp", include_str!("../../../assets/scenes/lamp.toml")),
@@ -10,6 +10,7 @@ const SCENES: [(&str, &str); 7] = [
     ("slime", include_str!("../../../assets/scenes/slime.toml")),
     ("cape", include_str!("../../../assets/scenes/cape.toml")),
     ("pool", include_str!("../../../assets/scenes/pool.toml")),
+    ("stand", include_str!("../../../assets/scenes/stand.toml")),
 ];
 
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {

@@ -75,6 +75,9 @@ parameters! {
         /// Flowers, tufts and lighter patches on the grass.
         #[schemars(title = "Plants")]
         plants: bool = true,
+        /// Shows a short list of things to try in the village, and ticks off those that have been done.
+        #[schemars(title = "Things to try")]
+        things_to_try: bool = true,
         /// Draws a model as see-through jelly that is tinted by its texture, in place of its own look.
         #[schemars(title = "See-through")]
         see_through: bool = false,
@@ -100,7 +103,7 @@ parameters! {
         /// Adds a second player, whose cape is in the other mode.
         #[schemars(title = "Compare capes", extend("group" = "How it works"))]
         compare_capes: bool = false,
-        /// Draws the lamp's grid, marks the samples that are inside, and prints their values where there is room.
+        /// Draws the lamp's grid and its outline's segments, marks the samples that are inside, and prints their values where there is room.
         #[schemars(title = "Lamp samples", extend("group" = "How it works"))]
         lamp_samples: bool = false,
     }
@@ -120,7 +123,7 @@ parameters! {
         /// An animation's frames a second. A GIF runs at 50 at most.
         #[schemars(title = "Frame rate", range(min = 1, max = 120), extend("unit" = "fps"))]
         fps: f32 = 25.0,
-        /// Circles the camera once around the scene during an animation.
+        /// Circles the camera once around the scene during an animation, unless the scene spins already.
         #[schemars(title = "Turntable")]
         turntable: bool = false,
         /// Makes an animation end as it began. The length becomes a whole number of strides or hops, and the blobs are

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::{Affine3A, Vec2, Vec3};
 use rayon::prelude::*;
 
+use super::goo::GooMesher;
 use crate::blocks::Art;
 use crate::characters::DT;
 use crate::characters::slime::{Slime, Slimes};
@@ -22,14 +23,17 @@ use crate::world::draw::shows_insides;
 const FEWEST_SHARED: usize = 1_536;
 /// A cut face is this many times as wet as the rest.
 const CUT_WETNESS: f32 = 3.0;
-/// Droplets wear the slime's outer cube.
-const DROPLET_UNWRAP: Unwrap = Unwrap { sheet: Vec2::new(64.0, 32.0), origin: Vec2::ZERO, size: Vec3::splat(8.0) };
+/// The slime's outer cube, which droplets and goo wear too.
+pub(super) const SHELL_UNWRAP: Unwrap =
+    Unwrap { sheet: Vec2::new(64.0, 32.0), origin: Vec2::ZERO, size: Vec3::splat(8.0) };
 
 #[derive(Default)]
 pub(in crate::world) struct SlimeDrawing {
     /// One for each slime, in their order.
     skins: Vec<Skin>,
     droplets: Pool<MovingMesh>,
+    goo: Pool<MovingMesh>,
+    goo_mesher: GooMesher,
 }
 
 /// The picture of a figure that is made of blocks, with its mean colour.
@@ -128,16 +132,21 @@ fn material_of(patch: &Patch, figure: &Figure, tiles: Option<&Tiled>, world: &Wo
         Some(Paint::Skin { .. }) => TextureId::Skin,
         Some(Paint::Picture(own)) => TextureId::of(own),
         Some(Paint::Blocks(_)) => TextureId::of(&tiles?.0),
-        None => TextureId::CutFace(match model.paints.first() {
-            Some(Paint::SlimeShell | Paint::SlimeCore) => Tone::Slime,
-            Some(Paint::Skin { .. }) => Tone::Skin,
-            Some(Paint::Blocks(_)) => Tone::Colour(tiles?.1),
-            Some(Paint::Picture(_)) | None => Tone::Colour(model.main_colour),
-        }),
+        None => cut_face(figure, tiles)?,
     };
     // The springs have to show through.
     let is_clear = world.settings.view.see_through || shows_insides(world);
     Some(if is_clear { Material::Tinted(texture) } else { Material::Wet(texture) })
+}
+
+/// The plain colour that a figure has inside.
+fn cut_face(figure: &Figure, tiles: Option<&Tiled>) -> Option<TextureId> {
+    Some(TextureId::CutFace(match figure.model().paints.first() {
+        Some(Paint::SlimeShell | Paint::SlimeCore) => Tone::Slime,
+        Some(Paint::Skin { .. }) => Tone::Skin,
+        Some(Paint::Blocks(_)) => Tone::Colour(tiles?.1),
+        Some(Paint::Picture(_)) | None => Tone::Colour(figure.model().main_colour),
+    }))
 }
 
 impl SlimeDrawing {
@@ -165,7 +174,27 @@ impl SlimeDrawing {
         frame.pictures.extend(tiles.map(|(picture, _)| picture));
         frame.figure = all[0].figure().cloned();
         frame.remark = slimes.latest_remark().or(frame.remark);
+        self.draw_goo(world, &all, frame);
         self.draw_droplets(&all, frame);
+    }
+
+    /// It stands in for the shells of the cubes that are merging. Between models alone, it has the driven one's colour.
+    fn draw_goo(&mut self, world: &World, all: &[Slime], frame: &mut Frame) {
+        let melting = all.iter().copied().filter(|slime| slime.melting().is_some());
+        let merging: Vec<Slime> = std::iter::once(all[0]).chain(melting).collect();
+        if merging.len() == 1 || shows_insides(world) {
+            return;
+        }
+        let figure = all[0].figure().filter(|_| merging.iter().all(|slime| slime.figure().is_some()));
+        let inside = figure.and_then(|figure| cut_face(figure, self.skins[0].tiles(world, figure).as_ref()));
+        let anchor = all[0].centre();
+        let is_merging = |item: &&mut Item| merging.iter().any(|slime| slime.id() == item.serial);
+        for shell in frame.items.iter_mut().filter(|item| item.name == "slime_shell").filter(is_merging) {
+            shell.hidden = true;
+        }
+        let skin = Geometry::Unwrapped(self.goo.fill(|skin| self.goo_mesher.mesh(&merging, skin)));
+        let material = inside.map_or(Material::Shell(TextureId::Slime), Material::Wet);
+        frame.items.push(Item { anchor, ..Item::new("goo", Part::Effect, skin, material) });
     }
 
     fn draw_droplets(&mut self, all: &[Slime], frame: &mut Frame) {
@@ -178,7 +207,7 @@ impl SlimeDrawing {
             for droplet in all.iter().flat_map(|slime| slime.droplets()) {
                 let corner = Affine3A::from_translation(droplet.position - droplet.size / 2.0);
                 push_cuboid(mesh, corner * Affine3A::from_scale(Vec3::splat(droplet.size)), |side, at| {
-                    DROPLET_UNWRAP.uv(side, at)
+                    SHELL_UNWRAP.uv(side, at)
                 });
                 motion.resize(mesh.vertices.len(), (droplet.velocity * DT).extend(droplet.opacity()));
             }

@@ -1,6 +1,7 @@
 //! The slimes, as a part of the world.
 
 mod draw;
+mod goo;
 
 use glam::Vec3;
 use serde::Serialize;
@@ -114,6 +115,7 @@ impl ScenePart for Slimes {
             Action::Drive => self.drive(to, space),
             Action::Split => self.split(settings, space, around),
             Action::Merge => self.merge(settings, space, around),
+            Action::Recount => self.recount(settings.count as usize, settings, space, around),
             Action::Grab if part == Some(Grabbable::Slime) => self.grab(to, space),
             Action::Pull => self.pull(to, space),
             Action::Grab | Action::Release => self.release(space),

@@ -25,10 +25,11 @@ const ROOM: Aabb = Aabb { min: Vec3::splat(-SPACING / 2.0), max: Vec3::splat(SID
 /// It is filled and drained at this many cubic blocks a second.
 const FLOW: f32 = 1.5;
 const POURING_VELOCITY: Vec3 = Vec3::new(0.0, -3.5, 0.0);
-/// Without gravity a particle is drawn to the nearest blob at this rate for each block between them, up to the second
-/// figure, in blocks/s². Only so many blobs attract.
+/// Without gravity a particle is drawn to the nearest blob at this rate for each block between them.
 const ATTRACTION: f32 = 16.0;
+/// In blocks/s².
 const STRONGEST_ATTRACTION: f32 = 4.5;
+/// Only so many blobs attract.
 const MOST_ATTRACTORS: usize = 12;
 /// The blobs' centres keep this share of the tank clear of the glass.
 const ATTRACTOR_MARGIN: f32 = 0.12;

@@ -22,8 +22,9 @@ use crate::world::stage::StageSettings;
 
 /// The speed that a tank's blobs gain, in tanks a second, for each block a second lost against its pillar.
 const JOLT: f32 = 0.25;
-/// The same for real liquid. A bump under the second figure, such as that of leaning on the pillar, lets it sleep.
+/// The same for real liquid.
 const SLOSH: f32 = 0.2;
+/// A fainter bump than this, such as that of leaning on the pillar, lets it sleep.
 const FAINTEST_BUMP: f32 = 0.25;
 /// A blob looks this much larger than its radius, since its neighbours add to its field.
 const GRIP_MARGIN: f32 = 1.4;

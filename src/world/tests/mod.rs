@@ -2,6 +2,7 @@ mod cloth;
 mod repeatability;
 mod slimes;
 mod stage;
+mod village;
 
 use std::sync::Arc;
 

@@ -83,10 +83,35 @@ fn a_toadstool_throws_the_slime_and_the_player_back_up_and_they_come_to_rest_on_
 }
 
 #[test]
-fn the_playground_opens_with_its_family_and_a_pond_that_stays_full_and_falls_asleep() {
+fn the_park_opens_with_its_family_and_a_pond_that_stays_full_and_falls_asleep() {
     let mut world = world("stage = { banners = 0, tanks = 0 }\ncape.mode = 'vanilla'");
     let (count, sizes) = (world.liquid().unwrap().count(), world.slimes().map(Slime::size).collect::<Vec<_>>());
     run(&mut world, 600);
     assert_eq!(sizes, [1.0, 0.5, 0.5, 0.5]);
     assert!(count > 2000 && world.liquid().is_some_and(|pond| pond.count() == count && pond.is_asleep()));
+}
+
+#[test]
+fn slimes_that_merge_share_one_closed_skin_with_a_neck_between_them() {
+    let mut world = world("scene = 'slime'\nscript = []\nslime = { count = 2, others = 'rest' }");
+    run(&mut world, 30);
+    world.apply(Entry::action(crate::world::script::Action::Merge));
+    let (mut builder, mut neck) = (FrameBuilder::default(), 0);
+    for _ in 0..120 {
+        world.step();
+        let frame = builder.draw(&world);
+        let shells = frame.items.iter().filter(|item| item.name == "slime_shell" && !item.hidden).count();
+        let Some(goo) = frame.items.iter().find(|item| item.name == "goo") else {
+            assert_eq!(shells, world.slimes().count());
+            continue;
+        };
+        let crate::scene::frame::Geometry::Unwrapped(skin) = &goo.geometry else { panic!("goo is unwrapped") };
+        let triangles = skin.mesh.vertices.as_chunks::<3>().0.iter().map(|corners| corners.map(|own| own.position));
+        let opening: Vec3 = triangles.clone().map(|[a, b, c]| (b - a).cross(c - a)).sum();
+        assert!(shells == 0 && opening.length() < 1e-3, "{opening}");
+        // The triangles that lie between the two cubes, and touch neither.
+        let is_between = |point: &Vec3| world.slimes().all(|slime| slime.body().bounds().depth(*point) < -0.05);
+        neck = neck.max(triangles.filter(|corners| corners.iter().all(is_between)).count());
+    }
+    assert!(neck > 100 && world.slimes().count() == 1, "{neck}");
 }

@@ -40,14 +40,15 @@ fn open_under_weston(arguments: &str, backend: &str) -> (Running, Window) {
 #[test]
 fn under_weston_it_has_an_app_id_takes_input_and_quits_on_both_back_ends() {
     for backend in ["vulkan", "gl"] {
-        let (_weston, mut window) = open_under_weston("playground --set stage.stroll=false", backend);
+        let (_weston, mut window) =
+            open_under_weston("playground --set slime.count=1 --set stage.stroll=false", backend);
         assert!(window.errors().contains("set_app_id(\"wobblebox\")"));
         window.drag(GRID_SLIDER, 185);
         window.xdotool("key period keydown d");
         window.step(40);
         window.xdotool("keyup d");
         let (last, recording) = window.quit();
-        assert!(slime_centre(&last)[0] > 0.2 && recording["script"].to_string().contains("tank.grid"), "{last}");
+        assert!(slime_centre(&last)[0] > 1.2 && recording["script"].to_string().contains("tank.grid"), "{last}");
     }
 }
 

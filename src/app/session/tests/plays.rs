@@ -1,7 +1,6 @@
 //! What the user has put in a scene outlasts a save, a change of scene and the window.
 
 use super::*;
-use crate::world::pool::LiquidKind;
 use crate::world::script::Control;
 
 const SMALL: &str = "scene = 'slime'\nslime.lattice = 5\npool = { resolution = 6, flow = 2, soak = 0 }";
@@ -65,20 +64,6 @@ fn an_example_that_was_only_watched_plays_again() {
     assert_eq!(desk.contents().0, 2);
     [Request::Scene("lamp"), pile].into_iter().for_each(|request| desk.request(request));
     assert_eq!((desk.contents().0, desk.session.shown.camera.yaw), (1, 5.0));
-}
-
-#[test]
-fn a_reset_undoes_a_buckets_kind_even_after_a_rewind() {
-    let mut desk = Desk::open(&new_folder(), SMALL, None);
-    for kind in ["lava", "gel"] {
-        let set = Edits::from_iter([("pool.kind".to_owned(), kind.into())]);
-        desk.request(Request::Act(Entry { set, ..Entry::default() }));
-        desk.step(5);
-    }
-    desk.request(Request::GoTo(2));
-    assert_eq!(desk.session.shown.pool.kind, LiquidKind::Lava);
-    desk.request(Request::Reset);
-    assert_eq!(desk.world().settings().pool.kind, LiquidKind::Water);
 }
 
 #[test]

@@ -18,9 +18,11 @@ use crate::world::draw::cache::{Cached, Pool};
 use crate::world::settings::Settings;
 use crate::world::settings::textures::Glow as FluidGlow;
 
-/// The liquid in each cube of this edge shines as one light, from this far above its middle. Only the brightest do.
+/// The liquid in each cube of this edge shines as one light.
 const GLOW_SPACING: f32 = 4.0;
+/// The light is this far above its middle.
 const GLOW_LIFT: f32 = 0.5;
+/// Only the brightest shine.
 const MOST_GLOWS: usize = 4;
 /// This many cubic blocks of lava are as bright as a tank of it.
 const FULL_GLOW_VOLUME: f32 = 2.0;

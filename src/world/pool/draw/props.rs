@@ -23,14 +23,16 @@ use crate::world::stage::BASIN_SPOUT;
 const RINGS: [(f32, f32); 4] = [(0.36, -0.66), (0.42, -0.36), (0.48, -0.1), (0.54, 0.0)];
 const BUCKET_DEPTH: f32 = 0.95;
 const WALL: f32 = 0.08;
-/// A bucket that pours is turned by this many degrees, and its mouth is this many times as wide as the stream's radius.
+/// A bucket that pours is turned by this many degrees.
 const TIP: f32 = 143.0;
+/// Its mouth is this many times as wide as the stream's radius.
 const MOUTH_TO_STREAM: f32 = 3.3;
 const SMALLEST_BUCKET: f32 = 0.45;
 /// The way from the stream's beginning to the middle of the mouth, in widths of that. The stream begins out of sight.
 const MOUTH_OFFSET: Vec3 = Vec3::new(-0.06, -0.17, 0.0);
-/// The bucket that scoops has this width, and leans by this many degrees.
+/// The width of the bucket that scoops.
 const SCOOP_WIDTH: f32 = 0.6;
+/// It leans by this many degrees.
 const SCOOP_LEAN: f32 = 35.0;
 /// A coat stands this far off its face.
 const COAT_GAP: f32 = 0.006;

@@ -1,5 +1,7 @@
 //! The panel, clicked and dragged as a user would.
 
+mod finding;
+
 use std::sync::Arc;
 
 use egui::Role;
@@ -30,6 +32,10 @@ pub(super) struct Desk {
 }
 
 pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
+    open_at(preset, Vec2::new(1000.0, height))
+}
+
+fn open_at(preset: &str, size: Vec2) -> Harness<'static, Desk> {
     let world = World::new(Settings::parse(preset).unwrap());
     let frame = FrameBuilder::default().draw(&world);
     let desk = Desk {
@@ -50,7 +56,7 @@ pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
             frame,
             readings: desk.world.readings(),
             camera,
-            size: Vec2::new(1000.0, height),
+            size,
             health: desk.health,
         };
         let mut requests = Vec::new();
@@ -61,11 +67,12 @@ pub(super) fn open(preset: &str, height: f32) -> Harness<'static, Desk> {
                 Request::Slot(slot) => desk.interface.hotbar.choose(slot, desk.world.settings()),
                 Request::Hold(block) => desk.interface.hotbar.hold(&block),
                 Request::TogglePicker => desk.interface.hotbar.toggle_picker(),
+                Request::CloseCaption => desk.interface.example = None,
                 other => desk.requests.push(other),
             }
         }
     };
-    Harness::builder().with_size([1000.0, height]).build_ui_state(show, desk)
+    Harness::builder().with_size(size.to_array()).build_ui_state(show, desk)
 }
 
 pub(super) fn drag(harness: &mut Harness<Desk>, from: egui::Pos2, to: egui::Pos2) {
@@ -101,7 +108,7 @@ fn a_slider_changes_its_parameter_and_its_reset_restores_it() {
 
 #[test]
 fn merely_showing_the_panel_changes_nothing_and_every_parameter_has_a_row() {
-    let mut harness = open("stage.volume = true\ntank.threshold = 0.123456", 12000.0);
+    let mut harness = open("format = 2\nstage.volume = true\ntank.threshold = 0.123456", 12000.0);
     let before = Arc::clone(harness.state().world.settings());
     harness.ctx.memory_mut(|memory| memory.set_everything_is_visible(true));
     harness.run_steps(3);
@@ -197,7 +204,7 @@ fn a_clear_gif_of_the_slime_is_offered_as_an_apng() {
 
 #[test]
 fn each_export_is_in_the_panel_and_the_scene_draws_back_to_show_the_frame() {
-    let mut harness = open("", 1200.0);
+    let mut harness = open("", 1600.0);
     let corner = |harness: &Harness<Desk>| {
         let view = harness.state().view.unwrap();
         view.pixel(view.camera.point_at(Vec2::new(1280.0 / 720.0, 1.0))).unwrap()
@@ -347,27 +354,4 @@ fn the_camera_stays_on_the_side_that_was_chosen() {
         let (to_eye, face) = ((camera.eye - camera.focus).with_y(0.0).normalize(), world.player().unwrap().rotation());
         assert!((to_eye.dot(face * glam::Vec3::Z) - ahead).abs() < 0.02, "{side}: {to_eye}");
     }
-}
-
-#[test]
-fn every_example_shows_its_caption_and_the_section_that_it_is_about() {
-    use crate::world::settings::examples::{self, Section};
-    for example in examples::ALL {
-        let settings = Settings::parse(example.preset).unwrap();
-        let is_there = match example.section {
-            Section::Inspector => settings.inspector.show,
-            section => {
-                matches!(section, Section::Stage | Section::Blocks)
-                    || parts::staged(&settings).any(|staged| staged == section)
-            }
-        };
-        assert!(is_there, "{}", example.title);
-    }
-    let example = examples::ALL.iter().find(|example| example.section == Section::SpringLab).unwrap();
-    let mut harness = open(example.preset, 900.0);
-    assert!(harness.query_by_label("Reset Integrator").is_none());
-    harness.state_mut().interface.introduce(example);
-    harness.run_steps(5);
-    assert!(harness.query_by_label("Reset Integrator").is_some());
-    assert!(harness.query_by_label_contains(example.caption).is_some());
 }
