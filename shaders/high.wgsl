@@ -165,7 +165,7 @@ fn glints(position: vec3f, mirrored: vec3f, key_share: vec3f) -> vec3f {
     for (var index = 0u; index < glow_count(); index++) {
         let way = globals.glows[index].position - position;
         let apart = length(way) + 1e-3;
-        let glint = pow(max(dot(mirrored, way) / apart, 1e-4), select(30.0, 160.0, is_pond)) * select(1.0, 0.3, is_pond);
+        let glint = pow(max(dot(mirrored, way) / apart, 1e-4), select(30.0, 160.0, is_pond)) * select(1.0, 0.12, is_pond);
         light += globals.glows[index].colour * glint / (1.0 + 0.5 * apart);
     }
     return light;

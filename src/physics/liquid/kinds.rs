@@ -97,7 +97,8 @@ impl Mixture {
         self.present_materials().map(|own| own.density).reduce(f32::min).unwrap_or(DENSITY)
     }
 
-    pub(super) fn greatest_density(&self) -> f32 {
-        self.present_materials().map(|own| own.density).reduce(f32::max).unwrap_or(DENSITY)
+    /// How many times as dense its heaviest kind is as its lightest.
+    pub(super) fn contrast(&self) -> f32 {
+        self.present_materials().map(|own| own.density / self.least_density()).fold(1.0, f32::max)
     }
 }

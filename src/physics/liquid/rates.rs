@@ -84,9 +84,8 @@ pub(super) struct KindRates {
 impl Rates {
     /// The substeps that a liquid needs in a step.
     pub(super) fn least_substeps(mixture: &Mixture, spacing: f32, environment: &Environment) -> usize {
-        let contrast = mixture.greatest_density() / mixture.least_density();
         let count = substeps_for_stiffness(mixture, spacing, environment) as f32;
-        (count * (contrast / USUAL_CONTRAST).max(1.0).sqrt()).ceil() as usize
+        (count * (mixture.contrast() / USUAL_CONTRAST).max(1.0).sqrt()).ceil() as usize
     }
 
     /// The liquid behaves alike however many substeps it takes beyond those that it needs.

@@ -87,8 +87,10 @@ impl Liquid {
             self.top_speed,
             self.workspace.drift.map_or(0.0, |drift| drift.length() * self.spacing),
         );
-        let limits = if is_jostled { JOSTLED_SPEEDS } else { STILL_SPEEDS };
-        is_layered && speeds.cmplt(Vec3::from(limits) + Vec3::new(2.0, 8.0, 0.0) * tremor).all()
+        // A light particle that heavy ones press against a body rattles faster, by the root of their densities' ratio.
+        let rattle = Vec3::ONE.with_y(self.mixture.contrast().sqrt());
+        let limits = if is_jostled { Vec3::from(JOSTLED_SPEEDS) * rattle } else { STILL_SPEEDS.into() };
+        is_layered && speeds.cmplt(limits + Vec3::new(2.0, 8.0, 0.0) * tremor).all()
     }
 
     /// Moves crowded particles apart without giving them any speed, which the pressure in a step would.

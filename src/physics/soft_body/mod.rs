@@ -197,6 +197,8 @@ pub(crate) struct SoftBody {
     still_shape: StillShape,
     /// For how long it has been lying undisturbed in a pile, or afloat.
     setting_time: f32,
+    /// For how long it has been urged through a liquid without getting anywhere.
+    stalled_time: f32,
     touches: Touches,
     /// Whether the guard has blended the shape since the last step, and in how many steps it did before.
     was_rescued: bool,
@@ -228,6 +230,7 @@ impl SoftBody {
             pose: None,
             still_shape: StillShape::default(),
             setting_time: 0.0,
+            stalled_time: 0.0,
             touches: Touches::default(),
             was_rescued: false,
             rescues: 0,
@@ -286,7 +289,7 @@ impl SoftBody {
     /// Keeps it awake for at least another second.
     pub(crate) fn wake(&mut self) {
         self.membership.sleep.wake();
-        self.setting_time = 0.0;
+        (self.setting_time, self.stalled_time) = (0.0, 0.0);
     }
 
     pub(crate) fn is_asleep(&self) -> bool {
@@ -416,7 +419,7 @@ impl SoftBody {
         let Touches { ground, pressed, shoved, edge, barrier, .. } = self.touches;
         hash.add(&[self.fit.rotation]);
         hash.add(&self.cluster_rotations);
-        hash.add(&[self.setting_time, self.touches.wet_area]);
+        hash.add(&[self.setting_time, self.stalled_time, self.touches.wet_area]);
         hash.add(&[self.pose.is_some(), ground, pressed, shoved, edge, barrier]);
     }
 }

@@ -23,9 +23,13 @@ const SEALED_GAP: f32 = 3.0;
 /// Jammed particles hold a body with up to this share of the force with which they press on it.
 const JAMMED_FRICTION: f32 = 0.3;
 /// That is taken back by up to this many times what the body's buoyancy and its weight leave over.
-const CREEPING_GAIN: f32 = 16.0;
+const CREEPING_GAIN: f32 = 24.0;
 /// Nothing is taken back once the body moves this fast, in m/s, since the particles then flow.
-const CREEPING_SPEED: f32 = 0.6;
+const CREEPING_SPEED: f32 = 0.3;
+/// A body that is slower than this, in m/s, is getting nowhere.
+const STALLED_SPEED: f32 = 0.06;
+/// It is then given up between these times, in seconds, so that the liquid can sleep.
+const PATIENCE: [f32; 2] = [2.0, 3.5];
 
 /// How a body is advanced in time. The guarantees are those of the default.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -76,7 +80,11 @@ impl SoftBody {
         let friction = JAMMED_FRICTION * grip / self.mass;
         let lift = (CREEPING_GAIN * buoyancy).clamp(if is_grounded { 0.0 } else { -friction }, friction);
         let speed = self.fit().velocity.dot(up) * lift.signum();
-        let push = up * lift * (1.0 - speed / CREEPING_SPEED).clamp(0.0, 1.0);
+        let is_stalled = lift != 0.0 && speed.abs() < STALLED_SPEED;
+        self.stalled_time = if is_stalled { self.stalled_time + environment.dt } else { 0.0 };
+        let [fading, given_up] = PATIENCE;
+        let will = ((given_up - self.stalled_time) / (given_up - fading)).clamp(0.0, 1.0);
+        let push = up * lift * will * (1.0 - speed / CREEPING_SPEED).clamp(0.0, 1.0);
         self.pushes.resize(self.particles.positions.len(), Vec3::ZERO);
         self.pushes.iter_mut().for_each(|own| *own += push);
     }

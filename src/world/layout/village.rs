@@ -57,6 +57,8 @@ const EARTHWORKS: &[Fill] = &[
     // What the spring adds runs over slabs, and into drains.
     ("stone_slab", [-7, 2, 1], [-7, 2, 3]),
     ("wobblebox:drain", [-8, 2, 1], [-8, 2, 3]),
+    // Lava would soak into soil on its way to the pond.
+    ("stone_bricks", [-6, 2, -2], [-5, 2, 0]),
     // The crag that the spring comes out of.
     ("stone", [-9, 3, 0], [-7, 4, 2]),
     ("mossy_cobblestone", [-8, 5, 1], [-7, 5, 2]),

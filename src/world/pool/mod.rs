@@ -27,6 +27,7 @@ use self::plumbing::Spring;
 use self::pouring::{Spill, source_at};
 use self::rebound::Rebound;
 pub(crate) use self::settings::{LiquidBox, LiquidKind, PoolSettings};
+use self::soaking::Land;
 use self::steam::Steam;
 use crate::characters::{DT, LIQUID, SLIMES, Surroundings};
 use crate::physics::contact::{Aabb, Collider, Motion, Shape, View};
@@ -241,8 +242,8 @@ impl Pool {
         self.bucket = None;
     }
 
-    /// Pours, stirs, scoops and soaks, before the space's next step. The ground reaches up to `level`.
-    fn prepare(&mut self, settings: &PoolSettings, space: &mut Space, around: Surroundings, level: f32, tick: u64) {
+    /// Pours, stirs, scoops and soaks, before the space's next step.
+    fn prepare(&mut self, settings: &PoolSettings, space: &mut Space, around: Surroundings, land: Land, tick: u64) {
         let mut spills: Vec<Spill> = self.springs.iter_mut().map(|spring| spring.spill(settings)).collect();
         spills.extend(self.bucket.as_mut().map(|bucket| bucket.spill(settings)));
         self.bodies.pour(&spills, settings, space, around.colliders.view(LIQUID));
@@ -257,7 +258,7 @@ impl Pool {
         if tick.is_multiple_of(SLOW_TICKS) {
             let share = if settings.soak > 0.0 { SLOW_TICKS as f32 * DT / settings.soak } else { 0.0 };
             // The walls of a pen make no basin, and the slimes meet those as planes.
-            self.bodies.each(space, |body| soaking::soak(body, share, level, around.colliders.view(SLIMES)));
+            self.bodies.each(space, |body| soaking::soak(body, share, land, around.colliders.view(SLIMES)));
         }
         self.bodies.regroup(tick, space);
     }

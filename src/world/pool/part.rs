@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::draw::PoolDrawing;
 use super::plumbing::Spring;
-use super::{Hand, LiquidKind, Pool};
+use super::{Hand, Land, LiquidKind, Pool};
 use crate::blocks::Substance;
 use crate::characters::LIQUID;
 use crate::physics::contact::Collider;
@@ -92,7 +92,8 @@ impl ScenePart for Pool {
             self.springs = Spring::all(world.site.solids().of(Substance::Pouring), blocks, colliders, &self.springs);
             self.coats.peel(colliders);
         }
-        self.prepare(&world.settings.pool, space, world.surroundings(), world.settings.stage.level(), world.tick);
+        let land = Land { level: world.settings.stage.level(), blocks };
+        self.prepare(&world.settings.pool, space, world.surroundings(), land, world.tick);
     }
 
     fn colliders(&self, _: &World) -> impl IntoIterator<Item = Collider> {

@@ -2,6 +2,7 @@
 
 use glam::{Vec3, Vec3Swizzles};
 
+use crate::blocks::Grid;
 use crate::physics::contact::{Aabb, Shape, View};
 use crate::physics::liquid::{Liquid, Particle};
 
@@ -9,14 +10,30 @@ use crate::physics::liquid::{Liquid, Particle};
 const SOAKING_HEIGHT: f32 = 0.5;
 /// Liquid is not in the open if blocks stand within this distance on all four sides of it.
 const WIDEST_BASIN: f32 = 32.0;
+/// The blocks that liquid soaks into where they are the ground.
+const SOILS: [&str; 4] = ["grass_block", "dirt", "sand", "gravel"];
 
-/// Takes whatever is in the open this `share` of the way to being gone. The ground reaches up to `level`.
-pub(super) fn soak(liquid: &mut Liquid, share: f32, level: f32, colliders: View) {
+/// The floor, and any of the `blocks` that lie under `level`.
+#[derive(Clone, Copy)]
+pub(super) struct Land<'a> {
+    pub(super) level: f32,
+    pub(super) blocks: &'a Grid,
+}
+
+impl Land<'_> {
+    fn is_paved_under(self, point: Vec3) -> bool {
+        let top = self.blocks.get(point.with_y(self.level - 1.0).floor().as_ivec3());
+        top.is_some_and(|block| !SOILS.contains(&block.path()))
+    }
+}
+
+/// Takes whatever is in the open this `share` of the way to being gone.
+pub(super) fn soak(liquid: &mut Liquid, share: f32, land: Land, colliders: View) {
     // Nothing that sleeps can have come into the open since it was last looked at.
     if liquid.is_asleep() && (share == 0.0 || !liquid.particles().iter().any(Particle::is_soaking)) {
         return;
     }
-    let top = level + SOAKING_HEIGHT;
+    let top = land.level + SOAKING_HEIGHT;
     let Some(bounds) = liquid.bounds().filter(|bounds| bounds.min.y < top) else { return };
     let region = Aabb { min: bounds.min - WIDEST_BASIN, max: (bounds.max + WIDEST_BASIN).with_y(top) };
     let blocks = colliders.fixed(&region).filter(|piece| matches!(piece.shape, Shape::Aabb(_)));
@@ -24,7 +41,7 @@ pub(super) fn soak(liquid: &mut Liquid, share: f32, level: f32, colliders: View)
     // A pond's own walls then come first, and settle the matter.
     let distance = |block: &Aabb| block.nearest(bounds.centre()).distance_squared(bounds.centre());
     blocks.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
-    liquid.soak(share, |position| position.y < top && is_in_the_open(position, level, &blocks));
+    liquid.soak(share, |at| at.y < top && is_in_the_open(at, land.level, &blocks) && !land.is_paved_under(at));
 }
 
 /// Whether a point is straight over the ground, and there is a level way out from it along some axis.
