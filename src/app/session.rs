@@ -28,7 +28,7 @@ use crate::formats::{block_art, is_same_file};
 use crate::output::Remarks;
 use crate::settings::Edits;
 use crate::textures::Report;
-use crate::ui::{FileAction, Health, Interface, Pace, Request};
+use crate::ui::{FileAction, Health, Interface, Pace, Request, subject_name};
 use crate::world::script::Entry;
 use crate::world::settings::{Character, Settings};
 use scenes::{Origin, Scenes};
@@ -311,7 +311,7 @@ impl Session {
             Request::ToggleHelp => self.interface.shows_help ^= true,
             Request::Screenshot => {
                 let action = FileAction::SavePicture;
-                self.run(action, action.suggested_path(&self.settings.scene, "png", &self.shown))?
+                self.run(action, action.suggested_path(subject_name(&self.settings), "png", &self.shown))?
             }
             Request::AskForPath(action, path) => self.interface.ask_for_path(action, &path),
             Request::Run(action, path) => self.run(action, path)?,
@@ -374,6 +374,7 @@ impl Session {
     /// The same for a change to the things in the scene, which are then there when the user returns to it.
     fn note_play(&mut self) {
         self.scenes.is_played = true;
+        self.withdraw_play();
         self.touch();
     }
 

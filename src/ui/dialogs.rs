@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use egui::Ui;
 
 use super::controls::unquoted;
-use super::{Request, Status, theme};
+use super::{Request, Status, subject_name, theme};
 use crate::formats::{Destination, MeshExport, PartName, PictureFormat};
 use crate::world::settings::Settings;
 use crate::world::settings::textures::Slot;
@@ -92,6 +92,7 @@ impl FileAction {
             Self::SavePreset => "Save the world",
             Self::SavePicture => "Save a picture or an animation",
             Self::SaveFrames => "Save a picture of each frame",
+            Self::SaveMesh(MeshExport { part: Some(PartName::Liquid), .. }) => "Export the liquid",
             Self::SaveMesh(MeshExport { is_animated: true, .. }) => "Export a model in motion",
             Self::SaveMesh(MeshExport { part: Some(PartName::Blocks), .. }) => "Export the blocks",
             Self::SaveMesh(_) => "Export a model",
@@ -219,7 +220,9 @@ fn ask_to_drop(
         requests.extend(discard.then(|| Request::DropSculpting(Box::new(request.clone()))));
         *next = save.then(|| match work {
             Work::Sculpting => super::volume::save_dialog(status),
-            Work::Building => Dialog::save(FileAction::SavePreset, &status.settings.scene, "toml", status.settings),
+            Work::Building => {
+                Dialog::save(FileAction::SavePreset, subject_name(status.settings), "toml", status.settings)
+            }
         });
         save || discard || cancel
     });

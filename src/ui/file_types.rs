@@ -85,9 +85,36 @@ impl FileAction {
     }
 }
 
+/// What a saved file is named after: the user's own build, model, cape or skin if one is on the stage, or else the scene.
+pub(crate) fn subject_name(settings: &Settings) -> &str {
+    let (stage, textures) = (&settings.stage, &settings.textures);
+    let files = [
+        (true, &stage.build),
+        (stage.slime, &settings.slime.model),
+        (stage.player, &textures.cape),
+        (stage.player, &textures.skin),
+    ];
+    // A built-in model or texture is named without an extension.
+    let own = files.into_iter().find(|&(is_staged, file)| is_staged && Path::new(file).extension().is_some());
+    own.and_then(|(_, file)| Path::new(file).file_stem()?.to_str()).unwrap_or(&settings.scene)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_saved_file_is_named_after_what_the_user_brought() {
+        for (scene, model, cape, name) in [
+            ("slime", "art/fox.bbmodel", "mine.png", "fox"),
+            ("cape", "art/fox.bbmodel", "mine.png", "mine"),
+            ("slime", "bunny", "mine.png", "slime"),
+        ] {
+            let mut settings = Settings::scene(scene).unwrap();
+            (settings.slime.model, settings.textures.cape) = (model.to_owned(), cape.to_owned());
+            assert_eq!(subject_name(&settings), name);
+        }
+    }
 
     #[test]
     fn a_dialog_starts_with_the_type_that_was_asked_for() {

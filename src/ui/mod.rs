@@ -39,6 +39,7 @@ use glam::Vec2;
 
 pub(crate) use cloth::GAITS;
 pub(crate) use dialogs::{Clip, FileAction, Work};
+pub(crate) use file_types::subject_name;
 pub(crate) use theme::context;
 
 use crate::blocks::Block;

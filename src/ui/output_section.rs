@@ -4,7 +4,7 @@ use egui::{Response, Ui};
 
 use super::controls::{Controls, subheading};
 use super::dialogs::{Dialog, FileAction};
-use super::{Request, Status, cloth};
+use super::{Request, Status, cloth, subject_name};
 use crate::formats::{MeshExport, PartName};
 use crate::world::script::Control;
 use crate::world::settings::{Character, Settings};
@@ -31,7 +31,7 @@ fn save(
 ) -> Response {
     let button = ui.add_enabled(status.health.saving.is_none(), egui::Button::new(label));
     if button.clicked() {
-        *controls.dialog = Some(Dialog::save(action, &status.settings.scene, extension, status.settings));
+        *controls.dialog = Some(Dialog::save(action, subject_name(status.settings), extension, status.settings));
     }
     button
 }

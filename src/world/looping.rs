@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3};
 
 use super::World;
 use super::settings::Character;
-use crate::characters::SLIMES;
+use crate::characters::{DT, SLIMES};
 use crate::physics::contact::{Aabb, Obstacles};
 use crate::physics::soft_body::HORIZON;
 use crate::scene::frame::Part;
@@ -48,6 +48,13 @@ impl World {
         };
         let ground = self.ground_under(character);
         points.into_iter().flatten().map(|point| point - ground).collect()
+    }
+
+    /// How many ticks one play of the character's own animation takes. A still pose has none.
+    pub(crate) fn animation_ticks(&self, character: Character) -> Option<f32> {
+        let figure = self.slime().filter(|_| character == Character::Slime)?.figure()?;
+        let animation = figure.model().animation(&self.settings.slime.animation)?;
+        Some(animation.length / DT).filter(|&ticks| ticks >= 2.0)
     }
 
     /// Steers the blobs of the tanks and the lamp, so that they are back where they are now after every `ticks`.

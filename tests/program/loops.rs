@@ -59,6 +59,14 @@ fn a_looping_gif_keeps_to_its_frame_rate_and_says_how_many_frames_it_has() {
 }
 
 #[test]
+fn a_loop_lasts_whole_plays_of_a_models_own_animation() {
+    // The bunny's `idle` takes 2.4 s, and moves it so little that any length would nearly do.
+    let bunny = "slime --set slime.model=bunny --set slime.animation=idle --set script=[] --ticks 90";
+    let output = Folder::new().run(&format!("render {bunny} --seconds 3 {LOOP} -o idle.gif"));
+    assert!(text(&output.stdout).contains("is 48 frames long"), "{output:?}");
+}
+
+#[test]
 fn what_cannot_loop_is_named() {
     let (folder, looped) = (Folder::new(), "--seconds 1 --fps 1 --set capture.seamless=true");
     let walking = r#"--set 'script=[{ tick = 0, hold = ["forward"] }]' --ticks 30"#;

@@ -43,6 +43,12 @@ impl Session {
         true
     }
 
+    /// Someone who plays, or opens another scene, has answered the offer. The play stays under "Earlier play".
+    pub(super) fn withdraw_play(&mut self) {
+        self.offers.play = None;
+        self.interface.notices.clear("play");
+    }
+
     /// Opens the play that is on offer. A reset then starts its scene afresh, as it would have in its own window.
     pub(super) fn go_on(&mut self) -> Result<()> {
         let file = self.offers.play.as_ref().context("there is no play to go on with")?;
@@ -52,7 +58,6 @@ impl Session {
         let script = scene.map(|scene| scene.script).unwrap_or_default();
         let start = Settings { script, saved: Default::default(), ..world.clone() };
         let play = self.offers.play.take().map(Play::in_file).unwrap_or_default();
-        self.interface.notices.clear("play");
         self.make_way_for(&start, None, play);
         self.begin(start, Some(world));
         self.touch();

@@ -9,7 +9,7 @@ use super::Session;
 use crate::app::simulation::Command;
 use crate::output::models;
 use crate::output::pictures::Shoot;
-use crate::ui::{Clip, FileAction, Pace};
+use crate::ui::{Clip, FileAction, Pace, subject_name};
 use crate::world::World;
 use crate::world::history::History;
 use crate::world::settings::Settings;
@@ -46,7 +46,7 @@ impl Session {
         self.rewind.moment = Some(moment);
         let action = FileAction::SaveClip(clip);
         self.interface
-            .ask_for_path(action, &action.suggested_path(&self.settings.scene, clip.extension(), &self.shown));
+            .ask_for_path(action, &action.suggested_path(subject_name(&self.settings), clip.extension(), &self.shown));
     }
 
     pub(super) fn save_clip(&mut self, clip: Clip, path: PathBuf) -> Result<()> {

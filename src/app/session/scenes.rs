@@ -116,6 +116,7 @@ impl Session {
     /// Notes how the open scene stands, for a return to it.
     fn leave_scene(&mut self) {
         self.interface.leave_scene();
+        self.withdraw_play();
         let (sender, world) = mpsc::channel();
         match self.resuming.clone() {
             Some(waiting) => drop(sender.send(waiting)),

@@ -23,6 +23,7 @@ const MISMATCH_UNIT: f32 = 0.02;
 /// The length near `asked` after which the character is best back in its present pose and motion, if it ever is.
 pub(super) fn find(world: &World, character: Character, asked: u64, progress: Progress) -> Result<Option<u64>> {
     let searched = asked + (OVERRUN / world.settings().physics.gravity.clamp(WEAKEST_GRAVITY, 1.0)) as u64;
+    let play = world.animation_ticks(character);
     let mut world = world.clone();
     let mut pose = world.pose_of(character);
     let mut next_state = || {
@@ -38,14 +39,17 @@ pub(super) fn find(world: &World, character: Character, asked: u64, progress: Pr
         mismatches.push(distance(&pose, &start[0]).hypot(distance(&velocity, &start[1])));
     }
     // Any slow motion is nearly unchanged a tick later, so only a dip in the mismatch is a return.
-    let returns = mismatches
-        .windows(3)
-        .zip(1..)
-        .skip(1)
-        .filter(|(three, _)| three[1] <= (three[0].min(three[2]) + LEVEL).min(ALIKE));
-    let cost =
-        |(three, ticks): (&[f32], u64)| (three[1] / MISMATCH_UNIT + (ticks as f32 / asked as f32).ln().abs(), ticks);
-    Ok(returns.map(cost).min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, ticks)| ticks))
+    let dips = mismatches.windows(3).zip(1..).skip(1).filter(|(three, _)| three[1] <= three[0].min(three[2]) + LEVEL);
+    // A gentle animation is nearly in its first pose all along, so its whole plays are tried first.
+    let plays = play.into_iter().flat_map(|play| (1..).map(move |count| (count as f32 * play).round() as u64));
+    let whole_play = best_return(plays.take_while(|&ticks| ticks <= searched), &mismatches, asked);
+    Ok(whole_play.or_else(|| best_return(dips.map(|(_, ticks)| ticks), &mismatches, asked)))
+}
+
+/// Among `lengths`, the best compromise between a small mismatch and the length that was asked for.
+fn best_return(lengths: impl Iterator<Item = u64>, mismatches: &[f32], asked: u64) -> Option<u64> {
+    let cost = |ticks: u64| mismatches[ticks as usize] / MISMATCH_UNIT + (ticks as f32 / asked as f32).ln().abs();
+    lengths.filter(|&ticks| mismatches[ticks as usize] <= ALIKE).min_by(|&a, &b| cost(a).total_cmp(&cost(b)))
 }
 
 /// Whether the character has the same pose in two worlds.

@@ -7,7 +7,7 @@ use egui::{Button, Ui};
 use crate::formats::{MeshExport, PartName};
 use crate::ui::controls::Controls;
 use crate::ui::dialogs::Dialog;
-use crate::ui::{FileAction, Request, Status, help, theme};
+use crate::ui::{FileAction, Request, Status, help, subject_name, theme};
 use crate::world::script::{Action, Entry};
 
 pub(in crate::ui) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls) {
@@ -28,7 +28,8 @@ pub(in crate::ui) fn show(ui: &mut Ui, status: &Status, controls: &mut Controls)
         ui.horizontal(|ui| {
             for (label, extension) in [("Export as .schem…", "schem"), ("As a structure…", "nbt")] {
                 if ui.button(label).clicked() {
-                    *controls.dialog = Some(Dialog::save(export, "build", extension, status.settings));
+                    *controls.dialog =
+                        Some(Dialog::save(export, subject_name(status.settings), extension, status.settings));
                 }
             }
         });

@@ -22,8 +22,8 @@ pub(super) const TRIANGLES: [Color32; 5] = [
 ];
 
 const HEIGHT: f32 = 224.0;
-/// Enlarged, it takes this share of the window's height.
-const LARGE_SHARE: f32 = 0.68;
+/// Enlarged, it takes all the height that is left but this, which keeps the buttons or the chart under it in sight.
+const ROOM_BELOW: f32 = 190.0;
 const CORNER_RADIUS: f32 = 9.0;
 /// How far the figure's eye is from the cube's middle, in its edges. So near, the far corners never hide.
 const EYE_DISTANCE: f32 = 4.5;
@@ -89,7 +89,8 @@ pub(super) fn in_perspective(rect: Rect, placement: Affine3A, camera: Camera) ->
 
 /// A large picture of a cell, with its corners' values if `has_values`. Dragging turns it. Gives any corner clicked.
 pub(super) fn show(ui: &mut Ui, cell: &Cell, has_values: bool, status: &Status, controls: &mut Controls) -> Option<u8> {
-    let large = (LARGE_SHARE * ui.viewport_rect().height()).min(0.7 * ui.available_width());
+    let above = ui.cursor().top() - ui.max_rect().top();
+    let large = (ui.clip_rect().height() - above - ROOM_BELOW).min(0.7 * ui.available_width());
     let zoom = if status.settings.inspector.large { (large / HEIGHT).max(1.0) } else { 1.0 };
     let (height, corner_radius) = (zoom * HEIGHT, zoom * CORNER_RADIUS);
     let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), height), Sense::drag());

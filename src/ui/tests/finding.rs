@@ -188,3 +188,15 @@ fn the_stand_shows_one_thing_at_a_time() {
         assert_eq!((world.slime().is_some(), world.player().is_some()), (has_slime, !has_slime));
     }
 }
+
+#[test]
+fn the_large_inspector_keeps_its_buttons_and_its_chart_in_sight_under_a_caption() {
+    let mut examples = crate::world::settings::examples::ALL.iter();
+    let mut harness = open_at("scene = 'tank'\ninspector = { show = true, large = true }", WINDOW);
+    harness.state_mut().interface.example = examples.find(|own| own.title.contains("cell by cell"));
+    harness.run_steps(3);
+    assert!(harness.get_by_label("Next example").rect().bottom() < WINDOW.y / 2.0);
+    assert!(harness.get_by_role_and_label(Role::Button, "Whole").rect().bottom() < WINDOW.y);
+    click(&mut harness, "15 cases");
+    assert!(harness.get_by_label_contains("Each of the 256 cases").rect().top() < WINDOW.y);
+}

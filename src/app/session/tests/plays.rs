@@ -81,6 +81,8 @@ fn the_next_start_offers_each_scene_that_was_played_in_and_none_that_was_only_wa
     let mut watcher = Desk::open(&folder, "scene = 'lamp'", None);
     watcher.step(3);
     assert!(watcher.notice("play").contains("the slime scene"), "{}", watcher.notice("play"));
+    watcher.request(Request::Scene("volume"));
+    assert_eq!(watcher.notice("play"), "");
     watcher.close();
 
     let mut next = Desk::open(&folder, "scene = 'lamp'", None);
