@@ -199,6 +199,8 @@ pub(crate) struct SoftBody {
     setting_time: f32,
     /// For how long it has been urged through a liquid without getting anywhere.
     stalled_time: f32,
+    /// The height of its centre when that time began.
+    stalled_height: f32,
     touches: Touches,
     /// Whether the guard has blended the shape since the last step, and in how many steps it did before.
     was_rescued: bool,
@@ -231,6 +233,7 @@ impl SoftBody {
             still_shape: StillShape::default(),
             setting_time: 0.0,
             stalled_time: 0.0,
+            stalled_height: 0.0,
             touches: Touches::default(),
             was_rescued: false,
             rescues: 0,
@@ -419,7 +422,7 @@ impl SoftBody {
         let Touches { ground, pressed, shoved, edge, barrier, .. } = self.touches;
         hash.add(&[self.fit.rotation]);
         hash.add(&self.cluster_rotations);
-        hash.add(&[self.setting_time, self.stalled_time, self.touches.wet_area]);
+        hash.add(&[self.setting_time, self.stalled_time, self.stalled_height, self.touches.wet_area]);
         hash.add(&[self.pose.is_some(), ground, pressed, shoved, edge, barrier]);
     }
 }

@@ -26,8 +26,8 @@ const JAMMED_FRICTION: f32 = 0.3;
 const CREEPING_GAIN: f32 = 24.0;
 /// Nothing is taken back once the body moves this fast, in m/s, since the particles then flow.
 const CREEPING_SPEED: f32 = 0.3;
-/// A body that is slower than this, in m/s, is getting nowhere.
-const STALLED_SPEED: f32 = 0.06;
+/// A body that stays within this many metres of one height is getting nowhere. Its speed would not tell, since it trembles.
+const STALLED_DISTANCE: f32 = 0.06;
 /// It is then given up between these times, in seconds, so that the liquid can sleep.
 const PATIENCE: [f32; 2] = [2.0, 3.5];
 
@@ -80,8 +80,11 @@ impl SoftBody {
         let friction = JAMMED_FRICTION * grip / self.mass;
         let lift = (CREEPING_GAIN * buoyancy).clamp(if is_grounded { 0.0 } else { -friction }, friction);
         let speed = self.fit().velocity.dot(up) * lift.signum();
-        let is_stalled = lift != 0.0 && speed.abs() < STALLED_SPEED;
-        self.stalled_time = if is_stalled { self.stalled_time + environment.dt } else { 0.0 };
+        let height = self.fit().centre.dot(up);
+        if lift == 0.0 || (height - self.stalled_height).abs() > STALLED_DISTANCE {
+            (self.stalled_height, self.stalled_time) = (height, 0.0);
+        }
+        self.stalled_time += environment.dt;
         let [fading, given_up] = PATIENCE;
         let will = ((given_up - self.stalled_time) / (given_up - fading)).clamp(0.0, 1.0);
         let push = up * lift * will * (1.0 - speed / CREEPING_SPEED).clamp(0.0, 1.0);
