@@ -14,7 +14,7 @@ const THICK: [f32; 2] = [1.2, 29.0];
 const USUAL_GRAVITY: f32 = 10.0;
 /// A light particle is thrown about by the pressure of heavy ones. Past this ratio of densities, the substeps grow in
 /// number with its root.
-const USUAL_CONTRAST: f32 = 2.5;
+pub(super) const USUAL_CONTRAST: f32 = 2.5;
 /// Neighbours are listed again after at most this many substeps.
 const SUBSTEPS_PER_LISTING: usize = 3;
 /// Cohesion is found again after at most this many seconds.

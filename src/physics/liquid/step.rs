@@ -2,7 +2,7 @@
 
 use glam::{DVec4, Vec3};
 
-use super::rates::Rates;
+use super::rates::{Rates, USUAL_CONTRAST};
 use super::{Liquid, Material, Mixture, Particle};
 use crate::physics::{Environment, simd};
 
@@ -87,8 +87,8 @@ impl Liquid {
             self.top_speed,
             self.workspace.drift.map_or(0.0, |drift| drift.length() * self.spacing),
         );
-        // A light particle that heavy ones press against a body rattles faster, by the root of their densities' ratio.
-        let rattle = Vec3::ONE.with_y(self.mixture.contrast().sqrt());
+        // A light particle that heavy ones trap against a body takes their impulses, and so rattles faster on the spot.
+        let rattle = Vec3::ONE.with_y(self.mixture.contrast().min(USUAL_CONTRAST));
         let limits = if is_jostled { Vec3::from(JOSTLED_SPEEDS) * rattle } else { STILL_SPEEDS.into() };
         is_layered && speeds.cmplt(limits + Vec3::new(2.0, 8.0, 0.0) * tremor).all()
     }

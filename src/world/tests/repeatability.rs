@@ -131,7 +131,7 @@ fn a_long_mixed_scene_reaches_a_pinned_hash_on_one_thread_and_on_two() {
     assert_eq!(hashes[0], hashes[1]);
     // No other platform has been checked.
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    assert_eq!(format!("{:016x}", hashes[0]), "a852aca1fea9e9d2");
+    assert_eq!(format!("{:016x}", hashes[0]), "68eb165a2bade624");
 }
 
 #[test]
