@@ -24,6 +24,8 @@ const FRAME_SHARE: f32 = 0.85;
 const LONGEST_FRAME: Duration = Duration::from_secs(2);
 /// The display's rate is asked for this often. Wayland sends no event when the window comes to another display.
 const RATE_CHECK: Duration = Duration::from_secs(1);
+/// While the world runs and the interface is left alone, that gets a pass this often, for its readings and notices.
+const IDLE_PASS_INTERVAL: Duration = Duration::from_millis(125);
 
 /// What exists only while there is a window.
 pub(super) struct Viewer {
@@ -38,6 +40,8 @@ pub(super) struct Viewer {
     last_picture: Option<(Detail, Arc<Settings>, bool)>,
     /// The lens and the panel's width, as the last pass of the interface left them.
     layout: (Lens, f32),
+    /// Until then, pictures are shown under the interface as its last pass left it.
+    next_pass: Instant,
     opened: Instant,
     last_drawn: Instant,
     rate_checked: Instant,
@@ -63,6 +67,7 @@ impl Viewer {
             governor: Governor::default(),
             last_picture: None,
             layout: (Lens::default(), 0.0),
+            next_pass: Instant::now(),
             opened: Instant::now(),
             last_drawn: Instant::now(),
             rate_checked: Instant::now(),
@@ -123,7 +128,7 @@ impl Viewer {
         if is_click {
             self.run_interface(session, Instant::now());
         }
-        self.draw_within(Duration::ZERO);
+        self.refresh();
     }
 
     /// Returns whether the panel should see the key too.
@@ -148,6 +153,12 @@ impl Viewer {
             Request::Browse(action, near) => session.files.browse(action, near, &self.screen.window),
             _ => session.carry_out(request),
         }
+        self.refresh();
+    }
+
+    /// Asks for a picture, with a new pass of the interface.
+    fn refresh(&mut self) {
+        self.next_pass = self.last_drawn;
         self.draw_within(Duration::ZERO);
     }
 
@@ -186,6 +197,7 @@ impl Viewer {
         let panel_delay =
             output.viewport_output.get(&egui::ViewportId::ROOT).map_or(Duration::MAX, |root| root.repaint_delay);
         self.draw_within(if health.pace.is_paused { panel_delay } else { Duration::ZERO });
+        self.next_pass = now + if outcome.follows_scene { Duration::ZERO } else { panel_delay.min(IDLE_PASS_INTERVAL) };
         outcome.requests.into_iter().for_each(|request| self.carry_out(request, session));
         self.layout = (outcome.view.lens, outcome.view.covered);
     }
@@ -235,7 +247,12 @@ impl Viewer {
             screen.graphics.iter_mut().for_each(|graphics| graphics.renderer.draw(&picture, &target.view));
         };
         draw_scene(&mut self.screen, session, view_with(layout));
-        self.run_interface(session, now);
+        if now >= self.next_pass || session.health().pace.is_paused {
+            self.run_interface(session, now);
+        } else {
+            session.interface.note(&session.snapshot.frame, &session.snapshot.readings);
+            self.draw_within(Duration::ZERO);
+        }
         if self.layout != layout {
             draw_scene(&mut self.screen, session, view_with(self.layout));
         }

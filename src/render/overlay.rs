@@ -33,6 +33,8 @@ pub(crate) struct Overlay {
     /// Textures that have changed since the sheet was last painted.
     changed: Vec<TextureId>,
     sheet: Option<Sheet>,
+    /// Whether the sheet has been painted since the latest pass.
+    is_painted: bool,
 }
 
 /// What an [`Overlay`] has been given by egui, which sends each texture only once.
@@ -50,6 +52,8 @@ struct Sheet {
     view: wgpu::TextureView,
     group: wgpu::BindGroup,
     shapes: Vec<ClippedShape>,
+    /// The parts of it that hold something, in pixels.
+    occupied: Vec<Rect>,
 }
 
 impl Overlay {
@@ -69,6 +73,7 @@ impl Overlay {
             expiring: Vec::new(),
             changed: Vec::new(),
             sheet: None,
+            is_painted: false,
         }
     }
 
@@ -96,6 +101,7 @@ impl Overlay {
         }
         self.expiring.extend(output.textures_delta.free.drain());
         self.pass = Some((context.clone(), std::mem::take(&mut output.shapes), output.pixels_per_point));
+        self.is_painted = false;
     }
 
     fn update_texture(&mut self, id: TextureId, delta: ImageDelta) {
@@ -116,9 +122,24 @@ impl Overlay {
 
     pub(super) fn paint_timed(&mut self, target: &wgpu::TextureView, view: &View, stopwatch: Option<&mut Stopwatch>) {
         // egui's renderer panics when it cannot fill its buffers.
-        let Some((context, shapes, pixels_per_point)) = self.pass.as_ref().filter(|_| !self.gpu.is_lost()) else {
+        if self.gpu.is_lost() {
             return;
-        };
+        }
+        let mut recorder = Recorder::new(&self.gpu, stopwatch);
+        let has_size = self.sheet.as_ref().is_some_and(|sheet| sheet.layout.0 == view.size.as_uvec2());
+        if !(std::mem::replace(&mut self.is_painted, true) && has_size) {
+            self.paint_sheet(&mut recorder, view);
+        }
+        if let Some(sheet) = &self.sheet {
+            let mut pass = recorder.begin("panel", Some(Canvas::kept(target)), None);
+            cover_areas(&mut pass, &self.lay_over, &sheet.group, &sheet.occupied);
+        }
+        recorder.submit(&self.gpu);
+    }
+
+    /// Brings the sheet up to date with the latest pass.
+    fn paint_sheet(&mut self, recorder: &mut Recorder, view: &View) {
+        let Some((context, shapes, pixels_per_point)) = &self.pass else { return };
         let (size, pixels_per_point) = (view.size.as_uvec2(), *pixels_per_point);
         let whole = Rect::from_min_max(Pos2::ZERO, Pos2::new(view.size.x, view.size.y) / pixels_per_point);
         // The panel's soft edge goes with the panel. Otherwise it would join the bar of hints into one box round the scene.
@@ -129,7 +150,13 @@ impl Overlay {
         self.sheet.take_if(|sheet| sheet.layout != layout);
         let sheet = self.sheet.get_or_insert_with(|| {
             let view = self.gpu.canvas(size, self.format);
-            Sheet { layout, group: self.shaders.unfiltered_source(&view), view, shapes: Vec::new() }
+            Sheet {
+                layout,
+                group: self.shaders.unfiltered_source(&view),
+                view,
+                shapes: Vec::new(),
+                occupied: Vec::new(),
+            }
         });
         // A change on the panel and one over the scene must not spoil all that is listed between them.
         halves.into_iter().for_each(|half| damage.compare(&sheet.shapes, shapes, half));
@@ -137,7 +164,7 @@ impl Overlay {
         let retextured = shapes.iter().filter(|shape| changed.contains(&shape.shape.texture_id()));
         retextured.for_each(|shape| damage.add(extent(shape).intersect(whole)));
 
-        let (mut recorder, damage) = (Recorder::new(&self.gpu, stopwatch), damage.in_pixels(pixels_per_point, size));
+        let damage = damage.in_pixels(pixels_per_point, size);
         if !damage.is_empty() {
             sheet.shapes.clone_from(shapes);
             let meshes = context.tessellate(clipped(shapes, &damage, pixels_per_point), pixels_per_point);
@@ -153,10 +180,7 @@ impl Overlay {
             shapes.iter().for_each(|shape| occupied.add(extent(shape).intersect(half)));
             occupied.in_pixels(pixels_per_point, size)
         });
-        let mut pass = recorder.begin("panel", Some(Canvas::kept(target)), None);
-        cover_areas(&mut pass, &self.lay_over, &sheet.group, &Vec::from_iter(occupied));
-        drop(pass);
-        recorder.submit(&self.gpu);
+        sheet.occupied = occupied.collect();
     }
 }
 

@@ -180,6 +180,14 @@ pub(crate) struct Outcome {
     /// The view of the scene, centred in what the panel leaves free.
     pub(crate) view: View,
     pub(crate) requests: Vec<Request>,
+    /// Whether anything in it moves with the scene, so that it needs a pass for each picture even without input.
+    pub(crate) follows_scene: bool,
+}
+
+impl Outcome {
+    fn new(status: &Status) -> Self {
+        Self { view: View::new(status.camera, status.size, 0.0), requests: Vec::new(), follows_scene: false }
+    }
 }
 
 /// What the interface remembers between passes.
@@ -211,15 +219,21 @@ impl Interface {
         input: egui::RawInput,
         status: &Status,
     ) -> (egui::FullOutput, Outcome) {
-        let mut outcome = Outcome { view: View::new(status.camera, status.size, 0.0), requests: Vec::new() };
-        let output = context.run_ui(input, |ui| outcome.view = self.show(ui, status, &mut outcome.requests));
+        let mut outcome = Outcome::new(status);
+        let output = context.run_ui(input, |ui| self.show(ui, status, &mut outcome));
         (output, outcome)
     }
 
-    fn show(&mut self, ui: &mut egui::Ui, status: &Status, requests: &mut Vec<Request>) -> View {
+    /// Takes the readings that it keeps track of. A picture that has no pass needs this in its place.
+    pub(crate) fn note(&mut self, frame: &Frame, readings: &Readings) {
+        self.energy.note(frame.tick, readings.slime_energy);
+        self.things_to_try.note(readings.feats);
+    }
+
+    fn show(&mut self, ui: &mut egui::Ui, status: &Status, outcome: &mut Outcome) {
+        let requests = &mut outcome.requests;
         self.values.refresh(status);
-        self.energy.note(status);
-        self.things_to_try.note(status);
+        self.note(status.frame, &status.readings);
         // A click in a lesson is for a cell, and the stand is to be seen plain.
         let Settings { inspector, view, stage, .. } = &**status.settings;
         let has_hotbar = !inspector.show && !view.lamp_samples && stage.ground != Ground::Stand;
@@ -252,7 +266,10 @@ impl Interface {
             self.shows_help = help::overlay(ui);
         }
         self.dialog = self.dialog.take().and_then(|dialog| dialog.show(ui, status, requests));
-        view
+        outcome.view = view;
+        outcome.follows_scene = self.energy.take_was_shown()
+            || picture.is_some()
+            || self.viewport.follows_scene(ui, free, status.frame, &tool);
     }
 
     /// An example's caption is in the main panel, unless the inspector has taken the place of that.

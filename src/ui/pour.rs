@@ -61,6 +61,10 @@ impl Jug {
         self.is_key_down = ui.input(|input| input.events.iter().rev().find_map(change)).unwrap_or(self.is_key_down);
     }
 
+    pub(super) fn is_in_use(&self) -> bool {
+        self.bucket.is_some()
+    }
+
     /// Returns whether it has the mouse. Its key pours with any tool.
     pub(super) fn show(
         &mut self,

@@ -1,5 +1,6 @@
 //! The slime's buttons, and the spring lab with its plot of the energy.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 
 use egui::{Color32, Ui};
@@ -84,17 +85,26 @@ pub(super) fn feels(ui: &mut Ui, status: &Status, controls: &mut Controls) {
 
 /// The driven slime's energy over the last few seconds, with the time of each reading.
 #[derive(Default)]
-pub(super) struct EnergyPlot(VecDeque<(f64, Energy)>);
+pub(super) struct EnergyPlot {
+    readings: VecDeque<(f64, Energy)>,
+    was_shown: Cell<bool>,
+}
 
 impl EnergyPlot {
-    pub(super) fn note(&mut self, status: &Status) {
-        let now = status.frame.tick as f64 * f64::from(DT);
-        self.0.retain(|(time, _)| (now - PLOTTED_SECONDS..now).contains(time));
-        self.0.push_back((now, status.readings.slime_energy));
+    pub(super) fn note(&mut self, tick: u64, energy: Energy) {
+        let now = tick as f64 * f64::from(DT);
+        self.readings.retain(|(time, _)| (now - PLOTTED_SECONDS..now).contains(time));
+        self.readings.push_back((now, energy));
+    }
+
+    /// Whether it has been shown since this was last asked.
+    pub(super) fn take_was_shown(&self) -> bool {
+        self.was_shown.take()
     }
 
     pub(super) fn show(&self, ui: &mut Ui) {
-        let Some(&(now, latest)) = self.0.back() else { return };
+        self.was_shown.set(true);
+        let Some(&(now, latest)) = self.readings.back() else { return };
         ui.horizontal_wrapped(|ui| {
             for (name, colour, read) in ENERGIES {
                 ui.label(egui::RichText::new(format!("{name} {:.1}", read(&latest))).small().color(colour));
@@ -107,7 +117,7 @@ impl EnergyPlot {
         plot.include_x(-PLOTTED_SECONDS).include_y(0.0).include_y(10.0).show(ui, |plot| {
             for (name, colour, read) in ENERGIES {
                 let points: Vec<[f64; 2]> =
-                    self.0.iter().map(|(time, energy)| [time - now, read(energy).into()]).collect();
+                    self.readings.iter().map(|(time, energy)| [time - now, read(energy).into()]).collect();
                 plot.line(Line::new(name, points).color(colour));
             }
         });

@@ -29,8 +29,8 @@ pub(super) struct ThingsToTry {
 }
 
 impl ThingsToTry {
-    pub(super) fn note(&mut self, status: &Status) {
-        self.done = self.done.union(status.readings.feats);
+    pub(super) fn note(&mut self, feats: Feats) {
+        self.done = self.done.union(feats);
     }
 
     pub(super) fn show(&mut self, ui: &Ui, free: Rect, status: &Status, requests: &mut Vec<Request>) {

@@ -101,6 +101,14 @@ impl Viewport {
         }
         draw_labels(ui, response.rect, status.frame, view);
     }
+
+    /// Whether text stands in the scene, or something is held, or a tool shows where in the `free` space it would act.
+    pub(super) fn follows_scene(&self, ui: &Ui, free: egui::Rect, frame: &Frame, tool: &Tool) -> bool {
+        let (pointer, is_pressed) = ui.input(|input| (input.pointer.hover_pos(), input.pointer.any_down()));
+        let has_aim = *tool != Tool::Hand || frame.volume.is_some();
+        let is_aiming = has_aim && pointer.is_some_and(|pointer| free.contains(pointer));
+        is_aiming || is_pressed || self.jug.is_in_use() || !frame.labels.is_empty() || frame.inspection.is_some()
+    }
 }
 
 impl Grip {

@@ -28,6 +28,7 @@ pub(super) struct Desk {
     interface: Interface,
     health: Health,
     pub(super) view: Option<View>,
+    follows_scene: bool,
     pub(super) requests: Vec<Request>,
 }
 
@@ -45,6 +46,7 @@ fn open_at(preset: &str, size: Vec2) -> Harness<'static, Desk> {
         interface: Interface::default(),
         health: Health::default(),
         view: None,
+        follows_scene: false,
         requests: Vec::new(),
     };
     let show = move |ui: &mut egui::Ui, desk: &mut Desk| {
@@ -59,9 +61,10 @@ fn open_at(preset: &str, size: Vec2) -> Harness<'static, Desk> {
             size,
             health: desk.health,
         };
-        let mut requests = Vec::new();
-        desk.view = Some(desk.interface.show(ui, &status, &mut requests));
-        for request in requests {
+        let mut outcome = Outcome::new(&status);
+        desk.interface.show(ui, &status, &mut outcome);
+        (desk.view, desk.follows_scene) = (Some(outcome.view), outcome.follows_scene);
+        for request in outcome.requests {
             match request {
                 Request::Edit(set) => desk.world.apply(Entry { set, ..Entry::default() }),
                 Request::Slot(slot) => desk.interface.hotbar.choose(slot, desk.world.settings()),
@@ -104,6 +107,23 @@ fn a_slider_changes_its_parameter_and_its_reset_restores_it() {
     assert_eq!(harness.state().world.settings().tank.grid, 256);
     click(&mut harness, "Reset Grid size");
     assert_eq!(harness.state().world.settings().tank.grid, 16);
+}
+
+#[test]
+fn the_interface_follows_the_scene_only_while_something_in_it_moves_with_that() {
+    let mut harness = open("scene = 'slime'", 1200.0);
+    let follows_at = |harness: &mut Harness<Desk>, x: f32| {
+        harness.hover_at(egui::pos2(x, 300.0));
+        harness.run_steps(2);
+        harness.state().follows_scene
+    };
+    let (over_panel, over_scene) = (5.0, 700.0);
+    assert!(!follows_at(&mut harness, over_scene));
+    click(&mut harness, "Pickaxe");
+    assert!(follows_at(&mut harness, over_scene) && !follows_at(&mut harness, over_panel));
+    click(&mut harness, "Spring lab");
+    assert!(follows_at(&mut harness, over_panel));
+    assert!(open("scene = 'tank'\ninspector.show = true", 800.0).state().follows_scene);
 }
 
 #[test]
