@@ -1,5 +1,6 @@
 //! Looping animations, streamed to disk a frame at a time.
 
+use std::ops::Range;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -148,10 +149,9 @@ impl Patch {
         Self { corner, size: last - corner + 1 }
     }
 
-    /// The indices of its pixels in a frame of that width.
-    pub(super) fn indices(self, width: u32) -> impl Iterator<Item = usize> {
-        let Self { corner, size } = self;
-        let row = move |y| (corner.x..corner.x + size.x).map(move |x| (y * width + x) as usize);
-        (corner.y..corner.y + size.y).flat_map(row)
+    /// The indices of its pixels in a frame of that width, a row at a time.
+    pub(super) fn rows(self, width: u32) -> impl Iterator<Item = Range<usize>> {
+        let starts = (self.corner.y..self.corner.y + self.size.y).map(move |y| (y * width + self.corner.x) as usize);
+        starts.map(move |start| start..start + self.size.x as usize)
     }
 }

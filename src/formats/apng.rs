@@ -30,7 +30,7 @@ impl ApngEncoder {
         let (pixels, _) = frame.as_chunks::<4>();
         let changed = |index: usize| self.previous.get(index) != Some(&pixels[index]);
         let patch = Patch::around(UVec2::from(frame.dimensions()), changed);
-        let bytes: Vec<u8> = patch.indices(frame.width()).flat_map(|index| pixels[index]).collect();
+        let bytes = Vec::from_iter(patch.rows(frame.width()).map(|row| pixels[row].as_flattened())).concat();
 
         // The encoder checks a new size against the old position.
         self.writer.reset_frame_position()?;

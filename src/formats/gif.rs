@@ -1,54 +1,51 @@
 //! GIF with one palette, in which each frame holds only the pixels that changed.
 //!
-//! The palette comes first in the file and must suit every frame. So the frames wait on the disk, deflated, while their
+//! The palette comes first in the file and must suit every frame. So the frames wait on the disk while their
 //! colours are counted, and are encoded at the end.
 
 use std::fs::File;
-use std::io::{BufWriter, Read, Write};
+use std::hint::select_unpredictable;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use flate2::Compression;
-use flate2::bufread::DeflateDecoder;
-use flate2::write::DeflateEncoder;
 use gif::{DisposalMethod, Encoder, Frame, Repeat};
 use glam::UVec2;
 use image::RgbaImage;
 
 use super::animation::Patch;
-use super::atomic::Spool;
+use super::frame_spool::FrameSpool;
 use super::palette::{CLEAR, Histogram, Palette};
 
 pub(super) struct GifEncoder {
     file: BufWriter<File>,
     size: [u32; 2],
     histogram: Histogram,
-    frames: DeflateEncoder<Spool>,
+    frames: FrameSpool,
     delays: Vec<u16>,
 }
 
 impl GifEncoder {
     /// `file` is to become `path`.
     pub(super) fn new(file: BufWriter<File>, path: &Path, size: [u32; 2]) -> Result<Self> {
-        let frames = DeflateEncoder::new(Spool::beside(path)?, Compression::fast());
+        let frames = FrameSpool::beside(path)?;
         Ok(Self { file, size, histogram: Histogram::default(), frames, delays: Vec::new() })
     }
 
     pub(super) fn push(&mut self, frame: &RgbaImage, delay: u16) -> Result<()> {
         self.histogram.add(frame);
         self.delays.push(delay);
-        Ok(self.frames.write_all(frame)?)
+        self.frames.push(frame)
     }
 
     /// An error from `progress` abandons the work.
     pub(super) fn finish(self, progress: &dyn Fn(f32) -> Result<()>) -> Result<()> {
         let mut writer = FrameWriter::new(self.file, self.size, Palette::of(&self.histogram))?;
-        let mut frames = DeflateDecoder::new(self.frames.finish()?.into_reader()?);
-        let mut frame = RgbaImage::new(self.size[0], self.size[1]);
+        drop(self.histogram);
+        let mut frames = self.frames.into_frames(self.size)?;
         for (index, &delay) in self.delays.iter().enumerate() {
             progress(index as f32 / self.delays.len() as f32)?;
-            frames.read_exact(&mut frame)?;
-            writer.push(&frame, delay)?;
+            writer.push(frames.next_frame()?, delay)?;
         }
         writer.finish()
     }
@@ -91,17 +88,20 @@ impl FrameWriter {
 
     fn write_held(&mut self, next: &[u8]) -> Result<()> {
         let Some((indices, delay)) = self.held.take() else { return Ok(()) };
-        let wipes = indices.iter().zip(next).any(|(&now, &next)| now != CLEAR && next == CLEAR);
+        let is_erased = |(&now, &next): (&u8, &u8)| now != CLEAR && next == CLEAR;
+        let wipes = next.contains(&CLEAR) && indices.iter().zip(next).any(is_erased);
         let changed = |index: usize| self.canvas.get(index) != Some(&indices[index]);
         // A wipe covers only the frame's own rectangle.
         let patch = Patch::around(self.size, |index| changed(index) || (wipes && indices[index] != CLEAR));
 
-        let mut last = CLEAR;
-        let pixel = |index: usize| {
-            // An unchanged pixel may be skipped or drawn again. Continuing a run compresses best.
-            last = if changed(index) || indices[index] == last { indices[index] } else { CLEAR };
-            last
-        };
+        let (mut buffer, mut last) = (Vec::with_capacity(patch.size.element_product() as usize), CLEAR);
+        for row in patch.rows(self.size.x) {
+            buffer.extend(row.map(|index| {
+                // An unchanged pixel may be skipped or drawn again. Continuing a run compresses best.
+                last = select_unpredictable(changed(index) | (indices[index] == last), indices[index], CLEAR);
+                last
+            }));
+        }
         self.encoder.write_frame(&Frame {
             delay,
             dispose: if wipes { DisposalMethod::Background } else { DisposalMethod::Keep },
@@ -110,7 +110,7 @@ impl FrameWriter {
             top: patch.corner.y as u16,
             width: patch.size.x as u16,
             height: patch.size.y as u16,
-            buffer: patch.indices(self.size.x).map(pixel).collect(),
+            buffer: buffer.into(),
             ..Frame::default()
         })?;
         self.canvas = if wipes { vec![CLEAR; indices.len()] } else { indices };

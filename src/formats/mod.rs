@@ -5,6 +5,8 @@ mod apng;
 mod atomic;
 mod bone_keys;
 mod build;
+mod colour_table;
+mod frame_spool;
 mod gif;
 mod glb;
 mod guard;

@@ -10,6 +10,9 @@ use std::collections::BTreeMap;
 use glam::Vec3;
 use image::RgbaImage;
 
+use super::colour_table::ColourTable;
+use super::frame_spool::is_opaque;
+
 /// The index of the transparent entry, which no colour shares.
 pub(super) const CLEAR: u8 = 255;
 const COLOUR_COUNT: usize = CLEAR as usize;
@@ -25,21 +28,15 @@ const DITHER_REACH: f32 = 12.0;
 /// How much the grain of a mix shows, beside an error in its average.
 const GRAIN_VISIBILITY: f32 = 0.05;
 const BAYER: [[u8; 4]; 4] = [[0, 8, 2, 10], [12, 4, 14, 6], [3, 11, 1, 9], [15, 7, 13, 5]];
-const CACHE_BITS: u32 = 18;
-/// A frame's pixels are sorted this many at a time, so that counting them takes little memory.
-const BAND_PIXELS: usize = 1 << 20;
 
 /// Every colour of an animation, with the number of pixels that have it.
 #[derive(Default)]
-pub(super) struct Histogram(BTreeMap<u32, u64>);
+pub(super) struct Histogram(ColourTable<u64>);
 
 impl Histogram {
     pub(super) fn add(&mut self, frame: &RgbaImage) {
-        for band in frame.as_chunks::<4>().0.chunks(BAND_PIXELS) {
-            let packed = |[red, green, blue]: [u8; 3]| u32::from_be_bytes([0, red, green, blue]);
-            let mut colours = Vec::from_iter(band.iter().filter_map(|&pixel| opaque(&pixel.into())).map(packed));
-            colours.sort_unstable();
-            colours.chunk_by(u32::eq).for_each(|run| *self.0.entry(run[0]).or_default() += run.len() as u64);
+        for colour in frame.as_chunks().0.iter().copied().filter_map(opaque) {
+            *self.0.entry(colour) += 1;
         }
     }
 
@@ -53,8 +50,8 @@ impl Histogram {
     /// A swatch for all the colours that differ only in this many of each channel's low bits.
     fn merged(&self, dropped_bits: u32) -> Vec<Swatch> {
         let mut bins: BTreeMap<[u8; 3], (Vec3, f32)> = BTreeMap::new();
-        for (colour, &count) in &self.0 {
-            let ([_, colour @ ..], weight) = (colour.to_be_bytes(), count as f32);
+        for (colour, count) in self.0.iter().filter(|&(_, count)| count > 0) {
+            let weight = count as f32;
             let (sum, total) = bins.entry(colour.map(|channel| channel >> dropped_bits)).or_default();
             (*sum, *total) = (*sum + scaled(colour) * weight, *total + weight);
         }
@@ -63,10 +60,12 @@ impl Histogram {
 }
 
 pub(super) struct Palette {
-    /// Scaled by `VISIBILITY`.
+    /// Scaled by `VISIBILITY`, and sorted by green.
     colours: Vec<Vec3>,
-    /// Recently met colours, by a hash.
-    cache: Vec<Option<([u8; 3], Mix)>>,
+    /// For each entry, those that it may be mixed with.
+    neighbours: Vec<Vec<u8>>,
+    /// Those of the colours that have been met.
+    mixes: ColourTable<Option<Mix>>,
 }
 
 /// Two entries that together stand for a colour.
@@ -91,8 +90,10 @@ impl Palette {
             true => swatches.iter().map(|swatch| swatch.colour).collect(),
             false => with_rare_colours(common_colours(&swatches), &swatches),
         };
-        let colours = colours.into_iter().map(|colour| scaled(unscaled(colour))).collect();
-        Self { colours, cache: vec![None; 1 << CACHE_BITS] }
+        let mut colours: Vec<Vec3> = colours.into_iter().map(|colour| scaled(unscaled(colour))).collect();
+        sort_by_green(&mut colours);
+        let neighbours = (0..colours.len()).map(|entry| neighbours(&colours, entry)).collect();
+        Self { colours, neighbours, mixes: ColourTable::default() }
     }
 
     /// Red, green and blue for each of the 256 entries.
@@ -103,27 +104,23 @@ impl Palette {
     }
 
     pub(super) fn indices(&mut self, image: &RgbaImage) -> Vec<u8> {
-        let index = |(x, y, pixel): (u32, u32, &image::Rgba<u8>)| {
-            let Some(colour) = opaque(pixel) else { return CLEAR };
-            let mix = self.cached_mix(colour);
-            if BAYER[y as usize % 4][x as usize % 4] < mix.share { mix.other } else { mix.nearest }
-        };
-        image.enumerate_pixels().map(index).collect()
+        let mut indices = Vec::with_capacity(image.pixels().len());
+        for (row, thresholds) in image.as_chunks().0.chunks(image.width() as usize).zip(BAYER.iter().cycle()) {
+            indices.extend(row.iter().enumerate().map(|(x, &pixel)| self.index(pixel, thresholds[x % 4])));
+        }
+        indices
     }
 
-    fn cached_mix(&mut self, colour: [u8; 3]) -> Mix {
-        let hash = u32::from_le_bytes([colour[0], colour[1], colour[2], 0]).wrapping_mul(0x9E37_79B1);
-        let slot = &mut self.cache[(hash >> (32 - CACHE_BITS)) as usize];
-        match *slot {
-            Some((cached, mix)) if cached == colour => mix,
-            _ => slot.insert((colour, mix(&self.colours, scaled(colour)))).1,
-        }
+    #[inline]
+    fn index(&mut self, pixel: [u8; 4], threshold: u8) -> u8 {
+        let Some(colour) = opaque(pixel) else { return CLEAR };
+        let mix = self.mixes.entry(colour).get_or_insert_with(|| mix(&self.colours, &self.neighbours, scaled(colour)));
+        std::hint::select_unpredictable(threshold < mix.share, mix.other, mix.nearest)
     }
 }
 
-fn opaque(pixel: &image::Rgba<u8>) -> Option<[u8; 3]> {
-    let [red, green, blue, alpha] = pixel.0;
-    (alpha >= 128).then_some([red, green, blue])
+fn opaque(pixel @ [red, green, blue, _]: [u8; 4]) -> Option<[u8; 3]> {
+    is_opaque(pixel).then_some([red, green, blue])
 }
 
 fn scaled(colour: [u8; 3]) -> Vec3 {
@@ -143,6 +140,7 @@ fn mean(group: &[Swatch]) -> Vec3 {
 fn common_colours(swatches: &[Swatch]) -> Vec<Vec3> {
     let mut colours = split(swatches.to_vec(), COLOUR_COUNT - RARE_COLOUR_COUNT);
     for _ in 0..LLOYD_ROUNDS {
+        sort_by_green(&mut colours);
         let mut groups = vec![Vec::new(); colours.len()];
         for swatch in swatches {
             groups[nearest(&colours, swatch.colour)].push(*swatch);
@@ -154,6 +152,7 @@ fn common_colours(swatches: &[Swatch]) -> Vec<Vec3> {
 
 /// Fills the palette up, each time with the colour that is furthest from any entry.
 fn with_rare_colours(mut colours: Vec<Vec3>, swatches: &[Swatch]) -> Vec<Vec3> {
+    sort_by_green(&mut colours);
     let with_error = |&Swatch { colour, .. }| (colour, colours[nearest(&colours, colour)].distance_squared(colour));
     let mut errors = Vec::from_iter(swatches.iter().map(with_error));
     while colours.len() < COLOUR_COUNT {
@@ -186,27 +185,46 @@ fn split(swatches: Vec<Swatch>, count: usize) -> Vec<Vec3> {
     groups.iter().map(|(group, _)| mean(group)).collect()
 }
 
+fn sort_by_green(colours: &mut [Vec3]) {
+    colours.sort_by(|a, b| a.y.total_cmp(&b.y));
+}
+
+/// The `colours` must be sorted by green. The search goes both ways, until green alone is further off than the best.
 fn nearest(colours: &[Vec3], colour: Vec3) -> usize {
-    // Floats that are not negative sort as their bits do.
-    (0..colours.len()).min_by_key(|&index| colours[index].distance_squared(colour).to_bits()).unwrap_or(0)
+    let (mut best, mut least) = (0, f32::MAX);
+    let mut may_go_on = |&index: &usize| {
+        let way = colours[index] - colour;
+        if way.length_squared() < least {
+            (best, least) = (index, way.length_squared());
+        }
+        way.y * way.y < least
+    };
+    let middle = colours.partition_point(|entry| entry.y < colour.y);
+    (middle..colours.len()).take_while(&mut may_go_on).for_each(drop);
+    (0..middle).rev().take_while(&mut may_go_on).for_each(drop);
+    best
+}
+
+fn neighbours(colours: &[Vec3], entry: usize) -> Vec<u8> {
+    let is_near = |&other: &usize| other != entry && colours[other].distance(colours[entry]) < DITHER_REACH;
+    (0..colours.len()).filter(is_near).map(|other| other as u8).collect()
 }
 
 /// The nearest entry, and the neighbour of it that best makes up the difference.
-fn mix(colours: &[Vec3], colour: Vec3) -> Mix {
+fn mix(colours: &[Vec3], neighbours: &[Vec<u8>], colour: Vec3) -> Mix {
     let nearest = nearest(colours, colour);
     let error = colour - colours[nearest];
     let mut best = Mix { nearest: nearest as u8, other: nearest as u8, share: 0 };
     // A mix costs bytes, so it has to remove most of the error.
     let mut least = error.length_squared() / 4.0;
-    for (other, step) in colours.iter().map(|other| *other - colours[nearest]).enumerate() {
-        if other != nearest && step.length_squared() < DITHER_REACH * DITHER_REACH {
-            let share = (error.dot(step) / step.length_squared()).max(0.0);
-            let grain = share * (1.0 - share) * step.length_squared();
-            let remaining = (error - step * share).length_squared() + GRAIN_VISIBILITY * grain;
-            if remaining < least {
-                least = remaining;
-                best = Mix { other: other as u8, share: (share * 16.0).round() as u8, ..best };
-            }
+    for &other in &neighbours[nearest] {
+        let step = colours[usize::from(other)] - colours[nearest];
+        let share = (error.dot(step) / step.length_squared()).max(0.0);
+        let grain = share * (1.0 - share) * step.length_squared();
+        let remaining = (error - step * share).length_squared() + GRAIN_VISIBILITY * grain;
+        if remaining < least {
+            least = remaining;
+            best = Mix { other, share: (share * 16.0).round() as u8, ..best };
         }
     }
     best
