@@ -22,7 +22,7 @@ struct BlockVertex {
 // a shader that may discard is slower.
 fn is_left_out(alpha: f32, position: vec3f) -> bool {
     let arm = position - globals.peephole.xyz;
-    let direction = normalize(globals.eye - globals.peephole.xyz);
+    let direction = normalize(globals.lighting.eye - globals.peephole.xyz);
     let along = dot(arm, direction);
     let radius = globals.peephole.w * min((along - PEEPHOLE_START) / PEEPHOLE_TAPER, 1.0);
     return alpha < least_alpha || (arm.y > 0.0 && length(arm - direction * along) < radius);

@@ -7,7 +7,7 @@ fn block_vertex(vertex: BlockVertex) -> LowPoint {
     let glow = vec3f(encode(vec3f(BLOCK_GLOW)) * (1.0 - fog(vertex.position).a));
     point.shaded = select(point.shaded * block_openness(vertex), glow, vertex.look.y == 1u);
     point.sunlit = select(point.sunlit * block_openness(vertex), glow, vertex.look.y == 1u);
-    point.in_shadow_map = in_shadow_map(vertex.position + normal * 1.5 * globals.shadow_texel);
+    point.in_shadow_map = in_shadow_map(vertex.position + normal * 1.5 * lighting.shadow_texel);
     return point;
 }
 

@@ -32,16 +32,43 @@ fn depth_of_solids(pixel: vec2f) -> f32 {
     return NEAR_PLANE / max(textureLoad(solid_depth, vec2i(pixel), 0).r, 1e-5);
 }
 
+struct ThicknessPoint {
+    @builtin(position) clip: vec4f,
+    // The view depth, and the one from which the thickness is measured.
+    @location(0) depths: vec2f,
+}
+
+fn thickness_point(corner: Corner) -> ThicknessPoint {
+    let clip = projected(corner.position);
+    return ThicknessPoint(clip, vec2f(clip.w, item.depth));
+}
+
+@vertex
+fn unwrapped_thickness_vertex(vertex: UnwrappedVertex) -> ThicknessPoint {
+    return thickness_point(unwrapped_corner(vertex));
+}
+
+@vertex
+fn smooth_thickness_vertex(vertex: SmoothVertex) -> ThicknessPoint {
+    return thickness_point(smooth_corner(vertex));
+}
+
+@vertex
+fn quad_thickness_vertex(vertex: QuadVertex) -> ThicknessPoint {
+    return thickness_point(quad_corner(vertex));
+}
+
 // Summed over a closed surface, this is the length of the eye's ray inside it, up to the first solid.
 @fragment
-fn thickness_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
-    let depth = min(view_depth(point.position), depth_of_solids(point.clip.xy)) - item.depth;
+fn thickness_fragment(point: ThicknessPoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let depth = min(point.depths.x, depth_of_solids(point.clip.xy)) - point.depths.y;
     return vec4f(select(depth, -depth, is_front));
 }
 
 // What a body lets through to its shadow. Where it faces the sun it is a lens, and gathers light from its rim.
 @fragment
 fn tint_fragment(point: HighPoint) -> @location(0) vec4f {
+    lighting = lighting_at(point);
     let normal = normalize(point.normal);
     let texel = texel(point, normal);
     let hue = sqrt(item.colour / max(brightest(item.colour), 1e-3));
@@ -54,7 +81,7 @@ fn tint_fragment(point: HighPoint) -> @location(0) vec4f {
     } else if is_voxel {
         passed *= 0.5 + 0.5 * brightest(texel.rgb);
     } else {
-        passed *= mix(0.35, 1.15, smoothstep(0.2, 1.0, dot(normal, globals.key_direction)));
+        passed *= mix(0.35, 1.15, smoothstep(0.2, 1.0, dot(normal, lighting.key_direction)));
     }
     passed *= select(1.0 - smoothstep(0.92, 1.0, texel.a), 1.0, paint == TINTED);
     let cover = min(4.0 * texel.a, 1.0) * select(1.0, point.local.z, paint == JELLY);
@@ -152,14 +179,15 @@ fn jelly(texel: vec4f, light: vec3f, thickness: f32, rim: f32) -> Medium {
 
 @fragment
 fn body_fragment(point: HighPoint) -> @location(0) vec4f {
+    lighting = lighting_at(point);
     let flat_normal = normalize(point.normal);
     let texel = texel(point, flat_normal);
-    let to_eye = normalize(globals.eye - point.position);
+    let to_eye = normalize(lighting.eye - point.position);
     let thickness = clamp(textureLoad(thickness_map, vec2i(point.clip.xy), 0).r, THINNEST, 4.0);
     let lights = light_on(point.position, flat_normal);
     let key_share = key_share(point.position, flat_normal);
     // A body gathers the sun's light like a lens, and is bright again on its far side.
-    let gathered = globals.key_colour * LENS * smoothstep(0.35, 1.0, -dot(flat_normal, globals.key_direction));
+    let gathered = lighting.key_colour * LENS * smoothstep(0.35, 1.0, -dot(flat_normal, lighting.key_direction));
     let light = (lights.fill + (lights.key + gathered) * key_share) * openness(point, flat_normal);
 
     var normal: vec3f;

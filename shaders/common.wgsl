@@ -5,13 +5,10 @@ struct Glow {
     colour: vec3f,
 }
 
-struct Globals {
-    clip_from_world: mat4x4f,
+// All that decides the light at a point.
+struct Lighting {
     shadow_from_world: mat4x4f,
     eye: vec3f,
-    // How many ticks before the frame's own the picture is.
-    lag: f32,
-    focus: vec3f,
     fog_start: f32,
     // Towards whichever of the sun and the moon casts the shadows.
     key_direction: vec3f,
@@ -22,23 +19,34 @@ struct Globals {
     ambient: vec3f,
     lawn_patches: f32,
     zenith: vec3f,
-    // 1 as a rule, and 0 while lines must be seen unbent through liquids and jelly.
-    refraction: f32,
-    horizon: vec3f,
-    line_scale: f32,
-    afterglow: vec3f,
-    // The farthest that refraction may reach, in pixels.
-    longest_shift: f32,
-    sun: vec3f,
-    fog_depth: f32,
-    size: vec2f,
     // 1 as a rule, and 0 on the Moon.
     atmosphere: f32,
-    // How far a flowing texture is through its cycle.
-    flow_phase: f32,
+    horizon: vec3f,
+    fog_depth: f32,
+    afterglow: vec3f,
+    sun: vec3f,
+    // Two corners of the part of the tint map that holds any tint.
+    tinted: vec4f,
+    // From the nearest to the focus. Those that are not in use are black.
     glows: array<Glow, 6>,
+}
+
+struct Globals {
+    clip_from_world: mat4x4f,
+    lighting: Lighting,
     // The character who is seen through the blocks, and the radius of that hole, which is mostly 0.
     peephole: vec4f,
+    focus: vec3f,
+    // How many ticks before the frame's own the picture is.
+    lag: f32,
+    size: vec2f,
+    // 1 as a rule, and 0 while lines must be seen unbent through liquids and jelly.
+    refraction: f32,
+    // The farthest that refraction may reach, in pixels.
+    longest_shift: f32,
+    line_scale: f32,
+    // How far a flowing texture is through its cycle.
+    flow_phase: f32,
 }
 
 struct Item {
@@ -65,6 +73,9 @@ struct Item {
 @group(2) @binding(2) var side_texture: texture_2d<f32>;
 @group(2) @binding(3) var side_sampler: sampler;
 @group(3) @binding(0) var occluders: texture_2d<u32>;
+
+// A shader that lights anything sets this first: from `globals`, or for a pixel at high quality, by `lighting_at`.
+var<private> lighting: Lighting;
 
 // The values of `paint`, as `Paint` in `src/render/passes.rs` numbers them.
 const SKIN = 0u;
@@ -94,6 +105,8 @@ override least_alpha: f32;
 override is_translucent: bool;
 override is_faded: bool;
 override is_high_quality: bool;
+// How many of the glows may be in use: 0, 2, 4 or 6.
+override glow_count: u32;
 
 // A linear colour as the target holds it: unchanged at high quality, and ready for the display at low.
 fn stored(colour: vec3f) -> vec3f {

@@ -44,15 +44,20 @@ fn near(uv: vec2f, offset: vec2f) -> vec3f {
     return textureSampleLevel(source, source_sampler, uv + offset / vec2f(textureDimensions(source)), 0.0).rgb;
 }
 
-fn excess(colour: vec3f) -> vec3f {
+fn excess_at(uv: vec2f) -> vec3f {
+    let colour = textureSampleLevel(source, source_sampler, uv, 0.0).rgb;
     let peak = max(brightest(colour), 1e-4);
     return max(colour, vec3f(0.0)) * (clamp(peak - BLOOM_THRESHOLD, 0.0, BLOOM_CEILING) / peak);
 }
 
 @fragment
 fn excess_fragment(point: ScreenPoint) -> @location(0) vec4f {
-    let upper = excess(near(point.vu.yx, vec2f(-0.75, -0.75))) + excess(near(point.vu.yx, vec2f(0.75, -0.75)));
-    let lower = excess(near(point.vu.yx, vec2f(-0.75, 0.75))) + excess(near(point.vu.yx, vec2f(0.75, 0.75)));
+    // The middles of the four quarters of this pixel.
+    let uv = point.vu.yx;
+    let x = vec2f(0.25 * dpdx(uv.x), 0.0);
+    let y = vec2f(0.0, 0.25 * dpdy(uv.y));
+    let upper = excess_at(uv - x - y) + excess_at(uv + x - y);
+    let lower = excess_at(uv - x + y) + excess_at(uv + x + y);
     return vec4f((upper + lower) / 4.0, 1.0);
 }
 

@@ -16,20 +16,17 @@ const CLOTH_SHEEN = 0.4;
 const EMBER = vec2f(0.7, 6.5);
 // How much of a liquid's shine a model of jelly has.
 const WET_SHEEN = 0.25;
-
-struct HighPoint {
-    @builtin(position) clip: vec4f,
-    @location(0) position: vec3f,
-    @location(1) normal: vec3f,
-    // At the centroid, so that a pixel on an edge never reads beyond its picture.
-    @location(2) @interpolate(perspective, centroid) local: vec3f,
-    // The texture coordinates at the pixel's middle, whose derivatives are sound on an edge too.
-    @location(3) uv: vec2f,
-    @location(4) flow: vec4f,
-}
+// An axis adds nothing to a texel that could be seen, if it has less than this share of the heaviest one's weight.
+const LEAST_AXIS_SHARE = 0.004;
 
 fn high_point(corner: Corner) -> HighPoint {
-    return HighPoint(projected(corner.position), corner.position, corner.normal, corner.local, corner.local.xy, vec4f(0.0));
+    var point = lit_point();
+    point.clip = projected(corner.position);
+    point.position = corner.position;
+    point.normal = corner.normal;
+    point.local = corner.local;
+    point.uv = corner.local.xy;
+    return point;
 }
 
 @vertex
@@ -104,25 +101,45 @@ fn texel_at(at: vec3f, normal: vec3f, dx: vec3f, dy: vec3f) -> vec4f {
         return texel_along(normal, is_level(normal), at, dx, dy);
     }
     // A narrow blend, since pixel art turns to mud in a wide one.
-    let weights = pow(abs(normal) + 1e-3, vec3f(12.0));
-    let x = texel_along(vec3f(1.0, 0.0, 0.0), false, at, dx, dy);
-    let y = texel_along(vec3f(0.0, 1.0, 0.0), normal.y > 0.0, at, dx, dy);
-    let z = texel_along(vec3f(0.0, 0.0, 1.0), false, at, dx, dy);
-    return (x * weights.x + y * weights.y + z * weights.z) / (weights.x + weights.y + weights.z);
+    var weights = pow(abs(normal) + 1e-3, vec3f(12.0));
+    let least = LEAST_AXIS_SHARE * brightest(weights);
+    var sum = vec4f(0.0);
+    var total = 0.0;
+    var axis_count = 0;
+    // From the heaviest axis down, since most points need only one. Software cannot skip a branch, but it can end a loop.
+    loop {
+        let weight = brightest(weights);
+        let upright = select(vec3f(0.0, 0.0, 1.0), vec3f(1.0, 0.0, 0.0), weights.x == weight);
+        let axis = select(upright, vec3f(0.0, 1.0, 0.0), weights.y == weight);
+        sum += weight * texel_along(axis, axis.y * normal.y > 0.0, at, dx, dy);
+        total += weight;
+        axis_count++;
+        weights *= 1.0 - axis;
+        continuing {
+            break if axis_count == 3 || brightest(weights) < least;
+        }
+    }
+    return sum / total;
 }
 
-// A texel's linear colour, with its alpha divided out.
+// A texel's linear colour, with its alpha divided out. The curve is within half a level in 255 of `decode`, and takes
+// software a tenth of the time.
 fn albedo(texel: vec4f) -> vec3f {
-    return decode(texel.rgb / max(texel.a, 1e-3));
+    let shown = saturate(texel.rgb * (1.0 / max(texel.a, 1e-3)));
+    return shown * shown * (0.372 + 0.8996 * sqrt(shown) - 0.2716 * shown);
 }
 
 // The share of the key light that reaches a point.
 fn key_share(position: vec3f, normal: vec3f) -> vec3f {
-    var lift = normal * (SHADOW_BLUR + 1.3) * globals.shadow_texel;
-    if paint == CLOTH && dot(normal, globals.key_direction) < 0.0 {
+    var lift = normal * (SHADOW_BLUR + 1.3) * lighting.shadow_texel;
+    if paint == CLOTH && dot(normal, lighting.key_direction) < 0.0 {
         lift = -lift - normal * CLOTH_THICKNESS;
     }
-    let at = in_shadow_map(position + lift);
+    let place = in_shadow_map(position + lift);
+    let outward = abs(2.0 * place.xy - 1.0);
+    let beyond = smoothstep(0.85, 1.0, max(outward.x, outward.y));
+    // The maps are too large for a cache, so lookups whose results are known all go to the same few texels.
+    let at = select(place, vec3f(0.0), beyond == 1.0);
     let step = SHADOW_BLUR / vec2f(textureDimensions(shadow_map)) * vec2f(0.92, 0.38);
     let turned = vec2f(-step.y, step.x);
     var share = vec3f(0.25) * (textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy + step, at.z)
@@ -131,18 +148,19 @@ fn key_share(position: vec3f, normal: vec3f) -> vec3f {
         + textureSampleCompareLevel(shadow_map, shadow_sampler, at.xy - turned, at.z));
     // What casts a tint would otherwise be tinted by itself.
     if paint != CORE && paint != JELLY && paint != LIQUID && paint != GLASS && paint != TINTED {
-        share *= TINT_RANGE * textureSampleLevel(tint_map, smooth_sampler, at.xy, 0.0).rgb;
+        let is_tinted = all(at.xy > lighting.tinted.xy) && all(at.xy < lighting.tinted.zw);
+        let tint = textureSampleLevel(tint_map, smooth_sampler, select(lighting.tinted.xy, at.xy, is_tinted), 0.0).rgb;
+        share *= select(vec3f(1.0), TINT_RANGE * tint, is_tinted);
     }
-    let outward = abs(2.0 * at.xy - 1.0);
-    return mix(share, vec3f(1.0), smoothstep(0.85, 1.0, max(outward.x, outward.y)));
+    return mix(share, vec3f(1.0), beyond);
 }
 
 // The sun through cloth. A dye lets more through than it throws back, so even a dark lining glows in its own hue.
 fn shining_through(albedo: vec3f, normal: vec3f, to_eye: vec3f) -> vec3f {
     let dye = albedo * inverseSqrt(max(brightest(albedo), 1e-3));
-    let straight = max(-dot(to_eye, globals.key_direction), 0.0);
-    let behind = smoothstep(0.0, 0.8, -dot(normal, globals.key_direction));
-    return dye * globals.key_colour * (CLOTH_TRANSLUCENCY * behind * (1.0 + straight * straight));
+    let straight = max(-dot(to_eye, lighting.key_direction), 0.0);
+    let behind = smoothstep(0.0, 0.8, -dot(normal, lighting.key_direction));
+    return dye * lighting.key_colour * (CLOTH_TRANSLUCENCY * behind * (1.0 + straight * straight));
 }
 
 // Threads catch the light where the cloth turns from the eye, which outlines the crest of each fold.
@@ -152,21 +170,31 @@ fn sheen(albedo: vec3f, normal: vec3f, to_eye: vec3f) -> vec3f {
 
 // What a wet surface mirrors of the sky and the ground.
 fn surroundings(direction: vec3f) -> vec3f {
-    let ground = (globals.ambient + globals.key_colour) * vec3f(0.2, 0.34, 0.24);
+    let ground = (lighting.ambient + lighting.key_colour) * vec3f(0.2, 0.34, 0.24);
     return mix(ground, 1.35 * air(direction), smoothstep(-0.7, -0.05, direction.y));
+}
+
+fn glint_of(glow: Glow, position: vec3f, mirrored: vec3f) -> vec3f {
+    // A pond is level all over, so a broad glint would cover the whole of it.
+    let is_pond = paint == LIQUID && !is_voxel;
+    let way = glow.position - position;
+    let apart = length(way) + 1e-3;
+    let glint = pow(max(dot(mirrored, way) / apart, 1e-4), select(30.0, 160.0, is_pond)) * select(1.0, 0.12, is_pond);
+    return glow.colour * (glint / (1.0 + 0.5 * apart));
 }
 
 // The images of the sun and of any glows in a wet surface.
 fn glints(position: vec3f, mirrored: vec3f, key_share: vec3f) -> vec3f {
-    let towards = max(dot(mirrored, globals.key_direction), 1e-4);
-    var light = globals.key_colour * key_share * (7.0 * pow(towards, 70.0) + 0.25 * pow(towards, 8.0));
-    // A pond is level all over, so a broad glint would cover the whole of it.
-    let is_pond = paint == LIQUID && !is_voxel;
-    for (var index = 0u; index < glow_count(); index++) {
-        let way = globals.glows[index].position - position;
-        let apart = length(way) + 1e-3;
-        let glint = pow(max(dot(mirrored, way) / apart, 1e-4), select(30.0, 160.0, is_pond)) * select(1.0, 0.12, is_pond);
-        light += globals.glows[index].colour * glint / (1.0 + 0.5 * apart);
+    let towards = max(dot(mirrored, lighting.key_direction), 1e-4);
+    var light = lighting.key_colour * key_share * (7.0 * pow(towards, 70.0) + 0.25 * pow(towards, 8.0));
+    if glow_count > 0u {
+        light += glint_of(lighting.glows[0], position, mirrored) + glint_of(lighting.glows[1], position, mirrored);
+    }
+    if glow_count > 2u {
+        light += glint_of(lighting.glows[2], position, mirrored) + glint_of(lighting.glows[3], position, mirrored);
+    }
+    if glow_count > 4u {
+        light += glint_of(lighting.glows[4], position, mirrored) + glint_of(lighting.glows[5], position, mirrored);
     }
     return light;
 }
@@ -199,6 +227,7 @@ fn openness(point: HighPoint, normal: vec3f) -> f32 {
 
 @fragment
 fn surface_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    lighting = lighting_at(point);
     let normal = normalize(point.normal) * select(-1.0, 1.0, is_front || paint == PLANT);
     let texel = texel(point, normal);
     let openness = openness(point, normal);
@@ -212,7 +241,7 @@ fn surface_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> 
     let light = light_on(point.position, normal);
     let key_share = key_share(point.position, normal);
     var colour = vec4f(albedo * (light.fill + light.key * key_share), 1.0);
-    let to_eye = normalize(globals.eye - point.position);
+    let to_eye = normalize(lighting.eye - point.position);
     if paint == CLOTH {
         // Some light comes through even in a shadow, from the bright sky around the sun.
         let through = shining_through(albedo, normal, to_eye) * mix(vec3f(0.25), vec3f(1.0), key_share);
@@ -222,7 +251,7 @@ fn surface_fragment(point: HighPoint, @builtin(front_facing) is_front: bool) -> 
         let mirrored = reflect(-to_eye, normal);
         let wetness = WET_SHEEN * point.local.z;
         // Light goes a little way into jelly, and comes out again in its colour.
-        let inner = albedo * globals.ambient * (point.local.z - 1.0) * 0.2;
+        let inner = albedo * lighting.ambient * (point.local.z - 1.0) * 0.2;
         let mirror = wetness * (0.02 + fresnel(normal, to_eye));
         colour = vec4f(mix(colour.rgb + inner, surroundings(mirrored), mirror) + 0.5 * wetness * glints(point.position, mirrored, key_share), 1.0);
     }

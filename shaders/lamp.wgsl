@@ -20,7 +20,8 @@ struct LampPoint {
 }
 
 fn lamp_point(vertex: LampVertex, lift: f32) -> LampPoint {
-    let side = sign(dot(globals.eye - item.placement[3].xyz, item.placement[2].xyz));
+    lighting = globals.lighting;
+    let side = sign(dot(lighting.eye - item.placement[3].xyz, item.placement[2].xyz));
     let position = placed(vec3f(vertex.local, lift * side));
     let fog = fog(position);
     // The field has no bound near a blob's centre, but its inverse interpolates well.

@@ -35,23 +35,23 @@ fn smooth_noise(at: vec2f) -> f32 {
 
 fn lawn(at: vec2f, strength: f32) -> vec3f {
     let patches = mix(vec3f(0.76, 0.84, 0.94), vec3f(1.28, 1.12, 0.92), smooth_noise(at / LAWN_PATCH_WIDTH));
-    let grass = LAWN * mix(vec3f(1.0), patches, strength * globals.lawn_patches);
-    return mix(vec3f(mix(1.0, patches.g, strength)), grass, globals.atmosphere);
+    let grass = LAWN * mix(vec3f(1.0), patches, strength * lighting.lawn_patches);
+    return mix(vec3f(mix(1.0, patches.g, strength)), grass, lighting.atmosphere);
 }
 
 // The clear sky in a direction. Below the horizon it is the colour of the fog.
 fn air(direction: vec3f) -> vec3f {
     let rise = max(direction.y, 0.0);
-    let towards = 0.5 + 0.5 * dot(direction, globals.sun);
+    let towards = 0.5 + 0.5 * dot(direction, lighting.sun);
     let afterglow = towards * towards * exp(-4.5 * rise) + 0.2 * exp(-12.0 * rise);
-    return mix(globals.zenith, globals.horizon, exp(-5.0 * rise)) + globals.afterglow * afterglow;
+    return mix(lighting.zenith, lighting.horizon, exp(-5.0 * rise)) + lighting.afterglow * afterglow;
 }
 
 // The fog's colour at a point, and how much of the point it hides to the eye.
 fn fog(position: vec3f) -> vec4f {
-    let way = position - globals.eye;
+    let way = position - lighting.eye;
     let level = vec3f(way.x, 0.0, way.z) / (length(way) + 1e-4);
-    return vec4f(air(level), smoothstep(0.0, globals.fog_depth, length(way) - globals.fog_start));
+    return vec4f(air(level), smoothstep(0.0, lighting.fog_depth, length(way) - lighting.fog_start));
 }
 
 // The game's fixed factor for each face of a block.
@@ -59,40 +59,46 @@ fn face_shade(normal: vec3f) -> f32 {
     return dot(normal * normal, vec3f(0.6, select(0.5, 1.0, normal.y > 0.0), 0.8));
 }
 
-// Those that are not in use are black. The count is no uniform, since Mesa's software Vulkan driver compiles a shader
-// anew whenever it is bound if a uniform decides its loops or branches.
-fn glow_count() -> u32 {
-    return select(4u, 6u, is_high_quality);
-}
-
 // The eye adapts as the daylight fails, and so whatever shines seems brighter.
 fn glow_gain() -> f32 {
-    return mix(2.2, 1.3, smoothstep(0.15, 0.39, globals.ambient.g));
+    return mix(2.2, 1.3, smoothstep(0.15, 0.39, lighting.ambient.g));
 }
 
+fn light_of(glow: Glow, position: vec3f, normal: vec3f) -> vec3f {
+    let way = glow.position - position;
+    let squared = dot(way, way) + 1e-4;
+    let within = max(1.0 - squared * (1.0 / (GLOW_REACH * GLOW_REACH)), 0.0);
+    // A glow is as wide as a tank, so its light wraps a little way around things.
+    let apart = sqrt(squared);
+    let facing = max(0.25 * apart + 0.75 * dot(normal, way), 0.0);
+    return glow.colour * (facing * within * within / (apart * (1.6 + 0.22 * squared)));
+}
+
+// The glows are written out, since software indexes an array separately for each pixel or vertex.
 fn glow_light(position: vec3f, normal: vec3f) -> vec3f {
-    var light = vec3f(0.0);
-    for (var index = 0u; index < glow_count(); index++) {
-        let way = globals.glows[index].position - position;
-        let squared = dot(way, way) + 1e-4;
-        let within = max(1.0 - squared / (GLOW_REACH * GLOW_REACH), 0.0);
-        // A glow is as wide as a tank, so its light wraps a little way around things.
-        let facing = max(0.25 + 0.75 * dot(normal, way) * inverseSqrt(squared), 0.0);
-        light += globals.glows[index].colour * (facing * within * within / (1.6 + 0.22 * squared));
+    if glow_count == 0u {
+        return vec3f(0.0);
+    }
+    var light = light_of(lighting.glows[0], position, normal) + light_of(lighting.glows[1], position, normal);
+    if glow_count > 2u {
+        light += light_of(lighting.glows[2], position, normal) + light_of(lighting.glows[3], position, normal);
+    }
+    if glow_count > 4u && is_high_quality {
+        light += light_of(lighting.glows[4], position, normal) + light_of(lighting.glows[5], position, normal);
     }
     light *= glow_gain();
-    return light / (1.0 + brightest(light) / BRIGHTEST_GLOW);
+    return light * (BRIGHTEST_GLOW / (BRIGHTEST_GLOW + brightest(light)));
 }
 
 fn light_on(position: vec3f, normal: vec3f) -> Light {
-    let facing = dot(normal, globals.key_direction);
-    let to_eye = normalize(globals.eye - position);
-    var fill = globals.ambient * face_shade(normal);
+    let facing = dot(normal, lighting.key_direction);
+    let to_eye = normalize(lighting.eye - position);
+    var fill = lighting.ambient * face_shade(normal);
     // Rising faster than the cosine, so that the faces of a block are near the game's brightness at most hours.
     var key = max(facing, 0.0) * 1.45 / (0.55 + abs(facing));
     if paint == SKIN || paint == CLOTH || paint == CORE || paint == WET {
-        fill = mix(fill, globals.ambient, 0.5);
-        fill = mix(fill, vec3f(fill.g), 0.6 * (1.0 - globals.starlight)) * CHARACTER_FILL;
+        fill = mix(fill, lighting.ambient, 0.5);
+        fill = mix(fill, vec3f(fill.g), 0.6 * (1.0 - lighting.starlight)) * CHARACTER_FILL;
         key = max(facing, 0.0) * 0.92 / (0.1 + abs(facing));
     }
     if paint == CLOTH {
@@ -104,7 +110,7 @@ fn light_on(position: vec3f, normal: vec3f) -> Light {
     }
     if paint == CORE || paint == JELLY || paint == LIQUID || paint == TINTED {
         // Light scatters inside these, and comes out on every side.
-        fill = mix(fill, globals.ambient * CHARACTER_FILL, 0.5);
+        fill = mix(fill, lighting.ambient * CHARACTER_FILL, 0.5);
         key = mix(key, 0.75, select(0.5, 0.25, paint == LIQUID));
     }
     if paint == TERRAIN && !is_voxel {
@@ -112,12 +118,12 @@ fn light_on(position: vec3f, normal: vec3f) -> Light {
         fill *= 0.65 + 0.55 * max(dot(normal, to_eye), 0.0);
         key = max(facing, 0.0);
     }
-    return Light(fill + glow_light(position, normal), globals.key_colour * key);
+    return Light(fill + glow_light(position, normal), lighting.key_colour * key);
 }
 
 // Where a point is in the shadow map, and its depth there.
 fn in_shadow_map(position: vec3f) -> vec3f {
-    let clip = globals.shadow_from_world * vec4f(position, 1.0);
+    let clip = lighting.shadow_from_world * vec4f(position, 1.0);
     return vec3f(clip.xy * vec2f(0.5, -0.5) + 0.5, clip.z);
 }
 
@@ -130,6 +136,7 @@ struct ShadePoint {
 
 @vertex
 fn shade_vertex(vertex: UnwrappedVertex) -> ShadePoint {
+    lighting = globals.lighting;
     let corner = unwrapped_corner(vertex);
     return ShadePoint(projected(corner.position), corner.local.z * (1.0 - fog(corner.position).a));
 }

@@ -25,13 +25,14 @@ struct LowPoint {
 }
 
 fn shine(corner: Corner) -> vec3f {
-    let to_eye = normalize(globals.eye - corner.position);
-    let glint = pow(max(dot(corner.normal, normalize(to_eye + globals.key_direction)), 1e-4), 40.0);
+    let to_eye = normalize(lighting.eye - corner.position);
+    let glint = pow(max(dot(corner.normal, normalize(to_eye + lighting.key_direction)), 1e-4), 40.0);
     let glancing = 1.0 - min(abs(dot(corner.normal, to_eye)), 1.0);
-    return (0.5 * glint * globals.key_colour + 0.3 * glancing * glancing * glancing * globals.horizon) * (1.0 - item.emission);
+    return (0.5 * glint * lighting.key_colour + 0.3 * glancing * glancing * glancing * lighting.horizon) * (1.0 - item.emission);
 }
 
 fn low_point(corner: Corner) -> LowPoint {
+    lighting = globals.lighting;
     var lit_normal = corner.normal;
     if paint == LIQUID && is_translucent && !is_voxel {
         // Shading each bump would make it look solid. Its shine shows its form.
@@ -61,9 +62,9 @@ fn low_point(corner: Corner) -> LowPoint {
     if paint == WET {
         added += shine(corner) * kept * 0.4 * corner.local.z;
     }
-    var lift = corner.normal * 1.5 * globals.shadow_texel;
+    var lift = corner.normal * 1.5 * lighting.shadow_texel;
     if paint != GROUND && paint != MASONRY && paint != TERRAIN && paint != PLANT {
-        lift = globals.key_direction * SELF_SHADOW_GAP;
+        lift = lighting.key_direction * SELF_SHADOW_GAP;
     }
     return LowPoint(
         projected(corner.position),
@@ -82,7 +83,7 @@ fn low_point(corner: Corner) -> LowPoint {
 fn unwrapped_vertex(vertex: UnwrappedVertex) -> LowPoint {
     var corner = unwrapped_corner(vertex);
     // The middle of a far pane is large and all but unseen, so it shrinks to a point.
-    if paint == GLASS && corner.local.z == 0.0 && dot(corner.normal, globals.eye - corner.position) < -1e-3 {
+    if paint == GLASS && corner.local.z == 0.0 && dot(corner.normal, globals.lighting.eye - corner.position) < -1e-3 {
         corner.position = vec3f(0.0);
     }
     return low_point(corner);

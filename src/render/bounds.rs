@@ -95,6 +95,13 @@ impl Patch {
         (self.max - self.min) / 2.0
     }
 
+    /// Its top left and bottom right corners in a picture of this `size`, with a `margin` of pixels.
+    pub(super) fn in_pixels(self, size: Vec2, margin: f32) -> [Vec2; 2] {
+        let pixel = |x: f32, y: f32| (Vec2::new(x, -y).clamp(Vec2::NEG_ONE, Vec2::ONE) + 1.0) / 2.0 * size;
+        let corners = [pixel(self.min.x, self.max.y) - margin, pixel(self.max.x, self.min.y) + margin];
+        corners.map(|corner| corner.clamp(Vec2::ZERO, size))
+    }
+
     pub(super) fn union(self, other: Self) -> Self {
         Self { min: self.min.min(other.min), max: self.max.max(other.max) }
     }

@@ -118,7 +118,8 @@ impl Finish {
         };
         self.gpu.queue.write_buffer(&self.uniform.0, 0, bytemuck::bytes_of(&uniform));
         self.prepare(picture.detail.is_high_quality);
-        let scene = self.shaders.source(scene);
+        let is_scaled = picture.detail.scale != 1.0;
+        let scene = if is_scaled { self.shaders.source(scene) } else { self.shaders.unfiltered_source(scene) };
         let bloom = self.bloom.as_ref().map_or(&scene, |bloom| &bloom.levels[bloom.levels.len() - BLOOM_LEVELS].1);
         if let Some(pipelines) = &self.pipelines[usize::from(picture.detail.is_high_quality)] {
             let pipeline = &pipelines[usize::from(picture.settings.background != Background::Sky)];
@@ -130,7 +131,8 @@ impl Finish {
 impl Bloom {
     fn new(gpu: &Gpu, shaders: &ScreenShaders, size: UVec2) -> Self {
         let longest = size.max_element() as f32;
-        let count = ((longest / COARSEST_BLOOM).log2().round() as usize).max(BLOOM_LEVELS);
+        // The finest level has at least a quarter of the scene's side, so that its four lookups miss no pixel.
+        let count = ((longest / (2.0 * COARSEST_BLOOM)).log2().ceil() as usize).max(BLOOM_LEVELS);
         let level = |doublings: usize| {
             let size = size.as_vec2() * (COARSEST_BLOOM * (1 << doublings) as f32 / longest);
             let view = gpu.canvas(size.round().as_uvec2().max(UVec2::ONE), LIGHT_FORMAT);

@@ -71,10 +71,16 @@ impl Gpu {
 
     fn open(adapter: wgpu::Adapter) -> Result<Self> {
         let limits = wgpu::Limits::downlevel_webgl2_defaults().using_resolution(adapter.limits());
-        let wgpu::Limits { max_buffer_size, max_texture_array_layers, .. } = adapter.limits();
+        let wgpu::Limits { max_buffer_size, max_texture_array_layers, max_inter_stage_shader_variables, .. } =
+            adapter.limits();
         let timestamps = wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES;
         let request = adapter.request_device(&wgpu::DeviceDescriptor {
-            required_limits: wgpu::Limits { max_buffer_size, max_texture_array_layers, ..limits },
+            required_limits: wgpu::Limits {
+                max_buffer_size,
+                max_texture_array_layers,
+                max_inter_stage_shader_variables,
+                ..limits
+            },
             required_features: adapter.features() & timestamps,
             ..Default::default()
         });

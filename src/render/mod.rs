@@ -54,7 +54,7 @@ use passes::Key;
 use plan::Plan;
 use recorder::{Canvas, Recorder, Stopwatch};
 use targets::{TargetSpec, Targets};
-use uniforms::Globals;
+use uniforms::{Globals, MOST_GLOWS};
 
 /// What the tint map holds where nothing tints the light.
 const NO_TINT: Color = Color { r: 0.5, g: 0.5, b: 0.5, a: 1.0 };
@@ -133,6 +133,7 @@ impl Renderer {
         if std::mem::replace(&mut self.is_prepared[usize::from(is_high_quality)], true) {
             return;
         }
+        self.resources.pipelines.allow_glows(MOST_GLOWS);
         for key in Key::all(is_high_quality) {
             self.resources.pipelines.get(key);
         }
@@ -164,10 +165,12 @@ impl Renderer {
 
         resources.upload_geometry_and_textures(picture);
         let peephole = Peephole::new(picture.frame, picture.view.camera);
-        let globals = Globals::new(picture, &resources.textures, spec.shadow_size, peephole);
+        let mut globals = Globals::new(picture, &resources.textures, spec.shadow_size, peephole);
+        let plan = Plan::new(picture, globals.shadow_from_world, peephole, |item| resources.uploads.bounds(item));
+        globals.tint(plan.tinted, spec.shadow_size);
         gpu.queue.write_buffer(&targets.eye_globals, 0, bytemuck::bytes_of(&globals));
         gpu.queue.write_buffer(&targets.sun_globals, 0, bytemuck::bytes_of(&globals.seen_from_sun()));
-        let plan = Plan::new(picture, globals.shadow_from_world, peephole, |item| resources.uploads.bounds(item));
+        resources.pipelines.allow_glows(globals.glow_count());
         resources.upload_items(picture, &globals, &plan.opacities);
 
         let recorder = Recorder::new(gpu, self.stopwatch.as_mut());
@@ -218,13 +221,21 @@ impl<'a> Passes<'a> {
         }
     }
 
+    /// It is needed only as far as refraction looks from the bodies.
+    fn draw_solid_depth(&mut self) {
+        let Some(bodies) = self.plan.refracted.filter(|_| self.plan.layers.len() > 1) else { return };
+        let Targets { spec, solid_depth, groups, .. } = self.targets;
+        let [start, end] = bodies.in_pixels(spec.size.as_vec2(), uniforms::longest_shift(&self.picture.view) + 1.0);
+        let (start, end) = (start.as_uvec2(), end.ceil().as_uvec2());
+        let mut pass = self.recorder.begin("thickness", None, Some((solid_depth, NEW_DEPTH)));
+        pass.set_scissor_rect(start.x, start.y, end.x.saturating_sub(start.x), end.y.saturating_sub(start.y));
+        self.resources.encode(self.picture, &self.plan.depths, &groups.solid_depth, &mut pass);
+    }
+
     /// Gives the texture that the scene ends up in.
     fn draw_layers(&mut self) -> &'a TextureView {
-        let Targets { scenes, multisampled, solid_depth, thickness, groups, .. } = self.targets;
-        if self.plan.layers.len() > 1 {
-            let mut pass = self.recorder.begin("thickness", None, Some((solid_depth, NEW_DEPTH)));
-            self.resources.encode(self.picture, &self.plan.depths, &groups.solid_depth, &mut pass);
-        }
+        let Targets { scenes, multisampled, thickness, groups, .. } = self.targets;
+        self.draw_solid_depth();
         for (index, layer) in self.plan.layers.iter().enumerate() {
             if index > 0 {
                 let mut pass = self.recorder.begin("thickness", Some(Canvas::cleared(thickness, Color::BLACK)), None);

@@ -166,6 +166,7 @@ impl Key {
     /// The names of its vertex and fragment shaders.
     pub(super) fn entry_points(self) -> (&'static str, Option<&'static str>) {
         let is_depth = matches!(self.pass, Pass::Depth | Pass::CutoutDepth | Pass::Nearest);
+        let is_thickness = self.pass == Pass::Thickness;
         let vertex = match (self.shape, self.paint) {
             (Shape::Unwrapped, Paint::Shade) => "shade_vertex",
             (Shape::Unwrapped, _) if is_depth => "unwrapped_depth_vertex",
@@ -173,6 +174,9 @@ impl Key {
             (Shape::Quads, _) if is_depth => "quad_depth_vertex",
             (Shape::Blocks, _) if is_depth => "block_depth_vertex",
             (Shape::Blocks, _) => "block_vertex",
+            (Shape::Unwrapped, _) if is_thickness => "unwrapped_thickness_vertex",
+            (Shape::Smooth, _) if is_thickness => "smooth_thickness_vertex",
+            (Shape::Quads, _) if is_thickness => "quad_thickness_vertex",
             (Shape::Smooth, _) if self.is_flowing => "flowing_smooth_vertex",
             (Shape::Quads, _) if self.is_flowing => "flowing_quad_vertex",
             (Shape::Unwrapped, _) => "unwrapped_vertex",
@@ -203,7 +207,7 @@ impl Key {
     }
 
     /// The values of the overrides in `shaders/common.wgsl`.
-    pub(super) fn constants(self) -> [(&'static str, f64); 7] {
+    pub(super) fn constants(self, glow_count: usize) -> [(&'static str, f64); 8] {
         let least_alpha = match self.pass {
             Pass::CutoutDepth | Pass::Cutout => 0.5,
             Pass::Body if self.paint == Paint::Tinted => 0.1,
@@ -218,6 +222,7 @@ impl Key {
             ("is_translucent", f64::from(matches!(self.pass, Pass::FarSide | Pass::Body | Pass::NearSide))),
             ("is_faded", f64::from(self.pass == Pass::Faded)),
             ("is_high_quality", f64::from(self.is_high_quality)),
+            ("glow_count", glow_count as f64),
         ]
     }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use wgpu::{BindingType, TextureFormat, VertexStepMode, vertex_attr_array};
 
 use super::passes::{Key, Pass, Shape};
+use super::software::carries_lighting;
 use super::{Gpu, shaders};
 
 pub(super) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -62,12 +63,31 @@ pub(super) struct Pipelines {
     /// What low quality draws into.
     format: TextureFormat,
     made: HashMap<Key, wgpu::RenderPipeline>,
+    /// How many glows they give the light of. Each costs every pixel some time, even while it is black.
+    glow_count: usize,
+    pub(super) carries_lighting: bool,
 }
 
 impl Pipelines {
     pub(super) fn new(gpu: &Gpu, layouts: &Layouts, format: TextureFormat) -> Self {
         let layout = gpu.pipeline_layout(&[&layouts.frame, &layouts.item, &layouts.textures, &layouts.occluders]);
-        Self { gpu: gpu.clone(), modules: [None, None], layout, format, made: HashMap::new() }
+        Self {
+            gpu: gpu.clone(),
+            modules: [None, None],
+            layout,
+            format,
+            made: HashMap::new(),
+            glow_count: 0,
+            carries_lighting: carries_lighting(gpu),
+        }
+    }
+
+    /// The number only grows, and in pairs, so that the pipelines are seldom made again.
+    pub(super) fn allow_glows(&mut self, count: usize) {
+        if count > self.glow_count {
+            self.glow_count = count.next_multiple_of(2);
+            self.made.clear();
+        }
     }
 
     #[cfg(test)]
@@ -86,8 +106,8 @@ impl Pipelines {
 
     fn make(&mut self, key: Key) -> wgpu::RenderPipeline {
         let module = self.modules[usize::from(key.is_high_quality)]
-            .get_or_insert_with(|| self.gpu.shader(shaders::scene(key.is_high_quality)));
-        let constants = &key.constants();
+            .get_or_insert_with(|| self.gpu.shader(&shaders::scene(key.is_high_quality, self.carries_lighting)));
+        let constants = &key.constants(self.glow_count);
         let compilation_options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let ((vertex_entry, fragment_entry), (buffers, topology)) =
             (key.entry_points(), key.shape.layout(key.is_flowing));

@@ -45,6 +45,10 @@ pub(super) struct Plan {
     pub(super) opacities: Vec<f32>,
     pub(super) shadows: Vec<Draw>,
     pub(super) tints: Vec<Draw>,
+    /// What the tints may cover of their map, if there are any.
+    pub(super) tinted: Option<Patch>,
+    /// What the bodies that refract may cover of the picture.
+    pub(super) refracted: Option<Patch>,
     /// The depth of the solids, for bodies that refract. It is empty when there are none.
     pub(super) depths: Vec<Draw>,
     /// The first holds the solids and whatever else needs no backdrop. Low quality has no other.
@@ -90,9 +94,15 @@ impl Plan {
                 facings: viewpoint.facings(item.placement, bounds),
             };
             let shadow_draw = |pass| draw(pass, !is_high_quality, sun);
-            match shadow.filter(|_| picture.settings.shadows && bounds.patch(shadow_from_world).is_some()) {
-                Some(Pass::Tint) => plan.tints.push(shadow_draw(Pass::Tint)),
-                other => plan.shadows.extend(other.map(shadow_draw)),
+            match shadow
+                .filter(|_| picture.settings.shadows)
+                .and_then(|pass| Some((pass, bounds.patch(shadow_from_world)?)))
+            {
+                Some((Pass::Tint, patch)) => {
+                    plan.tints.push(shadow_draw(Pass::Tint));
+                    plan.tinted = Some(plan.tinted.unwrap_or(patch).union(patch));
+                }
+                other => plan.shadows.extend(other.map(|(pass, _)| shadow_draw(pass))),
             }
             // A line is as wide from afar as from near, so no box in the world holds it.
             let patch =
@@ -116,9 +126,14 @@ impl Plan {
         }
         // Like draws go together, since every change of pipeline or texture costs.
         let textures = |draw: &Draw| draw.item.and_then(|index| items[index].material.textures());
-        for draws in [&mut solids, &mut plan.shadows] {
-            draws.sort_by_key(|draw| (draw.key, textures(draw)));
-        }
+        plan.shadows.sort_by_key(|draw| (draw.key, textures(draw)));
+        // The nearest chunks go first, so that what they hide is not shaded.
+        let distance =
+            |draw: &Draw| draw.item.map(|index| items[index].anchor.distance(picture.view.camera.eye).to_bits());
+        solids
+            .sort_by_key(|draw| (draw.key, textures(draw), distance(draw).filter(|_| draw.key.paint == Paint::Blocks)));
+        let bodies = translucents.iter().filter(|part| part.draw.key.pass == Pass::Body);
+        plan.refracted = bodies.map(|body| body.patch).reduce(Patch::union);
         plan.layers = layers::arrange(translucents, picture.view.camera.eye);
         if plan.layers.len() > 1 {
             plan.depths = solids.iter().filter_map(|draw| draw.in_pass(draw.key.pass.depth_only())).collect();

@@ -12,6 +12,7 @@ pub(super) struct ScreenShaders {
     source: wgpu::BindGroupLayout,
     pub(super) uniform: wgpu::BindGroupLayout,
     sampler: wgpu::Sampler,
+    unfiltered_sampler: wgpu::Sampler,
 }
 
 /// One of those shaders, with all that a pipeline needs to know of it.
@@ -49,6 +50,7 @@ impl ScreenShaders {
             source: gpu.layout(&[PICTURE, SAMPLER]),
             uniform: gpu.layout(&[uniform(false)]),
             sampler: gpu.smooth_sampler(None),
+            unfiltered_sampler: gpu.device.create_sampler(&Default::default()),
         }
     }
 
@@ -59,7 +61,7 @@ impl ScreenShaders {
 
     /// Binds a texture that is copied pixel for pixel.
     pub(super) fn unfiltered_source(&self, view: &wgpu::TextureView) -> wgpu::BindGroup {
-        self.gpu.bind(&self.source, &[TextureView(view), Sampler(&self.gpu.device.create_sampler(&Default::default()))])
+        self.gpu.bind(&self.source, &[TextureView(view), Sampler(&self.unfiltered_sampler)])
     }
 
     pub(super) fn pipeline(&self, shader: ScreenShader) -> wgpu::RenderPipeline {

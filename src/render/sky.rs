@@ -12,8 +12,9 @@ use super::Gpu;
 use crate::mesh::Mesh;
 
 const DOME_SECTORS: u32 = 24;
-/// The heights of the dome's rings. They crowd at the horizon, where the colour changes fastest.
-const DOME_RINGS: [f32; 10] = [-1.0, 0.0, 0.04, 0.09, 0.16, 0.25, 0.37, 0.55, 0.8, 1.0];
+/// The heights of the dome's rings. They crowd at the horizon, where the colour changes fastest. The shader
+/// moves the lowest to the edge of the ground.
+const DOME_RINGS: [f32; 10] = [-0.5, 0.0, 0.04, 0.09, 0.16, 0.25, 0.37, 0.55, 0.8, 1.0];
 const STAR_COUNT: usize = 700;
 const SUN_HALF_WIDTH: f32 = 0.06;
 const MOON_HALF_WIDTH: f32 = 0.045;

@@ -1,6 +1,7 @@
-//! What keeps Mesa's software driver busy on every core. A graphics card needs none of it.
+//! What keeps Mesa's software driver quick, and busy on every core. A graphics card needs none of it.
 
 use super::Gpu;
+use super::shaders::SOFTWARE_VARYINGS;
 
 /// The driver is told to fill what it has whenever this many more triangles have been drawn.
 const BATCH_TRIANGLES: usize = 10_000;
@@ -39,6 +40,11 @@ impl Batcher {
         }
         self.triangles += triangles;
     }
+}
+
+/// Whether vertices should carry the lighting to their pixels, as `shaders/point_software.wgsl` explains.
+pub(super) fn carries_lighting(gpu: &Gpu) -> bool {
+    gpu.is_software() && gpu.device.limits().max_inter_stage_shader_variables >= SOFTWARE_VARYINGS
 }
 
 /// The driver allocates and frees several megabytes for each picture. glibc would return them to the system every time,

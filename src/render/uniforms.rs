@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Mat4, UVec3, Vec2, Vec3, Vec3Swizzles, Vec4, vec3, vec4};
 
 use super::Picture;
+use super::bounds::Patch;
 use super::daylight::Daylight;
 use super::texture_cache::TextureCache;
 use crate::scene::camera::View;
@@ -30,7 +31,7 @@ const BUILD_FOG_DEPTH: f32 = 6.0;
 const LINE_REFERENCE_HEIGHT: f32 = 720.0;
 /// A flowing texture starts afresh after this many ticks, as in `shaders/geometry.wgsl`.
 const FLOW_TICKS: u64 = 36;
-const MOST_GLOWS: usize = 6;
+pub(super) const MOST_GLOWS: usize = 6;
 const LAMP_LIGHT: Vec3 = vec3(1.0, 0.24, 0.2);
 /// The light of a glow of strength 1, close to it.
 const GLOW_BRIGHTNESS: f32 = 3.4;
@@ -45,8 +46,6 @@ pub(super) struct Globals {
     clip_from_world: Mat4,
     pub(super) shadow_from_world: Mat4,
     eye: Vec3,
-    lag: f32,
-    focus: Vec3,
     fog_start: f32,
     key_direction: Vec3,
     shadow_texel: f32,
@@ -55,19 +54,23 @@ pub(super) struct Globals {
     ambient: Vec3,
     lawn_patches: f32,
     zenith: Vec3,
-    refraction: f32,
-    horizon: Vec3,
-    line_scale: f32,
-    afterglow: Vec3,
-    longest_shift: f32,
-    sun: Vec3,
-    fog_depth: f32,
-    size: Vec2,
     atmosphere: f32,
-    flow_phase: f32,
+    horizon: Vec3,
+    fog_depth: f32,
+    afterglow: Vec4,
+    sun: Vec4,
+    tinted: [Vec2; 2],
     /// The position and the colour of each.
     glows: [[Vec4; 2]; MOST_GLOWS],
     peephole: Vec4,
+    focus: Vec3,
+    lag: f32,
+    size: Vec2,
+    refraction: f32,
+    longest_shift: f32,
+    line_scale: f32,
+    flow_phase: f32,
+    padding: [f32; 2],
 }
 
 /// How many pixels away from a pixel of the whole picture refraction may look.
@@ -105,9 +108,9 @@ impl Globals {
             refraction: (!explains).into(),
             horizon: palette.horizon,
             line_scale: ((view.whole_size.y / LINE_REFERENCE_HEIGHT).max(1.0) * picture.detail.scale).max(1.0),
-            afterglow: palette.afterglow,
+            afterglow: palette.afterglow.extend(0.0),
             longest_shift: longest_shift(view) * picture.detail.scale,
-            sun,
+            sun: sun.extend(0.0),
             fog_depth: FOG_DEPTH + BUILD_FOG_DEPTH * build_radius,
             flow_phase: ((picture.frame.tick % FLOW_TICKS) as f32 - picture.lag) / FLOW_TICKS as f32,
             peephole: peephole.subject.extend(peephole.radius),
@@ -119,6 +122,16 @@ impl Globals {
             *slot = glow.map(|vector| vector.extend(0.0));
         }
         globals
+    }
+
+    /// Tells the shaders which part of the tint map has been drawn on. Its filter reaches a texel beyond that.
+    pub(super) fn tint(&mut self, patch: Option<Patch>, shadow_size: u32) {
+        let size = Vec2::splat(shadow_size as f32);
+        self.tinted = patch.map_or([Vec2::ZERO; 2], |patch| patch.in_pixels(size, 1.0).map(|corner| corner / size));
+    }
+
+    pub(super) fn glow_count(&self) -> usize {
+        self.glows.iter().rposition(|[_, colour]| *colour != Vec4::ZERO).map_or(0, |last| last + 1)
     }
 
     /// The same, as the sun sees it.

@@ -5,6 +5,7 @@ use glam::Vec2;
 use image::RgbaImage;
 
 use super::{Easel, scene};
+use crate::render::uniforms::MOST_GLOWS;
 use crate::render::{Gpu, Offscreen, Overlay};
 use crate::scene::camera::{Camera, View};
 use crate::world::settings::Settings;
@@ -37,6 +38,7 @@ fn a_lost_device_is_noticed_and_a_new_one_carries_on() {
     show(&mut overlay, &context, &["Some"]);
     show(&mut overlay, &context, &["Some", "new glyphs"]);
     let before = draw_under(&mut easel, &mut overlay).unwrap();
+    assert!(draw_under(&mut easel, &mut overlay).unwrap() == before, "a picture without a pass keeps the panel");
 
     gpu.device.destroy();
     assert!(gpu.wait().is_err() && gpu.is_lost());
@@ -78,6 +80,19 @@ fn a_panel_that_is_patched_equals_one_that_is_painted_whole() {
         show(&mut fresh, &fresh_context, lines);
         let [patched, whole] = [&mut kept, &mut fresh].map(|overlay| draw_under(&mut easel, overlay).unwrap());
         assert!(patched.iter().zip(whole.iter()).all(|(a, b)| a.abs_diff(*b) <= 1), "{lines:?}");
+    }
+}
+
+#[test]
+fn the_shaders_of_a_graphics_card_with_room_for_every_glow_give_the_same_picture() {
+    let (mut usual, mut plain) = (Easel::new(), Easel::new());
+    let pipelines = &mut plain.offscreen.renderer.resources.pipelines;
+    pipelines.carries_lighting = false;
+    pipelines.allow_glows(MOST_GLOWS);
+    for preset in ["scene = 'slime'", "scene = 'lamp'", "format = 2"] {
+        let (frame, settings) = scene(&format!("{preset}\nview = {{ quality = 'high', time = 18.3 }}"));
+        let [usual, plain] = [&mut usual, &mut plain].map(|easel| easel.draw(&frame, &settings, [192, 128]));
+        assert!(usual.iter().zip(plain.iter()).all(|(a, b)| a.abs_diff(*b) <= 2), "{preset}");
     }
 }
 

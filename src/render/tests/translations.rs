@@ -11,6 +11,7 @@ use naga::{Module, ShaderStage};
 use crate::render::passes::Key;
 use crate::render::screen_pass::ScreenShader;
 use crate::render::shaders;
+use crate::render::uniforms::MOST_GLOWS;
 
 /// The oldest that wgpu's GL back end runs on.
 const GLSL_VERSIONS: [glsl::Version; 2] = [glsl::Version::new_gles(300), glsl::Version::Desktop(330)];
@@ -55,11 +56,14 @@ impl Translations {
 #[test]
 fn every_shader_becomes_hlsl_msl_and_valid_glsl() {
     let mut translations = Translations::default();
-    for is_high_quality in [false, true] {
-        let scene = parse(shaders::scene(is_high_quality));
+    for (is_high_quality, carries_lighting) in [(false, false), (true, false), (true, true)] {
+        let scene = parse(&shaders::scene(is_high_quality, carries_lighting));
         for key in Key::all(is_high_quality) {
             let (vertex, fragment) = key.entry_points();
-            fragment.into_iter().chain([vertex]).for_each(|entry| translations.add(&scene, entry, &key.constants()));
+            fragment
+                .into_iter()
+                .chain([vertex])
+                .for_each(|entry| translations.add(&scene, entry, &key.constants(MOST_GLOWS)));
         }
         let finish = parse(shaders::FINISH);
         for format in [wgpu::TextureFormat::Rgba8Unorm, wgpu::TextureFormat::Rgba8UnormSrgb] {
