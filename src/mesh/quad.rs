@@ -6,6 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
+use super::greedy;
 use super::scratch::at_least;
 use crate::field::Brick;
 
@@ -98,13 +99,14 @@ impl QuadList {
 /// One task of a blocky mesher, with its working memory.
 #[derive(Debug, Default)]
 pub(super) struct Part {
-    pub(super) faces: Range<usize>,
+    pub(super) axes: Range<usize>,
     pub(super) slab: Brick,
     pub(super) quads: QuadList,
     pub(super) masks: Vec<u64>,
+    pub(super) greedy: Option<Box<greedy::Scratch>>,
 }
 
-/// Runs the tasks, each of which is some faces of a slab, in parallel. Their results replace `quads`, in order.
+/// Runs the tasks, each of which is a slab's faces along some axes, in parallel. Their results replace `quads`, in order.
 pub(super) fn collect(
     tasks: impl Iterator<Item = (Range<usize>, Brick)> + Clone,
     parts: &mut Vec<Part>,
@@ -118,14 +120,14 @@ pub(super) fn collect(
         let part = &mut parts[0];
         std::mem::swap(&mut part.quads.buffer, quads);
         for task in tasks {
-            (part.faces, part.slab) = task;
+            (part.axes, part.slab) = task;
             run(part);
         }
         std::mem::swap(&mut part.quads.buffer, quads);
         quads.truncate(part.quads.len);
         return;
     }
-    parts.iter_mut().zip(tasks).for_each(|(part, task)| (part.faces, part.slab) = task);
+    parts.iter_mut().zip(tasks).for_each(|(part, task)| (part.axes, part.slab) = task);
     parts.par_iter_mut().with_max_len(1).for_each(|part| {
         // Neighbouring parts share a cache line, which threads would fight over at every quad.
         let mut own = std::mem::take(part);

@@ -20,7 +20,7 @@ const BURST: usize = 4;
 
 pub(super) fn mesh(inside: &BitGrid, brick: Brick, parts: &mut Vec<Part>, quads: &mut Vec<Quad>) {
     let slabs = brick.slabs(2, CELLS_PER_TASK.div_ceil(brick.size().x * brick.size().y));
-    let tasks = slabs.map(|slab| (0..FACE_COUNT, slab));
+    let tasks = slabs.map(|slab| (0..3, slab));
     collect(tasks, parts, quads, |part| dispatch!(simd::level(), simd => mesh_slab(simd, inside, part.slab, part)));
 }
 
