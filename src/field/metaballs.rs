@@ -1,14 +1,14 @@
 //! The metaball field: the sum over blobs of radius² / distance², after Blinn's blobby models.
 //!
 //! [`Metaballs::value`] is the definition. [`Metaballs::values`] does the same operations in the same order on many
-//! points at once, and so gives the same bits on every processor. The kernels that place and shade vertices
-//! rearrange the sum, and agree with it only to rounding.
+//! points at once, and so gives the same bits on every processor.
 
 use fearless_simd::{dispatch, f32x16, prelude::*};
 use glam::{UVec3, Vec3};
 use rayon::prelude::*;
 
-use super::{BitGrid, Edges, Field, Interpolation, LANES, low_bits, taylor};
+use super::nearby::Nearby;
+use super::{BitGrid, Field, Interpolation, LANES, Probe, low_bits, taylor};
 use crate::physics::simd;
 
 /// The most blobs in one field.
@@ -21,7 +21,7 @@ pub(super) const SOFTENING: f32 = 1e-12;
 const LEAST_STRENGTH: f32 = 1e-20;
 
 /// One over the square of the compact falloff's reach, which is two radii.
-const INVERSE_REACH_SQUARED: f32 = 0.25;
+pub(super) const INVERSE_REACH_SQUARED: f32 = 0.25;
 
 /// Makes the compact falloff 1 at one radius, as the inverse square is.
 const COMPACT_GAIN: f32 = 1.0 / ((1.0 - INVERSE_REACH_SQUARED) * (1.0 - INVERSE_REACH_SQUARED));
@@ -67,12 +67,26 @@ impl Ball {
         }
     }
 
-    /// The offsets of points from the centre, and their softened squared lengths.
+    /// Whether it can add anything to the box from `low` to `high` under the compact falloff.
     #[inline(always)]
-    fn offsets<S: Simd>(&self, points: &[f32x16<S>; 3]) -> ([f32x16<S>; 3], f32x16<S>) {
-        let [x, y, z] = [points[0] - self.centre.x, points[1] - self.centre.y, points[2] - self.centre.z];
-        ([x, y, z], x.mul_add(x, y.mul_add(y, z.mul_add(z, SOFTENING))))
+    pub(super) fn reaches(&self, low: Vec3, high: Vec3) -> bool {
+        /// Covers the rounding of a squared distance.
+        const SLACK: f32 = 1.001;
+        let gap = self.centre.distance_squared(self.centre.clamp(low, high));
+        gap * INVERSE_REACH_SQUARED <= self.strength.abs() * SLACK
     }
+}
+
+/// One blob's term under the compact falloff, at many distances.
+#[inline(always)]
+pub(super) fn compact_values<S: Simd, V: SimdFloat<S, Element = f32>>(
+    simd: S,
+    strength: f32,
+    distance_squared: V,
+) -> V {
+    let strength = V::splat(simd, strength);
+    let window = (strength.abs() - distance_squared * INVERSE_REACH_SQUARED).max(0.0);
+    window * window * COMPACT_GAIN / (distance_squared * strength)
 }
 
 /// The field of a set of blobs.
@@ -114,13 +128,9 @@ impl Metaballs {
         for ball in &self.balls {
             let [x, y, z] = [points[0] - ball.centre.x, points[1] - ball.centre.y, points[2] - ball.centre.z];
             let distance_squared = x * x + (y * y + z * z + SOFTENING);
-            let strength = f32x16::splat(simd, ball.strength);
             sum += match self.falloff {
-                Falloff::InverseSquare => strength / distance_squared,
-                Falloff::Compact => {
-                    let window = (strength.abs() - distance_squared * INVERSE_REACH_SQUARED).max(0.0);
-                    window * window * COMPACT_GAIN / (distance_squared * strength)
-                }
+                Falloff::InverseSquare => f32x16::splat(simd, ball.strength) / distance_squared,
+                Falloff::Compact => compact_values(simd, ball.strength, distance_squared),
             };
         }
         sum
@@ -144,52 +154,6 @@ impl Metaballs {
             chunk.copy_from_slice(&self.values(simd, &[x, y, z]).as_slice()[..chunk.len()]);
         }
     }
-
-    /// The inverse-square field at two sets of points. Division is the slow step, so two blobs share one.
-    #[inline(always)]
-    fn paired_values<S: Simd>(&self, simd: S, points: &[[f32x16<S>; 3]; 2]) -> [f32x16<S>; 2] {
-        let mut sums = [f32x16::splat(simd, 0.0); 2];
-        for pair in self.balls.chunks(2) {
-            let (first, second) = (&pair[0], pair.get(1).unwrap_or(&Ball::NOTHING));
-            for (sum, points) in sums.iter_mut().zip(points) {
-                let (a, b) = (first.offsets(points).1, second.offsets(points).1);
-                *sum += b.mul_add(first.strength, a * second.strength) / (a * b);
-            }
-        }
-        sums
-    }
-
-    /// A positive multiple of the gradient.
-    #[inline(always)]
-    fn gradients<S: Simd>(&self, simd: S, points: &[f32x16<S>; 3]) -> [f32x16<S>; 3] {
-        let mut sum = [f32x16::splat(simd, 0.0); 3];
-        match self.falloff {
-            Falloff::InverseSquare => {
-                for pair in self.balls.chunks(2) {
-                    let (first, second) = (&pair[0], pair.get(1).unwrap_or(&Ball::NOTHING));
-                    let ((first_offset, a), (second_offset, b)) = (first.offsets(points), second.offsets(points));
-                    let shared = (a * b).recip();
-                    let (over_a, over_b) = (shared * b, shared * a);
-                    add_scaled(&mut sum, &first_offset, over_a * over_a * first.strength);
-                    add_scaled(&mut sum, &second_offset, over_b * over_b * second.strength);
-                }
-            }
-            Falloff::Compact => {
-                for ball in &self.balls {
-                    let (offset, distance_squared) = ball.offsets(points);
-                    let ratio = distance_squared.recip() * ball.strength.abs();
-                    let slope = (ratio * ratio - INVERSE_REACH_SQUARED * INVERSE_REACH_SQUARED).max(0.0);
-                    add_scaled(&mut sum, &offset, slope * ball.strength.recip());
-                }
-            }
-        }
-        [-sum[0], -sum[1], -sum[2]]
-    }
-}
-
-#[inline(always)]
-fn add_scaled<S: Simd>(sum: &mut [f32x16<S>; 3], vector: &[f32x16<S>; 3], scale: f32x16<S>) {
-    *sum = [vector[0].mul_add(scale, sum[0]), vector[1].mul_add(scale, sum[1]), vector[2].mul_add(scale, sum[2])];
 }
 
 /// 0, 1, 2 and so on.
@@ -224,27 +188,15 @@ impl MetaballGrid<'_> {
         (cells + 0.5) / self.cells as f32
     }
 
-    #[inline(always)]
-    fn points_along<S: Simd>(&self, edges: &Edges<S>, along: f32x16<S>) -> [f32x16<S>; 3] {
-        let mut cells: [f32x16<S>; 3] = [edges.from[0].to_float(), edges.from[1].to_float(), edges.from[2].to_float()];
-        cells[edges.axis] += along;
-        [self.coordinates(cells[0]), self.coordinates(cells[1]), self.coordinates(cells[2])]
-    }
-
     /// Marks a slab by the plain formula. Blobs that cannot reach a block add exactly zero there, and are skipped.
     #[inline(always)]
     fn classify_compact<S: Simd>(&self, simd: S, first_layer: usize, words: &mut [u64]) {
-        /// Covers the rounding of a squared distance.
-        const SLACK: f32 = 1.001;
         let (side, words_per_row) = (self.cells as usize, self.cells.div_ceil(64) as usize);
         let mut near = Metaballs { balls: Vec::with_capacity(self.field.balls.len()), falloff: Falloff::Compact };
         for (left, bottom) in block_corners(side) {
             let corner = Vec3::new(left as f32, bottom as f32, first_layer as f32);
             let (low, high) = (self.position(corner), self.position(corner + (BLOCK - 1) as f32));
-            near.replace_balls(self.field.balls.iter().copied().filter(|ball| {
-                let gap = ball.centre.distance_squared(ball.centre.clamp(low, high));
-                gap * INVERSE_REACH_SQUARED <= ball.strength.abs() * SLACK
-            }));
+            near.replace_balls(self.field.balls.iter().copied().filter(|ball| ball.reaches(low, high)));
             if near.balls.is_empty() && self.threshold > 0.0 {
                 continue;
             }
@@ -303,18 +255,12 @@ impl Field for MetaballGrid<'_> {
         );
     }
 
-    #[inline(always)]
-    fn ends<S: Simd>(&self, simd: S, edges: &Edges<S>) -> [f32x16<S>; 2] {
-        let from = self.points_along(edges, f32x16::splat(simd, 0.0));
-        let to = self.points_along(edges, f32x16::splat(simd, 1.0));
-        match self.field.falloff {
-            Falloff::InverseSquare => self.field.paired_values(simd, &[from, to]),
-            Falloff::Compact => [self.field.values(simd, &from), self.field.values(simd, &to)],
-        }
+    fn has_local_probes(&self) -> bool {
+        Nearby::pays_in(self)
     }
 
     #[inline(always)]
-    fn gradient<S: Simd>(&self, simd: S, edges: &Edges<S>, along: f32x16<S>) -> [f32x16<S>; 3] {
-        self.field.gradients(simd, &self.points_along(edges, along))
+    fn probe<S: Simd>(&self, simd: S, block: UVec3) -> impl Probe {
+        Nearby::new(simd, *self, block)
     }
 }

@@ -2,6 +2,8 @@
 
 mod bits;
 mod metaballs;
+mod nearby;
+mod series;
 mod splat;
 mod stored;
 mod taylor;
@@ -9,7 +11,7 @@ mod taylor;
 pub(crate) mod tests;
 pub(crate) mod volume;
 
-use fearless_simd::{Simd, f32x16, i32x16};
+use fearless_simd::{f32x16, i32x16, prelude::*};
 use glam::UVec3;
 
 pub(crate) use bits::{BitGrid, Brick, low_bits, threshold_row};
@@ -19,6 +21,9 @@ pub(crate) use stored::StoredField;
 
 /// How many samples a kernel takes at once. Narrower processors split each operation.
 pub(crate) const LANES: usize = 16;
+
+/// The side of the blocks in which a field is probed. They start at its multiples.
+pub(crate) const PROBE_SIDE: u32 = 16;
 
 /// What the 3D meshers ask of a field. A sample is inside when it is at or above the threshold.
 pub(crate) trait Field: Sync {
@@ -33,11 +38,27 @@ pub(crate) trait Field: Sync {
     /// Sizes `inside` to this field and marks the samples that are inside.
     fn classify(&self, inside: &mut BitGrid);
 
-    /// The samples at the two ends of each edge. For an edge that leaves the grid, any value will do.
-    fn ends<S: Simd>(&self, simd: S, edges: &Edges<S>) -> [f32x16<S>; 2];
+    /// Whether it pays to probe the field a block at a time.
+    fn has_local_probes(&self) -> bool {
+        false
+    }
 
-    /// Some positive multiple of the gradient, the share `along` of the way along each edge.
-    fn gradient<S: Simd>(&self, simd: S, edges: &Edges<S>, along: f32x16<S>) -> [f32x16<S>; 3];
+    /// Prepares for the edges that leave the samples of one block, or of the whole grid if probes are not local.
+    fn probe<S: Simd>(&self, simd: S, block: UVec3) -> impl Probe;
+}
+
+/// A field that is ready to say where vertices go.
+pub(crate) trait Probe {
+    /// Where the surface crosses each edge. For an edge that leaves the grid or the block, any answer will do.
+    fn crossings<S: Simd>(&self, simd: S, edges: &Edges<S>) -> Crossings<S>;
+}
+
+/// Where the field meets the threshold on some edges.
+pub(crate) struct Crossings<S: Simd> {
+    /// The share of the way along each edge.
+    pub(crate) along: f32x16<S>,
+    /// Some positive multiple of the gradient there.
+    pub(crate) gradient: [f32x16<S>; 3],
 }
 
 /// Parallel edges of the grid. Each joins the sample `from`, which may be at -1, to the next one along `axis`.
@@ -68,5 +89,15 @@ impl Interpolation {
         };
         let known = from.is_finite() & to.is_finite() & !along.is_nan();
         if known { along.clamp(Self::END_GAP, 1.0 - Self::END_GAP) } else { 0.5 }
+    }
+
+    /// The same for the two ends of several edges.
+    #[inline(always)]
+    fn crossings<S: Simd>(self, [from, to]: [f32x16<S>; 2], threshold: f32) -> f32x16<S> {
+        let (simd, from, to, mut along) = (from.simd, from.to_array(), to.to_array(), [0.0; LANES]);
+        for lane in 0..LANES {
+            along[lane] = self.crossing(from[lane], to[lane], threshold);
+        }
+        f32x16::load_array(simd, along)
     }
 }

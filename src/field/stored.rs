@@ -8,7 +8,7 @@ use glam::UVec3;
 use rayon::prelude::*;
 
 use super::bits::{threshold_rows, threshold_word};
-use super::{BitGrid, Brick, Edges, Field, Interpolation, LANES};
+use super::{BitGrid, Brick, Crossings, Edges, Field, Interpolation, LANES, Probe};
 use crate::physics::simd;
 
 /// Fewer samples than this are not worth handing to another thread.
@@ -93,32 +93,15 @@ impl<'a> StoredField<'a> {
         }
         values
     }
-}
 
-impl Field for StoredField<'_> {
-    fn size(&self) -> UVec3 {
-        self.size
-    }
-
-    fn threshold(&self) -> f32 {
-        self.threshold
-    }
-
-    fn interpolation(&self) -> Interpolation {
-        Interpolation::Linear
-    }
-
-    fn classify(&self, inside: &mut BitGrid) {
-        inside.reshape(self.size);
-        self.reclassify(inside.whole(), inside);
-    }
-
+    /// The samples at the two ends of each edge.
     #[inline(always)]
     fn ends<S: Simd>(&self, simd: S, edges: &Edges<S>) -> [f32x16<S>; 2] {
         let [from, to] = self.gather(&[self.locate(edges, 0).1.to_array(), self.locate(edges, 1).1.to_array()]);
         [f32x16::load_array(simd, from), f32x16::load_array(simd, to)]
     }
 
+    /// The gradient, the share `along` of the way along each edge.
     #[inline(always)]
     fn gradient<S: Simd>(&self, simd: S, edges: &Edges<S>, along: f32x16<S>) -> [f32x16<S>; 3] {
         let (size, zero) = (self.size.as_ivec3(), f32x16::splat(simd, 0.0));
@@ -141,5 +124,37 @@ impl Field for StoredField<'_> {
             gradient[pair % 3] += rise * weight;
         }
         gradient
+    }
+}
+
+impl Field for StoredField<'_> {
+    fn size(&self) -> UVec3 {
+        self.size
+    }
+
+    fn threshold(&self) -> f32 {
+        self.threshold
+    }
+
+    fn interpolation(&self) -> Interpolation {
+        Interpolation::Linear
+    }
+
+    fn classify(&self, inside: &mut BitGrid) {
+        inside.reshape(self.size);
+        self.reclassify(inside.whole(), inside);
+    }
+
+    #[inline(always)]
+    fn probe<S: Simd>(&self, _: S, _: UVec3) -> impl Probe {
+        *self
+    }
+}
+
+impl Probe for StoredField<'_> {
+    #[inline(always)]
+    fn crossings<S: Simd>(&self, simd: S, edges: &Edges<S>) -> Crossings<S> {
+        let along = self.interpolation().crossings(self.ends(simd, edges), self.threshold);
+        Crossings { along, gradient: self.gradient(simd, edges, along) }
     }
 }

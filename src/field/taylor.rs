@@ -4,13 +4,14 @@
 //! distance d has a series in t = R/d whose n-th term is at most (n + 1) tⁿ of its value at the box's centre. The
 //! far blobs are folded into one quadratic, and the terms left out are summed into a bound on its error. A box whose
 //! bounds clear the threshold is filled or skipped whole. In the others each sample gets the quadratic plus the few
-//! near blobs, and a sample that lands within the error of the threshold is settled by the plain formula.
+//! near blobs, and a sample that lands within the error of the threshold is settled by the plain formula. Boxes
+//! come in two sizes, blocks and their leaves, and the leaves share one quadratic for the most distant blobs.
 //!
 //! The result is exactly that of the plain formula, because the bounds allow for the rounding on both sides. Only
 //! the time depends on the tuned constants.
 
-use fearless_simd::{f32x16, prelude::*, u32x16};
-use glam::Vec3;
+use fearless_simd::{f32x16, prelude::*};
+use glam::{Vec3, Vec3Swizzles};
 
 use super::metaballs::{BLOCK, SOFTENING, block_corners, lane_numbers};
 use super::{Ball, LANES, MAX_BALLS, MetaballGrid, low_bits};
@@ -24,7 +25,14 @@ const STRIPS: usize = LEAF * LEAF / LANES;
 
 /// The error that a blob may add and still count as far, as a share of the threshold, times the box's side.
 /// Lower means more near blobs, and higher more doubtful samples. Tuned for 64³ to 256³ with 64 to 256 blobs.
-const TOLERANCE: f32 = 0.03;
+const TOLERANCE: f32 = 0.04;
+
+/// The share of a block's tolerance within which a blob is distant, and is expanded once for all the block's leaves.
+const DISTANT_SHARE: f32 = 1.0 / 32.0;
+
+/// With fewer blobs or cells than these, too few blobs are distant to pay for that.
+const FEWEST_SHARING_BALLS: usize = 64;
+const FEWEST_SHARING_CELLS: usize = 128;
 
 /// Near blobs that share one division. The product of more squared distances could underflow.
 const GROUP: usize = 3;
@@ -35,14 +43,20 @@ pub(super) fn classify<S: Simd>(simd: S, grid: &MetaballGrid, first_layer: usize
     let side = grid.cells as usize;
     let size = [side, side, words.len() / (side * side.div_ceil(64))];
     let mut slab = Slab { grid, first_layer, size, words, doubts: [[0.0; LANES]; 3], doubt_count: 0 };
-    let (mut all, mut near) = (Columns::default(), Columns::default());
+    let (mut all, mut middle, mut near) = (Columns::default(), Columns::default(), Columns::default());
     all.fill(&grid.field.balls);
+    let shares_distant = all.count >= FEWEST_SHARING_BALLS && side >= FEWEST_SHARING_CELLS;
 
     for (x, y) in block_corners(side) {
-        let block = Estimate::new(simd, grid, slab.cell([x, y, 0]), BLOCK, &all, &mut near).verdict();
+        let block = Estimate::new(simd, grid, slab.cell([x, y, 0]), BLOCK, &Sources::only(&all), &mut near).verdict();
         if block == Some(false) {
             continue;
         }
+        let sources = if block.is_none() && shares_distant {
+            Sources::for_leaves(simd, grid, slab.cell([x, y, 0]), &all, &mut middle)
+        } else {
+            Sources::only(&all)
+        };
         for octant in 0..8 {
             let corner = [x + LEAF * (octant & 1), y + LEAF * (octant >> 1 & 1), LEAF * (octant >> 2)];
             if (0..3).any(|axis| corner[axis] >= size[axis]) {
@@ -50,11 +64,11 @@ pub(super) fn classify<S: Simd>(simd: S, grid: &MetaballGrid, first_layer: usize
             }
             let mut marks = Marks { inside: [u64::MAX; LEAF], doubtful: [0; LEAF] };
             if block.is_none() {
-                let leaf = Estimate::new(simd, grid, slab.cell(corner), LEAF, &all, &mut near);
+                let leaf = Estimate::new(simd, grid, slab.cell(corner), LEAF, &sources, &mut near);
                 match leaf.verdict() {
                     Some(false) => continue,
                     Some(true) => {}
-                    None => marks = sample_leaf(simd, grid, slab.cell(corner), &leaf, &near),
+                    None => marks = sample_leaf(simd, grid, slab.cell(corner), &leaf, &sources, &near),
                 }
             }
             slab.write(simd, corner, &marks);
@@ -64,6 +78,7 @@ pub(super) fn classify<S: Simd>(simd: S, grid: &MetaballGrid, first_layer: usize
 }
 
 /// Blobs as four arrays: x, y, z and strength. A vector's worth of [`Ball::NOTHING`] follows the last.
+#[repr(C, align(64))]
 struct Columns {
     columns: [[f32; MAX_BALLS + LANES]; 4],
     count: usize,
@@ -85,6 +100,21 @@ impl Columns {
         self.finish(balls.len());
     }
 
+    /// Takes the blobs of `all` whose bits are set.
+    #[inline(always)]
+    fn pick(&mut self, all: &Self, bits: &[u64]) {
+        let mut count = 0;
+        for (word, &bits) in bits[..all.count.div_ceil(64)].iter().enumerate() {
+            for index in SetBits(bits & low_bits((all.count - 64 * word) as u32)) {
+                for (column, source) in self.columns.iter_mut().zip(&all.columns) {
+                    column[count] = source[64 * word + index];
+                }
+                count += 1;
+            }
+        }
+        self.finish(count);
+    }
+
     #[inline(always)]
     fn finish(&mut self, count: usize) {
         self.count = count;
@@ -94,19 +124,21 @@ impl Columns {
         }
     }
 
+    /// Vectors of the processor's own width, since sums over wider ones would not fit in its registers.
     #[inline(always)]
-    fn load<S: Simd>(&self, simd: S, first: usize) -> [f32x16<S>; 4] {
-        let ([x, y, z, strength], range) = (&self.columns, first..first + LANES);
+    fn load<S: Simd>(&self, simd: S, first: usize) -> [S::f32s; 4] {
+        let ([x, y, z, strength], range) = (&self.columns, first..first + S::f32s::LEN);
         [
-            f32x16::from_slice(simd, &x[range.clone()]),
-            f32x16::from_slice(simd, &y[range.clone()]),
-            f32x16::from_slice(simd, &z[range.clone()]),
-            f32x16::from_slice(simd, &strength[range]),
+            S::f32s::from_slice(simd, &x[range.clone()]),
+            S::f32s::from_slice(simd, &y[range.clone()]),
+            S::f32s::from_slice(simd, &z[range.clone()]),
+            S::f32s::from_slice(simd, &strength[range]),
         ]
     }
 }
 
 /// The sum of the far blobs, as a quadratic in the offset from a box's centre.
+#[derive(Clone, Copy, Default)]
 struct Quadratic {
     constant: f32,
     linear: Vec3,
@@ -120,10 +152,68 @@ struct Quadratic {
     carved: f32,
 }
 
+impl Quadratic {
+    /// Adds `other`, from whose centre this one's is at `offset`. Its error is left out, since that grows differently.
+    #[inline(always)]
+    fn add_shifted(&mut self, other: &Self, offset: Vec3) {
+        let from_cross = other.cross.zxy() * offset.yzx() + other.cross.yzx() * offset.zxy();
+        let curvature = other.square * offset + 0.5 * from_cross;
+        self.constant += other.constant + (other.linear + curvature).dot(offset);
+        self.linear += other.linear + 2.0 * curvature;
+        self.square += other.square;
+        self.cross += other.cross;
+        self.carved += other.carved;
+    }
+}
+
+/// The box round some samples.
+#[derive(Clone, Copy)]
+struct Bounds {
+    centre: Vec3,
+    half: f32,
+    radius_squared: f32,
+    /// The error that a blob may add and still count as far.
+    tolerance: f32,
+}
+
+impl Bounds {
+    /// For `side` samples from `corner` along each axis.
+    #[inline(always)]
+    fn new(grid: &MetaballGrid, corner: Vec3, side: usize) -> Self {
+        /// Covers the rounding of the samples' positions.
+        const SLACK: f32 = 1e-6;
+        let cell_size = 1.0 / grid.cells as f32;
+        let half = 0.5 * (side - 1) as f32 * cell_size + SLACK;
+        let tolerance = TOLERANCE * grid.threshold * side as f32 * cell_size;
+        Self { centre: (corner + 0.5 * side as f32) * cell_size, half, radius_squared: 3.0 * half * half, tolerance }
+    }
+}
+
+/// What the field in a box is made of: some blobs, and perhaps the quadratic of the others over a larger box.
+struct Sources<'a> {
+    balls: &'a Columns,
+    distant: Option<(Quadratic, Bounds)>,
+}
+
+impl<'a> Sources<'a> {
+    #[inline(always)]
+    fn only(balls: &'a Columns) -> Self {
+        Self { balls, distant: None }
+    }
+
+    /// Folds up the blobs that are distant from the block at `corner`, and copies the rest to `middle`.
+    #[inline(always)]
+    fn for_leaves<S: Simd>(simd: S, grid: &MetaballGrid, corner: Vec3, all: &Columns, middle: &'a mut Columns) -> Self {
+        let mut block = Bounds::new(grid, corner, BLOCK);
+        block.tolerance *= DISTANT_SHARE;
+        let distant = expand(simd, block, all, middle);
+        Self { balls: middle, distant: Some((distant, block)) }
+    }
+}
+
 /// What is known about the field in one box.
 struct Estimate {
-    centre: Vec3,
-    radius_squared: f32,
+    bounds: Bounds,
     far: Quadratic,
     /// The most by which rounding can move a value that is close to the threshold.
     rounding: f32,
@@ -140,28 +230,28 @@ impl Estimate {
         grid: &MetaballGrid,
         corner: Vec3,
         side: usize,
-        all: &Columns,
+        sources: &Sources,
         near: &mut Columns,
     ) -> Self {
-        /// Covers the rounding of the samples' positions.
-        const SLACK: f32 = 1e-6;
-        let cell_size = 1.0 / grid.cells as f32;
-        let centre = (corner + 0.5 * side as f32) * cell_size;
-        let half = 0.5 * (side - 1) as f32 * cell_size + SLACK;
-        let radius_squared = 3.0 * half * half;
-        let tolerance = TOLERANCE * grid.threshold * side as f32 * cell_size;
-
-        let far = expand(simd, centre, radius_squared, tolerance, all, near);
+        /// Allows for the operations that do not grow in number with the blobs.
+        const OTHER_ROUNDINGS: usize = 128;
+        let bounds @ Bounds { centre, half, .. } = Bounds::new(grid, corner, side);
+        let mut far = expand(simd, bounds, sources.balls, near);
+        let mut error = far.error;
+        if let Some((distant, block)) = &sources.distant {
+            far.add_shifted(distant, centre - block.centre);
+            error += distant.error;
+        }
         let [near_low, near_high, near_carved] = bound(simd, centre, half, near);
         // Each addition, here and in the plain formula, can lose half an ulp of the sum of the terms' magnitudes.
         let magnitude = grid.threshold + 2.0 * (far.carved + near_carved);
-        let rounding = (all.count + 96) as f32 * f32::EPSILON * magnitude;
+        let rounding = (grid.field.balls.len() + OTHER_ROUNDINGS) as f32 * f32::EPSILON * magnitude;
 
-        let swing = (far.linear.abs() + far.cross.abs() * half).element_sum() * half + far.error + rounding;
+        let swing = (far.linear.abs() + far.cross.abs() * half).element_sum() * half + error + rounding;
         let (middle, square) = (far.constant - grid.threshold, far.square * half * half);
         let low = middle + near_low + square.min(Vec3::ZERO).element_sum() - swing;
         let high = middle + near_high + square.max(Vec3::ZERO).element_sum() + swing;
-        Self { centre, radius_squared, far, rounding, low, high }
+        Self { bounds, far, rounding, low, high }
     }
 
     /// Whether the whole box is inside, if it is all on one side.
@@ -171,53 +261,43 @@ impl Estimate {
     }
 }
 
-/// Folds the far blobs into a quadratic about `centre`, and copies the rest to `near`.
+/// Folds the far blobs into a quadratic about the box's centre, and copies the rest to `near`.
 #[inline(always)]
-fn expand<S: Simd>(
-    simd: S,
-    centre: Vec3,
-    radius_squared: f32,
-    tolerance: f32,
-    all: &Columns,
-    near: &mut Columns,
-) -> Quadratic {
-    let zero = f32x16::splat(simd, 0.0);
-    let (mut constant, mut error, mut carved) = (zero, zero, zero);
+fn expand<S: Simd>(simd: S, bounds: Bounds, all: &Columns, near: &mut Columns) -> Quadratic {
+    let Bounds { centre, radius_squared, tolerance, .. } = bounds;
+    let zero = S::f32s::splat(simd, 0.0);
+    let (mut constant, mut error, mut carved, mut near_bits) = (zero, zero, zero, [0; MAX_BALLS / 64]);
     let (mut linear, mut square, mut cross) = ([zero; 3], [zero; 3], [zero; 3]);
-    let mut near_count = 0;
-    for first in (0..all.count).step_by(LANES) {
+    for first in (0..all.count).step_by(S::f32s::LEN) {
         let balls = all.load(simd, first);
         let [x, y, z] = [balls[0] - centre.x, balls[1] - centre.y, balls[2] - centre.z];
         let inverse = x.mul_add(x, y.mul_add(y, z.mul_add(z, SOFTENING))).recip();
         let (value, t_squared) = (balls[3] * inverse, inverse * radius_squared);
-        let t = square_root_or_more(t_squared);
+        let t = square_root_or_more::<S>(t_squared);
         // For t up to 1/2, 4t³ + 5t⁴ + 6t⁵ + ... is at most t³ (4 + 5t + 14t²).
         let remainder = value.abs() * t_squared * t * t.mul_add(5.0, t_squared.mul_add(14.0, 4.0));
-        let is_near = (t_squared.simd_gt(0.25) | remainder.simd_gt(tolerance)) & balls[3].simd_ne(0.0);
+        let is_near = t_squared.simd_gt(0.25) | remainder.simd_gt(tolerance);
 
         let value = is_near.select(zero, value);
-        let direction = [x * inverse, y * inverse, z * inverse];
         constant += value;
         carved -= value.min(0.0);
         error += is_near.select(zero, remainder);
+        near_bits[first / 64] |= is_near.to_bitmask() << (first % 64);
+        let direction = [x * inverse, y * inverse, z * inverse];
         for axis in 0..3 {
             let slope = value * direction[axis];
             linear[axis] += slope;
             square[axis] = slope.mul_add(direction[axis], square[axis]);
             cross[(axis + 2) % 3] = slope.mul_add(direction[(axis + 1) % 3], cross[(axis + 2) % 3]);
         }
-        for (column, values) in near.columns.iter_mut().zip(balls) {
-            values.compress(is_near).store_slice(&mut column[near_count..near_count + LANES]);
-        }
-        near_count += is_near.to_bitmask().count_ones() as usize;
     }
-    near.finish(near_count);
-    let square = sum_lanes(&square);
+    near.pick(all, &near_bits);
+    let square = sum_lanes::<S>(&square);
     Quadratic {
         constant: constant.reduce_sum(),
-        linear: 2.0 * sum_lanes(&linear),
+        linear: 2.0 * sum_lanes::<S>(&linear),
         square: 4.0 * square - square.element_sum(),
-        cross: 8.0 * sum_lanes(&cross),
+        cross: 8.0 * sum_lanes::<S>(&cross),
         error: error.reduce_sum(),
         // A far blob is nowhere closer than half its distance from the centre.
         carved: 4.0 * carved.reduce_sum(),
@@ -225,23 +305,23 @@ fn expand<S: Simd>(
 }
 
 #[inline(always)]
-fn sum_lanes<S: Simd>(vectors: &[f32x16<S>; 3]) -> Vec3 {
+fn sum_lanes<S: Simd>(vectors: &[S::f32s; 3]) -> Vec3 {
     Vec3::new(vectors[0].reduce_sum(), vectors[1].reduce_sum(), vectors[2].reduce_sum())
 }
 
 /// Up to 6% above the square root, and far cheaper: halving a float's bits follows the root's tangents.
 #[inline(always)]
-fn square_root_or_more<S: Simd>(value: f32x16<S>) -> f32x16<S> {
-    let bits: u32x16<S> = value.bitcast();
+fn square_root_or_more<S: Simd>(value: S::f32s) -> S::f32s {
+    let bits: S::u32s = value.bitcast();
     ((bits >> 1) + (1.0f32.to_bits() / 2 + 1)).bitcast()
 }
 
 /// The least and the most that the near blobs add anywhere in a box, and the most that they carve.
 #[inline(always)]
 fn bound<S: Simd>(simd: S, centre: Vec3, half: f32, near: &Columns) -> [f32; 3] {
-    let zero = f32x16::splat(simd, 0.0);
+    let zero = S::f32s::splat(simd, 0.0);
     let mut sums = [zero; 3];
-    for first in (0..near.count).step_by(LANES) {
+    for first in (0..near.count).step_by(S::f32s::LEN) {
         let balls = near.load(simd, first);
         let (mut nearest, mut farthest) = (zero + SOFTENING, zero + SOFTENING);
         for axis in 0..3 {
@@ -252,7 +332,7 @@ fn bound<S: Simd>(simd: S, centre: Vec3, half: f32, near: &Columns) -> [f32; 3] 
         let (strongest, weakest) = (balls[3] / nearest, balls[3] / farthest);
         sums = [sums[0] + strongest.min(weakest), sums[1] + strongest.max(weakest), sums[2] - strongest.min(0.0)];
     }
-    sum_lanes(&sums).to_array()
+    sum_lanes::<S>(&sums).to_array()
 }
 
 /// A word for each layer of a leaf, with a byte for each row.
@@ -263,20 +343,29 @@ struct Marks {
 
 /// Judges each sample of a leaf by the quadratic and the near blobs.
 #[inline(always)]
-fn sample_leaf<S: Simd>(simd: S, grid: &MetaballGrid, corner: Vec3, leaf: &Estimate, near: &Columns) -> Marks {
+fn sample_leaf<S: Simd>(
+    simd: S,
+    grid: &MetaballGrid,
+    corner: Vec3,
+    leaf: &Estimate,
+    sources: &Sources,
+    near: &Columns,
+) -> Marks {
     let row_in_strip = (lane_numbers(simd) * (1.0 / LEAF as f32)).floor();
     let x = grid.coordinates(lane_numbers(simd) - row_in_strip * LEAF as f32 + corner.x);
     let depths = grid.coordinates(lane_numbers(simd) + corner.z);
-    let (far, dx, dz) = (&leaf.far, x - leaf.centre.x, depths - leaf.centre.z);
-    // The error shrinks toward the centre at least as fast as the squared offset.
-    let error_rate = far.error / leaf.radius_squared;
-    let depth_margins = (dz * dz).mul_add(error_rate, leaf.rounding).to_array();
+    let (far, dx, dz) = (&leaf.far, x - leaf.bounds.centre.x, depths - leaf.bounds.centre.z);
+    // Each quadratic's error shrinks toward its centre at least as fast as the squared offset.
+    let (distant, block) = sources.distant.unwrap_or((Quadratic::default(), leaf.bounds));
+    let (error_rate, distant_rate) = (far.error / leaf.bounds.radius_squared, distant.error / block.radius_squared);
+    let (block_x, block_z) = (x - block.centre.x, depths - block.centre.z);
+    let depth_margins = (dz * dz * error_rate + block_z * block_z * distant_rate + leaf.rounding).to_array();
     let (depth_terms, dz) = ((dz.mul_add(far.square.z, far.linear.z) * dz).to_array(), dz.to_array());
 
     let mut marks = Marks { inside: [0; LEAF], doubtful: [0; LEAF] };
     for strip in 0..STRIPS {
         let y = grid.coordinates(row_in_strip + (corner.y + (strip * LANES / LEAF) as f32));
-        let dy = y - leaf.centre.y;
+        let dy = y - leaf.bounds.centre.y;
         let along_x = dx.mul_add(far.square.x, dy.mul_add(far.cross.z, far.linear.x));
         let along_y = dy.mul_add(far.square.y, far.linear.y);
         let flat = dx.mul_add(along_x, dy.mul_add(along_y, far.constant - grid.threshold));
@@ -287,7 +376,8 @@ fn sample_leaf<S: Simd>(simd: S, grid: &MetaballGrid, corner: Vec3, leaf: &Estim
         }
         add_near(near, [x, y, depths], &mut excess);
 
-        let flat_margin = dx.mul_add(dx, dy * dy) * error_rate;
+        let block_y = y - block.centre.y;
+        let flat_margin = (dx * dx + dy * dy) * error_rate + (block_x * block_x + block_y * block_y) * distant_rate;
         for layer in 0..LEAF {
             let margin = flat_margin + depth_margins[layer];
             marks.inside[layer] |= excess[layer].simd_gt(margin).to_bitmask() << (strip * LANES);

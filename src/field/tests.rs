@@ -24,7 +24,7 @@ pub(crate) fn classified(field: &impl Field) -> BitGrid {
 }
 
 /// Blobs whose inverse-square field is about `level` on average.
-fn scattered(count: usize, level: f32, carving_share: f64, seed: u64) -> Vec<Ball> {
+pub(crate) fn scattered(count: usize, level: f32, carving_share: f64, seed: u64) -> Vec<Ball> {
     let mut random = Pcg32::seed_from_u64(seed);
     let ball = |_| {
         let strength = level / (6.0 * count as f32) * random.random_range(0.1..2.0);
@@ -79,7 +79,9 @@ proptest! {
 
 #[test]
 fn the_fast_path_is_exact_on_fine_grids_and_with_many_blobs() {
-    for (side, count, carving_share) in [(256, 5, 0.0), (131, 48, 0.1), (70, MAX_BALLS, 0.0), (40, MAX_BALLS, 0.4)] {
+    for (side, count, carving_share) in
+        [(256, 5, 0.0), (131, 48, 0.1), (70, MAX_BALLS, 0.0), (40, MAX_BALLS, 0.4), (133, 150, 0.0), (150, 70, 0.3)]
+    {
         let field = Metaballs::new(scattered(count, 0.8, carving_share, 3), Falloff::InverseSquare);
         assert_matches_plain_loop(&MetaballGrid { field: &field, cells: side, threshold: 1.0 });
     }

@@ -1,11 +1,11 @@
 //! A box within a volume, as a field of its own. The meshers cap it where it is cut, so a clipped mesh is closed.
 
-use fearless_simd::{dispatch, f32x16, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 use glam::UVec3;
 use rayon::prelude::*;
 
 use super::Samples;
-use crate::field::{BitGrid, Brick, Edges, Field, Interpolation, StoredField, threshold_row};
+use crate::field::{BitGrid, Brick, Crossings, Edges, Field, Interpolation, Probe, StoredField, threshold_row};
 use crate::physics::simd;
 
 #[derive(Clone, Copy)]
@@ -39,12 +39,6 @@ impl<'a> Window<'a> {
             }
         });
     }
-
-    #[inline(always)]
-    fn shifted<S: Simd>(&self, edges: &Edges<S>) -> Edges<S> {
-        let ([x, y, z], origin) = (edges.from, self.region.min.as_ivec3());
-        Edges { axis: edges.axis, from: [x + origin.x, y + origin.y, z + origin.z] }
-    }
 }
 
 impl Field for Window<'_> {
@@ -66,12 +60,15 @@ impl Field for Window<'_> {
     }
 
     #[inline(always)]
-    fn ends<S: Simd>(&self, simd: S, edges: &Edges<S>) -> [f32x16<S>; 2] {
-        self.stored.ends(simd, &self.shifted(edges))
+    fn probe<S: Simd>(&self, _: S, _: UVec3) -> impl Probe {
+        *self
     }
+}
 
+impl Probe for Window<'_> {
     #[inline(always)]
-    fn gradient<S: Simd>(&self, simd: S, edges: &Edges<S>, along: f32x16<S>) -> [f32x16<S>; 3] {
-        self.stored.gradient(simd, &self.shifted(edges), along)
+    fn crossings<S: Simd>(&self, simd: S, edges: &Edges<S>) -> Crossings<S> {
+        let ([x, y, z], origin) = (edges.from, self.region.min.as_ivec3());
+        self.stored.crossings(simd, &Edges { axis: edges.axis, from: [x + origin.x, y + origin.y, z + origin.z] })
     }
 }

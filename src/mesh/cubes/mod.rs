@@ -2,7 +2,7 @@
 //!
 //! 1. `scan` lists the cubes that the surface passes through, from the inside bits, and counts what each layer makes.
 //! 2. The counts give every layer its own stretch of the output, so threads write in place and in a fixed order.
-//! 3. `vertices` puts one vertex on each crossed edge, and `stitch` writes the indices.
+//! 3. `edges` lists the crossed edges, `vertices` puts one vertex on each, and `stitch` writes the indices.
 //!
 //! The mesh is closed, manifold and wound outward on any field. Beyond the grid everything is outside, and the
 //! surface is capped half a cell past the last sample, with a bevel where two caps meet. An ambiguous face always
@@ -12,6 +12,7 @@
 //! indices, and those past the last sample if it ends there. Bricks that touch repeat the vertices between them,
 //! bit for bit.
 
+mod edges;
 mod scan;
 mod stitch;
 pub(crate) mod table;
@@ -22,8 +23,9 @@ use rayon::prelude::*;
 
 use super::scratch::at_least;
 use super::{Mesh, SurfaceVertex};
-use crate::field::{BitGrid, Brick, Field};
+use crate::field::{BitGrid, Brick, Field, PROBE_SIDE};
 use crate::physics::simd;
+use edges::{EdgeList, block_of};
 use scan::{Lattice, Layer, Scanner};
 
 /// Fewer cubes than this, crossed or not, are not worth handing to another thread.
@@ -37,6 +39,7 @@ const LEAST_LAYERS_PER_TASK: usize = 8;
 pub(super) struct Scratch {
     layers: Vec<Layer>,
     scanners: Vec<Scanner>,
+    edge_lists: Vec<EdgeList>,
 }
 
 pub(super) fn mesh(
@@ -66,47 +69,65 @@ pub(super) fn mesh(
     mesh.vertices.resize(vertex_count, SurfaceVertex::default());
     mesh.indices.resize(index_count, 0);
 
-    let write = |z: usize, vertices: &mut [SurfaceVertex], indices: &mut [u32]| {
-        let origin = lattice.origin.with_z(lattice.origin.z + z as i32);
-        dispatch!(simd::level(), simd => vertices::place(simd, field, origin, &layers[z], vertices));
-        if let Some(above) = layers.get(z + 1) {
-            dispatch!(simd::level(), simd => stitch::write_indices(simd, &layers[z], above, indices));
-        }
-    };
-    Stretch { first: 0, layers, vertices: &mut mesh.vertices, indices: &mut mesh.indices }.fill(per_task, &write);
+    let slab_count = block_of(lattice.origin.z + lattice.size.z as i32 - 1) - block_of(lattice.origin.z) + 1;
+    let edge_lists = at_least(&mut scratch.edge_lists, slab_count as usize);
+    let whole = Stretch { first: 0, layers, edge_lists, vertices: &mut mesh.vertices, indices: &mut mesh.indices };
+    whole.fill(&lattice, per_task, &|slab| write_slab(field, &lattice, layers, slab));
 }
 
-/// Some consecutive layers, and their part of the output.
+fn write_slab(field: &impl Field, lattice: &Lattice, all_layers: &[Layer], slab: Stretch) {
+    let Stretch { first, layers, edge_lists, vertices, mut indices } = slab;
+    if !vertices.is_empty() {
+        let (list, origin) = (&mut edge_lists[0], lattice.origin.with_z(lattice.origin.z + first as i32));
+        dispatch!(simd::level(), simd => list.fill(simd, origin, layers));
+        if field.has_local_probes() {
+            dispatch!(simd::level(), _ => list.sort_by_block(lattice));
+        }
+        dispatch!(simd::level(), simd => vertices::place(simd, field, list, vertices));
+    }
+    for (layer, above) in layers.iter().zip(&all_layers[first + 1..]) {
+        let (own, rest) = indices.split_at_mut(layer.index_count());
+        dispatch!(simd::level(), simd => stitch::write_indices(simd, layer, above, own));
+        indices = rest;
+    }
+}
+
+/// The layers in some consecutive slabs of blocks, with an edge list for each slab, and their part of the output.
 struct Stretch<'a> {
     first: usize,
     layers: &'a [Layer],
+    edge_lists: &'a mut [EdgeList],
     vertices: &'a mut [SurfaceVertex],
     indices: &'a mut [u32],
 }
 
 impl Stretch<'_> {
-    fn split(self, count: usize) -> (Self, Self) {
+    fn split(self, lattice: &Lattice, slab_count: usize) -> (Self, Self) {
+        let bottom = lattice.origin.z + self.first as i32;
+        let count = (((block_of(bottom) + slab_count as u32) * PROBE_SIDE) as i32 - bottom) as usize;
         let (lower, upper) = self.layers.split_at(count);
+        let lists = self.edge_lists.split_at_mut(slab_count);
         let vertices = self.vertices.split_at_mut(lower.iter().map(Layer::vertex_count).sum());
         let indices = self.indices.split_at_mut(lower.iter().map(Layer::index_count).sum());
+        let (first, middle) = (self.first, self.first + count);
         (
-            Self { first: self.first, layers: lower, vertices: vertices.0, indices: indices.0 },
-            Self { first: self.first + count, layers: upper, vertices: vertices.1, indices: indices.1 },
+            Self { first, layers: lower, edge_lists: lists.0, vertices: vertices.0, indices: indices.0 },
+            Self { first: middle, layers: upper, edge_lists: lists.1, vertices: vertices.1, indices: indices.1 },
         )
     }
 
-    /// Calls `write` with each layer's number and output. A thread takes no fewer than `per_task` layers.
-    fn fill(mut self, per_task: usize, write: &(impl Fn(usize, &mut [SurfaceVertex], &mut [u32]) + Sync)) {
-        let half = self.layers.len() / 2;
-        if half >= per_task {
-            let (lower, upper) = self.split(half);
-            rayon::join(|| lower.fill(per_task, write), || upper.fill(per_task, write));
-            return;
+    /// Calls `write` with each slab. Fewer than `per_task` layers are not worth a thread.
+    fn fill(self, lattice: &Lattice, per_task: usize, write: &(impl Fn(Stretch) + Sync)) {
+        let half = self.edge_lists.len() / 2;
+        if half == 0 {
+            return write(self);
         }
-        while !self.layers.is_empty() {
-            let (layer, rest) = self.split(1);
-            write(layer.first, layer.vertices, layer.indices);
-            self = rest;
+        let (lower, upper) = self.split(lattice, half);
+        if lower.layers.len().min(upper.layers.len()) >= per_task {
+            rayon::join(|| lower.fill(lattice, per_task, write), || upper.fill(lattice, per_task, write));
+        } else {
+            lower.fill(lattice, per_task, write);
+            upper.fill(lattice, per_task, write);
         }
     }
 }

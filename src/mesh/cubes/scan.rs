@@ -83,6 +83,7 @@ impl Cube {
     const GHOST: u32 = 1 << 8;
     pub(super) const X_SHIFT: u32 = 10;
     pub(super) const Y_SHIFT: u32 = 20;
+    pub(super) const X_BITS: i32 = (1 << Self::Y_SHIFT) - (1 << Self::X_SHIFT);
 
     #[inline(always)]
     pub(super) fn case(self) -> usize {

@@ -1,12 +1,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::f32::consts::PI;
 
-use glam::{IVec3, UVec3};
+use fearless_simd::Level;
+use glam::{DVec3, IVec3, UVec3};
+use rayon::ThreadPoolBuilder;
 
 use super::*;
-use crate::field::tests::{cells, classified, noise};
+use crate::field::tests::{cells, classified, noise, scattered};
 use crate::field::{Ball, Falloff, MetaballGrid, Metaballs, StoredField};
 use crate::mesh::cubes::table;
+use crate::physics::simd::FORCED_LEVEL;
 
 const MESHERS: [Mesher; 3] = [Mesher::Voxel, Mesher::Greedy, Mesher::Smooth];
 
@@ -242,6 +245,66 @@ fn the_normals_of_several_blobs_follow_the_plain_formula() {
             assert!(vertex.normal.angle_between(downhill.into()).to_degrees() < 1.0, "{falloff:?} at {point}");
         }
     }
+}
+
+/// The field of some blobs and its gradient, in double precision.
+fn precise_field(balls: &[Ball], falloff: Falloff, point: DVec3) -> (f64, DVec3) {
+    balls.iter().fold((0.0, DVec3::ZERO), |(value, gradient), ball| {
+        let (offset, strength) = (point - ball.centre.as_dvec3(), f64::from(ball.strength));
+        let ratio = offset.length_squared() / strength.abs();
+        let (term, slope) = match falloff {
+            Falloff::InverseSquare => (1.0 / ratio, -1.0 / (ratio * ratio)),
+            Falloff::Compact if ratio >= 4.0 => (0.0, 0.0),
+            Falloff::Compact => ((4.0 - ratio).powi(2) / (9.0 * ratio), (1.0 - 16.0 / (ratio * ratio)) / 9.0),
+        };
+        (value + term * strength.signum(), gradient + 2.0 * offset * slope / strength)
+    })
+}
+
+#[test]
+fn the_vertices_of_many_blobs_on_a_fine_grid_follow_the_formula_to_rounding() {
+    const SIDE: u32 = 170;
+    for (falloff, level, carving_share) in
+        [(Falloff::InverseSquare, 0.9, 0.0), (Falloff::InverseSquare, 1.5, 0.2), (Falloff::Compact, 3.0, 0.2)]
+    {
+        let (balls, mut checked) = (scattered(201, level, carving_share, 4), 0);
+        let grid = MetaballGrid { field: &Metaballs::new(balls.clone(), falloff), cells: SIDE, threshold: 1.0 };
+        let at = |cell: Vec3| precise_field(&balls, falloff, cell.as_dvec3() / f64::from(SIDE));
+        for vertex in meshed(Mesher::Smooth, &grid).triangles.vertices.iter().step_by(23) {
+            let from = (vertex.position - 0.5).floor() + 0.5;
+            let (step, along) = ((vertex.position - from).ceil(), (vertex.position - from).element_sum());
+            if from.min_element() < 0.0 || (from + step).max_element() > SIDE as f32 {
+                continue;
+            }
+            let ends = [at(from).0, at(from + step).0];
+            let expected = grid.interpolation().crossing(ends[0] as f32, ends[1] as f32, 1.0);
+            // Where the field is nearly level, rounding alone moves a vertex a long way and turns its normal.
+            let (rise, gradient) = ((ends[1] - ends[0]).abs() as f32, at(vertex.position).1);
+            assert!((along - expected).abs() < 5e-5 + 3e-6 / rise, "{falloff:?}: {vertex:?} should be at {expected}");
+            let turn = vertex.normal.as_dvec3().distance(-gradient.normalize());
+            assert!(turn < 3e-5 + 2e-4 / gradient.length(), "{falloff:?}: {vertex:?} is turned by {turn}");
+            checked += 1;
+        }
+        assert!(checked > 2000, "{checked}");
+    }
+}
+
+#[test]
+fn the_vertices_of_many_blobs_have_the_same_bits_on_any_instruction_set_and_in_any_brick() {
+    let field = Metaballs::new(scattered(100, 0.7, 0.0, 6), Falloff::InverseSquare);
+    let grid = MetaballGrid { field: &field, cells: 130, threshold: 1.0 };
+    let [narrow, whole] = [(Level::baseline(), 3), (Level::new(), 1)].map(|(level, threads)| {
+        let pool = ThreadPoolBuilder::new().num_threads(threads).start_handler(move |_| FORCED_LEVEL.set(Some(level)));
+        pool.build().unwrap().install(|| meshed(Mesher::Smooth, &grid))
+    });
+    assert!(narrow == whole);
+
+    let (brick, mut part) = (Brick { min: UVec3::new(21, 48, 33), max: UVec3::new(130, 99, 80) }, Mesh::default());
+    Mesher::Smooth.mesh_brick(&grid, &whole.inside, brick, &mut MeshScratch::default(), &mut Vec::new(), &mut part);
+    let bits = |mesh: &Mesh<SurfaceVertex>| -> BTreeSet<[u32; 6]> {
+        mesh.vertices.iter().map(|&vertex| bytemuck::cast(vertex)).collect()
+    };
+    assert!(part.vertices.len() > 1000 && bits(&part).is_subset(&bits(&whole.triangles)));
 }
 
 #[test]
