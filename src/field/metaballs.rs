@@ -260,7 +260,7 @@ impl Field for MetaballGrid<'_> {
     }
 
     #[inline(always)]
-    fn probe<S: Simd>(&self, simd: S, block: UVec3) -> impl Probe {
-        Nearby::new(simd, *self, block)
+    fn probe(&self) -> impl Probe {
+        Nearby::new(*self)
     }
 }

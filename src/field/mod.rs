@@ -43,12 +43,15 @@ pub(crate) trait Field: Sync {
         false
     }
 
-    /// Prepares for the edges that leave the samples of one block, or of the whole grid if probes are not local.
-    fn probe<S: Simd>(&self, simd: S, block: UVec3) -> impl Probe;
+    fn probe(&self) -> impl Probe;
 }
 
-/// A field that is ready to say where vertices go.
+/// Says where vertices go in a field.
 pub(crate) trait Probe {
+    /// Prepares for the edges that leave the samples of one block, or of any block if probes are not local.
+    #[inline(always)]
+    fn focus<S: Simd>(&mut self, _simd: S, _block: UVec3) {}
+
     /// Where the surface crosses each edge. For an edge that leaves the grid or the block, any answer will do.
     fn crossings<S: Simd>(&self, simd: S, edges: &Edges<S>) -> Crossings<S>;
 }

@@ -26,8 +26,9 @@ pub(super) struct Nearby<'a> {
     interpolation: Interpolation,
     /// The sample at the block's centre.
     middle: Vec3,
-    /// The numbers of the blobs, with the near ones first.
-    order: [u16; MAX_BALLS],
+    /// The blobs, with the near ones first, and the degree of series that each needs.
+    balls: [Ball; MAX_BALLS],
+    degrees: [u8; MAX_BALLS],
     near_count: usize,
     far: Option<Series>,
 }
@@ -43,24 +44,28 @@ impl<'a> Nearby<'a> {
     }
 
     #[inline(always)]
-    pub(super) fn new<S: Simd>(simd: S, grid: MetaballGrid<'a>, block: UVec3) -> Self {
-        let (balls, middle) = (&grid.field.balls, (block * PROBE_SIDE).as_vec3() + HALF_SIDE);
-        let domain = Domain { centre: grid.position(middle), half_side: HALF_SIDE / grid.cells as f32 };
-        let degrees = &mut [TOO_NEAR; MAX_BALLS][..balls.len()];
-        if Self::pays_in(&grid) {
-            find_degrees(&grid, domain, degrees);
+    pub(super) fn new(grid: MetaballGrid<'a>) -> Self {
+        let (mut balls, near_count) = ([Ball::NOTHING; MAX_BALLS], grid.field.balls.len());
+        balls[..near_count].copy_from_slice(&grid.field.balls);
+        let (interpolation, degrees) = (grid.interpolation(), [TOO_NEAR; MAX_BALLS]);
+        Self { grid, interpolation, middle: Vec3::ZERO, balls, degrees, near_count, far: None }
+    }
+
+    /// Puts the blobs in order from the highest degree down, and counts the near ones. This is a counting sort.
+    #[inline(always)]
+    fn sort(&mut self, degrees: &[u8]) {
+        let (mut cursors, mut start) = ([0; TOO_NEAR as usize + 1], 0);
+        for (degree, cursor) in (0..TOO_NEAR + 1).zip(&mut cursors).rev() {
+            *cursor = start;
+            start += usize::from(degrees.iter().map(|&other| u16::from(other == degree)).sum::<u16>());
+            self.degrees[*cursor..start].fill(degree);
         }
-        let (order, mut near_count) = nearest_first(degrees);
-        let (others, mut far) = (&order[near_count..balls.len()], None);
-        match grid.field.falloff {
-            Falloff::Compact => {}
-            Falloff::InverseSquare if others.len() < FEWEST_IN_SERIES => near_count = balls.len(),
-            Falloff::InverseSquare => {
-                let others = others.iter().map(|&index| (&balls[usize::from(index)], degrees[usize::from(index)]));
-                far = Some(Series::new(simd, domain, others));
-            }
+        self.near_count = cursors[usize::from(TOO_NEAR) - 1];
+        for (ball, &degree) in self.grid.field.balls.iter().zip(degrees) {
+            let place = cursors[usize::from(degree)];
+            cursors[usize::from(degree)] = place + 1;
+            self.balls[place] = *ball;
         }
-        Self { grid, interpolation: grid.interpolation(), middle, order, near_count, far }
     }
 
     /// The series' variable along `axis`.
@@ -69,38 +74,31 @@ impl<'a> Nearby<'a> {
         (cells - self.middle[axis]) / HALF_SIDE
     }
 
-    #[inline(always)]
-    fn ball(&self, index: u16) -> &Ball {
-        &self.grid.field.balls[usize::from(index)]
-    }
-
     /// What the near blobs add at the two ends of some edges along `AXIS`.
     ///
     /// `edges` holds where they start and end on that axis, and then where they are on the next two.
     #[inline(always)]
     fn values<S: Simd, const AXIS: usize>(&self, simd: S, edges: [S::f32s; 4]) -> [S::f32s; 2] {
-        let (near, mut sums) = (&self.order[..self.near_count], [S::f32s::splat(simd, 0.0); 2]);
+        let (near, mut sums) = (&self.balls[..self.near_count], [S::f32s::splat(simd, 0.0); 2]);
         match self.grid.field.falloff {
             // Division is the slow step, so two blobs share one.
             Falloff::InverseSquare => {
                 let (pairs, odd) = near.as_chunks();
-                for &[first, second] in pairs {
-                    let (first, second) = (self.ball(first), self.ball(second));
+                for [first, second] in pairs {
                     let a = distances_squared::<S, AXIS>(first, edges);
                     let b = distances_squared::<S, AXIS>(second, edges);
                     for end in 0..2 {
                         sums[end] += (b[end] * first.strength + a[end] * second.strength) / (a[end] * b[end]);
                     }
                 }
-                if let Some(&last) = odd.first() {
-                    let ball = self.ball(last);
+                if let Some(ball) = odd.first() {
                     let strength = S::f32s::splat(simd, ball.strength);
                     let [from, to] = distances_squared::<S, AXIS>(ball, edges);
                     sums = [sums[0] + strength / from, sums[1] + strength / to];
                 }
             }
             Falloff::Compact => {
-                for ball in near.iter().map(|&index| self.ball(index)) {
+                for ball in near {
                     for (sum, distance_squared) in sums.iter_mut().zip(distances_squared::<S, AXIS>(ball, edges)) {
                         *sum += compact_values(simd, ball.strength, distance_squared);
                     }
@@ -113,7 +111,7 @@ impl<'a> Nearby<'a> {
     /// Half of what the near blobs add to the gradient.
     #[inline(always)]
     fn half_gradient<S: Simd>(&self, simd: S, points: [S::f32s; 3]) -> [S::f32s; 3] {
-        let near = self.order[..self.near_count].iter().map(|&index| self.ball(index));
+        let near = &self.balls[..self.near_count];
         let mut sum = [S::f32s::splat(simd, 0.0); 3];
         match self.grid.field.falloff {
             Falloff::InverseSquare => {
@@ -168,30 +166,17 @@ fn find_degrees(grid: &MetaballGrid, domain: Domain, degrees: &mut [u8]) {
     match grid.field.falloff {
         Falloff::InverseSquare => {
             let tolerance = f32::EPSILON * grid.threshold;
-            pairs.for_each(|(degree, ball)| *degree = domain.degree_for(ball, tolerance));
+            for (degree, ball) in pairs {
+                *degree = domain.degree_for(ball, tolerance);
+            }
         }
         Falloff::Compact => {
             let (low, high) = (domain.centre - domain.half_side, domain.centre + domain.half_side);
-            pairs.for_each(|(degree, ball)| *degree = if ball.reaches(low, high) { TOO_NEAR } else { 0 });
+            for (degree, ball) in pairs {
+                *degree = if ball.reaches(low, high) { TOO_NEAR } else { 0 };
+            }
         }
     }
-}
-
-/// The numbers of the blobs from the highest degree down, and how many are too near. This is a counting sort.
-#[inline(always)]
-fn nearest_first(degrees: &[u8]) -> ([u16; MAX_BALLS], usize) {
-    let (mut order, mut cursors, mut start) = ([0; MAX_BALLS], [0; TOO_NEAR as usize + 1], 0);
-    degrees.iter().for_each(|&degree| cursors[usize::from(degree)] += 1);
-    let near_count = cursors[usize::from(TOO_NEAR)];
-    for cursor in cursors.iter_mut().rev() {
-        start += std::mem::replace(cursor, start);
-    }
-    for (index, &degree) in (0..).zip(degrees) {
-        let cursor = &mut cursors[usize::from(degree)];
-        order[*cursor] = index;
-        *cursor += 1;
-    }
-    (order, near_count)
 }
 
 /// The lanes from `first` on that fill one of the processor's own vectors. A sum over blobs would not fit in its
@@ -234,6 +219,27 @@ fn subtract_scaled<S: Simd>(sum: &mut [S::f32s; 3], vector: [S::f32s; 3], scale:
 }
 
 impl Probe for Nearby<'_> {
+    #[inline(always)]
+    fn focus<S: Simd>(&mut self, simd: S, block: UVec3) {
+        let (grid, count) = (self.grid, self.grid.field.balls.len());
+        if !Self::pays_in(&grid) {
+            return;
+        }
+        (self.middle, self.far) = ((block * PROBE_SIDE).as_vec3() + HALF_SIDE, None);
+        let domain = Domain { centre: grid.position(self.middle), half_side: HALF_SIDE / grid.cells as f32 };
+        let degrees = &mut [0; MAX_BALLS][..count];
+        find_degrees(&grid, domain, degrees);
+        self.sort(degrees);
+        let far = self.near_count..count;
+        match grid.field.falloff {
+            Falloff::Compact => {}
+            Falloff::InverseSquare if far.len() < FEWEST_IN_SERIES => self.near_count = count,
+            Falloff::InverseSquare => {
+                self.far = Some(Series::new(simd, domain, &self.balls[far.clone()], &self.degrees[far]));
+            }
+        }
+    }
+
     #[inline(always)]
     fn crossings<S: Simd>(&self, simd: S, edges: &Edges<S>) -> Crossings<S> {
         let (grid, [axis, first, second]) = (&self.grid, [0, 1, 2].map(|turn| (edges.axis + turn) % 3));

@@ -101,15 +101,14 @@ pub(super) struct Series {
 }
 
 impl Series {
-    /// The series of `balls`, each with the degree that it needs. The highest degree must come first.
+    /// The series of `balls`, which need `degrees`. The highest must come first.
     #[inline(always)]
-    pub(super) fn new<'a, S: Simd>(simd: S, domain: Domain, mut balls: impl Iterator<Item = (&'a Ball, u8)>) -> Self {
+    pub(super) fn new<S: Simd>(simd: S, domain: Domain, balls: &[Ball], degrees: &[u8]) -> Self {
         let zero = f32x16::splat(simd, 0.0);
         let (mut terms, mut sums) = ([zero; TERM_ROOM], [zero; TERM_COUNT]);
-        while let Some((first, degree)) = balls.next() {
+        for (balls, &degree) in balls.chunks(LANES).zip(degrees.iter().step_by(LANES)) {
             let mut columns = [[0.0; LANES]; 4];
-            for lane in 0..LANES {
-                let ball = if lane == 0 { first } else { balls.next().map_or(&Ball::NOTHING, |next| next.0) };
+            for (lane, ball) in balls.iter().chain(std::iter::repeat(&Ball::NOTHING)).take(LANES).enumerate() {
                 [columns[0][lane], columns[1][lane], columns[2][lane]] = (ball.centre - domain.centre).to_array();
                 columns[3][lane] = ball.strength;
             }

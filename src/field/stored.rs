@@ -146,7 +146,7 @@ impl Field for StoredField<'_> {
     }
 
     #[inline(always)]
-    fn probe<S: Simd>(&self, _: S, _: UVec3) -> impl Probe {
+    fn probe(&self) -> impl Probe {
         *self
     }
 }

@@ -60,7 +60,7 @@ impl Field for Window<'_> {
     }
 
     #[inline(always)]
-    fn probe<S: Simd>(&self, _: S, _: UVec3) -> impl Probe {
+    fn probe(&self) -> impl Probe {
         *self
     }
 }

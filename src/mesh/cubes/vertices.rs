@@ -10,8 +10,9 @@ use crate::mesh::SurfaceVertex;
 /// Fills `vertices`, which has one for each edge of the list.
 #[inline(always)]
 pub(super) fn place<S: Simd>(simd: S, field: &impl Field, list: &EdgeList, vertices: &mut [SurfaceVertex]) {
+    let mut probe = field.probe();
     for bins in list.bins.chunk_by(|first, second| first.block == second.block) {
-        let probe = field.probe(simd, bins[0].block);
+        probe.focus(simd, bins[0].block);
         for &Bin { axis, ref places, .. } in bins {
             for (place, batch) in (places.start..).step_by(LANES).zip(list.vertices[places.clone()].chunks(LANES)) {
                 let (from, starts_inside) = list.starts(simd, place);

@@ -71,20 +71,21 @@ impl Line {
         }
     }
 
-    /// A bit at the first slot of each group that has any faces.
+    /// A bit for each group that has any faces.
     #[inline(always)]
     pub(super) fn occupied_groups<S: Simd>(&self, simd: S, slot_count: usize) -> u64 {
-        const FIRST_SLOTS: u64 = u64::MAX / ((1 << GROUP) - 1);
-        let mut clear = 0;
-        for (index, vector) in self.0.as_chunks::<MASK_LANES>().0.iter().enumerate() {
-            if index * MASK_LANES >= slot_count {
+        /// Groups that are tested with no branch between them.
+        const BURST: usize = 4;
+        let mut groups = 0;
+        for first in (0..SLOT_COUNT / GROUP).step_by(BURST) {
+            if first * GROUP >= slot_count {
                 break;
             }
-            clear |= u64x8::from_slice(simd, vector).simd_eq(0).to_bitmask() << (index * MASK_LANES);
+            for group in first..first + BURST {
+                groups |= u64::from(self.load(simd, group).simd_eq(0).any_false()) << group;
+            }
         }
-        let slots = !clear & low_bits(slot_count as u32);
-        let pairs = slots | slots >> 1;
-        (pairs | pairs >> 2) & FIRST_SLOTS
+        groups
     }
 }
 
@@ -104,7 +105,7 @@ impl Staging {
     fn read(&mut self, words: &[u64], planes: Range<usize>, plane_step: usize, row_count: usize, row_step: usize) {
         if plane_step == 1 {
             for (row, cells) in self.0[..row_count].iter_mut().enumerate() {
-                cells[planes.clone()].copy_from_slice(&words[row * row_step..][..planes.len()]);
+                copy_short(&words[row * row_step..][..planes.len()], &mut cells[planes.clone()]);
             }
         } else if row_step == 1 && row_count == STAGED_ROWS {
             self.gather(words, planes, plane_step, std::array::from_fn(|row| row));
@@ -120,6 +121,19 @@ impl Staging {
         for (index, plane) in planes.enumerate() {
             let words = &words[index * plane_step..][..=farthest];
             self.0.iter_mut().zip(rows).for_each(|(cells, row)| cells[plane] = words[row]);
+        }
+    }
+}
+
+/// Copies a few words in overlapping vectors, which is quicker than a call to the general routine.
+#[inline(always)]
+fn copy_short(source: &[u64], target: &mut [u64]) {
+    let Some(last) = source.len().checked_sub(MASK_LANES) else { return target.copy_from_slice(source) };
+    for first in (0..=PLANES_PER_SLAB as usize).step_by(MASK_LANES) {
+        let first = first.min(last);
+        target[first..first + MASK_LANES].copy_from_slice(&source[first..first + MASK_LANES]);
+        if first == last {
+            break;
         }
     }
 }

@@ -70,13 +70,12 @@ impl<S: Simd, const AXIS: usize> Merger<'_, S, AXIS> {
     fn take_round(&mut self, lines: &mut [Line], groups: u64, start: u64) -> u64 {
         assert!(lines.len() > LOOKAHEAD, "clear rows follow the last");
         let (simd, has_next_word, mut unfinished) = (self.simd, lines.len() > self.word_step, 0);
-        for first_slot in SetBits(groups) {
-            let group = first_slot / GROUP;
+        for group in SetBits(groups).map(|group| group % (SLOT_COUNT / GROUP)) {
             let left = lines[0].load(simd, group);
             // The carry ripples through the lowest run of ones, and clears it.
             let rest = left & ((left | (left - 1)) + 1);
             lines[0].store(group, rest);
-            unfinished |= u64::from(rest.simd_eq(0).any_false()) << first_slot;
+            unfinished |= u64::from(rest.simd_eq(0).any_false()) << group;
 
             let runs = left ^ rest;
             let mut quads = u64x4::load_array(simd, self.first_quads.as_chunks().0[group]) + start;
