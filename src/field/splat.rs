@@ -3,7 +3,7 @@
 //! Each particle adds the kernel `(1 - r²/R²)³`, with a weight that grows as its own density falls. The field is then 1
 //! within the liquid, and a thin sheet or a lone drop is boosted enough to be seen.
 
-use fearless_simd::{Simd, f32x4, f32x16, i32x16, prelude::*};
+use fearless_simd::{Simd, f32x4, f32x8, f32x16, i32x16, prelude::*};
 use glam::{IVec3, UVec3, Vec3};
 
 use crate::physics::liquid::{Particle, read_row};
@@ -18,8 +18,12 @@ const INTEGRAL: f32 = 0.638_291_8;
 const LONE_DENSITY: f32 = 0.404;
 /// A sheet's weight is held to this, or the many sheets of a splash would swell its mesh by over a tenth.
 const MOST_SHEET_WEIGHT: f32 = 1.5;
-/// A footprint is written in tiles of this many samples along X and Y, which fill one vector.
+/// The usual footprint is this many samples wide, so that a layer of it fills one vector.
 const TILE: usize = 4;
+/// A wider one is written in strips of this many samples along X.
+const STRIP: usize = 2 * TILE;
+/// The reach on a grid that is a little finer than the particles.
+const NEXT_REACH: usize = TILE + 1;
 
 /// How particles are laid on a grid whose sample `i` is in the middle of cell `i`.
 #[derive(Clone, Copy, Debug)]
@@ -71,9 +75,14 @@ impl Splat {
         self.radius
     }
 
-    /// How many samples a footprint has along each axis.
+    /// The most samples that a particle adds to along each axis.
+    fn reach(&self) -> usize {
+        (2.0 * self.radius - 1e-3).ceil() as usize
+    }
+
+    /// How many samples a footprint has room for along each axis.
     pub(crate) fn width(&self) -> usize {
-        ((2.0 * self.radius - 1e-3).ceil() as usize).next_multiple_of(TILE)
+        self.reach().next_multiple_of(TILE)
     }
 
     /// Finds the footprints that reach into `wanted`, and returns a span that holds them with a sample to spare. With a
@@ -117,47 +126,80 @@ impl Splat {
         (!footprints.is_empty()).then(|| Span { min: min - 1, max: max + self.width() as i32 + 1 })
     }
 
-    /// Replaces `samples` with those of `span`, which holds all the footprints. X runs fastest, then Y, then Z.
+    /// Replaces `samples` with those of `span`, which holds all the footprints with a layer to spare above them. X runs
+    /// fastest, then Y, then Z.
     #[inline(always)]
     pub(crate) fn sample<S: Simd>(&self, simd: S, footprints: &[Footprints], span: Span, samples: &mut Vec<f32>) {
         samples.clear();
         samples.resize(span.size().element_product() as usize, 0.0);
-        match self.width() {
-            // The usual width is spelt out, so that its loops are unrolled.
-            TILE => self.add_all(simd, footprints, span, TILE, samples),
-            width => self.add_all(simd, footprints, span, width, samples),
-        }
-    }
-
-    #[inline(always)]
-    fn add_all<S: Simd>(&self, simd: S, footprints: &[Footprints], span: Span, width: usize, samples: &mut [f32]) {
-        let (row, layer) = (span.size().x as usize, (span.size().x * span.size().y) as usize);
-        let columns = f32x16::load_array(simd, std::array::from_fn(|lane| (lane % TILE) as f32));
-        let rows = f32x16::load_array(simd, std::array::from_fn(|lane| (lane / TILE) as f32));
+        let (row, layer, reach) = (span.size().x as usize, (span.size().x * span.size().y) as usize, self.reach());
         for Footprints { firsts, offsets, weights, lanes } in footprints {
             let starts = (i32x16::load_array(simd, firsts[0]) - span.min.x)
                 + (i32x16::load_array(simd, firsts[1]) - span.min.y) * row as i32
                 + (i32x16::load_array(simd, firsts[2]) - span.min.z) * layer as i32;
             let starts = starts.to_array();
             for lane in SetBits(*lanes).map(|lane| lane % LANES) {
-                for y in (0..width).step_by(TILE) {
-                    for x in (0..width).step_by(TILE) {
-                        let (dx, dy) = (columns + (offsets[0][lane] + x as f32), rows + (offsets[1][lane] + y as f32));
-                        let room = -(dx * dx + dy * dy) + self.radius * self.radius;
-                        for z in 0..width {
-                            let dz = offsets[2][lane] + z as f32;
-                            let room = (room - dz * dz).max(0.0);
-                            let start = starts[lane] as usize + x + y * row + z * layer;
-                            add_tile(
-                                room * room * (room * weights[lane]),
-                                &mut samples[start..][..3 * row + TILE],
-                                row,
-                            );
-                        }
-                    }
+                let (offset, samples) =
+                    ([offsets[0][lane], offsets[1][lane], offsets[2][lane]], &mut samples[starts[lane] as usize..]);
+                let kernel =
+                    Kernel { offset, radius_squared: self.radius * self.radius, weight: weights[lane], row, layer };
+                match reach {
+                    ..=TILE => kernel.add_tiles(simd, samples),
+                    // This reach is spelt out, so that its loops are unrolled.
+                    NEXT_REACH => kernel.add_strips(simd, NEXT_REACH, samples),
+                    _ => kernel.add_strips(simd, reach, samples),
                 }
             }
         }
+    }
+}
+
+/// One particle, seen from the first sample of its footprint.
+struct Kernel {
+    offset: [f32; 3],
+    radius_squared: f32,
+    weight: f32,
+    /// The steps between samples along Y and Z.
+    row: usize,
+    layer: usize,
+}
+
+impl Kernel {
+    /// Adds a footprint of the usual width, a layer at a time.
+    #[inline(always)]
+    fn add_tiles<S: Simd>(&self, simd: S, samples: &mut [f32]) {
+        let dx = f32x16::load_array(simd, std::array::from_fn(|lane| (lane % TILE) as f32)) + self.offset[0];
+        let dy = f32x16::load_array(simd, std::array::from_fn(|lane| (lane / TILE) as f32)) + self.offset[1];
+        let room = -(dx * dx + dy * dy) + self.radius_squared;
+        for z in 0..TILE {
+            add_tile(self.at_layer(room, z), &mut samples[z * self.layer..][..3 * self.row + TILE], self.row);
+        }
+    }
+
+    /// Adds a wider footprint, in only the rows and layers within `reach`. A strip may run on past the footprint, where
+    /// it adds zeros.
+    #[inline(always)]
+    fn add_strips<S: Simd>(&self, simd: S, reach: usize, samples: &mut [f32]) {
+        let columns = f32x8::load_array(simd, std::array::from_fn(|lane| lane as f32));
+        for x in (0..reach).step_by(STRIP) {
+            let dx = columns + (self.offset[0] + x as f32);
+            for y in 0..reach {
+                let dy = self.offset[1] + y as f32;
+                let room = -(dx * dx + dy * dy) + self.radius_squared;
+                for z in 0..reach {
+                    let strip = &mut samples[x + y * self.row + z * self.layer..][..STRIP];
+                    (f32x8::from_slice(simd, strip) + self.at_layer(room, z)).store_slice(strip);
+                }
+            }
+        }
+    }
+
+    /// The kernel in layer `z`, where the squared distances along X and Y leave `room` of the squared radius.
+    #[inline(always)]
+    fn at_layer<S: Simd, V: SimdFloat<S, Element = f32>>(&self, room: V, z: usize) -> V {
+        let dz = self.offset[2] + z as f32;
+        let room = (room - dz * dz).max(0.0);
+        room * room * (room * self.weight)
     }
 }
 

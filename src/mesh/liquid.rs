@@ -14,7 +14,7 @@ mod tests;
 use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use glam::{IVec3, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
@@ -207,7 +207,7 @@ impl Bench {
             for Layer { footprints, samples, .. } in layers.iter_mut() {
                 dispatch!(job.level, simd => job.splat.sample(simd, footprints, span, samples));
             }
-            share_out(layers, job.surfacing);
+            dispatch!(job.level, simd => share_out(simd, layers, job.surfacing));
             for layer in layers.iter().filter(|layer| job.surfaces.has(layer.kind)) {
                 let field = StoredField::new(&layer.samples, span.size(), job.surfacing.threshold);
                 pieces[usize::from(layer.kind)].mesh(&field, span, min, job.surfacing.mesher, &mut self.scratch);
@@ -245,18 +245,32 @@ impl Surfaces {
 
 /// Gives each sample's sum to the kind that has the most of it. A block is of that kind alone. For a smooth skin the others
 /// get a share too, so each reaches a little way into its neighbours, and no two lie in one place where they would flicker.
-fn share_out(layers: &mut [Layer], surfacing: Surfacing) {
+#[inline(always)]
+fn share_out<S: Simd>(simd: S, layers: &mut [Layer], surfacing: Surfacing) {
     let [first, _, ..] = layers else { return };
-    for index in 0..first.samples.len() {
-        let sum: f32 = layers.iter().map(|layer| layer.samples[index]).sum();
-        if sum > 0.0 {
-            let own = |layer: usize| layers[layer].samples[index];
-            let leader = (1..layers.len()).fold(0, |best, layer| if own(layer) > own(best) { layer } else { best });
-            let gain = if surfacing.mesher == Mesher::Smooth { sum / own(leader) } else { 0.0 };
-            layers.iter_mut().for_each(|layer| layer.samples[index] *= gain);
-            layers[leader].samples[index] = sum;
+    let (count, zero) = (first.samples.len(), f32x16::splat(simd, 0.0));
+    layers.iter_mut().for_each(|layer| layer.samples.resize(count.next_multiple_of(LANES), 0.0));
+    for start in (0..count).step_by(LANES) {
+        let (mut sum, mut most) = (zero, zero);
+        for layer in layers.iter() {
+            let own = f32x16::from_slice(simd, &layer.samples[start..start + LANES]);
+            (sum, most) = (sum + own, most.max(own));
+        }
+        // Of kinds that have equal shares, the first leads.
+        let mut unclaimed = sum.simd_gt(0.0);
+        if !unclaimed.any_true() {
+            continue;
+        }
+        let gain = if surfacing.mesher == Mesher::Smooth { unclaimed.select(sum / most, zero) } else { zero };
+        for layer in layers.iter_mut() {
+            let samples = &mut layer.samples[start..start + LANES];
+            let own = f32x16::from_slice(simd, samples);
+            let leads = unclaimed & own.simd_eq(most);
+            leads.select(sum, own * gain).store_slice(samples);
+            unclaimed &= !leads;
         }
     }
+    layers.iter_mut().for_each(|layer| layer.samples.truncate(count));
 }
 
 impl Piece {
