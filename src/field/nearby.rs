@@ -1,8 +1,8 @@
 //! The metaball field within one block of its grid, for placing and shading the vertices there.
 //!
 //! Only the blobs near the block are summed one by one. The others add nothing under the compact falloff, and are
-//! folded into a [`Series`] under the inverse square. For each blob that errs by at most `f32::EPSILON` of the
-//! threshold, so the whole agrees with the plain formula to rounding. No multiply is fused with an add.
+//! folded into a [`Series`] under the inverse square. The series of each blob is right to within `f32::EPSILON` of the
+//! threshold, which is as much as the plain formula may lose to rounding. No multiply is fused with an add.
 
 use fearless_simd::{f32x16, prelude::*};
 use glam::{UVec3, Vec3};
@@ -21,6 +21,7 @@ const FEWEST_COMPACT_BALLS: usize = 16;
 
 const HALF_SIDE: f32 = PROBE_SIDE as f32 / 2.0;
 
+/// A probe of a metaball field, focused on one block at a time.
 pub(super) struct Nearby<'a> {
     grid: MetaballGrid<'a>,
     interpolation: Interpolation,

@@ -106,7 +106,7 @@ pub(super) struct Part {
     pub(super) greedy: Option<Box<greedy::Scratch>>,
 }
 
-/// Runs the tasks, each of which is a slab's faces along some axes, in parallel. Their results replace `quads`, in order.
+/// Runs the tasks in parallel. Each is a slab's faces along some axes. Their results replace `quads`, in order.
 pub(super) fn collect(
     tasks: impl Iterator<Item = (Range<usize>, Brick)> + Clone,
     parts: &mut Vec<Part>,

@@ -72,7 +72,10 @@ fn run_3d<const SIDE: u32, const CHUNK: usize>(job: &str, count: usize, live_tar
             row("Voxel faces, ours from floats", "block-mesh", [theirs, from_floats], 4.0);
             row("Voxel faces, ours from bits", "block-mesh", [theirs, from_bits], 4.0);
         }
-        "greedy" => row("Greedy", "binary-greedy-meshing", greedy::<CHUNK>(&samples, SIDE), 1.5),
+        "greedy" => {
+            let target = if SIDE == 16 { 2.0 } else { 3.0 };
+            report("Greedy", &size, "binary-greedy-meshing", greedy::<CHUNK>(&samples, SIDE), target);
+        }
         "smooth" => {
             let [theirs, for_window, for_library] = smooth::<SIDE>(&samples)?;
             row("Marching cubes", "fast-surface-nets", [theirs, for_window], 3.0);

@@ -20,7 +20,8 @@ pub(super) fn block_of(sample: i32) -> u32 {
     sample.max(0) as u32 / PROBE_SIDE
 }
 
-#[derive(Clone, Debug, Default)]
+/// Some parallel edges. Until the list is sorted, they are all put down to block zero.
+#[derive(Debug)]
 pub(super) struct Bin {
     pub(super) block: UVec3,
     pub(super) axis: usize,

@@ -11,7 +11,7 @@ use crate::field::low_bits;
 use crate::mesh::quad::{Quad, QuadList};
 use crate::physics::simd::SetBits;
 
-/// Room for fewer than a round's worth of quads that wait, and then for another round and its last vector.
+/// Room for the quads that are waiting, for those of one more round, and for the unused lanes of its last vector.
 const MOST_TAKEN: usize = 2 * SLOT_COUNT + GROUP;
 
 /// Quads that still lack the start and the width of their run. Those are added in one long loop, which is faster.
@@ -56,6 +56,7 @@ pub(super) fn take_all<S: Simd, const AXIS: usize>(
     merger.flush(quads);
 }
 
+/// What stays the same from line to line of a slab, and the quads that wait to be completed.
 struct Merger<'a, S, const AXIS: usize> {
     simd: S,
     word_step: usize,
@@ -66,6 +67,8 @@ struct Merger<'a, S, const AXIS: usize> {
 
 impl<S: Simd, const AXIS: usize> Merger<'_, S, AXIS> {
     /// Takes a quad from each slot of the first line's `groups`. Returns the groups that still have faces there.
+    ///
+    /// `start` is the [`offset`] of that line from the slab's first.
     #[inline(always)]
     fn take_round(&mut self, lines: &mut [Line], groups: u64, start: u64) -> u64 {
         assert!(lines.len() > LOOKAHEAD, "clear rows follow the last");
