@@ -10,6 +10,7 @@ use glam::{UVec3, Vec3};
 use super::metaballs::{INVERSE_REACH_SQUARED, SOFTENING, compact_values};
 use super::series::{Domain, Series, TOO_NEAR};
 use super::{Ball, Crossings, Edges, Falloff, Field, Interpolation, LANES, MAX_BALLS, MetaballGrid, PROBE_SIDE, Probe};
+use crate::physics::simd::{Pack, Triple, part_of, parts, store_part};
 
 /// Fewer far blobs than this cost less to sum than their series does.
 const FEWEST_IN_SERIES: usize = 24;
@@ -137,26 +138,32 @@ impl<'a> Nearby<'a> {
     /// [`Self::values`] for a whole batch of edges.
     #[inline(always)]
     fn near_ends<S: Simd>(&self, simd: S, axis: usize, edges: [f32x16<S>; 4]) -> [f32x16<S>; 2] {
-        let mut ends = [f32x16::splat(simd, 0.0); 2];
-        for lane in (0..LANES).step_by(S::f32s::LEN) {
-            let values = match axis {
-                0 => self.values::<S, 0>(simd, part_of(&edges, lane)),
-                1 => self.values::<S, 1>(simd, part_of(&edges, lane)),
-                _ => self.values::<S, 2>(simd, part_of(&edges, lane)),
+        let mut ends = [[0.0; LANES]; 2];
+        for part in parts::<S>() {
+            let edges =
+                [part_of(edges[0], part), part_of(edges[1], part), part_of(edges[2], part), part_of(edges[3], part)];
+            let [from, to] = match axis {
+                0 => self.values::<S, 0>(simd, edges),
+                1 => self.values::<S, 1>(simd, edges),
+                _ => self.values::<S, 2>(simd, edges),
             };
-            set_part(&mut ends, lane, values);
+            store_part::<S>(from, &mut ends[0], part);
+            store_part::<S>(to, &mut ends[1], part);
         }
-        ends
+        [f32x16::load_array(simd, ends[0]), f32x16::load_array(simd, ends[1])]
     }
 
     /// [`Self::half_gradient`] for a whole batch of points.
     #[inline(always)]
     fn near_gradient<S: Simd>(&self, simd: S, points: [f32x16<S>; 3]) -> [f32x16<S>; 3] {
-        let mut gradient = points;
-        for lane in (0..LANES).step_by(S::f32s::LEN) {
-            set_part(&mut gradient, lane, self.half_gradient(simd, part_of(&points, lane)));
+        let mut gradient = Pack::default();
+        for part in parts::<S>() {
+            let [x, y, z] = self
+                .half_gradient(simd, [part_of(points[0], part), part_of(points[1], part), part_of(points[2], part)]);
+            gradient.store_part(simd, part, Triple { x, y, z });
         }
-        gradient
+        let Triple { x, y, z } = gradient.load(simd);
+        [x, y, z]
     }
 }
 
@@ -177,24 +184,6 @@ fn find_degrees(grid: &MetaballGrid, domain: Domain, degrees: &mut [u8]) {
                 *degree = if ball.reaches(low, high) { TOO_NEAR } else { 0 };
             }
         }
-    }
-}
-
-/// The lanes from `first` on that fill one of the processor's own vectors. A sum over blobs would not fit in its
-/// registers at the full width.
-#[inline(always)]
-fn part_of<S: Simd, const N: usize>(vectors: &[f32x16<S>; N], first: usize) -> [S::f32s; N] {
-    let mut parts = [S::f32s::splat(vectors[0].simd, 0.0); N];
-    for (part, vector) in parts.iter_mut().zip(vectors) {
-        *part = S::f32s::from_slice(vector.simd, &vector.as_slice()[first..first + S::f32s::LEN]);
-    }
-    parts
-}
-
-#[inline(always)]
-fn set_part<S: Simd, const N: usize>(vectors: &mut [f32x16<S>; N], first: usize, parts: [S::f32s; N]) {
-    for (vector, part) in vectors.iter_mut().zip(parts) {
-        part.store_slice(&mut vector.as_mut_slice()[first..first + S::f32s::LEN]);
     }
 }
 

@@ -28,7 +28,7 @@ pub enum LiquidKind {
     Lava,
 }
 
-/// Up to 65,520 particles of liquid, of up to eight kinds. Kinds push each other, and settle in layers by their densities.
+/// Up to 500,000 particles of liquid, of up to eight kinds. Kinds push each other, and settle in layers by their densities.
 ///
 /// No step loses a particle, makes a NaN, or ends with a particle inside or through a fixed collider, as long as the
 /// colliders leave room for it. No particle exceeds 15 m/s, or goes further than 32,000 spacings from the origin along
@@ -216,7 +216,7 @@ impl Liquid {
     /// Fills a box with liquid that moves at `velocity`, and returns how many particles that took. It leaves out what
     /// the colliders and the liquid already take, so a thin box that is filled in every step is a spout.
     ///
-    /// A box that could take the count past 65,520 is refused.
+    /// A box that could take the count past 500,000 is refused.
     pub fn fill(
         &mut self,
         centre: [f32; 3],

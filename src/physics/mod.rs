@@ -13,6 +13,7 @@ pub(crate) mod simd;
 pub(crate) mod sleep;
 pub(crate) mod soft_body;
 pub(crate) mod space;
+mod spares;
 
 use std::ops::{Deref, DerefMut};
 

@@ -1,6 +1,6 @@
 //! The rigid motion that comes closest to that of some particles.
 
-use glam::{Mat3, Vec3};
+use glam::{Mat3, Vec3, Vec3A};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct RigidMotion {
@@ -10,16 +10,22 @@ pub(super) struct RigidMotion {
     pub(super) spin: Vec3,
 }
 
-/// The mean by mass, where the masses add up to 1. Summing differences keeps it precise far from the origin.
+/// The mean by mass of each list, where the masses add up to 1. Summing differences keeps it precise far from the origin.
 #[inline]
-pub(super) fn mean(values: &[Vec3], mass: impl Fn(usize) -> f32) -> Vec3 {
-    values[0] + values.iter().enumerate().map(|(particle, &value)| (value - values[0]) * mass(particle)).sum::<Vec3>()
+pub(super) fn means<const COUNT: usize>(lists: [&[Vec3]; COUNT], mass: impl Fn(usize) -> f32) -> [Vec3; COUNT] {
+    let (firsts, mut sums) = (lists.map(|list| Vec3A::from(list[0])), [Vec3A::ZERO; COUNT]);
+    for particle in 0..lists[0].len() {
+        for ((sum, list), first) in sums.iter_mut().zip(&lists).zip(&firsts) {
+            *sum += (Vec3A::from(list[particle]) - first) * mass(particle);
+        }
+    }
+    std::array::from_fn(|list| (firsts[list] + sums[list]).into())
 }
 
 impl RigidMotion {
     /// It has the particles' momentum and their angular momentum. Their masses add up to 1.
     pub(super) fn of(positions: &[Vec3], velocities: &[Vec3], mass: impl Fn(usize) -> f32) -> Self {
-        let (centre, velocity) = (mean(positions, &mass), mean(velocities, &mass));
+        let [centre, velocity] = means([positions, velocities], &mass);
         let (mut spread, mut momentum) = (Mat3::ZERO, Vec3::ZERO);
         for (particle, (&position, &own)) in positions.iter().zip(velocities).enumerate() {
             let (arm, mass) = (position - centre, mass(particle));

@@ -4,9 +4,9 @@
 //! processor's wider instructions. The width is fixed, sums run in a fixed order, and nothing fuses a multiply with an
 //! add, so every instruction set gives the same bits.
 
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Mul, Neg, Range, Sub};
 
-use fearless_simd::{Level, Simd, f32x16, prelude::*, u32x4, u32x16};
+use fearless_simd::{ExtractToken, Level, Simd, f32x4, f32x16, prelude::*, u32x4, u32x16};
 use glam::{Mat3, Vec3};
 
 use super::contact::Aabb;
@@ -30,10 +30,66 @@ pub(crate) fn level() -> Level {
     Level::new()
 }
 
+/// The numbers of the parts into which this processor's own vectors cut the lanes.
+///
+/// A kernel that holds many values takes one part at a time. Sixteen lanes of each would overflow the registers.
+#[inline(always)]
+pub(crate) fn parts<S: Simd>() -> Range<usize> {
+    0..LANES / S::f32s::LEN
+}
+
+#[inline(always)]
+pub(crate) fn lanes_of<S: Simd>(part: usize) -> Range<usize> {
+    part * S::f32s::LEN..(part + 1) * S::f32s::LEN
+}
+
+#[inline(always)]
+pub(crate) fn load_part<S: Simd>(simd: S, lanes: &[f32; LANES], part: usize) -> S::f32s {
+    S::f32s::from_slice(simd, &lanes[lanes_of::<S>(part)])
+}
+
+#[inline(always)]
+pub(crate) fn part_of<S: Simd>(lanes: f32x16<S>, part: usize) -> S::f32s {
+    load_part(lanes.simd, &lanes.to_array(), part)
+}
+
+#[inline(always)]
+pub(crate) fn store_part<S: Simd>(value: S::f32s, lanes: &mut [f32; LANES], part: usize) {
+    value.store_slice(&mut lanes[lanes_of::<S>(part)]);
+}
+
 /// The sum of the lanes, from the first to the last.
 #[inline(always)]
 pub(crate) fn total<S: Simd>(lanes: f32x16<S>) -> f32 {
     lanes.to_array().iter().sum()
+}
+
+/// Four numbers for each lane.
+pub(crate) type Rows = [[f32; 4]; LANES];
+
+/// Turns the row of four numbers that each lane has into a vector and a number.
+#[inline(always)]
+pub(crate) fn read_rows<'a, S: Simd>(simd: S, row: impl Fn(usize) -> &'a [f32; 4]) -> (Wide<S>, f32x16<S>) {
+    macro_rules! four {
+        ($a:literal $b:literal $c:literal $d:literal) => {{
+            let low = f32x4::load_array_ref(simd, row($a)).combine(f32x4::load_array_ref(simd, row($b)));
+            low.combine(f32x4::load_array_ref(simd, row($c)).combine(f32x4::load_array_ref(simd, row($d))))
+        }};
+    }
+    let [x, y, z, w] = transposed_in_fours([four!(0 4 8 12), four!(1 5 9 13), four!(2 6 10 14), four!(3 7 11 15)]);
+    (Wide { x, y, z }, w)
+}
+
+#[inline(always)]
+pub(crate) fn write_rows<S: Simd>(vector: Wide<S>, number: f32x16<S>, rows: &mut Rows) {
+    let ((xz_low, xz_high), (yw_low, yw_high)) = (vector.x.interleave(vector.z), vector.y.interleave(number));
+    let ((first, second), (third, fourth)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
+    *rows = bytemuck::cast([first.to_array(), second.to_array(), third.to_array(), fourth.to_array()]);
+}
+
+#[inline(always)]
+pub(crate) fn lane_numbers<S: Simd>(simd: S) -> f32x16<S> {
+    f32x16::load_array(simd, std::array::from_fn(|lane| lane as f32))
 }
 
 /// Transposes four 4 × 4 matrices side by side. Each has one row in the same four lanes of each vector.
@@ -113,20 +169,44 @@ impl Pack {
     pub(crate) fn add<S: Simd>(&mut self, value: Wide<S>) {
         self.store(self.load(value.x.simd) + value);
     }
+
+    #[inline(always)]
+    pub(crate) fn part<S: Simd>(&self, simd: S, part: usize) -> Slim<S> {
+        let [x, y, z] = &self.0;
+        Triple { x: load_part(simd, x, part), y: load_part(simd, y, part), z: load_part(simd, z, part) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn store_part<S: Simd>(&mut self, _: S, part: usize, value: Slim<S>) {
+        let [x, y, z] = &mut self.0;
+        store_part::<S>(value.x, x, part);
+        store_part::<S>(value.y, y, part);
+        store_part::<S>(value.z, z, part);
+    }
+
+    #[inline(always)]
+    pub(crate) fn add_part<S: Simd>(&mut self, simd: S, part: usize, value: Slim<S>) {
+        self.store_part(simd, part, self.part(simd, part) + value);
+    }
 }
 
-/// Sixteen vectors in registers.
+/// A vector in each lane of some registers.
 #[derive(Clone, Copy)]
-pub(crate) struct Wide<S: Simd> {
-    pub(crate) x: f32x16<S>,
-    pub(crate) y: f32x16<S>,
-    pub(crate) z: f32x16<S>,
+pub(crate) struct Triple<F> {
+    pub(crate) x: F,
+    pub(crate) y: F,
+    pub(crate) z: F,
 }
 
-/// Builds a `Wide` from one expression, in which each name stands for the X, Y and Z of its source in turn.
+/// Sixteen vectors.
+pub(crate) type Wide<S> = Triple<f32x16<S>>;
+/// As many vectors as one of the [`parts`] has.
+pub(crate) type Slim<S> = Triple<<S as Simd>::f32s>;
+
+/// Builds a `Triple` from one expression, in which each name stands for the X, Y and Z of its source in turn.
 macro_rules! each_axis {
     ($($name:ident = $source:expr),+ => $value:expr) => {
-        Wide {
+        $crate::physics::simd::Triple {
             x: { $(let $name = $source.x;)+ $value },
             y: { $(let $name = $source.y;)+ $value },
             z: { $(let $name = $source.z;)+ $value },
@@ -135,10 +215,10 @@ macro_rules! each_axis {
 }
 pub(crate) use each_axis;
 
-impl<S: Simd> Wide<S> {
+impl<S: Simd, F: ExtractToken<S = S> + SimdFloat<S, Element = f32>> Triple<F> {
     #[inline(always)]
     pub(crate) fn splat(simd: S, value: Vec3) -> Self {
-        each_axis!(a = value => f32x16::splat(simd, a))
+        each_axis!(a = value => F::splat(simd, a))
     }
 
     #[inline(always)]
@@ -146,28 +226,13 @@ impl<S: Simd> Wide<S> {
         Self::splat(simd, Vec3::ZERO)
     }
 
-    /// The sum of the vectors in all the lanes.
     #[inline(always)]
-    pub(crate) fn total(self) -> Vec3 {
-        Vec3::new(total(self.x), total(self.y), total(self.z))
-    }
-
-    /// The box around the vectors in all the lanes.
-    #[inline(always)]
-    pub(crate) fn bounds(self) -> Aabb {
-        Aabb {
-            min: Vec3::new(self.x.reduce_min(), self.y.reduce_min(), self.z.reduce_min()),
-            max: Vec3::new(self.x.reduce_max(), self.y.reduce_max(), self.z.reduce_max()),
-        }
-    }
-
-    #[inline(always)]
-    pub(crate) fn dot(self, other: Self) -> f32x16<S> {
+    pub(crate) fn dot(self, other: Self) -> F {
         self.x * other.x + self.y * other.y + self.z * other.z
     }
 
     #[inline(always)]
-    pub(crate) fn length_squared(self) -> f32x16<S> {
+    pub(crate) fn length_squared(self) -> F {
         self.dot(self)
     }
 
@@ -183,6 +248,28 @@ impl<S: Simd> Wide<S> {
     #[inline(always)]
     pub(crate) fn clamp(self, min: Vec3, max: Vec3) -> Self {
         each_axis!(a = self, low = min, high = max => a.max(low).min(high))
+    }
+}
+
+impl<S: Simd> Wide<S> {
+    #[inline(always)]
+    pub(crate) fn part(self, part: usize) -> Slim<S> {
+        each_axis!(a = self => part_of(a, part))
+    }
+
+    /// The sum of the vectors in all the lanes.
+    #[inline(always)]
+    pub(crate) fn total(self) -> Vec3 {
+        Vec3::new(total(self.x), total(self.y), total(self.z))
+    }
+
+    /// The box around the vectors in all the lanes.
+    #[inline(always)]
+    pub(crate) fn bounds(self) -> Aabb {
+        Aabb {
+            min: Vec3::new(self.x.reduce_min(), self.y.reduce_min(), self.z.reduce_min()),
+            max: Vec3::new(self.x.reduce_max(), self.y.reduce_max(), self.z.reduce_max()),
+        }
     }
 
     #[inline(always)]
@@ -203,7 +290,7 @@ impl<S: Simd> Wide<S> {
     }
 }
 
-impl<S: Simd> Add for Wide<S> {
+impl<F: Add<Output = F>> Add for Triple<F> {
     type Output = Self;
 
     #[inline(always)]
@@ -212,7 +299,7 @@ impl<S: Simd> Add for Wide<S> {
     }
 }
 
-impl<S: Simd> Sub for Wide<S> {
+impl<F: Sub<Output = F>> Sub for Triple<F> {
     type Output = Self;
 
     #[inline(always)]
@@ -221,7 +308,7 @@ impl<S: Simd> Sub for Wide<S> {
     }
 }
 
-impl<S: Simd> Neg for Wide<S> {
+impl<F: Neg<Output = F>> Neg for Triple<F> {
     type Output = Self;
 
     #[inline(always)]
@@ -230,12 +317,12 @@ impl<S: Simd> Neg for Wide<S> {
     }
 }
 
-impl<S: Simd, Factor: SimdInto<f32x16<S>, S>> Mul<Factor> for Wide<S> {
+impl<S: Simd, F: ExtractToken<S = S> + SimdFloat<S>, Factor: SimdInto<F, S>> Mul<Factor> for Triple<F> {
     type Output = Self;
 
     #[inline(always)]
     fn mul(self, factor: Factor) -> Self {
-        let factor: f32x16<S> = factor.simd_into(self.x.simd);
+        let factor: F = factor.simd_into(self.x.token());
         each_axis!(a = self => a * factor)
     }
 }

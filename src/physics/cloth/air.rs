@@ -6,12 +6,12 @@
 
 use std::f32::consts::TAU;
 
-use fearless_simd::{Simd, f32x16, prelude::*};
+use fearless_simd::{Simd, prelude::*};
 use glam::Vec3;
 
 use super::Fabric;
-use super::grid::{Grid, Vectors};
-use crate::physics::simd::{LANES, Wide};
+use super::grid::{Ghosts, Grid, Vectors};
+use crate::physics::simd::{LANES, Pack, Slim, load_part, parts};
 
 /// Drag over density, in 1/m, along the normal and in every direction.
 const NORMAL_DRAG: f32 = 1.55;
@@ -25,6 +25,9 @@ const MAX_AIRSPEED: f32 = 12.5;
 pub(super) const MAX_SPEED: f32 = 14.0;
 /// Eddies grow no stronger or quicker beyond this airspeed, where 60 pictures a second could no longer show them.
 const MAX_EDDY_AIRSPEED: f32 = 7.0;
+
+/// The drag is found again after this many substeps, in which the cloth has moved by a few millimetres.
+pub(super) const HELD_SUBSTEPS: usize = 4;
 
 /// A wave of air that travels over the cloth.
 struct Eddy {
@@ -51,6 +54,8 @@ pub(super) struct Air {
     pub(super) damping: f32,
     /// The eddies' speed along each particle's normal, in the order of the packs.
     eddies: Vec<[f32; LANES]>,
+    /// The velocity that each particle gains in a substep.
+    pub(super) gains: Vec<Pack>,
 }
 
 impl Air {
@@ -62,7 +67,8 @@ impl Air {
         *phase = (*phase + dt * airspeed / fabric.eddy_length).fract();
         self.eddies.clear();
         self.eddies.resize(grid.columns * grid.layers, [0.0; LANES]);
-        for eddy in &EDDIES {
+        self.gains.resize(self.eddies.len(), Pack::default());
+        for eddy in EDDIES.iter().filter(|_| airspeed * fabric.flutter > 0.0) {
             for layer in 0..grid.layers {
                 self.add_eddy(grid, layer, eddy, airspeed * fabric.flutter, *phase);
             }
@@ -74,7 +80,7 @@ impl Air {
             let down = grid.row_at(layer, lane) as f32 / (grid.rows - 1) as f32;
             libm::sincosf(TAU * (eddy.passes * phase - eddy.down * down))
         });
-        for (column, speeds) in self.eddies[layer..].iter_mut().step_by(grid.layers).enumerate() {
+        for (column, speeds) in self.eddies[layer * grid.columns..][..grid.columns].iter_mut().enumerate() {
             let (sin, cos) = libm::sincosf(TAU * eddy.across * column as f32 / (grid.columns - 1) as f32);
             for (speed, wave) in speeds.iter_mut().zip(waves) {
                 *speed += eddy.strength * airspeed * (wave.0 * cos + wave.1 * sin);
@@ -82,38 +88,44 @@ impl Air {
         }
     }
 
-    /// Changes the velocities by `dt` of the air and of a uniform `acceleration`, and stops what has no `mobility`.
+    /// Finds the gains in a substep of `dt`, from the air and from a uniform `acceleration`.
     #[inline(always)]
-    pub(super) fn push<S: Simd>(
-        &self,
+    pub(super) fn find_gains<S: Simd>(
+        &mut self,
         simd: S,
-        positions: &Vectors,
-        mobility: &[[f32; LANES]],
+        [positions, velocities]: [&Vectors; 2],
+        ghosts: &mut Ghosts,
         acceleration: Vec3,
         dt: f32,
-        velocities: &mut Vectors,
     ) {
         let grid = positions.grid;
-        let (air, gain) = (Wide::splat(simd, self.velocity), Wide::splat(simd, acceleration * dt));
-        for layer in 0..grid.layers {
+        if self.drag == 0.0 {
+            return self.gains.fill(Pack::splat(acceleration * dt));
+        }
+        ghosts.copy(simd, [positions; 2]);
+        let (air, gain) = (Slim::<S>::splat(simd, self.velocity), Slim::<S>::splat(simd, acceleration * dt));
+        let layers = self.gains.chunks_mut(grid.columns).zip(self.eddies.chunks(grid.columns));
+        for (layer, (gains, eddies)) in layers.enumerate() {
+            let (above, own, below) =
+                (ghosts.above(positions, layer), positions.layer(layer), ghosts.below(positions, layer));
             let (has_above, has_below) =
-                (grid.mask(simd, layer, 1..grid.rows), grid.mask(simd, layer, 0..grid.rows - 1));
-            for column in 0..grid.columns {
-                let (left, right) = (column.saturating_sub(1), (column + 1).min(grid.columns - 1));
-                let (pack, middle) = (column * grid.layers + layer, positions.get(simd, column, layer));
-                let down = (positions.below(simd, column, layer) - middle) * has_below
-                    + (middle - positions.above(simd, column, layer)) * has_above;
-                let normal = (positions.get(simd, right, layer) - positions.get(simd, left, layer)).cross(down);
-                let normal = normal * (normal.length_squared() + 1e-20).sqrt().recip();
+                (grid.mask(simd, layer, 1..grid.rows).to_array(), grid.mask(simd, layer, 0..grid.rows - 1).to_array());
+            for (column, velocity) in velocities.layer(layer).iter().enumerate() {
+                let (left, right) = (&own[column.saturating_sub(1)], &own[(column + 1).min(grid.columns - 1)]);
+                for part in parts::<S>() {
+                    let middle = own[column].part(simd, part);
+                    let down = (below[column].part(simd, part) - middle) * load_part(simd, &has_below, part)
+                        + (middle - above[column].part(simd, part)) * load_part(simd, &has_above, part);
+                    let normal = (right.part(simd, part) - left.part(simd, part)).cross(down);
+                    let normal = normal * (normal.length_squared() + 1e-20).sqrt().recip();
 
-                let velocity = velocities.packs[pack].load(simd);
-                let flow = air - velocity;
-                // Only a small share of the flow is taken up in a substep, so the explicit step is stable.
-                let exposure = flow.length_squared().sqrt() * (self.drag * dt);
-                let through = flow.dot(normal) + f32x16::simd_from(simd, self.eddies[pack]);
-                let drag = normal * (through * exposure * NORMAL_DRAG) + flow * (exposure * SKIN_DRAG);
-                let velocity = (velocity * (1.0 - self.damping * dt) + gain + drag) * mobility[pack];
-                velocities.packs[pack].store(velocity.clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED)));
+                    let flow = air - velocity.part(simd, part);
+                    // Only a small share of the flow is taken up while the drag is held, so the explicit step is stable.
+                    let exposure = flow.length_squared().sqrt() * (self.drag * dt);
+                    let through = flow.dot(normal) + load_part(simd, &eddies[column], part);
+                    let drag = normal * (through * exposure * NORMAL_DRAG) + flow * (exposure * SKIN_DRAG);
+                    gains[column].store_part(simd, part, gain + drag);
+                }
             }
         }
     }

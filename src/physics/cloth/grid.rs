@@ -10,7 +10,7 @@ use std::ops::Range;
 use fearless_simd::{Simd, f32x16, prelude::*};
 use glam::{UVec2, Vec2, Vec3};
 
-use crate::physics::simd::{LANES, Pack, Wide};
+use crate::physics::simd::{LANES, Pack, Wide, lane_numbers};
 
 /// The shape of the grid. Particles are numbered row by row.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,7 +57,7 @@ impl Grid {
     pub(super) fn place_of(self, particle: usize) -> Option<(usize, usize)> {
         let [particle, columns, layers] = [particle, self.columns, self.layers].map(|number| number as u32);
         let row = (particle / columns).checked_sub(self.first_row as u32)?;
-        Some(((particle % columns * layers + row % layers) as usize, (row / layers) as usize))
+        Some(((row % layers * columns + particle % columns) as usize, (row / layers) as usize))
     }
 
     /// The particles of each cell, as a `Topology` wants them.
@@ -75,8 +75,7 @@ impl Grid {
     /// The row in each lane of a layer.
     #[inline(always)]
     pub(super) fn rows_of<S: Simd>(self, simd: S, layer: usize) -> f32x16<S> {
-        let lanes = f32x16::simd_from(simd, std::array::from_fn(|lane| lane as f32));
-        lanes * self.layers as f32 + self.row_at(layer, 0) as f32
+        lane_numbers(simd) * self.layers as f32 + self.row_at(layer, 0) as f32
     }
 
     /// 1 in the lanes of a layer whose row is among `rows`, and 0 in the others.
@@ -89,8 +88,8 @@ impl Grid {
     /// For each pack, `value(particle)` in each lane, and `spare` in the lanes past the last row.
     pub(super) fn by_lane<T: Copy>(self, spare: T, value: impl Fn(usize) -> T) -> Vec<[T; LANES]> {
         let lanes = |pack: usize| {
-            std::array::from_fn(|lane| match self.row_at(pack % self.layers, lane) {
-                row if row < self.rows => value(row * self.columns + pack / self.layers),
+            std::array::from_fn(|lane| match self.row_at(pack / self.columns, lane) {
+                row if row < self.rows => value(row * self.columns + pack % self.columns),
                 _ => spare,
             })
         };
@@ -120,7 +119,7 @@ pub(super) struct Vectors {
     pub(super) grid: Grid,
     /// The first row of a cloth that hangs from it. In any other cloth, no spring reaches this row.
     pub(super) header: Vec<Vec3>,
-    /// The other particles, column by column.
+    /// The other particles, layer by layer.
     pub(super) packs: Vec<Pack>,
 }
 
@@ -158,7 +157,7 @@ impl Vectors {
         values.extend_from_slice(&self.header[..first_row * columns]);
         for row in 0..rows - first_row {
             let lane = row / layers;
-            values.extend(self.packs[row % layers..].iter().step_by(layers).map(|pack| pack.lane(lane)));
+            values.extend(self.layer(row % layers).iter().map(|pack| pack.lane(lane)));
         }
     }
 
@@ -168,56 +167,80 @@ impl Vectors {
         self.header.copy_from_slice(&values[..columns]);
         for row in 0..LANES * layers {
             let (lane, values) = (row / layers, &values[(first_row + row).min(rows - 1) * columns..]);
-            for (pack, &value) in self.packs[row % layers..].iter_mut().step_by(layers).zip(values) {
+            for (pack, &value) in self.layer_mut(row % layers).iter_mut().zip(values) {
                 pack.set_lane(lane, value);
             }
         }
     }
 
+    /// A pack for each column.
+    #[inline(always)]
+    pub(super) fn layer(&self, layer: usize) -> &[Pack] {
+        &self.packs[layer * self.grid.columns..][..self.grid.columns]
+    }
+
+    #[inline(always)]
+    pub(super) fn layer_mut(&mut self, layer: usize) -> &mut [Pack] {
+        &mut self.packs[layer * self.grid.columns..][..self.grid.columns]
+    }
+
     #[inline(always)]
     pub(super) fn at(&mut self, column: usize, layer: usize) -> &mut Pack {
-        &mut self.packs[column * self.grid.layers + layer]
+        &mut self.packs[layer * self.grid.columns + column]
     }
 
     #[inline(always)]
     pub(super) fn get<S: Simd>(&self, simd: S, column: usize, layer: usize) -> Wide<S> {
-        self.packs[column * self.grid.layers + layer].load(simd)
+        self.packs[layer * self.grid.columns + column].load(simd)
     }
 
-    /// The particles one row up from a pack's.
+    /// Fills `above` with the particles one row up from the first layer's.
     #[inline(always)]
-    pub(super) fn above<S: Simd>(&self, simd: S, column: usize, layer: usize) -> Wide<S> {
-        match layer {
-            0 => self.get(simd, column, self.grid.layers - 1).previous_lanes(self.header[column]),
-            _ => self.get(simd, column, layer - 1),
+    pub(super) fn find_above<S: Simd>(&self, simd: S, above: &mut [Pack]) {
+        for ((above, last), &header) in above.iter_mut().zip(self.layer(self.grid.layers - 1)).zip(&self.header) {
+            above.store(last.load(simd).previous_lanes(header));
         }
     }
 
-    /// The particles one row down from a pack's.
+    /// Fills `below` with the particles one row down from the last layer's.
     #[inline(always)]
-    pub(super) fn below<S: Simd>(&self, simd: S, column: usize, layer: usize) -> Wide<S> {
-        if layer + 1 < self.grid.layers {
-            return self.get(simd, column, layer + 1);
-        }
-        self.get(simd, column, 0).next_lanes(Vec3::ZERO)
-    }
-
-    /// Adds to the packed particles one row up from a pack's.
-    #[inline(always)]
-    pub(super) fn add_above<S: Simd>(&mut self, column: usize, layer: usize, value: Wide<S>) {
-        match layer {
-            0 => self.at(column, self.grid.layers - 1).add(value.next_lanes(Vec3::ZERO)),
-            _ => self.at(column, layer - 1).add(value),
+    pub(super) fn find_below<S: Simd>(&self, simd: S, below: &mut [Pack]) {
+        for (below, first) in below.iter_mut().zip(self.layer(0)) {
+            below.store(first.load(simd).next_lanes(Vec3::ZERO));
         }
     }
+}
 
-    /// Adds to the particles one row down from a pack's.
+/// Copies of the rows beyond the first and the last layer, moved by one lane. With these, the neighbours of any particle
+/// are in its own lane.
+#[derive(Debug)]
+pub(super) struct Ghosts {
+    pub(super) above: Vec<Pack>,
+    pub(super) below: Vec<Pack>,
+}
+
+impl Ghosts {
+    pub(super) fn new(grid: Grid) -> Self {
+        Self { above: vec![Pack::default(); grid.columns], below: vec![Pack::default(); grid.columns] }
+    }
+
+    /// Copies those above from one set of vectors, and those below from another.
     #[inline(always)]
-    pub(super) fn add_below<S: Simd>(&mut self, column: usize, layer: usize, value: Wide<S>) {
-        if layer + 1 < self.grid.layers {
-            self.at(column, layer + 1).add(value);
-        } else {
-            self.at(column, 0).add(value.previous_lanes(Vec3::ZERO));
-        }
+    pub(super) fn copy<S: Simd>(&mut self, simd: S, [upper, lower]: [&Vectors; 2]) {
+        upper.find_above(simd, &mut self.above);
+        lower.find_below(simd, &mut self.below);
+    }
+
+    /// The particles one row up from a layer's, in the `vectors` that were copied.
+    #[inline(always)]
+    pub(super) fn above<'a>(&'a self, vectors: &'a Vectors, layer: usize) -> &'a [Pack] {
+        let packs = if layer == 0 { &self.above } else { vectors.layer(layer - 1) };
+        &packs[..vectors.grid.columns]
+    }
+
+    #[inline(always)]
+    pub(super) fn below<'a>(&'a self, vectors: &'a Vectors, layer: usize) -> &'a [Pack] {
+        let packs = if layer + 1 == vectors.grid.layers { &self.below } else { vectors.layer(layer + 1) };
+        &packs[..vectors.grid.columns]
     }
 }

@@ -109,7 +109,7 @@ impl PinPaths {
         for ((pack, [end, way_back]), &length) in positions.packs.iter_mut().zip(&self.anchors).zip(&pins.tethers) {
             let span = pack.load(simd) - (end.load(simd) + way_back.load(simd) * left);
             let (length_squared, reach) = (span.length_squared(), f32x16::simd_from(simd, length) * slack);
-            if length_squared.simd_gt(reach * reach).any_true() {
+            if length_squared.simd_gt(reach * reach).to_bitmask() != 0 {
                 pack.add(span * (reach / length_squared.sqrt().max(reach) - 1.0));
             }
         }

@@ -1,7 +1,7 @@
 //! Keeps a cloth from passing through itself.
 //!
-//! The cloth is covered with balls, one to each lane of a column and about as close across. They are few enough to test
-//! every pair in every substep, with no search structure to go stale. The particles between the balls move with them.
+//! The cloth is covered with balls, one to each lane of a column and about as close across. Each pair of columns is tested
+//! again once they have moved far enough to touch. The particles between the balls move with them.
 
 use fearless_simd::{Simd, f32x16, prelude::*};
 use glam::Vec3;
@@ -17,6 +17,10 @@ const MOST_GAPS: usize = 32;
 const SHARE: f32 = 0.2;
 /// Added to the squared distance of two balls that must never count as touching.
 const FAR: f32 = 1e12;
+/// A pair's leeway is at most this many diameters.
+const LONGEST_LEEWAY: f32 = 16.0;
+/// It loses this many in each substep, which is more than rounding can add to it.
+const ROUNDING: f32 = 1e-4;
 /// How steeply the cloth must leave the row that it hangs from: the sine of the least angle between that and a column.
 const LEAST_SLOPE: f32 = 0.8;
 /// That row counts as a straight rod while its ends are this share of its length apart.
@@ -36,6 +40,11 @@ pub(super) struct Balls {
     /// Balls that touch while the cloth is flat are exempt. At index n, those are the ones fewer than n lanes apart.
     exemptions: Vec<Exemptions>,
     pushes: Vec<Pack>,
+    /// For each pair, how much nearer its two columns can come before any of their balls might touch.
+    leeways: Vec<f32>,
+    /// Each column of balls as it was in the last substep, and how far any of its balls has gone since.
+    last_places: Vec<Pack>,
+    travels: Vec<f32>,
 }
 
 impl Balls {
@@ -56,18 +65,29 @@ impl Balls {
             std::array::from_fn(|a| std::array::from_fn(|b| FAR * f32::from(is_exempt(a, b))))
         };
         let exemptions = (0..=pairs[0][2]).map(exemptions).collect();
-        Self { grid, diameter, stride, pairs, exemptions, pushes: vec![Pack::default(); count] }
+        let (pushes, leeways, travels) = (vec![Pack::default(); count], vec![0.0; pairs.len()], vec![0.0; count]);
+        Self { grid, diameter, stride, pairs, exemptions, last_places: pushes.clone(), pushes, leeways, travels }
     }
 
     /// Pushes overlapping balls apart.
     #[inline(always)]
     pub(super) fn separate<S: Simd>(&mut self, simd: S, positions: &mut Vectors) {
         let (Grid { columns, layers, .. }, stride, diameter) = (self.grid, self.stride, self.diameter);
-        let balls = |column: usize| &positions.packs[(column * stride).min(columns - 1) * layers + layers - 1];
+        let balls = |column: usize| &positions.layer(layers - 1)[(column * stride).min(columns - 1)];
+        for (column, (last, travel)) in self.last_places.iter_mut().zip(&mut self.travels).enumerate() {
+            *travel = (balls(column).load(simd) - last.load(simd)).length_squared().reduce_max().sqrt();
+            *last = *balls(column);
+        }
         let mut is_touched = false;
-        for &[first, second, exemptions] in &self.pairs {
+        for (&[first, second, exemptions], leeway) in self.pairs.iter().zip(&mut self.leeways) {
+            *leeway -= self.travels[first] + self.travels[second] + ROUNDING * diameter;
+            if *leeway > 0.0 {
+                continue;
+            }
             let exempt = &self.exemptions[exemptions];
-            if overlap(balls(first).load(simd), balls(second), exempt, diameter) {
+            *leeway = (least_distance(balls(first).load(simd), balls(second), exempt) - diameter)
+                .min(LONGEST_LEEWAY * diameter);
+            if *leeway < 0.0 {
                 is_touched = true;
                 self.pushes[first].add(push(balls(first).load(simd), balls(second), exempt, diameter));
                 if first != second {
@@ -113,7 +133,7 @@ impl Balls {
             for column in 0..grid.columns {
                 let offset = positions.get(simd, column, layer) - centre;
                 let away = offset - axis * offset.dot(axis).max(-half_length).min(half_length);
-                if away.length_squared().simd_lt(clearance * clearance).any_true() {
+                if away.length_squared().simd_lt(clearance * clearance).to_bitmask() != 0 {
                     let distance = away.length_squared().sqrt().max(1e-6);
                     positions.at(column, layer).add(away * (clearance / distance - 1.0).max(0.0));
                 }
@@ -123,14 +143,14 @@ impl Balls {
 }
 
 #[inline(always)]
-fn overlap<S: Simd>(balls: Wide<S>, others: &Pack, exempt: &Exemptions, diameter: f32) -> bool {
+fn least_distance<S: Simd>(balls: Wide<S>, others: &Pack, exempt: &Exemptions) -> f32 {
     let simd = balls.x.simd;
     let mut least = f32x16::splat(simd, f32::MAX);
     for (lane, &exempt) in exempt.iter().enumerate() {
         let apart = balls - Wide::splat(simd, others.lane(lane));
         least = least.min(apart.length_squared() + f32x16::simd_from(simd, exempt));
     }
-    least.simd_lt(diameter * diameter).any_true()
+    least.reduce_min().sqrt()
 }
 
 #[inline(always)]

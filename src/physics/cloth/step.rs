@@ -6,18 +6,18 @@ use std::sync::Arc;
 use fearless_simd::{Simd, dispatch};
 use glam::{Vec2, Vec3};
 
-use super::air::{Air, DAMPING, MAX_SPEED};
+use super::air::{Air, DAMPING, HELD_SUBSTEPS, MAX_SPEED};
 use super::contact::{CLEARANCE, Moment, Obstacle};
 use super::creases::Creases;
 use super::folds::RestKinks;
-use super::grid::{Grid, Vectors};
+use super::grid::{Ghosts, Grid, Vectors};
 use super::limiter::Limits;
 use super::pins::PinPaths;
 use super::self_contact::Balls;
-use super::springs::Springs;
+use super::springs::{Shifts, Springs};
 use super::{Carrier, Cloth, Fabric};
 use crate::physics::contact::{Aabb, Impulse, Piece, Skin};
-use crate::physics::simd::{self, Pack};
+use crate::physics::simd::{self, LANES, Pack, load_part, parts};
 use crate::physics::{Environment, RigidMotion};
 
 /// The most of a sudden change in the frame's velocity that the cloth feels, in m/s. The rest it shares at once.
@@ -28,7 +28,8 @@ pub(super) struct Workspace {
     pub(super) positions: Vectors,
     /// The positions at the start of the substep.
     starts: Vectors,
-    shifts: Vectors,
+    shifts: Shifts,
+    ghosts: Ghosts,
     /// While it may touch another body: how far the world's colliders have pushed each particle since the last meeting.
     pub(super) backings: Vec<Pack>,
     air: Air,
@@ -56,7 +57,8 @@ impl Workspace {
         Box::new(Self {
             positions: Vectors::zeroed(grid),
             starts: Vectors::zeroed(grid),
-            shifts: Vectors::zeroed(grid),
+            shifts: Shifts::new(grid),
+            ghosts: Ghosts::new(grid),
             backings: Vec::new(),
             air: Air::default(),
             rest_kinks: RestKinks::default(),
@@ -80,11 +82,23 @@ impl Workspace {
         self.substep_count > 0
     }
 
+    /// Lets the air and gravity act for `dt`, stops what has no `mobility`, and moves the rest on.
     #[inline(always)]
-    fn predict<S: Simd>(&mut self, simd: S, velocities: &Vectors, dt: f32) {
-        self.starts.packs.copy_from_slice(&self.positions.packs);
-        for (position, velocity) in self.positions.packs.iter_mut().zip(&velocities.packs) {
-            position.add(velocity.load(simd) * dt);
+    fn predict<S: Simd>(&mut self, simd: S, mobility: &[[f32; LANES]], velocities: &mut Vectors, dt: f32) {
+        if (self.substep_count - self.substeps_left - 1).is_multiple_of(HELD_SUBSTEPS) {
+            self.air.find_gains(simd, [&self.positions, velocities], &mut self.ghosts, self.acceleration, dt);
+        }
+        std::mem::swap(&mut self.starts.packs, &mut self.positions.packs);
+        let (kept, places) = (1.0 - self.air.damping * dt, self.positions.packs.iter_mut().zip(&self.starts.packs));
+        for ((velocity, (position, start)), (gain, mobility)) in
+            velocities.packs.iter_mut().zip(places).zip(self.air.gains.iter().zip(mobility))
+        {
+            for part in parts::<S>() {
+                let own = (velocity.part(simd, part) * kept + gain.part(simd, part)) * load_part(simd, mobility, part);
+                let own = own.clamp(Vec3::splat(-MAX_SPEED), Vec3::splat(MAX_SPEED));
+                velocity.store_part(simd, part, own);
+                position.store_part(simd, part, start.part(simd, part) + own * dt);
+            }
         }
     }
 
@@ -159,19 +173,12 @@ impl Cloth {
         if let Some(grab) = &self.grab {
             grab.pull(&workspace.positions, origin, dt, &mut self.velocities);
         }
-        workspace.air.push(
-            simd,
-            &workspace.positions,
-            &pins.mobility,
-            workspace.acceleration,
-            dt,
-            &mut self.velocities,
-        );
-        workspace.predict(simd, &self.velocities, dt);
+        workspace.predict(simd, &pins.mobility, &mut self.velocities, dt);
 
-        let Workspace { positions, starts, shifts, backings, rest_kinks, pin_paths, balls, pieces, .. } = workspace;
+        let Workspace { positions, starts, shifts, ghosts, backings, rest_kinks, pin_paths, balls, pieces, .. } =
+            workspace;
         pin_paths.place(pins, left, positions);
-        springs.solve_shape(simd, &rest_kinks.kinks, positions, shifts);
+        springs.solve_shape(simd, &rest_kinks.kinks, positions, (shifts, ghosts));
         pin_paths.restore(pins, left, positions);
         pin_paths.solve_tethers(simd, pins, left, springs.taut_length(), positions);
         for parity in 0..2 {

@@ -4,9 +4,11 @@
 //! the first face in its way. Against any other shape the move is deflected along the tangent plane where it would
 //! hit, and tried again. A move that cannot be resolved is not made, so no speed takes a point into a collider.
 
+use fearless_simd::{Simd, f32x16, prelude::*};
 use glam::Vec3;
 
 use super::{Aabb, Contact, Manifold, Piece, Plane, Shape, View};
+use crate::physics::simd::{LANES, Wide, each_axis};
 
 /// Points keep this far from every collider but an aligned plane. Blocks that touch then overlap, so that no point
 /// slips down the seam, and rounding never leaves a point inside.
@@ -132,6 +134,20 @@ impl Obstacles {
             return None;
         }
         Some(self.deflect(from, to)).filter(|slide| slide.end != to)
+    }
+
+    /// A bit for each of sixteen moves whose way may not be clear.
+    #[inline(always)]
+    pub(crate) fn may_hinder<S: Simd>(&self, from: Wide<S>, to: Wide<S>) -> u64 {
+        let (min, max) = (each_axis!(a = from, b = to => a.min(b)), each_axis!(a = from, b = to => a.max(b)));
+        let mut least_gap = f32x16::splat(to.x.simd, f32::INFINITY);
+        for solid in self.blocks.iter().map(|(_, block)| block).chain(self.others.iter().map(|(.., bounds)| bounds)) {
+            let gaps =
+                each_axis!(min = min, max = max, low = solid.min, high = solid.max => (min - high).max(-max + low));
+            least_gap = least_gap.min(gaps.x.max(gaps.y).max(gaps.z));
+        }
+        let kept = each_axis!(own = to, confined = to.clamp(self.room.min, self.room.max) => own.simd_eq(confined).to_bitmask());
+        least_gap.simd_lt(0.0).to_bitmask() | (!(kept.x & kept.y & kept.z) % (1 << LANES))
     }
 
     #[inline]

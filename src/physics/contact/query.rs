@@ -109,7 +109,7 @@ impl Solid {
                 Nearest { distance: distances.simd_into(simd), normal: normals.load(simd) }
             }
         };
-        nearest.distance.simd_lt(reach).any_true().then_some(nearest)
+        (nearest.distance.simd_lt(reach).to_bitmask() != 0).then_some(nearest)
     }
 
     /// The same for points that have just come from `starts`. A triangle has no inside, and a field knows little of its
@@ -124,7 +124,7 @@ impl Solid {
         packs[1].store(points);
         let (distances, normals) = self.cast_lanes(&packs[0], &packs[1], reach);
         let nearest = Nearest { distance: distances.simd_into(simd), normal: normals.load(simd) };
-        nearest.distance.simd_lt(reach).any_true().then_some(nearest)
+        (nearest.distance.simd_lt(reach).to_bitmask() != 0).then_some(nearest)
     }
 
     fn cast_lanes(&self, starts: &Pack, points: &Pack, reach: f32) -> ([f32; LANES], Pack) {
@@ -180,7 +180,7 @@ fn nearest_on_box<S: Simd>(local: Wide<S>, half_extents: Vec3, reach: f32) -> Op
     let zero = f32x16::splat(local.x.simd, 0.0);
     let beyond = each_axis!(at = local, half = half_extents => at.abs() - half);
     let outside = each_axis!(beyond = beyond => beyond.max(zero));
-    if !outside.length_squared().simd_lt(reach * reach).any_true() {
+    if outside.length_squared().simd_lt(reach * reach).to_bitmask() == 0 {
         return None;
     }
     let furthest = beyond.x.max(beyond.y).max(beyond.z);
@@ -200,7 +200,7 @@ fn nearest_on_capsule<S: Simd>(arms: Wide<S>, half_span: Vec3, radius: f32, reac
     let share = (arms.dot(span) * half_span.length_squared().max(1e-20).recip()).max(-1.0).min(1.0);
     let away = arms - span * share;
     let squared = away.length_squared();
-    if !squared.simd_lt((radius + reach).powi(2)).any_true() {
+    if squared.simd_lt((radius + reach).powi(2)).to_bitmask() == 0 {
         return None;
     }
     let length = squared.sqrt().max(1e-9);

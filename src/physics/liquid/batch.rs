@@ -3,23 +3,52 @@
 //! A lane is a particle. A pass reads tables that the pass before wrote, and writes only its own batch's rows, so the
 //! batches can run in any order and on any thread.
 
-use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, prelude::*};
+use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 
 use super::Particle;
 use super::rates::{KindRates, Rates};
 use super::solids::Nearby;
 use crate::physics::contact::{Aabb, Points};
-use crate::physics::simd::{LANES, Pack, Wide, transposed_in_fours};
+use crate::physics::simd::{LANES, Pack, Rows, Slim, Wide, lane_numbers, lanes_of, part_of, read_rows, write_rows};
 
 /// A particle feels at most this many others. At rest it has about 30.
 pub(super) const MOST_NEIGHBOURS: usize = 64;
-/// The index that pads a list. Its row of a table is far from every particle.
-pub(super) const NOBODY: u16 = u16::MAX;
+/// The address that pads a list. Its row of a table is far from every particle.
+pub(super) const NOBODY: u32 = 0;
 pub(super) const FAR_AWAY: f32 = 1e6;
 
 pub(super) type Lanes = [f32; LANES];
-pub(super) type Rows = [[f32; 4]; LANES];
-pub(super) type List = [u16; MOST_NEIGHBOURS];
+/// The [`address`] of one neighbour of each lane, or `NOBODY`.
+pub(super) type Slot = [u32; LANES];
+
+/// So many batches go to a thread together.
+pub(super) const BATCHES_PER_RUN: usize = 16;
+
+/// The slots of a run of batches. They follow each other with no gaps, so that the processor fetches them ahead.
+#[derive(Clone, Debug)]
+#[repr(align(64))]
+pub(super) struct Lists(pub(super) [Slot; BATCHES_PER_RUN * MOST_NEIGHBOURS]);
+
+impl Default for Lists {
+    fn default() -> Self {
+        Self([[NOBODY; _]; _])
+    }
+}
+
+impl Lists {
+    /// The slots in which any lane of one part of a batch has a neighbour.
+    #[inline(always)]
+    pub(super) fn of<S: Simd>(&self, batch: &Batch, part: usize) -> &[Slot] {
+        &self.0[batch.first_slot..]
+            [..batch.neighbour_counts[lanes_of::<S>(part)].iter().copied().fold(0, u8::max).into()]
+    }
+
+    /// The indices of the particles that are listed for one lane of a batch.
+    pub(super) fn neighbours(&self, batch: &Batch, lane: usize) -> impl Iterator<Item = usize> {
+        let slots = self.0[batch.first_slot..][..batch.neighbour_counts[lane].into()].iter();
+        slots.map(move |slot| ((slot[lane] - address(0)) / (address(1) - address(0))) as usize)
+    }
+}
 
 #[derive(Debug)]
 pub(super) struct Batch {
@@ -44,9 +73,9 @@ pub(super) struct Batch {
     pub(super) kinds: [u8; LANES],
     /// How many lanes hold a particle. The rest repeat the last one, and nothing feels them.
     pub(super) count: usize,
-    /// Each lane's neighbours, itself among them, padded with `NOBODY`.
-    pub(super) neighbours: [List; LANES],
-    pub(super) slot_count: usize,
+    /// Where its slots begin among those of its run, and how many neighbours each lane has, itself among them.
+    pub(super) first_slot: usize,
+    pub(super) neighbour_counts: [u8; LANES],
     pub(super) nearby: Nearby,
 }
 
@@ -67,8 +96,8 @@ impl Default for Batch {
             plain_kind: None,
             kinds: [0; LANES],
             count: 0,
-            neighbours: [[NOBODY; _]; LANES],
-            slot_count: 0,
+            first_slot: 0,
+            neighbour_counts: [0; LANES],
             nearby: Nearby::default(),
         }
     }
@@ -139,70 +168,63 @@ impl Batch {
     }
 }
 
-#[inline(always)]
-pub(super) fn lane_numbers<S: Simd>(simd: S) -> f32x16<S> {
-    f32x16::load_array(simd, std::array::from_fn(|lane| lane as f32))
-}
-
-/// A vector and a number for every particle. Any 16-bit index is within it, so reading needs no check.
+/// A vector and a number for every particle, after one batch of rows for `NOBODY`.
 #[derive(Debug, Default)]
-pub(super) struct Table(Vec<[f32; 4]>);
+pub(super) struct Table(Vec<Rows>);
 
-pub(super) type TableRows = [[f32; 4]; 1 << 16];
+/// Where a particle's row begins among all the numbers of a table.
+#[inline(always)]
+pub(super) fn address(particle: usize) -> u32 {
+    4 * (LANES + particle) as u32
+}
 
 impl Table {
+    pub(super) fn resize(&mut self, batch_count: usize) {
+        self.0.resize(1 + batch_count, [[FAR_AWAY, FAR_AWAY, FAR_AWAY, 0.0]; _]);
+    }
+
     /// The rows of each batch.
     pub(super) fn batches_mut(&mut self) -> &mut [Rows] {
-        if self.0.is_empty() {
-            // Zeroed memory takes no room until it is written.
-            self.0 = vec![[0.0; 4]; 1 << 16];
-            self.0[usize::from(NOBODY)] = [FAR_AWAY, FAR_AWAY, FAR_AWAY, 0.0];
-        }
-        self.0.as_chunks_mut().0
+        &mut self.0[1..]
     }
 
-    pub(super) fn rows(&self) -> &TableRows {
-        self.0[..].try_into().expect("a table is written before it is read")
+    pub(super) fn numbers(&self) -> &[f32] {
+        self.0.as_flattened().as_flattened()
     }
 }
 
-/// Turns sixteen rows of four numbers, each given by an expression of the lane, into a vector and a number.
-macro_rules! transposed {
-    ($simd:expr, $lane:ident => $row:expr) => {{
-        macro_rules! one {
-            ($index:expr) => {{
-                let $lane: usize = $index;
-                f32x4::load_array_ref($simd, $row)
-            }};
-        }
-        macro_rules! four {
-            ($first:expr) => {
-                one!($first).combine(one!($first + 4)).combine(one!($first + 8).combine(one!($first + 12)))
-            };
-        }
-        let [x, y, z, w] = transposed_in_fours([four!(0), four!(1), four!(2), four!(3)]);
-        (Wide { x, y, z }, w)
-    }};
-}
-
-/// The rows of each lane's neighbour in one slot.
+/// The rows of the neighbours that one part of a batch has in a slot, from the numbers of a table.
 #[inline(always)]
-pub(super) fn gather<S: Simd>(simd: S, table: &TableRows, lists: &[List; LANES], slot: usize) -> (Wide<S>, f32x16<S>) {
-    transposed!(simd, lane => &table[usize::from(lists[lane][slot])])
+pub(super) fn gather<S: Simd>(simd: S, table: &[f32], slot: &Slot, part: usize) -> (Slim<S>, S::f32s) {
+    let (addresses, last) =
+        (&slot[lanes_of::<S>(part)], table.len().checked_sub(4).expect("a table has rows for nobody"));
+    // The lanes past the first part are never used, so the compiler leaves them out.
+    let (vector, number) = read_rows(
+        simd,
+        #[inline(always)]
+        |lane| {
+            let address = addresses[lane % addresses.len()] as usize;
+            // This one comparison takes the place of the two that slicing would make.
+            assert!(address <= last);
+            table[address..].first_chunk().expect("a whole row follows")
+        },
+    );
+    (vector.part(0), part_of(number, 0))
 }
 
 /// One of the three rows of up to sixteen particles. Spare lanes repeat the last particle.
 #[inline(always)]
 pub(crate) fn read_row<S: Simd>(simd: S, particles: &[Particle], row: usize) -> (Wide<S>, f32x16<S>) {
     match particles.first_chunk::<LANES>() {
-        Some(whole) => transposed!(simd, lane => &whole[lane].rows()[row]),
-        None => transposed!(simd, lane => &particles[lane.min(particles.len() - 1)].rows()[row]),
+        Some(whole) => read_rows(
+            simd,
+            #[inline(always)]
+            |lane| &whole[lane].rows()[row],
+        ),
+        None => read_rows(
+            simd,
+            #[inline(always)]
+            |lane| &particles[lane.min(particles.len() - 1)].rows()[row],
+        ),
     }
-}
-
-#[inline(always)]
-pub(super) fn write_rows<S: Simd>(vector: Wide<S>, number: f32x16<S>, rows: &mut Rows) {
-    let ((xz_low, xz_high), (yw_low, yw_high)) = (vector.x.interleave(vector.z), vector.y.interleave(number));
-    let ((first, second), (third, fourth)) = (xz_low.interleave(yw_low), xz_high.interleave(yw_high));
-    *rows = bytemuck::cast([first.to_array(), second.to_array(), third.to_array(), fourth.to_array()]);
 }

@@ -11,14 +11,14 @@ use crate::physics::simd::LANES;
 /// Sixteen particles whose box spans more bricks than this are binned one by one.
 const MOST_SPANNED: i64 = 12;
 
-/// A brick, and sixteen particles by the index of the first, in 16 bits each. One number is far quicker to sort than four.
+/// A brick, and the number of a group of sixteen particles, in 16 bits each. One number is far quicker to sort than four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Entry(u64);
 
 impl Entry {
     /// Within the liquid's horizon, a brick that is a spacing wide or more has coordinates that fit.
-    fn new(brick: IVec3, first: u16) -> Self {
-        Self(brick.to_array().into_iter().fold(0, |bits, at| (bits | u64::from(at as u16)) << 16) | u64::from(first))
+    fn new(brick: IVec3, group: u16) -> Self {
+        Self(brick.to_array().into_iter().fold(0, |bits, at| (bits | u64::from(at as u16)) << 16) | u64::from(group))
     }
 
     fn brick(self) -> IVec3 {
@@ -26,7 +26,7 @@ impl Entry {
     }
 
     fn first(self) -> usize {
-        usize::from(self.0 as u16)
+        usize::from(self.0 as u16) * LANES
     }
 }
 
@@ -53,16 +53,16 @@ impl Bins {
         // There is room for liquid that has spread out, so that a splash need not allocate.
         self.entries.reserve(particles.len());
         for (index, group) in particles.chunks(LANES).enumerate() {
-            let (first, bounds) = ((index * LANES) as u16, bounds_of(group));
+            let (number, bounds) = (index as u16, bounds_of(group));
             let [low, high] = span(bounds.min.into(), bounds.max.into());
             if (high - low + 1).as_i64vec3().element_product() <= MOST_SPANNED {
-                self.add([low, high], first);
+                self.add([low, high], number);
                 continue;
             }
             let mut last = None;
             for own in group.iter().map(|particle| span(particle.place(), particle.place())) {
                 if last.replace(own) != Some(own) {
-                    self.add(own, first);
+                    self.add(own, number);
                 }
             }
         }
@@ -75,10 +75,10 @@ impl Bins {
         }
     }
 
-    fn add(&mut self, [low, high]: [IVec3; 2], first: u16) {
+    fn add(&mut self, [low, high]: [IVec3; 2], group: u16) {
         for x in low.x..=high.x {
             for y in low.y..=high.y {
-                self.entries.extend((low.z..=high.z).map(|z| Entry::new(IVec3::new(x, y, z), first)));
+                self.entries.extend((low.z..=high.z).map(|z| Entry::new(IVec3::new(x, y, z), group)));
             }
         }
     }

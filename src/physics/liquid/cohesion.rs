@@ -10,12 +10,13 @@ use fearless_simd::{Level, Simd, dispatch, f32x4, f32x16, i32x16, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::batch::{Lanes, Rows, read_row, write_rows};
+use super::batch::{Lanes, read_row};
 use super::bins::{Bin, Bins};
 use super::rates::Rates;
-use super::sharing::{Spares, shared_out};
+use super::sharing::shared_out;
 use super::{MOST_KINDS, Particle};
-use crate::physics::simd::{LANES, SetBits, Wide, each_axis};
+use crate::physics::simd::{LANES, Rows, SetBits, Wide, each_axis, write_rows};
+use crate::physics::spares::Spares;
 
 /// The distance between nodes, in spacings.
 const CELL: f32 = 3.0;

@@ -4,13 +4,13 @@
 //! hold a layer or a drop on the wrong side for good, where real liquid seeps through. So a particle that lies
 //! jammed on a lighter one now and then changes places with it.
 
-use fearless_simd::{Simd, dispatch, i32x16, prelude::*};
+use fearless_simd::{Simd, dispatch, prelude::*};
 use glam::Vec3;
 
-use super::batch::{Batch, MOST_NEIGHBOURS, NOBODY, TableRows, gather};
+use super::batch::{BATCHES_PER_RUN, Batch, Lists, gather};
 use super::pressure::lead_position;
 use super::{KindSet, Liquid, Particle};
-use crate::physics::simd::{self, LANES};
+use crate::physics::simd::{self, LANES, lanes_of, parts};
 
 /// Particles touch within this distance.
 const TOUCHING_DISTANCE: f32 = 1.45;
@@ -32,14 +32,15 @@ impl Liquid {
     }
 
     fn note_touches(&mut self) {
-        let (places, dt) = (self.workspace.places.rows(), self.workspace.rates.dt);
+        let (places, dt) = (self.workspace.places.numbers(), self.workspace.rates.dt);
         let groups = self.workspace.batches.iter().zip(self.particles.chunks_mut(LANES));
-        dispatch!(simd::level(), simd => for (batch, group) in groups {
-            let bits = if batch.plain_kind.is_some() { [0; _] } else { touched_kinds(simd, batch, places, dt) };
-            for (particle, bits) in group.iter_mut().zip(bits) {
-                particle.touching = KindSet(bits as u8 & !KindSet::of(particle.kind).0);
-            }
-        });
+        dispatch!(simd::level(), simd => for (index, (batch, group)) in groups.enumerate() {
+        let lists = &self.workspace.lists[index / BATCHES_PER_RUN];
+                   let bits = if batch.plain_kind.is_some() { [0; _] } else { touched_kinds(simd, batch, lists, places, dt) };
+                   for (particle, bits) in group.iter_mut().zip(bits) {
+                       particle.touching = KindSet(bits as u8 & !KindSet::of(particle.kind).0);
+                   }
+               });
     }
 
     /// Returns how many particles were jammed on lighter ones.
@@ -70,11 +71,9 @@ impl Liquid {
                 && way.dot(down) > LEAST_STEEPNESS * way.length()
                 && self.workspace.solids.is_open(own.position, other.position)
         };
-        let listed = self.workspace.batches[index / LANES].neighbours[index % LANES].iter();
-        listed
-            .take_while(|&&other| other != NOBODY)
-            .map(|&other| other.into())
-            .find(|&other: &usize| is_under(&self.particles[other]))
+        let (batch, lists) =
+            (&self.workspace.batches[index / LANES], &self.workspace.lists[index / LANES / BATCHES_PER_RUN]);
+        lists.neighbours(batch, index % LANES).find(|&other| is_under(&self.particles[other]))
     }
 }
 
@@ -88,15 +87,19 @@ impl Particle {
 
 /// The bits of the kinds that each lane touches, its own among them.
 #[inline(always)]
-fn touched_kinds<S: Simd>(simd: S, batch: &Batch, places: &TableRows, dt: f32) -> [i32; LANES] {
-    let (place, none) = (lead_position(simd, batch, dt), i32x16::splat(simd, 0));
-    let mut touched = none;
-    for slot in 0..batch.slot_count.min(MOST_NEIGHBOURS) {
-        let (other, bits) = gather(simd, places, &batch.neighbours, slot);
-        let is_near = (place - other).length_squared().simd_lt(TOUCHING_DISTANCE * TOUCHING_DISTANCE);
-        touched |= is_near.select(bits.to_int(), none);
+fn touched_kinds<S: Simd>(simd: S, batch: &Batch, lists: &Lists, places: &[f32], dt: f32) -> [i32; LANES] {
+    let (places_now, mut touched) = (lead_position(simd, batch, dt), [0; LANES]);
+    for part in parts::<S>() {
+        let (place, none) = (places_now.part(part), S::i32s::splat(simd, 0));
+        let mut own = none;
+        for slot in lists.of::<S>(batch, part) {
+            let (other, bits) = gather(simd, places, slot, part);
+            let is_near = (place - other).length_squared().simd_lt(TOUCHING_DISTANCE * TOUCHING_DISTANCE);
+            own |= is_near.select(bits.to_int::<S::i32s>(), none);
+        }
+        own.store_slice(&mut touched[lanes_of::<S>(part)]);
     }
-    touched.to_array()
+    touched
 }
 
 /// A number from 0 to 1 that looks random. It is new in every step, since even a jammed particle trembles.

@@ -45,8 +45,8 @@ use super::Scratch;
 use super::contact::{Aabb, Membership};
 use super::hash::StateHash;
 
-/// Neighbours are listed by 16-bit indices, and the last batch of those stands for nobody.
-pub(crate) const MOST_PARTICLES: usize = 65_520;
+/// So many take about 300 MB while they are stepped. Their batches of sixteen are numbered in 16 bits.
+pub(crate) const MOST_PARTICLES: usize = 500_000;
 /// That of water, in kg/m³.
 pub(crate) const DENSITY: f32 = 1000.0;
 /// No particle moves faster, in m/s.

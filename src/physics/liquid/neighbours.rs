@@ -6,14 +6,13 @@
 
 use std::ops::Range;
 
-use fearless_simd::{Simd, prelude::*, u16x32, u32x16};
-use glam::Vec3;
+use fearless_simd::{Simd, prelude::*, u32x16};
 
-use super::batch::{Batch, FAR_AWAY, List, MOST_NEIGHBOURS, NOBODY};
+use super::batch::{Batch, FAR_AWAY, MOST_NEIGHBOURS, NOBODY, Slot, address};
 use super::sorting::Order;
 use super::{KindSet, REACH};
 use crate::physics::contact::Aabb;
-use crate::physics::simd::{LANES, Pack};
+use crate::physics::simd::{LANES, Pack, read_rows};
 
 /// Particles are listed within this distance. The kernel is under a thousandth of its peak beyond it, and leaving that
 /// shell out saves a sixth of the pairs.
@@ -26,46 +25,54 @@ const MOST_CANDIDATES: usize = 2048;
 const ROOM: usize = MOST_CANDIDATES + LANES;
 
 /// Working memory for one thread.
+#[repr(C, align(64))]
 pub(super) struct Search {
-    batches: Vec<u16>,
     coordinates: [[f32; ROOM]; 3],
-    indices: [u32; ROOM],
+    addresses: [u32; ROOM],
+    /// The addresses of each lane's neighbours, and how many it has.
+    hits: [[u32; MOST_NEIGHBOURS + LANES]; LANES],
+    hit_counts: [u32; LANES],
     count: usize,
-    hits: [u32; ROOM],
+    batches: Vec<u16>,
 }
 
 impl Search {
     pub(super) fn new() -> Box<Self> {
-        Box::new(Self { batches: Vec::new(), coordinates: [[0.0; _]; 3], indices: [0; _], count: 0, hits: [0; _] })
+        Box::new(Self {
+            coordinates: [[0.0; _]; 3],
+            addresses: [0; _],
+            hits: [[0; _]; _],
+            hit_counts: [0; _],
+            count: 0,
+            batches: Vec::new(),
+        })
     }
 
-    /// Fills the lists of the batch with this `index`. `places` are those by which the particles were sorted. Given the
-    /// `kinds` in each batch, it returns those that the lists may hold.
+    /// Finds the neighbours of the batch with this `index`. `places` are those by which the particles were sorted. Given the
+    /// `kinds` in each batch, it returns those that the neighbours may be of.
     #[inline(always)]
-    pub(super) fn list<S: Simd>(
+    pub(super) fn find<S: Simd>(
         &mut self,
         simd: S,
         order: &Order,
         places: &[Pack],
         kinds: &[KindSet],
         index: usize,
-        batch: &mut Batch,
+        batch: &Batch,
     ) -> KindSet {
         let key = |lane: usize| order.key(index * LANES + lane);
         let (mut first, mut near_kinds) = (0, KindSet::default());
-        batch.slot_count = 0;
+        self.hit_counts = [0; LANES];
         while first < batch.count {
             let end = first + (first..batch.count).filter(|&lane| key(lane) <= key(first) + LONGEST_GROUP).count();
             order.batches_near(key(first)..=key(end - 1), &mut self.batches);
             let bounds = bounds_of_lanes(&places[index], first..end);
             near_kinds = near_kinds.with(self.collect_candidates(simd, places, kinds, bounds));
-            for lane in first..end {
-                let count = self.test_candidates(simd, places[index].lane(lane), &mut batch.neighbours[lane]);
-                batch.slot_count = batch.slot_count.max(count);
+            for lane in (first..end).step_by(2) {
+                self.test_candidates(simd, &places[index], [lane, (lane + 1).min(end - 1)]);
             }
             first = end;
         }
-        batch.neighbours[batch.count..].fill([NOBODY; _]);
         near_kinds
     }
 
@@ -73,7 +80,7 @@ impl Search {
     #[inline(always)]
     fn collect_candidates<S: Simd>(&mut self, simd: S, places: &[Pack], kinds: &[KindSet], bounds: Aabb) -> KindSet {
         let mut near_kinds = KindSet::default();
-        let (width, lanes, mut count) = (S::f32s::LEN, S::u32s::from_fn(simd, |lane| lane as u32), 0);
+        let (width, lanes, mut count) = (S::f32s::LEN, S::u32s::from_fn(simd, |lane| address(lane) - address(0)), 0);
         for &batch in &self.batches {
             let (axes, count_before) = (places[usize::from(batch)].axes(), count);
             for first in (0..LANES).step_by(width) {
@@ -86,8 +93,8 @@ impl Search {
                 for (kept, coordinate) in self.coordinates.iter_mut().zip(at) {
                     coordinate.compress(is_near).store_slice(&mut kept[count..count + width]);
                 }
-                let indices = lanes + (usize::from(batch) * LANES + first) as u32;
-                indices.compress(is_near).store_slice(&mut self.indices[count..count + width]);
+                let addresses = lanes + address(usize::from(batch) * LANES + first);
+                addresses.compress(is_near).store_slice(&mut self.addresses[count..count + width]);
                 count = (count + is_near.to_bitmask().count_ones() as usize).min(MOST_CANDIDATES);
             }
             near_kinds.0 |= kinds[usize::from(batch)].0 * u8::from(count > count_before);
@@ -97,32 +104,43 @@ impl Search {
         near_kinds
     }
 
-    /// Fills `list` with the candidates that are near `place`, and returns how many there are.
+    /// Finds the candidates that are near the places in two lanes. Each hit is written where the last one ended, so one
+    /// lane alone would keep the processor waiting.
     #[inline(always)]
-    fn test_candidates<S: Simd>(&mut self, simd: S, place: Vec3, list: &mut List) -> usize {
-        let (width, mut count) = (S::f32s::LEN, 0);
+    fn test_candidates<S: Simd>(&mut self, simd: S, places: &Pack, lanes: [usize; 2]) {
+        let (width, lanes) = (S::f32s::LEN, [lanes[0] % LANES, lanes[1] % LANES]);
+        let (places, mut counts) = ([places.lane(lanes[0]), places.lane(lanes[1])], [0; 2]);
         for vector in 0..self.count.min(MOST_CANDIDATES).div_ceil(width) {
             let [x, y, z] = load::<S, _>(simd, &self.coordinates, vector * width);
-            let is_near = is_within_reach::<S>([x - place.x, y - place.y, z - place.z]);
-            let indices = S::u32s::from_slice(simd, &self.indices[vector * width..][..width]);
-            indices.compress(is_near).store_slice(&mut self.hits[count..count + width]);
-            count += is_near.to_bitmask().count_ones() as usize;
+            let addresses = S::u32s::from_slice(simd, &self.addresses[vector * width..][..width]);
+            for ((count, lane), place) in counts.iter_mut().zip(lanes).zip(places) {
+                let is_near = is_within_reach::<S>([x - place.x, y - place.y, z - place.z]);
+                addresses.compress(is_near).store_slice(&mut self.hits[lane][*count..*count + width]);
+                *count = (*count + is_near.to_bitmask().count_ones() as usize).min(MOST_NEIGHBOURS);
+            }
         }
-        let count = count.min(MOST_NEIGHBOURS);
-        copy_padded(simd, &self.hits, count, list);
-        count
+        lanes.into_iter().zip(counts).for_each(|(lane, count)| self.hit_counts[lane] = count as u32);
     }
-}
 
-/// Fills `list` with the first `count` of the `hits`, and then with `NOBODY`.
-#[inline(always)]
-fn copy_padded<S: Simd>(simd: S, hits: &[u32; ROOM], count: usize, list: &mut List) {
-    let (lanes, nobody) = (u16x32::from_fn(simd, |lane| lane as u16), u16x32::splat(simd, NOBODY));
-    for first in (0..MOST_NEIGHBOURS).step_by(2 * LANES) {
-        let low = u32x16::from_slice(simd, &hits[first..][..LANES]);
-        let high = u32x16::from_slice(simd, &hits[first + LANES..][..LANES]);
-        let is_hit = (lanes + first as u16).simd_lt(count as u16);
-        is_hit.select(low.relaxed_narrow(high), nobody).store_slice(&mut list[first..][..2 * LANES]);
+    /// Writes the neighbours that were last found to the first of the `slots`, four at a time, and returns how many those are.
+    #[inline(always)]
+    pub(super) fn fill_slots<S: Simd>(&self, simd: S, batch: &mut Batch, slots: &mut [Slot]) -> usize {
+        let (counts, nobody) = (u32x16::load_array(simd, self.hit_counts), u32x16::splat(simd, NOBODY));
+        batch.neighbour_counts = std::array::from_fn(|lane| self.hit_counts[lane] as u8);
+        let count = counts.reduce_max() as usize;
+        let fours = slots.as_chunks_mut::<4>().0.iter_mut().take(count.div_ceil(4));
+        for (four, slots) in fours.enumerate() {
+            let (first, last) = read_rows(
+                simd,
+                #[inline(always)]
+                |lane| bytemuck::cast_ref(&self.hits[lane].as_chunks::<4>().0[four]),
+            );
+            for ((slot, hits), number) in slots.iter_mut().zip([first.x, first.y, first.z, last]).zip(4 * four as u32..)
+            {
+                *slot = counts.simd_gt(number).select(hits.to_bits(), nobody).to_array();
+            }
+        }
+        count
     }
 }
 

@@ -9,12 +9,12 @@
 
 use fearless_simd::{Simd, f32x16, prelude::*};
 
-use super::batch::{Batch, MOST_NEIGHBOURS, Rows, TableRows, gather, write_rows};
+use super::batch::{Batch, Lists, gather};
 use super::neighbours::LISTED_REACH;
 use super::rates::Rates;
 use super::solids::{Solids, Surround};
 use super::{REACH, REST_SUM};
-use crate::physics::simd::Wide;
+use crate::physics::simd::{LANES, Pack, Rows, Slim, Wide, part_of, parts, store_part, write_rows};
 
 /// Excess density counts only up to this, or a hard impact would come back harder.
 const MOST_EXCESS: f32 = 0.1;
@@ -35,13 +35,14 @@ pub(super) fn publish<S: Simd>(simd: S, batch: &Batch, rates: &Rates, places: &m
 }
 
 /// What each particle has from all its neighbours.
-struct Sums<S: Simd> {
+#[derive(Default)]
+struct Sums {
     /// Of the kernel's weights.
-    weight: f32x16<S>,
+    weight: [f32; LANES],
     /// Of their velocities against its own, each by its weight and by the share of it that is blended.
-    slip: Wide<S>,
+    slip: Pack,
     /// Of any moves that [`push`] does not find.
-    shift: Wide<S>,
+    shift: Pack,
 }
 
 /// The kernel and its slope are summed without their constant factors, which are these.
@@ -49,21 +50,21 @@ const WEIGHT_SCALE: f32 = 1.0 / (8.0 * REST_SUM);
 const SLOPE_SCALE: f32 = 5.0 / (8.0 * REST_SUM);
 
 #[inline(always)]
-fn weight<S: Simd>(distance: f32x16<S>) -> f32x16<S> {
+fn weight<S: Simd>(distance: S::f32s) -> S::f32s {
     let gap = (-distance + REACH).max(0.0);
     (gap * gap) * (gap * gap) * (distance + 0.5)
 }
 
 /// The kernel's slope, over the distance, times a pressure.
 #[inline(always)]
-fn repulsion<S: Simd>(distance: f32x16<S>, pressure: f32x16<S>) -> f32x16<S> {
+fn repulsion<S: Simd>(distance: S::f32s, pressure: S::f32s) -> S::f32s {
     let gap = (-distance + REACH).max(0.0);
     (gap * gap) * (gap * pressure)
 }
 
 /// The pull of a spring between neighbours, over the distance.
 #[inline(always)]
-fn spring<S: Simd>(distance: f32x16<S>) -> f32x16<S> {
+fn spring<S: Simd>(distance: S::f32s) -> S::f32s {
     (distance - 1.0) * (-distance + LISTED_REACH).max(0.0)
 }
 
@@ -71,20 +72,26 @@ fn spring<S: Simd>(distance: f32x16<S>) -> f32x16<S> {
 #[inline(always)]
 fn plain_sums<S: Simd, const IS_VISCOUS: bool>(
     simd: S,
-    [places, velocities]: [&TableRows; 2],
+    (lists, [places, velocities]): (&Lists, [&[f32]; 2]),
     batch: &Batch,
     place: Wide<S>,
     blend: f32,
-) -> Sums<S> {
-    let (velocity, mut sum, mut slip) = (batch.velocity.load(simd), f32x16::splat(simd, 0.0), Wide::zero(simd));
-    for slot in 0..batch.slot_count.min(MOST_NEIGHBOURS) {
-        let weight = weight((place - gather(simd, places, &batch.neighbours, slot).0).length_squared().sqrt());
-        sum += weight;
-        if IS_VISCOUS {
-            slip = slip + (gather(simd, velocities, &batch.neighbours, slot).0 - velocity) * weight;
+) -> Sums {
+    let mut sums = Sums::default();
+    for part in parts::<S>() {
+        let (place, velocity) = (place.part(part), batch.velocity.part(simd, part));
+        let (mut sum, mut slip) = (S::f32s::splat(simd, 0.0), Slim::<S>::zero(simd));
+        for slot in lists.of::<S>(batch, part) {
+            let weight = weight::<S>((place - gather(simd, places, slot, part).0).length_squared().sqrt());
+            sum += weight;
+            if IS_VISCOUS {
+                slip = slip + (gather(simd, velocities, slot, part).0 - velocity) * weight;
+            }
         }
+        store_part::<S>(sum, &mut sums.weight, part);
+        sums.slip.store_part(simd, part, slip * blend);
     }
-    Sums { weight: sum, slip: slip * blend, shift: Wide::zero(simd) }
+    sums
 }
 
 /// Two particles rub on each other as the thinner does. Like ones hold on by their tack, and unlike ones part.
@@ -92,25 +99,33 @@ fn plain_sums<S: Simd, const IS_VISCOUS: bool>(
 fn mixed_sums<S: Simd>(
     simd: S,
     rates: &Rates,
-    [places, velocities]: [&TableRows; 2],
+    (lists, [places, velocities]): (&Lists, [&[f32]; 2]),
     batch: &Batch,
     place: Wide<S>,
-) -> Sums<S> {
-    let (velocity, bits) = (batch.velocity.load(simd), batch.kind_bits(simd));
+) -> Sums {
+    let (bits, mut sums) = (batch.kind_bits(simd), Sums::default());
     let (blended_mass, mobility) =
         (batch.rate(simd, rates, |own| own.mass * own.blend), batch.rate(simd, rates, |own| own.mass).recip());
     let (tack, parting) = (batch.rate(simd, rates, |own| -own.tack), mobility * (2.0 * SLOPE_SCALE * rates.parting));
-    let (mut sum, mut slip, mut shift) = (f32x16::splat(simd, 0.0), Wide::zero(simd), Wide::zero(simd));
-    for slot in 0..batch.slot_count.min(MOST_NEIGHBOURS) {
-        let (other, other_bits) = gather(simd, places, &batch.neighbours, slot);
-        let distance = (place - other).length_squared().sqrt();
-        let apart = bits.simd_eq(other_bits).select(spring(distance) * tack, repulsion(distance, parting));
-        let weight = weight(distance);
-        (sum, shift) = (sum + weight, shift + (place - other) * apart);
-        let (other_velocity, other_mass) = gather(simd, velocities, &batch.neighbours, slot);
-        slip = slip + (other_velocity - velocity) * (weight * blended_mass.min(other_mass));
+    for part in parts::<S>() {
+        let (place, velocity, bits) = (place.part(part), batch.velocity.part(simd, part), part_of(bits, part));
+        let (blended_mass, tack, parting) = (part_of(blended_mass, part), part_of(tack, part), part_of(parting, part));
+        let (mut sum, mut slip, mut shift) = (S::f32s::splat(simd, 0.0), Slim::<S>::zero(simd), Slim::<S>::zero(simd));
+        for slot in lists.of::<S>(batch, part) {
+            let (other, other_bits) = gather(simd, places, slot, part);
+            let distance = (place - other).length_squared().sqrt();
+            let apart =
+                bits.simd_eq(other_bits).select(spring::<S>(distance) * tack, repulsion::<S>(distance, parting));
+            let weight = weight::<S>(distance);
+            (sum, shift) = (sum + weight, shift + (place - other) * apart);
+            let (other_velocity, other_mass) = gather(simd, velocities, slot, part);
+            slip = slip + (other_velocity - velocity) * (weight * blended_mass.min(other_mass));
+        }
+        store_part::<S>(sum, &mut sums.weight, part);
+        sums.slip.store_part(simd, part, slip * part_of(mobility, part));
+        sums.shift.store_part(simd, part, shift);
     }
-    Sums { weight: sum, slip: slip * mobility, shift }
+    sums
 }
 
 /// Finds the density and the pressure, and writes each particle's place and pressure to `pressures`. Viscosity and the
@@ -120,7 +135,7 @@ pub(super) fn measure<S: Simd>(
     simd: S,
     rates: &Rates,
     solids: &Solids,
-    tables: [&TableRows; 2],
+    tables: (&Lists, [&[f32]; 2]),
     batch: &mut Batch,
     pressures: &mut Rows,
 ) {
@@ -131,19 +146,19 @@ pub(super) fn measure<S: Simd>(
         Some(blend) => plain_sums::<_, true>(simd, tables, batch, place, blend),
         None => mixed_sums(simd, rates, tables, batch, place),
     };
-    let density = sums.weight * WEIGHT_SCALE;
+    let density = f32x16::load_array(simd, sums.weight) * WEIGHT_SCALE;
     let Surround { fixed, crowding } = solids.surround(simd, &mut batch.nearby, place);
     let pressure = (density + crowding.amount - 1.0).max(0.0).min(MOST_EXCESS) * rates.stiffness;
 
     // In a crowd the weights add up to more than 1, and the blend would overshoot.
-    let blended = sums.slip * (density.max(1.0).recip() * WEIGHT_SCALE);
+    let blended = sums.slip.load(simd) * (density.max(1.0).recip() * WEIGHT_SCALE);
     if plain.is_none_or(|own| own.blend > 0.0 && own.tack == 0.0) {
         whip_up_foam(simd, rates, batch, blended);
     }
     let velocity_change = blended - velocity * (fixed.amount * batch.rate(simd, rates, |own| own.drag)).min(0.5);
     let acceleration = batch.pull.load(simd) + fixed.slope * batch.rate(simd, rates, |own| own.adhesion);
     let shift = (velocity_change + acceleration * rates.dt) * rates.dt - crowding.slope * pressure;
-    batch.shift.store(shift + sums.shift);
+    batch.shift.store(shift + sums.shift.load(simd));
     batch.slope.store(fixed.slope);
     (batch.density, batch.pressure) = (density.to_array(), pressure.to_array());
     write_rows(place, pressure * batch.rate(simd, rates, |own| own.mass), pressures);
@@ -163,28 +178,32 @@ fn whip_up_foam<S: Simd>(simd: S, rates: &Rates, batch: &mut Batch, blended: Wid
 fn pressure_moves<S: Simd, const IS_TACKY: bool>(
     simd: S,
     rates: &Rates,
-    pressures: &TableRows,
+    (lists, pressures): (&Lists, &[f32]),
     batch: &Batch,
     tack: f32,
 ) -> Wide<S> {
     let (place, mass) = (lead_position(simd, batch, rates.dt), batch.rate(simd, rates, |own| own.mass));
     let (pressure, tack) = (f32x16::load_array(simd, batch.pressure) * mass, tack / SLOPE_SCALE);
-    let mut sum = Wide::zero(simd);
-    for slot in 0..batch.slot_count.min(MOST_NEIGHBOURS) {
-        let (other, other_pressure) = gather(simd, pressures, &batch.neighbours, slot);
-        let distance = (place - other).length_squared().sqrt();
-        let mut apart = repulsion(distance, pressure + other_pressure);
-        if IS_TACKY {
-            apart -= spring(distance) * tack;
+    let mut sums = Pack::default();
+    for part in parts::<S>() {
+        let (place, pressure, mut sum) = (place.part(part), part_of(pressure, part), Slim::<S>::zero(simd));
+        for slot in lists.of::<S>(batch, part) {
+            let (other, other_pressure) = gather(simd, pressures, slot, part);
+            let distance = (place - other).length_squared().sqrt();
+            let mut apart = repulsion::<S>(distance, pressure + other_pressure);
+            if IS_TACKY {
+                apart -= spring::<S>(distance) * tack;
+            }
+            sum = sum + (place - other) * apart;
         }
-        sum = sum + (place - other) * apart;
+        sums.store_part(simd, part, sum);
     }
-    sum * (mass.recip() * SLOPE_SCALE)
+    sums.load(simd) * (mass.recip() * SLOPE_SCALE)
 }
 
 /// Moves the particles by their velocity, gravity and the pressure, as far as the solids let them.
 #[inline(always)]
-pub(super) fn push<S: Simd>(simd: S, rates: &Rates, solids: &Solids, pressures: &TableRows, batch: &mut Batch) {
+pub(super) fn push<S: Simd>(simd: S, rates: &Rates, solids: &Solids, pressures: (&Lists, &[f32]), batch: &mut Batch) {
     // A mixed batch has had its springs from `measure`, which knows its neighbours' kinds.
     let moves = match batch.plain_kind.map(|kind| rates.of_kind(kind)).map(|own| own.tack * own.mass) {
         Some(0.0) | None => pressure_moves::<_, false>(simd, rates, pressures, batch, 0.0),

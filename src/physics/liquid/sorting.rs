@@ -9,16 +9,18 @@ use glam::{U64Vec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use super::sharing::shared_out;
-use super::{Particle, REACH};
+use super::{MOST_PARTICLES, Particle, REACH};
 use crate::physics::contact::Aabb;
 use crate::physics::simd::LANES;
 
 /// A cell is one spacing long, and a line as thick as a particle's reach.
 const CELL: Vec3 = Vec3::new(1.0, REACH, REACH);
+/// Liquid that is strewn from horizon to horizon takes cells like this, so that its keys still fit.
+const LONG_CELL: Vec3 = Vec3::new(4.0, REACH, REACH);
 /// The grid has this many empty cells on each side, so that a search never wraps round to another line.
 const BORDER: Vec3 = Vec3::new(REACH + 1.0, 2.0, 2.0);
 /// An entry is a key, and under it the particle's index in this many bits.
-const INDEX_BITS: u32 = 16;
+const INDEX_BITS: u32 = MOST_PARTICLES.next_power_of_two().ilog2();
 /// Each pass of the radix sort takes at most this many bits.
 const MOST_DIGIT_BITS: u32 = 11;
 
@@ -36,12 +38,16 @@ pub(super) struct Order {
 impl Order {
     /// Sorts by where the particles will be after `ahead` seconds, which is within `region`. The sort is stable.
     pub(super) fn sort(&mut self, particles: &mut Vec<Particle>, region: Aabb, ahead: f32) {
-        let origin = (region.min / CELL).floor() - BORDER;
-        let size: U64Vec3 = ((region.max / CELL).ceil() + BORDER - origin).as_u64vec3() + 1;
+        let grid = |cell: Vec3| {
+            let origin = (region.min / cell).floor() - BORDER;
+            (cell, origin, ((region.max / cell).ceil() + BORDER - origin).as_u64vec3() + 1)
+        };
+        let fits = |(.., size): &(Vec3, Vec3, U64Vec3)| size.element_product() >> (u64::BITS - INDEX_BITS) == 0;
+        let (cell, origin, size) = Some(grid(CELL)).filter(fits).unwrap_or_else(|| grid(LONG_CELL));
         self.strides = [size.x, size.x * size.z];
         let (strides, origin) = (self.strides, origin.as_ivec3());
         let entry = |(index, particle): (usize, &Particle)| {
-            let place = (particle.place() + Vec3A::from(particle.velocity) * ahead) / Vec3A::from(CELL);
+            let place = (particle.place() + Vec3A::from(particle.velocity) * ahead) / Vec3A::from(cell);
             let cell = (place.floor().as_ivec3() - origin).as_u64vec3();
             (cell.x + cell.z * strides[0] + cell.y * strides[1]) << INDEX_BITS | index as u64
         };
@@ -50,7 +56,7 @@ impl Order {
         self.sort_entries(size.element_product().ilog2() + 1);
 
         let sorted = shared_out(self.entries.par_iter(), particles.len());
-        sorted.map(|&entry| particles[usize::from(entry as u16)]).collect_into_vec(&mut self.spare_particles);
+        sorted.map(|&entry| particles[entry as usize % (1 << INDEX_BITS)]).collect_into_vec(&mut self.spare_particles);
         std::mem::swap(particles, &mut self.spare_particles);
         self.last_keys.clear();
         self.last_keys.extend(self.entries.chunks(LANES).map(|batch| batch[batch.len() - 1] >> INDEX_BITS));

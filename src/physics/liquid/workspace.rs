@@ -4,19 +4,18 @@ use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 use glam::Vec3;
 use rayon::prelude::*;
 
-use super::batch::{Batch, FAR_AWAY, Table};
+use super::batch::{BATCHES_PER_RUN, Batch, FAR_AWAY, Lists, Table};
 use super::cohesion::Cohesion;
 use super::neighbours::Search;
 use super::pressure::{self, LEAD};
 use super::rates::Rates;
-use super::sharing::{Spares, shared_out};
+use super::sharing::shared_out;
 use super::solids::Solids;
 use super::sorting::Order;
 use super::{KindSet, Particle};
 use crate::physics::contact::Aabb;
 use crate::physics::simd::{self, LANES, Pack, Wide, each_axis};
-
-const BATCHES_PER_RUN: usize = 16;
+use crate::physics::spares::Spares;
 
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
@@ -36,6 +35,7 @@ pub(super) struct Workspace {
     summaries: Vec<Summary>,
     order: Order,
     pub(super) batches: Vec<Batch>,
+    pub(super) lists: Vec<Lists>,
     /// Where the particles are halfway between two listings.
     midways: Vec<Pack>,
     /// The kinds in each batch.
@@ -54,21 +54,6 @@ pub(super) struct Summary {
     pub(super) is_touching: bool,
     pub(super) squared_speeds: f32,
     pub(super) top_squared_speed: f32,
-}
-
-/// Runs `$work` on every item of a parallel iterator over runs of batches, with the instruction set as `$simd`.
-macro_rules! in_parallel {
-    ($level:expr, $particle_count:expr, $simd:ident, ($($item:pat = $items:expr),+) => $work:expr) => {
-        shared_out(($($items.par_chunks_mut(BATCHES_PER_RUN),)+).into_par_iter(), $particle_count).for_each(|runs| {
-            dispatch!($level, $simd => for ($($item,)+) in in_parallel!(@zip runs, $($item),+) {
-                $work;
-            })
-        })
-    };
-    (@zip $runs:ident, $a:pat, $b:pat) => { $runs.0.iter_mut().zip($runs.1) };
-    (@zip $runs:ident, $a:pat, $b:pat, $c:pat) => {
-        $runs.0.iter_mut().zip($runs.1).zip($runs.2).map(|((a, b), c)| (a, b, c))
-    };
 }
 
 impl Workspace {
@@ -100,7 +85,11 @@ impl Workspace {
         let batch_count = particles.len().div_ceil(LANES);
         self.particle_count = particles.len();
         self.batches.resize_with(batch_count, Batch::default);
+        self.lists.resize_with(batch_count.div_ceil(BATCHES_PER_RUN), Lists::default);
         self.midways.resize(batch_count, Pack::default());
+        [&mut self.places, &mut self.velocities, &mut self.pressures]
+            .into_iter()
+            .for_each(|own| own.resize(batch_count));
         note_kinds(rates.present, particles, &mut self.batches, &mut self.kinds);
 
         let runs = (
@@ -123,15 +112,19 @@ impl Workspace {
         let rates = &rates.of_substep(0, count);
         let runs = (
             self.batches.par_chunks_mut(BATCHES_PER_RUN),
+            &mut self.lists,
             self.places.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
             self.velocities.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
         );
         let runs = shared_out(runs.into_par_iter(), self.particle_count).enumerate();
-        runs.for_each(|(run, (batches, places, velocities))| {
+        runs.for_each(|(run, (batches, lists, places, velocities))| {
+            let mut slot_count = 0;
             searches.lend(Search::new, |search| {
                 dispatch!(level, simd => for (index, batch) in batches.iter_mut().enumerate() {
                     let number = run * BATCHES_PER_RUN + index;
-                    batch.plain_kind = search.list(simd, order, midways, kinds, number, batch).with(kinds[number]).only();
+                    batch.plain_kind = search.find(simd, order, midways, kinds, number, batch).with(kinds[number]).only();
+                    batch.first_slot = slot_count;
+                    slot_count += search.fill_slots(simd, batch, &mut lists.0[slot_count..]);
                     pressure::publish(simd, batch, rates, &mut places[index], &mut velocities[index]);
                 })
             });
@@ -148,14 +141,29 @@ impl Workspace {
             (rates.gain, *drift) = (rates.gain + *drift * (1.0 - rates.kept), *drift + rates.gain);
         }
         let (rates, next_rates, solids) = (&rates, &self.rates.of_substep(taken + 1, count), &self.solids);
-        let tables = [self.places.rows(), self.velocities.rows()];
-        in_parallel!(level, self.particle_count, simd, (batch = self.batches, pressures = self.pressures.batches_mut()) => {
-            pressure::measure(simd, rates, solids, tables, batch, pressures);
+        let tables = [self.places.numbers(), self.velocities.numbers()];
+        let runs = (
+            self.batches.par_chunks_mut(BATCHES_PER_RUN),
+            &self.lists,
+            self.pressures.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
+        );
+        shared_out(runs.into_par_iter(), self.particle_count).for_each(|(batches, lists, pressures)| {
+            dispatch!(level, simd => for (batch, pressures) in batches.iter_mut().zip(pressures) {
+                pressure::measure(simd, rates, solids, (lists, tables), batch, pressures);
+            })
         });
-        let pressures = self.pressures.rows();
-        in_parallel!(level, self.particle_count, simd, (batch = self.batches, places = self.places.batches_mut(), velocities = self.velocities.batches_mut()) => {
-            pressure::push(simd, rates, solids, pressures, batch);
-            pressure::publish(simd, batch, next_rates, places, velocities);
+        let pressures = self.pressures.numbers();
+        let runs = (
+            self.batches.par_chunks_mut(BATCHES_PER_RUN),
+            &self.lists,
+            self.places.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
+            self.velocities.batches_mut().par_chunks_mut(BATCHES_PER_RUN),
+        );
+        shared_out(runs.into_par_iter(), self.particle_count).for_each(|(batches, lists, places, velocities)| {
+            dispatch!(level, simd => for ((batch, places), velocities) in batches.iter_mut().zip(places).zip(velocities) {
+                pressure::push(simd, rates, solids, (lists, pressures), batch);
+                pressure::publish(simd, batch, next_rates, places, velocities);
+            })
         });
     }
 

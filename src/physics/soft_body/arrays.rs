@@ -9,8 +9,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x16, prelude::*};
 use glam::Vec3;
 
-use super::packing::Packing;
-use crate::physics::simd::{LANES, Wide};
+use super::packing::{Packing, Stretch, Tile};
+use crate::physics::simd::{LANES, Slim, Triple, Wide, load_part, store_part};
 
 pub(super) type Lanes<S> = f32x16<S>;
 
@@ -49,25 +49,15 @@ impl DerefMut for Scalars {
 }
 
 impl Scalars {
-    /// `count` runs from `slot` on. Taking them before a loop keeps the bounds checks out of it.
+    /// Taking a tile's runs before a loop keeps the bounds checks out of it.
     #[inline(always)]
-    pub(super) fn window(&self, slot: usize, count: usize) -> &[[f32; LANES]] {
-        &self[slot..].as_chunks().0[..count]
+    pub(super) fn window(&self, tile: Tile) -> &[[f32; LANES]] {
+        &self[tile.slot..].as_chunks().0[..tile.count]
     }
 
     #[inline(always)]
-    fn window_mut(&mut self, slot: usize, count: usize) -> &mut [[f32; LANES]] {
-        &mut self[slot..].as_chunks_mut().0[..count]
-    }
-
-    #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S, slot: usize) -> Lanes<S> {
-        Lanes::from_slice(simd, &self[slot..slot + LANES])
-    }
-
-    #[inline(always)]
-    pub(super) fn store<S: Simd>(&mut self, slot: usize, value: Lanes<S>) {
-        value.store_slice(&mut self[slot..slot + LANES]);
+    pub(super) fn window_mut(&mut self, tile: Tile) -> &mut [[f32; LANES]] {
+        &mut self[tile.slot..].as_chunks_mut().0[..tile.count]
     }
 }
 
@@ -77,19 +67,44 @@ pub(super) struct Vectors([Scalars; 3]);
 
 impl Vectors {
     #[inline(always)]
-    pub(super) fn window(&self, slot: usize, count: usize) -> Window<'_> {
+    pub(super) fn window(&self, tile: Tile) -> Window<'_> {
         let [x, y, z] = &self.0;
-        Window(x.window(slot, count), y.window(slot, count), z.window(slot, count))
+        Window(x.window(tile), y.window(tile), z.window(tile))
     }
 
-    /// Adds `value(run)` to each of `count` runs from `slot` on.
     #[inline(always)]
-    pub(super) fn add_runs<S: Simd>(&mut self, simd: S, slot: usize, count: usize, value: impl Fn(usize) -> Wide<S>) {
+    pub(super) fn window_mut(&mut self, tile: Tile) -> WindowMut<'_> {
         let [x, y, z] = &mut self.0;
-        let (x, y, z) = (x.window_mut(slot, count), y.window_mut(slot, count), z.window_mut(slot, count));
-        for run in 0..count {
-            let sum = Window(x, y, z).load(simd, run) + value(run);
-            (x[run], y[run], z[run]) = (sum.x.to_array(), sum.y.to_array(), sum.z.to_array());
+        WindowMut(x.window_mut(tile), y.window_mut(tile), z.window_mut(tile))
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.0.iter_mut().for_each(|axis| axis.fill(0.0));
+    }
+
+    /// Takes a vector for each particle. No `values` at all stand for zeros.
+    #[inline(always)]
+    pub(super) fn pack(&mut self, packing: &Packing, values: &[Vec3]) {
+        if values.is_empty() {
+            return self.clear();
+        }
+        let [x, y, z] = &mut self.0;
+        for Stretch { particles, slot } in packing.stretches() {
+            let slots = x[*slot..].iter_mut().zip(&mut y[*slot..]).zip(&mut z[*slot..]);
+            for (((x, y), z), value) in slots.zip(&values[particles.clone()]) {
+                (*x, *y, *z) = (value.x, value.y, value.z);
+            }
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn unpack(&self, packing: &Packing, values: &mut [Vec3]) {
+        let [x, y, z] = &self.0;
+        for Stretch { particles, slot } in packing.stretches() {
+            let slots = x[*slot..].iter().zip(&y[*slot..]).zip(&z[*slot..]);
+            for (((&x, &y), &z), value) in slots.zip(&mut values[particles.clone()]) {
+                *value = Vec3::new(x, y, z);
+            }
         }
     }
 
@@ -112,28 +127,24 @@ impl Vectors {
         (x[slot], y[slot], z[slot]) = value.into();
     }
 
+    /// For a loop that adds to runs which overlap.
     #[inline(always)]
-    pub(super) fn load<S: Simd>(&self, simd: S, slot: usize) -> Wide<S> {
-        let [x, y, z] = &self.0;
-        Wide { x: x.load(simd, slot), y: y.load(simd, slot), z: z.load(simd, slot) }
-    }
-
-    #[inline(always)]
-    pub(super) fn store<S: Simd>(&mut self, slot: usize, value: Wide<S>) {
+    pub(super) fn sums(&mut self) -> Sums<'_> {
         let [x, y, z] = &mut self.0;
-        x.store(slot, value.x);
-        y.store(slot, value.y);
-        z.store(slot, value.z);
+        let count = x.len();
+        Sums(x, &mut y[..count], &mut z[..count])
     }
+}
 
+pub(super) struct Sums<'a>(&'a mut [f32], &'a mut [f32], &'a mut [f32]);
+
+impl Sums<'_> {
     #[inline(always)]
     pub(super) fn add<S: Simd>(&mut self, simd: S, slot: usize, value: Wide<S>) {
-        self.store(slot, self.load(simd, slot) + value);
-    }
-
-    #[inline(always)]
-    pub(super) fn subtract<S: Simd>(&mut self, simd: S, slot: usize, value: Wide<S>) {
-        self.store(slot, self.load(simd, slot) - value);
+        for (axis, value) in [(&mut *self.0, value.x), (&mut *self.1, value.y), (&mut *self.2, value.z)] {
+            let lanes = &mut axis[slot..slot + LANES];
+            (Lanes::from_slice(simd, lanes) + value).store_slice(lanes);
+        }
     }
 }
 
@@ -151,4 +162,52 @@ impl Window<'_> {
             z: Lanes::load_array_ref(simd, &z[run]),
         }
     }
+
+    #[inline(always)]
+    pub(super) fn part<S: Simd>(self, simd: S, run: usize, part: usize) -> Slim<S> {
+        let Self(x, y, z) = self;
+        Triple {
+            x: load_part(simd, &x[run], part),
+            y: load_part(simd, &y[run], part),
+            z: load_part(simd, &z[run], part),
+        }
+    }
 }
+
+pub(super) struct WindowMut<'a>(&'a mut [[f32; LANES]], &'a mut [[f32; LANES]], &'a mut [[f32; LANES]]);
+
+impl WindowMut<'_> {
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S, run: usize) -> Wide<S> {
+        Window(self.0, self.1, self.2).load(simd, run)
+    }
+
+    #[inline(always)]
+    pub(super) fn store<S: Simd>(&mut self, run: usize, value: Wide<S>) {
+        (self.0[run], self.1[run], self.2[run]) = (value.x.to_array(), value.y.to_array(), value.z.to_array());
+    }
+
+    #[inline(always)]
+    pub(super) fn part<S: Simd>(&self, simd: S, run: usize, part: usize) -> Slim<S> {
+        Window(self.0, self.1, self.2).part(simd, run, part)
+    }
+
+    #[inline(always)]
+    pub(super) fn store_part<S: Simd>(&mut self, _: S, run: usize, part: usize, value: Slim<S>) {
+        store_part::<S>(value.x, &mut self.0[run], part);
+        store_part::<S>(value.y, &mut self.1[run], part);
+        store_part::<S>(value.z, &mut self.2[run], part);
+    }
+}
+
+/// Runs `$work` for each part of each run of a tile.
+macro_rules! each_part {
+    ($simd:ty, $tile:expr, |$run:ident, $part:ident| $work:expr) => {
+        for $run in 0..$tile.count {
+            for $part in $crate::physics::simd::parts::<$simd>() {
+                $work;
+            }
+        }
+    };
+}
+pub(super) use each_part;

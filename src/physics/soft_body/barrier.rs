@@ -8,12 +8,13 @@
 use fearless_simd::{dispatch, prelude::*};
 use glam::Vec3;
 
-use super::arrays::{Lanes, Scalars, Vectors};
+use super::arrays::{Lanes, Vectors};
 use super::lattice::{corner_volume, handedness};
+use super::packing::Tile;
 use super::particles::Particles;
 use super::{Lattice, SoftBody};
 use crate::physics::contact::Obstacles;
-use crate::physics::simd::{self, Wide};
+use crate::physics::simd::{self, LANES, SetBits, Slim, load_part, parts, store_part};
 
 /// A corner is tight under this Jacobian.
 const TIGHT_JACOBIAN: f32 = 0.5;
@@ -35,12 +36,13 @@ pub(super) struct TightCorner {
 }
 
 impl TightCorner {
-    /// One corner of a cell, if its Jacobian is under `least`.
-    fn at(body: &Particles, cell: usize, corner: usize, least: f32) -> Option<Self> {
-        let own = &body.lattice.cells[cell];
-        let particles = [0, 1, 2, 4].map(|axis| own.corners[corner ^ axis] as usize);
-        let [x, y, z] = [1, 2, 3].map(|end| body.positions[particles[end]] - body.positions[particles[0]]);
-        let scale = handedness(corner) / corner_volume(&own.corners_in(&body.lattice.rest), corner);
+    /// One corner of a cell, if its Jacobian is under `least`. `per_volume` is one over the volume of its edges at rest.
+    #[inline]
+    fn at(body: &Particles, (cell, corner): (usize, usize), per_volume: f32, least: f32) -> Option<Self> {
+        let corners = &body.lattice.cells[cell].corners;
+        let particles: [usize; 4] = std::array::from_fn(|end| corners[corner ^ [0, 1, 2, 4][end]] as usize);
+        let edge = |end: usize| body.positions[particles[end]] - body.positions[particles[0]];
+        let (x, y, z, scale) = (edge(1), edge(2), edge(3), handedness(corner) * per_volume);
         let shortfall = least - scale * x.dot(y.cross(z));
         (shortfall > 0.0).then(|| {
             let (yz, zx, xy) = (y.cross(z) * scale, z.cross(x) * scale, x.cross(y) * scale);
@@ -52,51 +54,70 @@ impl TightCorner {
 impl SoftBody {
     /// Whether any corner of a cell is being squeezed shut, as it is in a fold.
     pub(crate) fn has_tight_corner(&self) -> bool {
-        let is_tight = |cell, corner| TightCorner::at(&self.particles, cell, corner, TIGHT_JACOBIAN).is_some();
-        (0..self.lattice().cells.len()).any(|cell| (0..8).any(|corner| is_tight(cell, corner)))
+        self.lattice().cells.iter().enumerate().any(|(index, cell)| {
+            let rest = cell.corners_in(self.lattice().rest.as_slice());
+            let per_volume = |corner| corner_volume(&rest, corner).recip();
+            (0..8).any(|corner| {
+                TightCorner::at(&self.particles, (index, corner), per_volume(corner), TIGHT_JACOBIAN).is_some()
+            })
+        })
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Barrier {
-    /// The slot at which each cell starts.
-    slots: Vec<usize>,
-    /// For each corner of the cell that starts at a slot, what takes the volume of its edges to its Jacobian.
-    scales: [Scalars; 8],
+    /// For each cell, the run and the lane at which it starts.
+    places: Vec<(usize, usize)>,
+    runs: Vec<CellRun>,
     positions: Vectors,
-    /// The least Jacobian of the cell that starts at each slot.
-    jacobians: Scalars,
-    /// The few cells in which that is tight, or is NaN.
-    tight_cells: Vec<usize>,
+    /// The few cells in which a Jacobian is tight or NaN, in their order, each with its least.
+    tight_cells: Vec<(usize, f32)>,
+}
+
+/// The cells that start in one run of slots.
+#[derive(Clone, Debug, Default)]
+#[repr(C, align(64))]
+struct CellRun {
+    /// For each corner, one over the volume of its edges at rest.
+    per_volumes: [[f32; LANES]; 8],
+    cells: [u32; LANES],
+    /// A bit for each lane that has a cell.
+    presence: u64,
 }
 
 impl Barrier {
     pub(super) fn new(lattice: &Lattice) -> Self {
         let packing = &lattice.packing;
-        let slots: Vec<usize> = lattice.cells.iter().map(|cell| packing.slot(cell.corners[0] as usize)).collect();
-        let mut scales: [Scalars; 8] = std::array::from_fn(|_| packing.scalars());
-        for (cell, &slot) in lattice.cells.iter().zip(&slots) {
-            let rest = cell.corners_in(&lattice.rest);
-            (0..8).for_each(|corner| scales[corner][slot] = handedness(corner) / corner_volume(&rest, corner));
+        let places: Vec<_> = lattice.cells.iter().map(|cell| packing.run_and_lane(cell.corners[0] as usize)).collect();
+        let mut runs = vec![CellRun::default(); packing.runs().len()];
+        for ((cell, &(run, lane)), index) in lattice.cells.iter().zip(&places).zip(0..) {
+            let (rest, run) = (cell.corners_in(&lattice.rest), &mut runs[run]);
+            (0..8).for_each(|corner| run.per_volumes[corner][lane] = corner_volume(&rest, corner).recip());
+            (run.cells[lane], run.presence) = (index, run.presence | 1 << lane);
         }
-        Self { slots, scales, positions: packing.vectors(), jacobians: packing.scalars(), tight_cells: Vec::new() }
+        Self { places, runs, positions: packing.vectors(), tight_cells: Vec::with_capacity(lattice.cells.len()) }
     }
 
     /// Whether no corner's Jacobian is under `least`, which must itself count as tight.
     pub(super) fn holds(&mut self, body: &Particles, least: f32) -> bool {
         self.measure(body);
-        self.tight_cells.iter().all(|&cell| self.jacobians[self.slots[cell]] >= least)
+        self.tight_cells.iter().all(|&(_, jacobian)| jacobian >= least)
     }
 
     /// The cells in which a Jacobian was under `least` when they were last measured.
     pub(super) fn cells_under(&self, least: f32) -> impl Iterator<Item = usize> {
-        self.tight_cells.iter().copied().filter(move |&cell| !(least..).contains(&self.jacobians[self.slots[cell]]))
+        self.tight_cells.iter().filter(move |(_, jacobian)| !(least..).contains(jacobian)).map(|&(cell, _)| cell)
     }
 
     /// The corners that are tight, among the cells that were when the barrier was last enforced.
     pub(super) fn tight_corners<'a>(&'a self, body: &'a Particles) -> impl Iterator<Item = TightCorner> + 'a {
-        self.corners_of_cells_under(TIGHT_JACOBIAN)
-            .filter_map(|(cell, corner)| TightCorner::at(body, cell, corner, TIGHT_JACOBIAN))
+        self.corners_of_cells_under(TIGHT_JACOBIAN).filter_map(|corner| self.corner_under(body, corner, TIGHT_JACOBIAN))
+    }
+
+    #[inline]
+    fn corner_under(&self, body: &Particles, (cell, corner): (usize, usize), least: f32) -> Option<TightCorner> {
+        let (run, lane) = self.places[cell];
+        TightCorner::at(body, (cell, corner), self.runs[run].per_volumes[corner][lane], least)
     }
 
     /// Makes up to `passes` over the cells that are nearly shut, and returns whether there were any.
@@ -112,8 +133,8 @@ impl Barrier {
             if self.holds(body, DEFENDED_JACOBIAN) {
                 return pass > 0;
             }
-            for (cell, corner) in self.corners_of_cells_under(DEFENDED_JACOBIAN) {
-                if let Some(tight) = TightCorner::at(body, cell, corner, DEFENDED_JACOBIAN) {
+            for corner in self.corners_of_cells_under(DEFENDED_JACOBIAN) {
+                if let Some(tight) = self.corner_under(body, corner, DEFENDED_JACOBIAN) {
                     open_corner(body, tight, obstacles, loads);
                 }
             }
@@ -122,36 +143,59 @@ impl Barrier {
     }
 
     fn corners_of_cells_under(&self, least: f32) -> impl Iterator<Item = (usize, usize)> {
-        let cells = self.tight_cells.iter().filter(move |&&cell| self.jacobians[self.slots[cell]] < least);
-        cells.flat_map(|&cell| (0..8).map(move |corner| (cell, corner)))
+        let cells = self.tight_cells.iter().filter(move |&&(_, jacobian)| jacobian < least);
+        cells.flat_map(|&(cell, _)| (0..8).map(move |corner| (cell, corner)))
     }
 
     fn measure(&mut self, body: &Particles) {
-        for (particle, &position) in body.positions.iter().enumerate() {
-            self.positions.set(body.lattice.packing.slot(particle), position);
-        }
-        dispatch!(simd::level(), simd => self.measure_lanes(simd, &body.lattice));
+        let packing = &body.lattice.packing;
         self.tight_cells.clear();
-        let is_tight = |&cell: &usize| !(TIGHT_JACOBIAN..).contains(&self.jacobians[self.slots[cell]]);
-        self.tight_cells.extend((0..self.slots.len()).filter(is_tight));
+        dispatch!(simd::level(), simd => {
+            self.positions.pack(packing, &body.positions);
+            for tile in packing.tiles() {
+                self.measure_tile(simd, tile, packing.cell_corners());
+            }
+        });
+        self.tight_cells.sort_unstable_by_key(|&(cell, _)| cell);
     }
 
     #[inline(always)]
-    fn measure_lanes<S: Simd>(&mut self, simd: S, lattice: &Lattice) {
-        let corners = lattice.packing.cell_corners();
-        for slot in lattice.packing.runs() {
-            let mut points = [Wide::zero(simd); 8];
-            for (point, offset) in points.iter_mut().zip(corners) {
-                *point = self.positions.load(simd, slot + offset);
+    fn measure_tile<S: Simd>(&mut self, simd: S, tile: Tile, corners: [usize; 8]) {
+        let mut windows = [self.positions.window(tile); 8];
+        for (window, offset) in windows.iter_mut().zip(corners) {
+            *window = self.positions.window(tile.ahead(offset));
+        }
+        for (run, own) in (0..tile.count).zip(&self.runs[tile.runs()]).filter(|(_, own)| own.presence != 0) {
+            let mut jacobians = [0.0; LANES];
+            for part in parts::<S>() {
+                let mut points = [Slim::<S>::zero(simd); 8];
+                for (point, window) in points.iter_mut().zip(windows) {
+                    *point = window.part(simd, run, part);
+                }
+                store_part::<S>(least_jacobians(simd, points, &own.per_volumes, part), &mut jacobians, part);
             }
-            let mut least = Lanes::splat(simd, f32::INFINITY);
-            for (corner, &point) in points.iter().enumerate() {
-                let (x, y, z) = (points[corner ^ 1] - point, points[corner ^ 2] - point, points[corner ^ 4] - point);
-                least = least.min(x.dot(y.cross(z)) * self.scales[corner].load(simd, slot));
-            }
-            self.jacobians.store(slot, least);
+            let open = Lanes::load_array(simd, jacobians).simd_ge(TIGHT_JACOBIAN).to_bitmask();
+            self.tight_cells
+                .extend(SetBits(own.presence & !open).map(|lane| (own.cells[lane] as usize, jacobians[lane])));
         }
     }
+}
+
+/// Every edge is taken along its axis, so that the two corners at its ends share it, and each volume is positive.
+#[inline(always)]
+fn least_jacobians<S: Simd>(simd: S, points: [Slim<S>; 8], per_volumes: &[[f32; LANES]; 8], part: usize) -> S::f32s {
+    let mut least = S::f32s::splat(simd, f32::INFINITY);
+    // The compiler would not unroll a loop, and so would not find what the corners share.
+    macro_rules! corners {
+        ($($corner:literal)+) => {$(
+            let x = points[$corner | 1] - points[$corner & !1];
+            let y = points[$corner | 2] - points[$corner & !2];
+            let z = points[$corner | 4] - points[$corner & !4];
+            least = least.min(x.dot(y.cross(z)) * load_part(simd, &per_volumes[$corner], part));
+        )+};
+    }
+    corners!(0 1 2 3 4 5 6 7);
+    least
 }
 
 fn open_corner(

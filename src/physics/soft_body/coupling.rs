@@ -94,9 +94,10 @@ impl Body for SoftBody {
     }
 
     fn core(&self) -> Option<Core> {
+        let [centre, velocity] = self.particles.means([self.positions(), self.velocities()]);
         self.material.is_protected.then(|| Core {
-            centre: self.particles.centre(),
-            velocity: self.particles.mean_velocity(),
+            centre,
+            velocity,
             mobility: self.mass.recip(),
             rotation: self.fit.rotation,
             bounds: self.rest_bounds(),

@@ -7,29 +7,49 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 
 use super::Lattice;
-use super::arrays::{Lanes, Scalars, Vectors, Window};
+use super::arrays::{Lanes, Scalars, Vectors, each_part};
 use super::barrier::TightCorner;
 use super::clusters::ClusterTangent;
-use super::packing::Packing;
-use super::springs::{Family, Springs};
-use crate::physics::simd::{LANES, Wide};
+use super::packing::{Packing, Tile};
+use super::springs::{SpringRun, Springs};
+use crate::physics::simd::{LANES, Pack, Wide, load_part, store_part};
+use crate::physics::spares::Spares;
 
 /// Added to a squared length, so that a spring of no length has no direction instead of an infinite one.
 const TINY: f32 = 1e-12;
 /// A tight corner pushes back with the square of its shortfall, times this multiple of a cell's stiffness.
 const BARRIER_STIFFNESS: f32 = 2.0;
 
-/// The stiffness of one spring, or of a family: `along` times itself, plus `across` in every direction.
-#[derive(Clone, Debug)]
+/// The stiffness of one spring, or of a run of them: `along` times itself, plus `across` in every direction.
+#[derive(Clone, Debug, Default)]
 struct Tangent<V, S> {
     along: V,
     across: S,
 }
 
+type RunTangent = Tangent<Pack, [f32; LANES]>;
+
+/// For each family in turn, the tangents of its runs.
+#[derive(Default)]
+pub(super) struct Tangents(Vec<RunTangent>);
+
+impl Tangents {
+    /// The tangents are most of what a solve reads and writes. While all bodies use the same memory, it stays in the cache.
+    pub(super) fn lend(springs: &Springs, work: impl FnOnce(&mut Self)) {
+        static SPARES: Spares<Tangents> = Spares::new();
+        SPARES.lend(Box::default, |own| {
+            let count = springs.families().len() * springs.packing.runs().len();
+            own.0.resize(own.0.len().max(count), Tangent::default());
+            work(own);
+        });
+    }
+}
+
 /// The elastic forces, linearised about one shape. Stiffnesses are stored times the square of the time step.
 #[derive(Debug)]
 pub(super) struct Elasticity {
-    families: Vec<Tangent<Vectors, Scalars>>,
+    /// What each spring of one family does to the particle at which it starts.
+    pulls: Vectors,
     corner_springs: Vec<Tangent<Vec3, f32>>,
     /// The ends of a cell's four long diagonals. Its volume depends on these alone.
     diagonals: [[usize; 2]; 4],
@@ -53,7 +73,7 @@ impl Elasticity {
             (root_stiffness[slot], per_volume[slot]) = (stiffness.sqrt(), (64.0 * volume).recip());
         }
         Self {
-            families: vec![Tangent { along: packing.vectors(), across: packing.scalars() }; springs.families.len()],
+            pulls: packing.vectors(),
             corner_springs: Vec::new(),
             diagonals: [7, 1, 2, 4].map(|to| [corners[7 - to], corners[to]]),
             gradients: std::array::from_fn(|_| packing.vectors()),
@@ -70,46 +90,70 @@ impl Elasticity {
     pub(super) fn linearise<S: Simd>(
         &mut self,
         simd: S,
-        springs: &Springs,
+        (springs, tangents): (&Springs, &mut Tangents),
         positions: &Vectors,
         dt: f32,
         impulses: &mut Vectors,
     ) {
-        for (family, tangent) in springs.families.iter().zip(&mut self.families) {
-            linearise_family(simd, &springs.packing, family, positions, dt, tangent, impulses);
+        for ((family, runs), tangent) in springs.families().zip(tangents.0.chunks_mut(springs.packing.runs().len())) {
+            for tile in springs.packing.tiles() {
+                let tangents = &mut tangent[tile.runs()];
+                measure_springs(simd, tile, family.offset, positions, tangents);
+                linearise_springs(simd, tile, &runs[tile.runs()], dt, tangents, &mut self.pulls);
+                add_pulls(simd, tile, family.offset, &self.pulls, impulses);
+            }
         }
-        self.linearise_volumes(simd, springs, positions, dt, impulses);
+        for tile in springs.packing.tiles() {
+            self.linearise_volumes(simd, tile, positions, dt);
+            self.add_pressures(simd, tile, impulses);
+        }
         self.linearise_corner_springs(springs, positions, dt, impulses);
         self.linearise_barrier(springs, dt, impulses);
     }
 
+    /// Finds the gradients and the pressures.
     #[inline(always)]
-    fn linearise_volumes<S: Simd>(
-        &mut self,
-        simd: S,
-        springs: &Springs,
-        positions: &Vectors,
-        dt: f32,
-        impulses: &mut Vectors,
-    ) {
-        for slot in springs.packing.runs() {
-            let (root_stiffness, per_volume) = (self.root_stiffness.load(simd, slot), self.per_volume.load(simd, slot));
-            let mut spans = [Wide::zero(simd); 4];
-            for (span, [from, to]) in spans.iter_mut().zip(self.diagonals) {
-                *span = positions.load(simd, slot + to) - positions.load(simd, slot + from);
+    fn linearise_volumes<S: Simd>(&mut self, simd: S, tile: Tile, positions: &Vectors, dt: f32) {
+        // The gradients hold the diagonals themselves at first.
+        for (spans, [from, to]) in self.gradients.iter_mut().zip(self.diagonals) {
+            let (mut spans, from, to) =
+                (spans.window_mut(tile), positions.window(tile.ahead(from)), positions.window(tile.ahead(to)));
+            for run in 0..tile.count {
+                spans.store(run, to.load(simd, run) - from.load(simd, run));
             }
-            let [a, b, c, d] = spans;
+        }
+        let [a, b, c, d] = &mut self.gradients;
+        let (mut gradients, pressures) = (
+            [a.window_mut(tile), b.window_mut(tile), c.window_mut(tile), d.window_mut(tile)],
+            self.pressures.window_mut(tile),
+        );
+        let (root_stiffness, per_volume) = (self.root_stiffness.window(tile), self.per_volume.window(tile));
+        each_part!(S, tile, |run, part| {
+            let (a, b) = (gradients[0].part(simd, run, part), gradients[1].part(simd, run, part));
+            let (c, d) = (gradients[2].part(simd, run, part), gradients[3].part(simd, run, part));
             // Four times the cell's mean edge along each axis.
             let (x, y, z) = (a + b - c - d, a - b + c - d, a - b - c + d);
             let (yz, zx, xy) = (y.cross(z), z.cross(x), x.cross(y));
-            let pressure = (x.dot(yz) * per_volume - 1.0) * root_stiffness;
+            let (root_stiffness, per_volume) =
+                (load_part(simd, &root_stiffness[run], part), load_part(simd, &per_volume[run], part));
+            store_part::<S>((x.dot(yz) * per_volume - 1.0) * root_stiffness, &mut pressures[run], part);
             let scale = root_stiffness * per_volume * dt;
-            let gradients = [yz + zx + xy, yz - zx - xy, zx - yz - xy, xy - yz - zx];
-            for (diagonal, gradient) in gradients.into_iter().enumerate() {
-                let ([from, to], gradient) = (self.diagonals[diagonal], gradient * scale);
-                self.gradients[diagonal].store(slot, gradient);
-                impulses.add(simd, slot + from, gradient * pressure);
-                impulses.subtract(simd, slot + to, gradient * pressure);
+            gradients[0].store_part(simd, run, part, (yz + zx + xy) * scale);
+            gradients[1].store_part(simd, run, part, (yz - zx - xy) * scale);
+            gradients[2].store_part(simd, run, part, (zx - yz - xy) * scale);
+            gradients[3].store_part(simd, run, part, (xy - yz - zx) * scale);
+        });
+    }
+
+    #[inline(always)]
+    fn add_pressures<S: Simd>(&self, simd: S, tile: Tile, impulses: &mut Vectors) {
+        let ([a, b, c, d], mut impulses) = (&self.gradients, impulses.sums());
+        let gradients = [a.window(tile), b.window(tile), c.window(tile), d.window(tile)];
+        for (run, &pressure) in self.pressures.window(tile).iter().enumerate() {
+            for (gradient, [from, to]) in gradients.iter().zip(self.diagonals) {
+                let (slot, impulse) = (tile.slot + run * LANES, gradient.load(simd, run) * pressure);
+                impulses.add(simd, slot + from, impulse);
+                impulses.add(simd, slot + to, -impulse);
             }
         }
     }
@@ -117,7 +161,7 @@ impl Elasticity {
     fn linearise_corner_springs(&mut self, springs: &Springs, positions: &Vectors, dt: f32, impulses: &mut Vectors) {
         self.corner_springs.clear();
         for spring in &springs.corner_springs {
-            let [from, to] = spring.ends.map(|end| springs.packing.slot(end));
+            let (from, to) = (springs.packing.slot(spring.ends[0]), springs.packing.slot(spring.ends[1]));
             let span = positions.get(to) - positions.get(from);
             let per_length = (span.length_squared() + TINY).sqrt().recip();
             let tension = springs.corner_stiffness * (1.0 - spring.rest_length * per_length);
@@ -137,31 +181,26 @@ impl Elasticity {
 
     /// Sets `impulses` to the elastic impulse that moving at `velocities` for one time step would take away.
     #[inline(always)]
-    pub(super) fn resist<S: Simd>(&mut self, simd: S, springs: &Springs, velocities: &Vectors, impulses: &mut Vectors) {
-        for slot in springs.packing.runs() {
-            let mut pressure = Lanes::splat(simd, 0.0);
-            for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
-                let parting = velocities.load(simd, slot + to) - velocities.load(simd, slot + from);
-                pressure += gradient.load(simd, slot).dot(parting);
-            }
-            self.pressures.store(slot, pressure);
-        }
-        // One family at a time reads few enough arrays for the prefetcher, and a tile stays in the nearest cache.
+    pub(super) fn resist<S: Simd>(
+        &mut self,
+        simd: S,
+        (springs, tangents): (&Springs, &Tangents),
+        velocities: &Vectors,
+        impulses: &mut Vectors,
+    ) {
         for tile in springs.packing.tiles() {
-            for slot in (tile.0..).step_by(LANES).take(tile.1) {
-                let mut sum = Wide::zero(simd);
-                for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
-                    sum = sum + gradient.load(simd, slot - to) * self.pressures.load(simd, slot - to);
-                    sum = sum - gradient.load(simd, slot - from) * self.pressures.load(simd, slot - from);
-                }
-                impulses.store(slot, sum);
-            }
-            for (family, tangent) in springs.families.iter().zip(&self.families) {
-                tangent.resist(simd, tile, family.offset, velocities, impulses);
+            self.find_pressures(simd, tile, velocities);
+            self.resist_pressures(simd, tile, impulses);
+        }
+        // One family at a time reads few enough arrays for the prefetcher.
+        for ((family, _), tangents) in springs.families().zip(tangents.0.chunks(springs.packing.runs().len())) {
+            for tile in springs.packing.tiles() {
+                find_pulls(simd, tile, family.offset, &tangents[tile.runs()], velocities, &mut self.pulls);
+                gather_pulls(simd, tile, family.offset, &self.pulls, impulses);
             }
         }
         for (spring, tangent) in springs.corner_springs.iter().zip(&self.corner_springs) {
-            let [from, to] = spring.ends.map(|end| springs.packing.slot(end));
+            let (from, to) = (springs.packing.slot(spring.ends[0]), springs.packing.slot(spring.ends[1]));
             let parting = velocities.get(to) - velocities.get(from);
             exchange(impulses, from, to, tangent.along * tangent.along.dot(parting) + parting * tangent.across);
         }
@@ -172,72 +211,116 @@ impl Elasticity {
             add_along(corner, &springs.packing, opening, impulses);
         }
     }
-}
 
-impl Tangent<Vectors, Scalars> {
-    /// Each particle gathers from both of its springs. That does the sums twice, but adding to a spring's far end
-    /// instead would stall on stores that overlap the next loads.
     #[inline(always)]
-    fn resist<S: Simd>(
-        &self,
-        simd: S,
-        (slot, count): (usize, usize),
-        offset: usize,
-        velocities: &Vectors,
-        impulses: &mut Vectors,
-    ) {
-        let own = velocities.window(slot, count);
-        let ahead =
-            (velocities.window(slot + offset, count), self.along.window(slot, count), self.across.window(slot, count));
-        let back = slot - offset;
-        let behind = (velocities.window(back, count), self.along.window(back, count), self.across.window(back, count));
-        impulses.add_runs(
-            simd,
-            slot,
-            count,
-            #[inline(always)]
-            |run| {
-                let own = own.load(simd, run);
-                resistance(simd, own, ahead, run) + resistance(simd, own, behind, run)
-            },
-        );
+    fn find_pressures<S: Simd>(&mut self, simd: S, tile: Tile, velocities: &Vectors) {
+        let pressures = self.pressures.window_mut(tile);
+        pressures.fill([0.0; LANES]);
+        for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
+            let (gradient, from, to) =
+                (gradient.window(tile), velocities.window(tile.ahead(from)), velocities.window(tile.ahead(to)));
+            each_part!(S, tile, |run, part| {
+                let parting = to.part(simd, run, part) - from.part(simd, run, part);
+                let sum = load_part(simd, &pressures[run], part) + gradient.part(simd, run, part).dot(parting);
+                store_part::<S>(sum, &mut pressures[run], part);
+            });
+        }
+    }
+
+    /// The cells round a particle all start at it or before it, so their pressures are known by now.
+    #[inline(always)]
+    fn resist_pressures<S: Simd>(&self, simd: S, tile: Tile, impulses: &mut Vectors) {
+        let mut impulses = impulses.window_mut(tile);
+        for run in 0..tile.count {
+            impulses.store(run, Wide::zero(simd));
+        }
+        for (gradient, [from, to]) in self.gradients.iter().zip(self.diagonals) {
+            let (ending, starting) = (tile.behind(to), tile.behind(from));
+            let (gradients, pressures) = (
+                [gradient.window(ending), gradient.window(starting)],
+                [self.pressures.window(ending), self.pressures.window(starting)],
+            );
+            each_part!(S, tile, |run, part| {
+                let gained = gradients[0].part(simd, run, part) * load_part(simd, &pressures[0][run], part);
+                let lost = gradients[1].part(simd, run, part) * load_part(simd, &pressures[1][run], part);
+                impulses.store_part(simd, run, part, impulses.part(simd, run, part) + gained - lost);
+            });
+        }
     }
 }
 
-/// What one run of springs takes from particles that move at `own`, given their other ends' velocities and tangents.
 #[inline(always)]
-fn resistance<S: Simd>(
+fn find_pulls<S: Simd>(
     simd: S,
-    own: Wide<S>,
-    (other, along, across): (Window, Window, &[[f32; LANES]]),
-    run: usize,
-) -> Wide<S> {
-    let (parting, along) = (own - other.load(simd, run), along.load(simd, run));
-    along * along.dot(parting) + parting * Lanes::load_array_ref(simd, &across[run])
+    tile: Tile,
+    offset: usize,
+    tangents: &[RunTangent],
+    velocities: &Vectors,
+    pulls: &mut Vectors,
+) {
+    let (own, other, mut pulls) =
+        (velocities.window(tile), velocities.window(tile.ahead(offset)), pulls.window_mut(tile));
+    let tangents = &tangents[..tile.count];
+    each_part!(S, tile, |run, part| {
+        let parting = own.part(simd, run, part) - other.part(simd, run, part);
+        let (along, across) = (tangents[run].along.part(simd, part), load_part(simd, &tangents[run].across, part));
+        pulls.store_part(simd, run, part, along * along.dot(parting) + parting * across);
+    });
+}
+
+/// Each particle gathers from both of its springs. Adding to a spring's far end instead would stall on stores that
+/// overlap the next loads.
+#[inline(always)]
+fn gather_pulls<S: Simd>(simd: S, tile: Tile, offset: usize, pulls: &Vectors, impulses: &mut Vectors) {
+    let (ahead, behind, mut impulses) =
+        (pulls.window(tile), pulls.window(tile.behind(offset)), impulses.window_mut(tile));
+    each_part!(S, tile, |run, part| {
+        let pull = ahead.part(simd, run, part) - behind.part(simd, run, part);
+        impulses.store_part(simd, run, part, impulses.part(simd, run, part) + pull);
+    });
+}
+
+/// Leaves each spring's span and one over its length in its tangent. A root and a division take so long that the processor
+/// overlaps those of many runs only in a short loop.
+#[inline(always)]
+fn measure_springs<S: Simd>(simd: S, tile: Tile, offset: usize, positions: &Vectors, tangents: &mut [RunTangent]) {
+    let (starts, ends) = (positions.window(tile), positions.window(tile.ahead(offset)));
+    for (run, tangent) in (0..tile.count).zip(tangents) {
+        let span = ends.load(simd, run) - starts.load(simd, run);
+        tangent.along.store(span);
+        tangent.across = (span.dot(span) + TINY).sqrt().recip().to_array();
+    }
+}
+
+/// Completes those tangents, and finds what each spring gives over `dt` to the particle at which it starts.
+#[inline(always)]
+fn linearise_springs<S: Simd>(
+    simd: S,
+    tile: Tile,
+    runs: &[SpringRun],
+    dt: f32,
+    tangents: &mut [RunTangent],
+    pulls: &mut Vectors,
+) {
+    let mut pulls = pulls.window_mut(tile);
+    for ((run, springs), tangent) in (0..tile.count).zip(runs).zip(tangents) {
+        let (stiffness, per_length) =
+            (Lanes::load_array(simd, springs.stiffness), Lanes::load_array(simd, tangent.across));
+        let tension = stiffness * (Lanes::splat(simd, 1.0) - per_length * Lanes::load_array(simd, springs.lengths));
+        let (span, across) = (tangent.along.load(simd), tension.max(0.0));
+        pulls.store(run, span * (tension * dt));
+        tangent.along.store(span * (per_length * (stiffness - across).sqrt() * dt));
+        tangent.across = (across * (dt * dt)).to_array();
+    }
 }
 
 #[inline(always)]
-fn linearise_family<S: Simd>(
-    simd: S,
-    packing: &Packing,
-    family: &Family,
-    positions: &Vectors,
-    dt: f32,
-    tangent: &mut Tangent<Vectors, Scalars>,
-    impulses: &mut Vectors,
-) {
-    let one = Lanes::splat(simd, 1.0);
-    for slot in packing.runs() {
-        let span = positions.load(simd, slot + family.offset) - positions.load(simd, slot);
-        let stiffness = family.stiffness.load(simd, slot);
-        let per_length = one / (span.dot(span) + TINY).sqrt();
-        let tension = stiffness * (one - per_length * family.lengths.load(simd, slot));
-        let across = tension.max(0.0);
-        tangent.along.store(slot, span * (per_length * (stiffness - across).sqrt() * dt));
-        tangent.across.store(slot, across * (dt * dt));
-        let impulse = span * (tension * dt);
-        impulses.add(simd, slot, impulse);
-        impulses.subtract(simd, slot + family.offset, impulse);
+fn add_pulls<S: Simd>(simd: S, tile: Tile, offset: usize, pulls: &Vectors, impulses: &mut Vectors) {
+    let (pulls, mut impulses) = (pulls.window(tile), impulses.sums());
+    for run in 0..tile.count {
+        let (slot, pull) = (tile.slot + run * LANES, pulls.load(simd, run));
+        impulses.add(simd, slot, pull);
+        impulses.add(simd, slot + offset, -pull);
     }
 }
 

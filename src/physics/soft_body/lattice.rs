@@ -36,7 +36,8 @@ pub(super) fn handedness(corner: usize) -> f32 {
 /// The signed volume of a cell's mean edges.
 #[inline]
 fn cell_volume(corners: &[Vec3; 8]) -> f32 {
-    let [a, b, c, d] = [7, 1, 2, 4].map(|to| corners[to] - corners[7 - to]);
+    let diagonal = |to: usize| corners[to] - corners[7 - to];
+    let (a, b, c, d) = (diagonal(7), diagonal(1), diagonal(2), diagonal(4));
     (a + b - c - d).dot((a - b + c - d).cross(a - b - c + d)) / 64.0
 }
 
@@ -56,7 +57,7 @@ pub(crate) struct Cell {
 impl Cell {
     #[inline]
     pub(crate) fn corners_in(&self, points: &[Vec3]) -> [Vec3; 8] {
-        self.corners.map(|particle| points[particle as usize])
+        std::array::from_fn(|corner| points[self.corners[corner] as usize])
     }
 
     #[inline]

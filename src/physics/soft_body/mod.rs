@@ -9,6 +9,7 @@ mod clusters;
 mod coupling;
 mod edits;
 mod elasticity;
+mod flight;
 mod guard;
 mod lattice;
 mod packing;
@@ -27,6 +28,7 @@ use glam::{Mat3, Quat, Vec3};
 
 use self::barrier::Barrier;
 pub(crate) use self::edits::Sample;
+use self::flight::Flight;
 pub(crate) use self::lattice::{Blueprint, Cell, Lattice, Site, corner_step, corner_volume, index, places};
 pub(crate) use self::particles::Fit;
 use self::particles::Particles;
@@ -137,6 +139,7 @@ impl Touches {
 #[derive(Debug)]
 struct Workspace {
     solver: Solver,
+    flight: Flight,
     barrier: Barrier,
     held: Vec<Held>,
     /// Where the particles were when the step began, and the fixed colliders that they can reach in it.
@@ -156,6 +159,7 @@ impl Workspace {
     fn new(lattice: &Lattice, springs: &Springs) -> Self {
         Self {
             solver: Solver::new(lattice, springs),
+            flight: Flight::new(lattice),
             barrier: Barrier::new(lattice),
             held: Vec::with_capacity(lattice.rest.len()),
             start: Vec::new(),

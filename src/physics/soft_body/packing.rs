@@ -3,6 +3,7 @@
 //! All its parts share one set of strides, so a neighbour is the same distance away for every particle. Each part is
 //! slid along the array to the first place where it fits between the others, and runs that stay empty are skipped.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::UVec3;
@@ -17,6 +18,40 @@ const MOST_PADDING: u32 = 3;
 /// This many runs of all the arrays that a kernel reads fit the nearest cache.
 const TILE_RUNS: usize = 32;
 
+/// Some consecutive runs of lanes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tile {
+    pub(super) slot: usize,
+    pub(super) count: usize,
+    /// How many runs come before it.
+    first_run: usize,
+}
+
+impl Tile {
+    /// Its part of a list that has something for each run.
+    #[inline(always)]
+    pub(super) fn runs(self) -> Range<usize> {
+        self.first_run..self.first_run + self.count
+    }
+
+    #[inline(always)]
+    pub(super) fn ahead(self, offset: usize) -> Self {
+        Self { slot: self.slot + offset, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn behind(self, offset: usize) -> Self {
+        Self { slot: self.slot - offset, ..self }
+    }
+}
+
+/// Some consecutive particles that lie in consecutive slots.
+#[derive(Clone, Debug)]
+pub(super) struct Stretch {
+    pub(super) particles: Range<usize>,
+    pub(super) slot: usize,
+}
+
 #[derive(Clone, Debug)]
 pub(super) struct Packing {
     strides: UVec3,
@@ -24,8 +59,11 @@ pub(super) struct Packing {
     slots: Arc<[u32]>,
     /// The first slot of each run of lanes that has any particle.
     runs: Arc<[usize]>,
-    /// The same runs in unbroken groups: the first slot of each, and how many runs it has.
-    tiles: Arc<[(usize, usize)]>,
+    /// The same runs in unbroken groups.
+    tiles: Arc<[Tile]>,
+    stretches: Arc<[Stretch]>,
+    /// The particle in each slot, if there is one.
+    particles: Arc<[Option<u32>]>,
     /// The length of an array, with a margin at each end.
     pub(super) slot_count: usize,
 }
@@ -69,10 +107,22 @@ impl Packing {
         }
         let used = is_taken.chunks(LANES).zip((margin..).step_by(LANES)).filter(|(run, _)| run.contains(&true));
         let runs: Arc<[usize]> = used.map(|(_, slot)| slot).collect();
-        let tiles = runs.chunk_by(|a, b| a + LANES == *b).flat_map(|unbroken| unbroken.chunks(TILE_RUNS));
-        let (tiles, slot_count) =
-            (tiles.map(|tile| (tile[0], tile.len())).collect(), is_taken.len().next_multiple_of(LANES) + 2 * margin);
-        Self { strides, slots: slots.into(), runs, tiles, slot_count }
+        let slot_count = is_taken.len().next_multiple_of(LANES) + 2 * margin;
+        let mut particles = vec![None; slot_count];
+        slots.iter().zip(0..).for_each(|(&slot, particle)| particles[slot as usize] = Some(particle));
+        let (tiles, stretches) = (tiles_of(&runs).collect(), stretches_of(&slots).collect());
+        Self { strides, slots: slots.into(), runs, tiles, stretches, particles: particles.into(), slot_count }
+    }
+
+    /// Which of the runs a particle lies in, and in which lane.
+    pub(super) fn run_and_lane(&self, particle: usize) -> (usize, usize) {
+        let slot = self.slot(particle);
+        (self.runs.partition_point(|first| first + LANES <= slot), slot % LANES)
+    }
+
+    #[inline(always)]
+    pub(super) fn particle(&self, slot: usize) -> Option<usize> {
+        self.particles[slot].map(|particle| particle as usize)
     }
 
     #[inline(always)]
@@ -81,17 +131,41 @@ impl Packing {
     }
 
     #[inline(always)]
-    pub(super) fn runs(&self) -> impl Iterator<Item = usize> {
+    pub(super) fn runs(&self) -> impl ExactSizeIterator<Item = usize> {
         self.runs.iter().copied()
     }
 
     #[inline(always)]
-    pub(super) fn tiles(&self) -> impl Iterator<Item = (usize, usize)> {
+    pub(super) fn tiles(&self) -> impl Iterator<Item = Tile> {
         self.tiles.iter().copied()
+    }
+
+    /// Whether any lane of a run has no particle.
+    pub(super) fn has_gaps(&self) -> bool {
+        self.slots.len() < self.runs.len() * LANES
+    }
+
+    #[inline(always)]
+    pub(super) fn stretches(&self) -> &[Stretch] {
+        &self.stretches
     }
 
     /// How far each corner of a cell is from its first.
     pub(super) fn cell_corners(&self) -> [usize; 8] {
         std::array::from_fn(|corner| corner_step(corner).dot(self.strides) as usize)
     }
+}
+
+fn tiles_of(runs: &[usize]) -> impl Iterator<Item = Tile> {
+    let groups = runs.chunk_by(|a, b| a + LANES == *b).flat_map(|unbroken| unbroken.chunks(TILE_RUNS));
+    groups.scan(0, |before, own| {
+        Some(Tile { slot: own[0], count: own.len(), first_run: std::mem::replace(before, *before + own.len()) })
+    })
+}
+
+fn stretches_of(slots: &[u32]) -> impl Iterator<Item = Stretch> {
+    slots.chunk_by(|a, b| a + 1 == *b).scan(0, |end, own| {
+        *end += own.len();
+        Some(Stretch { particles: *end - own.len()..*end, slot: own[0] as usize })
+    })
 }

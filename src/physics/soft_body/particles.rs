@@ -76,7 +76,12 @@ impl Particles {
 
     /// The mean by mass.
     pub(super) fn mean(&self, values: &[Vec3]) -> Vec3 {
-        rigid_motion::mean(values, |particle| self.lattice.masses[particle])
+        self.means([values])[0]
+    }
+
+    pub(super) fn means<const COUNT: usize>(&self, lists: [&[Vec3]; COUNT]) -> [Vec3; COUNT] {
+        let masses = &self.lattice.masses[..];
+        rigid_motion::means(lists, |particle| masses[particle])
     }
 
     /// The best fit, with its rotation sought from `guess`.

@@ -8,14 +8,14 @@ use fearless_simd::{dispatch, prelude::*};
 use glam::{Quat, Vec3};
 
 use super::Lattice;
-use super::arrays::{Lanes, Scalars, Vectors};
+use super::arrays::{Lanes, Scalars, Vectors, Window, each_part};
 use super::barrier::TightCorner;
-use super::elasticity::Elasticity;
-use super::packing::Packing;
+use super::elasticity::{Elasticity, Tangents};
+use super::packing::{Packing, Tile};
 use super::particles::Particles;
 use super::springs::Springs;
 use crate::physics::contact::Manifold;
-use crate::physics::simd::{self, Wide, total};
+use crate::physics::simd::{self, LANES, Slim, Triple, load_part, store_part, total};
 
 /// A soft body gets this many iterations. A stiff one gets more, with the root of its condition number.
 const LEAST_ITERATIONS: usize = 8;
@@ -40,7 +40,6 @@ pub(crate) enum Integrator {
 pub(super) struct Solver {
     packing: Packing,
     elasticity: Elasticity,
-    positions: Vectors,
     /// Each particle's mass plus the drag of friction on it, and one over that.
     inertia: Scalars,
     mobility: Scalars,
@@ -60,7 +59,6 @@ impl Solver {
         let mut solver = Self {
             packing: packing.clone(),
             elasticity: Elasticity::new(lattice, springs),
-            positions: packing.vectors(),
             inertia: packing.scalars(),
             mobility: packing.scalars(),
             freedom: [packing.vectors(), packing.vectors()],
@@ -73,12 +71,24 @@ impl Solver {
         solver
     }
 
+    /// Sets every row to that of a particle which touches nothing, and would gain `gains` in velocity without elasticity.
+    #[inline(always)]
+    pub(super) fn set_free<S: Simd>(&mut self, simd: S, velocities: &Vectors, gains: &Vectors) {
+        for tile in self.packing.tiles() {
+            let (velocities, gains, masses) = (velocities.window(tile), gains.window(tile), self.inertia.window(tile));
+            let (mut guesses, mut impulses) = (self.direction.window_mut(tile), self.residual.window_mut(tile));
+            for (run, &masses) in masses.iter().enumerate() {
+                guesses.store(run, velocities.load(simd, run));
+                impulses.store(run, gains.load(simd, run) * masses);
+            }
+        }
+    }
+
     /// Sets a particle's row: the velocity from which its change is measured, and what acts on it apart from
     /// elasticity if it moves so.
     #[inline]
-    pub(super) fn set(&mut self, particle: usize, position: Vec3, guess: Vec3, impulse: Vec3) {
+    pub(super) fn set(&mut self, particle: usize, guess: Vec3, impulse: Vec3) {
         let slot = self.packing.slot(particle);
-        self.positions.set(slot, position);
         self.direction.set(slot, guess);
         self.residual.set(slot, impulse);
     }
@@ -86,7 +96,7 @@ impl Solver {
     /// Keeps a particle's velocity as guessed along the normals of its contacts, until it is released.
     #[inline]
     pub(super) fn hold(&mut self, particle: usize, inertia: f32, contacts: &Manifold) {
-        let [x, y, z] = Vec3::AXES.map(|axis| contacts.free_part(axis));
+        let (x, y, z) = (contacts.free_part(Vec3::X), contacts.free_part(Vec3::Y), contacts.free_part(Vec3::Z));
         self.constrain(particle, inertia, [Vec3::new(x.x, y.y, z.z), Vec3::new(y.z, z.x, x.y)]);
     }
 
@@ -103,7 +113,12 @@ impl Solver {
         self.freedom[1].set(slot, rest);
     }
 
-    /// How far a particle's new velocity is from the guess.
+    /// How far the new velocities are from the guesses.
+    #[inline(always)]
+    pub(super) fn changes(&self) -> &Vectors {
+        &self.change
+    }
+
     #[inline]
     pub(super) fn change(&self, particle: usize) -> Vec3 {
         self.change.get(self.packing.slot(particle))
@@ -143,55 +158,61 @@ impl Solver {
     pub(super) fn solve(
         &mut self,
         springs: &Springs,
+        positions: &Vectors,
         tight_corners: impl Iterator<Item = TightCorner>,
         integrator: Integrator,
         dt: f32,
     ) {
         self.elasticity.tight_corners.clear();
         self.elasticity.tight_corners.extend(tight_corners);
-        dispatch!(simd::level(), simd => {
-            self.elasticity.linearise(simd, springs, &self.positions, dt, &mut self.residual);
-            match integrator {
-                Integrator::Implicit => self.iterate(simd, springs, dt),
-                Integrator::Symplectic | Integrator::Explicit => self.divide_by_inertia(simd),
-            }
+        Tangents::lend(springs, |tangents| {
+            dispatch!(simd::level(), simd => {
+                self.elasticity.linearise(simd, (springs, tangents), positions, dt, &mut self.residual);
+                match integrator {
+                    Integrator::Implicit => self.iterate(simd, springs, tangents, dt),
+                    Integrator::Symplectic | Integrator::Explicit => self.divide_by_inertia(simd),
+                }
+            })
         });
     }
 
     /// Without the stiffness, each particle's row stands alone.
     #[inline(always)]
     fn divide_by_inertia<S: Simd>(&mut self, simd: S) {
-        for slot in self.packing.runs() {
-            let residual = self.residual.load(simd, slot);
-            let free = self.free_part(simd, slot, residual);
-            self.change.store(slot, free * self.mobility.load(simd, slot));
-            self.residual.store(slot, residual - free);
+        for tile in self.packing.tiles() {
+            let (freedom, mobility) = (Freedom::of(&self.freedom, tile), self.mobility.window(tile));
+            let (mut change, mut residual) = (self.change.window_mut(tile), self.residual.window_mut(tile));
+            each_part!(S, tile, |run, part| {
+                let free = freedom.free_part(simd, run, part, residual.part(simd, run, part));
+                change.store_part(simd, run, part, free * load_part(simd, &mobility[run], part));
+                residual.store_part(simd, run, part, residual.part(simd, run, part) - free);
+            });
         }
     }
 
     #[inline(always)]
-    fn iterate<S: Simd>(&mut self, simd: S, springs: &Springs, dt: f32) {
+    fn iterate<S: Simd>(&mut self, simd: S, springs: &Springs, tangents: &Tangents, dt: f32) {
         let root_condition = dt * springs.top_frequency_squared.sqrt();
         let iterations = LEAST_ITERATIONS.max((ITERATIONS_PER_ROOT_CONDITION * root_condition) as usize);
         let (mut error, mut goal) = (0.0, 0.0);
+        self.change.clear();
         // The first round only accounts for the guess. Sharing the loop keeps one copy of the inlined kernels.
         for round in 0..=iterations {
-            self.elasticity.resist(simd, springs, &self.direction, &mut self.response);
-            let previous = error;
-            if round == 0 {
-                error = self.advance(simd, 1.0);
-                goal = (error * TOLERANCE * TOLERANCE).max(NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED);
-                for slot in self.packing.runs() {
-                    self.change.store(slot, Wide::zero(simd));
-                }
-            } else {
+            self.elasticity.resist(simd, (springs, tangents), &self.direction, &mut self.response);
+            let (previous, mut distance) = (error, 1.0);
+            if round > 0 {
                 let curvature = self.add_inertia(simd);
-                error = self.advance(simd, if curvature > 0.0 { error / curvature } else { 0.0 });
+                distance = if curvature > 0.0 { error / curvature } else { 0.0 };
             }
+            error = self.reduce_residual(simd, distance);
+            if round == 0 {
+                goal = (error * TOLERANCE * TOLERANCE).max(NEGLIGIBLE_SPEED * NEGLIGIBLE_SPEED);
+            }
+            let [distance, kept] = if round == 0 { [0.0; 2] } else { [distance, error / previous] };
+            self.advance(simd, distance, kept);
             if error <= goal {
                 break;
             }
-            self.turn(simd, if round == 0 { 0.0 } else { error / previous });
         }
     }
 
@@ -199,45 +220,69 @@ impl Solver {
     #[inline(always)]
     fn add_inertia<S: Simd>(&mut self, simd: S) -> f32 {
         let mut curvature = Lanes::splat(simd, 0.0);
-        for slot in self.packing.runs() {
-            let direction = self.direction.load(simd, slot);
-            let response = self.response.load(simd, slot) + direction * self.inertia.load(simd, slot);
-            self.response.store(slot, response);
-            curvature += direction.dot(response);
+        for tile in self.packing.tiles() {
+            let (directions, mut responses) = (self.direction.window(tile), self.response.window_mut(tile));
+            for (run, &inertia) in self.inertia.window(tile).iter().enumerate() {
+                let direction = directions.load(simd, run);
+                let response = responses.load(simd, run) + direction * inertia;
+                responses.store(run, response);
+                curvature += direction.dot(response);
+            }
         }
         total(curvature)
     }
 
-    /// Moves along the direction, and returns the squared error that remains.
+    /// Allows for a move along the direction, and returns the squared error that remains. It leaves the way downhill in
+    /// place of the response.
     #[inline(always)]
-    fn advance<S: Simd>(&mut self, simd: S, distance: f32) -> f32 {
-        let (distance, mut error) = (Lanes::splat(simd, distance), Lanes::splat(simd, 0.0));
-        for slot in self.packing.runs() {
-            self.change.add(simd, slot, self.direction.load(simd, slot) * distance);
-            let residual = self.residual.load(simd, slot) - self.response.load(simd, slot) * distance;
-            self.residual.store(slot, residual);
-            error += self.free_part(simd, slot, residual).length_squared() * self.mobility.load(simd, slot);
+    fn reduce_residual<S: Simd>(&mut self, simd: S, distance: f32) -> f32 {
+        let mut errors = [0.0; LANES];
+        for tile in self.packing.tiles() {
+            let (freedom, mobility) = (Freedom::of(&self.freedom, tile), self.mobility.window(tile));
+            let (mut residuals, mut responses) = (self.residual.window_mut(tile), self.response.window_mut(tile));
+            each_part!(S, tile, |run, part| {
+                let residual = residuals.part(simd, run, part) - responses.part(simd, run, part) * distance;
+                let (free, mobility) =
+                    (freedom.free_part(simd, run, part, residual), load_part(simd, &mobility[run], part));
+                residuals.store_part(simd, run, part, residual);
+                responses.store_part(simd, run, part, free * mobility);
+                store_part::<S>(load_part(simd, &errors, part) + free.length_squared() * mobility, &mut errors, part);
+            });
         }
-        total(error)
+        errors.iter().sum()
+    }
+
+    /// Makes that move, and picks the next direction, keeping the share `kept` of the last.
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S, distance: f32, kept: f32) {
+        for tile in self.packing.tiles() {
+            let (mut changes, mut directions) = (self.change.window_mut(tile), self.direction.window_mut(tile));
+            let downhill = self.response.window(tile);
+            for run in 0..tile.count {
+                let direction = directions.load(simd, run);
+                changes.store(run, changes.load(simd, run) + direction * distance);
+                directions.store(run, downhill.load(simd, run) + direction * kept);
+            }
+        }
+    }
+}
+
+/// One tile of [`Solver::freedom`].
+struct Freedom<'a>(Window<'a>, Window<'a>);
+
+impl<'a> Freedom<'a> {
+    #[inline(always)]
+    fn of([diagonal, rest]: &'a [Vectors; 2], tile: Tile) -> Self {
+        Self(diagonal.window(tile), rest.window(tile))
     }
 
     #[inline(always)]
-    fn free_part<S: Simd>(&self, simd: S, slot: usize, vector: Wide<S>) -> Wide<S> {
-        let (diagonal, rest) = (self.freedom[0].load(simd, slot), self.freedom[1].load(simd, slot));
-        Wide {
-            x: Wide { x: diagonal.x, y: rest.z, z: rest.y }.dot(vector),
-            y: Wide { x: rest.z, y: diagonal.y, z: rest.x }.dot(vector),
-            z: Wide { x: rest.y, y: rest.x, z: diagonal.z }.dot(vector),
-        }
-    }
-
-    /// Picks the next direction, keeping the share `kept` of the last.
-    #[inline(always)]
-    fn turn<S: Simd>(&mut self, simd: S, kept: f32) {
-        let kept = Lanes::splat(simd, kept);
-        for slot in self.packing.runs() {
-            let downhill = self.free_part(simd, slot, self.residual.load(simd, slot)) * self.mobility.load(simd, slot);
-            self.direction.store(slot, downhill + self.direction.load(simd, slot) * kept);
+    fn free_part<S: Simd>(&self, simd: S, run: usize, part: usize, vector: Slim<S>) -> Slim<S> {
+        let (diagonal, rest) = (self.0.part(simd, run, part), self.1.part(simd, run, part));
+        Triple {
+            x: Triple { x: diagonal.x, y: rest.z, z: rest.y }.dot(vector),
+            y: Triple { x: rest.z, y: diagonal.y, z: rest.x }.dot(vector),
+            z: Triple { x: rest.y, y: rest.x, z: diagonal.z }.dot(vector),
         }
     }
 }

@@ -9,6 +9,7 @@ use super::lattice::Cell;
 use super::packing::Packing;
 use super::particles::Particles;
 use super::{Lattice, Material};
+use crate::physics::simd::LANES;
 use crate::physics::{GRAVITY, Spring, SpringKind};
 
 /// What one cell gives to an edge, in units of the material's stiffness. A diagonal gets twice as much.
@@ -28,23 +29,42 @@ const BEARING_STRAIN: f32 = 0.035;
 const JOINT_SHARE: f32 = 24.0;
 
 /// All the springs that run in one direction of the lattice.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Family {
     kind: SpringKind,
     /// From a spring's first slot to its second.
     pub(super) offset: usize,
-    /// Both are by the first slot. The stiffness is zero where no spring starts.
-    pub(super) lengths: Scalars,
-    pub(super) stiffness: Scalars,
+}
+
+/// The springs of one family that start in one run of slots. The stiffness is zero where none starts.
+#[derive(Debug)]
+#[repr(align(64))]
+pub(super) struct SpringRun {
+    pub(super) lengths: [f32; LANES],
+    pub(super) stiffness: [f32; LANES],
+}
+
+/// A family while it is being made, with its springs by their first slots.
+struct Draft {
+    family: Family,
+    lengths: Scalars,
+    stiffness: Scalars,
+}
+
+impl Draft {
+    fn run(&self, slot: usize) -> SpringRun {
+        let lanes = |all: &Scalars| std::array::from_fn(|lane| all[slot + lane]);
+        SpringRun { lengths: lanes(&self.lengths), stiffness: lanes(&self.stiffness) }
+    }
 }
 
 /// Everything elastic about a body whose mass is 1.
 #[derive(Debug)]
 pub(super) struct Springs {
     pub(super) packing: Packing,
-    /// The particle in each slot.
-    particles: Vec<u32>,
-    pub(super) families: Vec<Family>,
+    families: Vec<Family>,
+    /// Those of each family in turn. One list is far quicker to fetch from memory than many.
+    runs: Vec<SpringRun>,
     pub(super) corner_springs: Vec<Spring>,
     pub(super) corner_stiffness: f32,
     /// How strongly each cell keeps its volume: the modulus times the cell's mass. It is zero without protection.
@@ -59,7 +79,6 @@ pub(super) struct Springs {
 /// A lattice with the stiffness of each of its cells.
 struct Stiffened<'a> {
     lattice: &'a Lattice,
-    particles: &'a [u32],
     stiffness: &'a [f32],
 }
 
@@ -77,15 +96,14 @@ impl Springs {
         };
         let ringing =
             |cell: &Cell| modulus(cell) + in_shell(cell) * material.core * (material.structural + material.shear);
-        let mut particles = vec![0; lattice.packing.slot_count];
-        (0..lattice.rest.len()).for_each(|particle| particles[lattice.packing.slot(particle)] = particle as u32);
         let holding = by_particle(lattice, |cell| JOINT_SHARE * in_shell(cell) / lattice.topology.cell().powi(2));
         // A leg holds its pose as much more firmly as it is stiffer, which keeps a thin one from buckling.
         let posing = || by_particle(lattice, |cell| material.posture.powi(2) * in_shell(cell) / material.stiffness);
+        let drafts = Stiffened { lattice, stiffness: &stiffness }.families(material);
         Self {
             packing: lattice.packing.clone(),
-            families: Stiffened { lattice, particles: &particles, stiffness: &stiffness }.families(material),
-            particles,
+            families: drafts.iter().map(|draft| draft.family).collect(),
+            runs: drafts.iter().flat_map(|draft| lattice.packing.runs().map(|slot| draft.run(slot))).collect(),
             corner_springs: if material.corner_springs > 0.0 { corner_springs(lattice) } else { Vec::new() },
             corner_stiffness: CORNER_SHARE * material.stiffness * material.corner_springs / lattice.scale.powi(2),
             cell_stiffness: lattice.cells.iter().map(|cell| modulus(cell) * cell.mass).collect(),
@@ -96,6 +114,12 @@ impl Springs {
         }
     }
 
+    /// Each family, with its runs.
+    #[inline(always)]
+    pub(super) fn families(&self) -> impl ExactSizeIterator<Item = (&Family, &[SpringRun])> {
+        self.families.iter().zip(self.runs.chunks(self.packing.runs().len()))
+    }
+
     /// The joints, and then the posture.
     pub(super) fn clusters(&self) -> impl Iterator<Item = &Cluster> {
         self.joints.iter().chain(&self.posture)
@@ -103,13 +127,13 @@ impl Springs {
 
     /// Every spring, with its stiffness.
     pub(super) fn iter(&self) -> impl Iterator<Item = (Spring, f32)> {
-        let lattice = self.families.iter().flat_map(move |family| {
-            family.stiffness.iter().enumerate().filter(|(_, stiffness)| **stiffness > 0.0).map(
-                move |(slot, &stiffness)| {
-                    let ends = [slot, slot + family.offset].map(|end| self.particles[end] as usize);
-                    (Spring { kind: family.kind, ends, rest_length: family.lengths[slot] }, stiffness)
-                },
-            )
+        let lattice = self.families().flat_map(move |(family, runs)| {
+            let lanes =
+                self.packing.runs().zip(runs).flat_map(|(first, run)| (first..).zip(run.lengths).zip(run.stiffness));
+            lanes.filter(|&(_, stiffness)| stiffness > 0.0).map(move |((slot, rest_length), stiffness)| {
+                let ends = [slot, slot + family.offset].map(|end| self.packing.particle(end).unwrap_or_default());
+                (Spring { kind: family.kind, ends, rest_length }, stiffness)
+            })
         });
         lattice.chain(self.corner_springs.iter().map(|&spring| (spring, self.corner_stiffness)))
     }
@@ -124,7 +148,7 @@ impl Springs {
 }
 
 impl Stiffened<'_> {
-    fn families(&self, material: &Material) -> Vec<Family> {
+    fn families(&self, material: &Material) -> Vec<Draft> {
         let edges =
             |ratio| [1, 2, 4].map(|axis| self.family(SpringKind::Structural, ratio, &[0, 1, 2, 3, 4, 5, 6, 7], axis));
         let bends = edges(BENDING_SHARE * material.bending).map(|edges| self.bending_family(&edges));
@@ -144,7 +168,7 @@ impl Stiffened<'_> {
 
     /// The springs that leave each of a cell's corners `starts` for the one that differs from it along `axes`, where that
     /// has the later slot.
-    fn family(&self, kind: SpringKind, ratio: f32, starts: &[usize], axes: usize) -> Family {
+    fn family(&self, kind: SpringKind, ratio: f32, starts: &[usize], axes: usize) -> Draft {
         let (packing, corners) = (&self.lattice.packing, self.lattice.packing.cell_corners());
         let (mut lengths, mut stiffness) = (packing.scalars(), packing.scalars());
         for (cell, own) in self.lattice.cells.iter().zip(self.stiffness) {
@@ -155,19 +179,23 @@ impl Stiffened<'_> {
                 stiffness[slot] += CELL_SHARE * own * ratio * cell.mass / (length * length);
             }
         }
-        Family { kind, offset: corners[starts[0] ^ axes].abs_diff(corners[starts[0]]), lengths, stiffness }
+        Draft {
+            family: Family { kind, offset: corners[starts[0] ^ axes].abs_diff(corners[starts[0]]) },
+            lengths,
+            stiffness,
+        }
     }
 
-    fn bending_family(&self, edges: &Family) -> Family {
+    fn bending_family(&self, edges: &Draft) -> Draft {
         let (mut lengths, mut stiffness) = (self.lattice.packing.scalars(), self.lattice.packing.scalars());
-        let rest = |slot: usize| self.lattice.rest[self.particles[slot] as usize];
-        for (slot, (first, second)) in edges.stiffness.iter().zip(&edges.stiffness[edges.offset..]).enumerate() {
+        let rest = |slot: usize| self.lattice.rest[self.lattice.packing.particle(slot).unwrap_or_default()];
+        for (slot, (first, second)) in edges.stiffness.iter().zip(&edges.stiffness[edges.family.offset..]).enumerate() {
             stiffness[slot] = first.min(*second);
             if stiffness[slot] > 0.0 {
-                lengths[slot] = rest(slot).distance(rest(slot + 2 * edges.offset));
+                lengths[slot] = rest(slot).distance(rest(slot + 2 * edges.family.offset));
             }
         }
-        Family { kind: SpringKind::Bending, offset: 2 * edges.offset, lengths, stiffness }
+        Draft { family: Family { kind: SpringKind::Bending, offset: 2 * edges.family.offset }, lengths, stiffness }
     }
 }
 

@@ -6,6 +6,7 @@
 
 use glam::Vec3;
 
+use super::flight::Flight;
 use super::particles::Particles;
 use super::solver::Solver;
 use super::{Grip, Impact, Integrator, SPEED_CAP, SoftBody, Touches, Workspace};
@@ -49,6 +50,7 @@ struct Substep<'a> {
     obstacles: &'a Obstacles,
     pins: &'a [(usize, Vec3)],
     solver: &'a mut Solver,
+    flight: &'a mut Flight,
     touches: &'a mut Touches,
     impulses: &'a mut Impulses,
     grip: Grip,
@@ -65,7 +67,7 @@ struct Substep<'a> {
 impl SoftBody {
     pub(super) fn substep(&mut self, environment: &Environment) {
         let Some(workspace) = self.workspace.as_mut() else { return };
-        let Workspace { solver, barrier, held, obstacles, dt, substeps_left, .. } = workspace;
+        let Workspace { solver, flight, barrier, held, obstacles, dt, substeps_left, .. } = workspace;
         self.touches.barrier |=
             self.material.is_protected && barrier.enforce(&mut self.particles, obstacles, &self.loads, BARRIER_PASSES);
         let mut substep = Substep {
@@ -73,6 +75,7 @@ impl SoftBody {
             obstacles,
             pins: &self.pins,
             solver,
+            flight,
             touches: &mut self.touches,
             impulses: &mut self.membership.impulses,
             grip: self.grip,
@@ -88,7 +91,13 @@ impl SoftBody {
         substep.set_up_equation(&self.particles, [&self.pushes, &self.loads], &self.supports, held);
         substep.solver.pull_clusters(&self.springs, &self.particles, &mut self.cluster_rotations, *dt);
         let tight_corners = self.material.is_protected.then(|| barrier.tight_corners(&self.particles));
-        substep.solver.solve(&self.springs, tight_corners.into_iter().flatten(), substep.integrator, *dt);
+        substep.solver.solve(
+            &self.springs,
+            &substep.flight.positions,
+            tight_corners.into_iter().flatten(),
+            substep.integrator,
+            *dt,
+        );
         substep.move_particles(&mut self.particles, held, &mut self.supports);
         (*substeps_left, workspace.is_meeting) = (*substeps_left - 1, true);
     }
@@ -104,7 +113,7 @@ impl SoftBody {
         }
         let Particles { positions, velocities, .. } = &mut self.particles;
         for particle in 0..self.loads.len().max(new_loads.len()) {
-            let [old, new] = [&self.loads, &*new_loads].map(|own| own.get(particle).copied().unwrap_or_default());
+            let (old, new) = (value_of(&self.loads, particle), value_of(new_loads, particle));
             if old != new {
                 let (change, position, velocity) =
                     ((new - old) * *dt, &mut positions[particle], &mut velocities[particle]);
@@ -127,18 +136,21 @@ impl Substep<'_> {
         supports: &[Support],
         held: &mut Vec<Held>,
     ) {
-        let (mut supports, gravity) = (supports.iter().peekable(), self.environment.gravity);
-        let mut pins = self.pins.iter().peekable();
+        let gravity = self.environment.gravity;
+        self.flight.begin(particles, (gravity, pushes), self.obstacles, self.dt, self.solver);
+        let mut marks = std::mem::take(&mut self.flight.marks);
+        supports.iter().map(|own| own.particle).chain(self.pins.iter().map(|pin| pin.0)).for_each(|own| marks.add(own));
+        let (mut supports, mut pins) = (supports.iter().peekable(), self.pins.iter().peekable());
         held.clear();
-        for (particle, &mass) in particles.lattice.masses.iter().enumerate() {
+        for particle in marks.drain() {
+            let mass = particles.lattice.masses[particle];
             let (position, velocity) = (particles.positions[particle], particles.velocities[particle]);
             let support = supports.next_if(|support| support.particle == particle).copied().unwrap_or_default();
-            let [push, load] = pushes.map(|own| own.get(particle).copied().unwrap_or_default());
-            let gain = (gravity + push + load) * self.dt;
+            let gain = (gravity + value_of(pushes[0], particle) + value_of(pushes[1], particle)) * self.dt;
             if let Some(&(_, place)) = pins.next_if(|pin| pin.0 == particle) {
                 let guess = ((place - position) / self.time_left).clamp_length_max(SPEED_CAP);
                 let contacts = Manifold::pinned(position);
-                self.solver.set(particle, position, guess, Vec3::ZERO);
+                self.solver.set(particle, guess, Vec3::ZERO);
                 self.solver.hold(particle, mass, &contacts);
                 held.push(Held {
                     particle,
@@ -153,10 +165,7 @@ impl Substep<'_> {
             }
             // A particle that leans on a surface looks a little way into it, so that the contact lasts.
             let probe = position + (velocity + gain) * self.dt - support.leaning * SKIN;
-            let Some(Slide { end, mut contacts }) = self.obstacles.slide(position, probe) else {
-                self.solver.set(particle, position, velocity, gain * mass);
-                continue;
-            };
+            let Some(Slide { end, mut contacts }) = self.obstacles.slide(position, probe) else { continue };
             contacts.retain(|normal| normal.dot(support.leaving) < 0.5);
             if let Some(normal) =
                 contacts.normals().sum::<Vec3>().try_normalize().filter(|_| support.impulse == Vec3::ZERO)
@@ -167,10 +176,11 @@ impl Substep<'_> {
             let (friction, rubbed) = self.friction(&contacts, [support.impulse, (guess - velocity) * mass]);
             let sliding = contacts.free_part(guess);
             let drag = friction / sliding.length().max(STICKING_SPEED);
-            self.solver.set(particle, position, guess, (gain + velocity - guess) * mass - sliding * drag);
+            self.solver.set(particle, guess, (gain + velocity - guess) * mass - sliding * drag);
             self.solver.hold(particle, mass + drag, &contacts);
             held.push(Held { particle, contacts, guess, drag, rubbed, leaving: support.leaving, is_pinned: false });
         }
+        self.flight.marks = marks;
     }
 
     /// The impulse that friction may take from a particle, and the collider that takes it. Each contact is expected to
@@ -187,9 +197,13 @@ impl Substep<'_> {
     fn move_particles(&mut self, particles: &mut Particles, held: &[Held], supports: &mut Vec<Support>) {
         // A body that nothing holds must get all the momentum that it is given, and its whole mass is 1.
         let shortfall = if held.is_empty() { self.solver.total_residual() } else { Vec3::ZERO };
+        self.flight.advance(self.solver.changes(), shortfall, self.obstacles, (self.integrator, self.dt));
+        let mut marks = std::mem::take(&mut self.flight.marks);
+        held.iter().for_each(|own| marks.add(own.particle));
         let mut held = held.iter().peekable();
         supports.clear();
-        for (particle, &mass) in particles.lattice.masses.iter().enumerate() {
+        for particle in marks.drain() {
+            let mass = particles.lattice.masses[particle];
             let (from, held) = (particles.positions[particle], held.next_if(|held| held.particle == particle));
             let guess = held.map_or(particles.velocities[particle], |held| held.guess);
             let mut velocity = (guess + self.solver.change(particle) + shortfall).clamp_length_max(SPEED_CAP);
@@ -220,8 +234,10 @@ impl Substep<'_> {
             if support.leaning != Vec3::ZERO || support.leaving != Vec3::ZERO {
                 supports.push(support);
             }
-            (particles.positions[particle], particles.velocities[particle]) = (to, velocity);
+            self.flight.correct(particle, to, velocity);
         }
+        self.flight.marks = marks;
+        self.flight.finish(particles);
     }
 
     /// Shares out the impulse that a particle got among its contacts, and notes which pushed and which pulled.
@@ -246,4 +262,10 @@ impl Substep<'_> {
             self.impulses.add_at(collider, position, impulse * -self.mass);
         }
     }
+}
+
+/// A particle's entry in a list that is empty while all are zero.
+#[inline]
+fn value_of(list: &[Vec3], particle: usize) -> Vec3 {
+    list.get(particle).copied().unwrap_or_default()
 }

@@ -91,7 +91,7 @@ parameters! {
         /// How fast it is poured.
         #[schemars(title = "Flow", range(min = 0.02, max = 3.0), extend("unit" = "blocks³/s", "log" = true, "group" = "Pouring"))]
         flow: f32 = 0.3,
-        /// Once there is this much, or there are 65,520 particles, pouring more takes strays away, and then the oldest of what that spout poured.
+        /// Once there is this much, or there are 500,000 particles, pouring more takes strays away, and then the oldest of what that spout poured.
         #[schemars(title = "Capacity", range(min = 0.1, max = 300.0), extend("unit" = "blocks³", "log" = true, "group" = "Pouring"))]
         capacity: f32 = 10.0,
         /// How long stray liquid on open ground takes to soak away. At 0 it never does.

@@ -187,7 +187,7 @@ fn a_bad_thing_is_refused_by_its_key() {
         ),
         (format!("{POOL}{}sources = {}", liquid(&[0.0; 3], &[0.0; 3]), packed(&[])), "1 `positions` but 0 `sources`"),
         (format!("saved.coats = [{{ mins = {0}, maxes = {0}, normals = {0} }}]", packed(&[1.0; 3])), "must be flat"),
-        (POOL.to_owned() + &full.repeat(16), "limit of 65520 particles"),
+        (POOL.to_owned() + &full.repeat(123), "limit of 500000 particles"),
         (POOL.to_owned() + "saved.liquid = [{ positions = '*', velocities = '' }]", "`positions` is damaged"),
         (POOL.to_owned() + "saved.liquid = [{ positions = 'AAAA', velocities = '' }]", "`positions` is damaged"),
         (tile("[0, 0, 64]", 0), "outside a volume"),
@@ -215,11 +215,11 @@ fn things_in_impossible_places_stay_finite() {
 #[test]
 fn a_world_of_any_size_reopens_from_its_file() {
     let preset = "scene = 'volume'\nvolume = { size = [96, 96, 96], shape = 'terrain', brush_size = 96 }
-        stage.pool = true\npool = { resolution = 24, boxes = [{ min = [9, 0, 9], max = [11, 2, 11] }] }";
+        stage.pool = true\npool = { resolution = 24, boxes = [{ min = [9, 0, 9], max = [13, 3, 13] }] }";
     let (mut world, folder) = (run(preset, 0), tempfile::tempdir().unwrap());
     world.apply(script::Entry::action_at(script::Action::Add, world.layout.volume.unwrap()));
     let (saved, path) = (world.save(), folder.path().join("large.toml"));
     std::fs::write(&path, saved.preset_for(&path)).unwrap();
-    assert!(path.metadata().unwrap().len() > 2 << 20 && world.liquid().unwrap().count() == 65_520);
+    assert!(path.metadata().unwrap().len() > 2 << 20 && world.liquid().unwrap().count() == 500_000);
     assert!(Settings::load(&path).unwrap() == saved);
 }

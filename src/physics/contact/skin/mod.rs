@@ -8,40 +8,25 @@ mod topology;
 
 use std::sync::Arc;
 
-use fearless_simd::{Simd, f32x16, prelude::*};
-use glam::{Vec2, Vec3, Vec3A};
+use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 
 pub(crate) use self::topology::Topology;
 use super::{Aabb, Points};
-use crate::physics::simd::{LANES, Pack, SetBits, Wide, each_axis};
+use crate::physics::simd::{self, LANES, Pack, SetBits, Wide, each_axis, lane_numbers, read_rows, write_rows};
 
 const TINY: f32 = 1e-30;
 
 /// A quad as the parallelogram that comes closest to it.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 struct Face {
     centre: Vec3A,
     normal: Vec3A,
     /// A dot product with these takes an offset to the quad's two axes, along which it reaches from -0.5 to 0.5.
     duals: [Vec3A; 2],
-    lengths: Vec2,
 }
 
 impl Face {
-    #[inline]
-    fn new([a, b, c, d]: [Vec3A; 4]) -> Self {
-        let (across, along) = ((b - a + (d - c)) * 0.5, (c - a + (d - b)) * 0.5);
-        let area = across.cross(along);
-        let per_area = (area.length_squared() + TINY).sqrt().recip();
-        let normal = area * per_area;
-        Self {
-            centre: a + (b - a + (c - a) + (d - a)) * 0.25,
-            normal,
-            duals: [along.cross(normal) * per_area, normal.cross(across) * per_area],
-            lengths: Vec2::new(across.length(), along.length()),
-        }
-    }
-
     #[inline]
     fn height(&self, point: Vec3A) -> f32 {
         (point - self.centre).dot(self.normal)
@@ -51,13 +36,40 @@ impl Face {
     fn coordinates(&self, offset: Vec3A) -> Vec2 {
         Vec2::new(offset.dot(self.duals[0]), offset.dot(self.duals[1]))
     }
+}
 
+/// Sixteen of those, with the lengths of their two axes.
+#[derive(Clone, Copy, Debug, Default)]
+struct Faces {
+    centres: Pack,
+    normals: Pack,
+    duals: [Pack; 2],
+    lengths: [[f32; LANES]; 2],
+}
+
+impl Faces {
     #[inline(always)]
-    fn distances_squared<S: Simd>(&self, simd: S, points: Wide<S>) -> f32x16<S> {
-        let offset = points - Wide::splat(simd, self.centre.into());
-        let height = offset.dot(Wide::splat(simd, self.normal.into()));
-        let across = (offset.dot(Wide::splat(simd, self.duals[0].into())).abs() - 0.5).max(0.0) * self.lengths.x;
-        let along = (offset.dot(Wide::splat(simd, self.duals[1].into())).abs() - 0.5).max(0.0) * self.lengths.y;
+    fn fit<S: Simd>(&mut self, [a, b, c, d]: [Wide<S>; 4]) {
+        self.centres.store(a + (b - a + (c - a) + (d - a)) * 0.25);
+        let (across, along) = ((b - a + (d - c)) * 0.5, (c - a + (d - b)) * 0.5);
+        self.lengths = [across.length_squared().sqrt().to_array(), along.length_squared().sqrt().to_array()];
+        let area = across.cross(along);
+        let per_area = (area.length_squared() + TINY).sqrt().recip();
+        let normal = area * per_area;
+        self.normals.store(normal);
+        self.duals[0].store(along.cross(normal) * per_area);
+        self.duals[1].store(normal.cross(across) * per_area);
+    }
+
+    /// From each of some points to the face in one lane.
+    #[inline(always)]
+    fn distances_squared<S: Simd>(&self, simd: S, lane: usize, points: Wide<S>) -> f32x16<S> {
+        let offset = points - Wide::splat(simd, self.centres.lane(lane));
+        let height = offset.dot(Wide::splat(simd, self.normals.lane(lane)));
+        let across =
+            (offset.dot(Wide::splat(simd, self.duals[0].lane(lane))).abs() - 0.5).max(0.0) * self.lengths[0][lane];
+        let along =
+            (offset.dot(Wide::splat(simd, self.duals[1].lane(lane))).abs() - 0.5).max(0.0) * self.lengths[1][lane];
         height * height + across * across + along * along
     }
 }
@@ -74,9 +86,20 @@ impl Default for Boxes {
 
 impl Boxes {
     #[inline]
-    fn set(&mut self, lane: usize, (min, max): (Vec3A, Vec3A)) {
-        self.0[0].set_lane(lane, min.into());
-        self.0[1].set_lane(lane, max.into());
+    fn set(&mut self, lane: usize, bounds: Aabb) {
+        self.0[0].set_lane(lane, bounds.min);
+        self.0[1].set_lane(lane, bounds.max);
+    }
+
+    /// Puts a box round each of the first `count` quads, leaves the rest empty, and returns the box round them all.
+    #[inline(always)]
+    fn fit<S: Simd>(&mut self, simd: S, [a, b, c, d]: [Wide<S>; 4], count: usize) -> Aabb {
+        let (is_present, far) = (lane_numbers(simd).simd_lt(count as f32), f32x16::splat(simd, f32::INFINITY));
+        let min = each_axis!(a = a, b = b, c = c, d = d => is_present.select(a.min(b).min(c).min(d), far));
+        let max = each_axis!(a = a, b = b, c = c, d = d => is_present.select(a.max(b).max(c).max(d), -far));
+        self.0[0].store(min);
+        self.0[1].store(max);
+        Aabb { min: min.bounds().min, max: max.bounds().max }
     }
 
     #[inline(always)]
@@ -88,25 +111,15 @@ impl Boxes {
     }
 }
 
-const NO_BOUNDS: (Vec3A, Vec3A) = (Vec3A::INFINITY, Vec3A::NEG_INFINITY);
-
-#[inline]
-fn grown((min, max): (Vec3A, Vec3A), point: Vec3A) -> (Vec3A, Vec3A) {
-    (min.min(point), max.max(point))
-}
-
-fn to_aabb((min, max): (Vec3A, Vec3A)) -> Aabb {
-    Aabb { min: min.into(), max: max.into() }
-}
-
 /// A skin as it was when it was last updated.
 #[derive(Clone, Debug)]
 pub(crate) struct Skin {
     topology: Arc<Topology>,
-    vertices: Vec<Vec3A>,
-    normals: Vec<Vec3A>,
+    /// The fourth number of each is spare.
+    vertices: Vec<Vec4>,
+    normals: Vec<Vec4>,
     points: Vec<Points>,
-    faces: Vec<Face>,
+    faces: Vec<Faces>,
     /// The bounds of each quad, and of each sixteen of them.
     face_bounds: Vec<Boxes>,
     group_bounds: Vec<Boxes>,
@@ -126,10 +139,10 @@ impl Skin {
             ..Points::default()
         });
         Self {
-            vertices: vec![Vec3A::ZERO; vertex_count],
-            normals: vec![Vec3A::ZERO; vertex_count],
+            vertices: vec![Vec4::ZERO; vertex_count],
+            normals: vec![Vec4::ZERO; vertex_count],
             points: points.collect(),
-            faces: vec![Face::default(); quad_count],
+            faces: vec![Faces::default(); quad_count.div_ceil(LANES)],
             face_bounds: vec![Boxes::default(); quad_count.div_ceil(LANES)],
             group_bounds: vec![Boxes::default(); quad_count.div_ceil(LANES * LANES)],
             bounds: Aabb::EMPTY,
@@ -149,40 +162,81 @@ impl Skin {
     /// Takes up the particles, which are measured from `origin` in a frame that moves at `velocity`.
     pub(crate) fn update(&mut self, positions: &[Vec3], velocities: &[Vec3], origin: Vec3, velocity: Vec3) {
         for (vertex, &particle) in self.vertices.iter_mut().zip(&self.topology.particles) {
-            *vertex = (positions[particle as usize] + origin).into();
+            *vertex = (Vec3A::from(positions[particle as usize]) + Vec3A::from(origin)).extend(0.0);
         }
-        self.update_faces();
+        dispatch!(simd::level(), simd => {
+            self.update_faces(simd);
+            self.update_points(simd);
+        });
         (self.bounds, self.velocities) = (Aabb::EMPTY, Aabb::EMPTY);
-        for (points, first) in self.points.iter_mut().zip((0..).step_by(LANES)) {
-            let (mut bounds, mut speeds) = (NO_BOUNDS, NO_BOUNDS);
-            for lane in 0..LANES {
-                let vertex = first + lane.min(points.count - 1);
-                points.positions.set_lane(lane, self.vertices[vertex].into());
-                points.normals.set_lane(lane, self.normals[vertex].normalize_or_zero().into());
-                bounds = grown(bounds, self.vertices[vertex]);
-                speeds = grown(speeds, velocities[points.particles[lane] as usize].into());
-            }
-            (points.bounds, points.velocities) = (to_aabb(bounds), to_aabb(speeds).moved(velocity));
+        for points in &mut self.points {
+            points.velocities =
+                Aabb::around(points.particles.iter().map(|&own| velocities[own as usize])).moved(velocity);
             (self.bounds, self.velocities) =
                 (self.bounds.union(&points.bounds), self.velocities.union(&points.velocities));
         }
     }
 
-    fn update_faces(&mut self) {
-        self.normals.fill(Vec3A::ZERO);
-        for (group, (quads, faces)) in self.topology.quads.chunks(LANES).zip(self.faces.chunks_mut(LANES)).enumerate() {
-            let mut all = NO_BOUNDS;
-            for (lane, (quad, face)) in quads.iter().zip(faces).enumerate() {
-                let corners = quad.map(|vertex| self.vertices[vertex as usize]);
-                let bounds = corners.into_iter().fold(NO_BOUNDS, grown);
-                (*face, all) = (Face::new(corners), grown(grown(all, bounds.0), bounds.1));
-                self.face_bounds[group].set(lane, bounds);
-                if self.topology.is_closed {
-                    quad.iter().for_each(|&vertex| self.normals[vertex as usize] += face.normal);
+    #[inline(always)]
+    fn update_faces<S: Simd>(&mut self, simd: S) {
+        self.normals.fill(Vec4::ZERO);
+        for (group, (quads, faces)) in self.topology.quads.chunks(LANES).zip(&mut self.faces).enumerate() {
+            let mut corners = [Wide::zero(simd); 4];
+            for (corner, own) in corners.iter_mut().enumerate() {
+                *own = read_rows(
+                    simd,
+                    #[inline(always)]
+                    |lane| self.vertices[quads[lane.min(quads.len() - 1)][corner] as usize].as_ref(),
+                )
+                .0;
+            }
+            faces.fit(corners);
+            self.group_bounds[group / LANES]
+                .set(group % LANES, self.face_bounds[group].fit(simd, corners, quads.len()));
+            if self.topology.is_closed {
+                let mut normals = [[0.0; 4]; LANES];
+                write_rows(faces.normals.load(simd), f32x16::splat(simd, 0.0), &mut normals);
+                for (quad, normal) in quads.iter().zip(normals) {
+                    quad.iter().for_each(|&vertex| self.normals[vertex as usize] += Vec4::from(normal));
                 }
             }
-            self.group_bounds[group / LANES].set(group % LANES, all);
         }
+    }
+
+    #[inline(always)]
+    fn update_points<S: Simd>(&mut self, simd: S) {
+        let groups = self.vertices.chunks(LANES).zip(self.normals.chunks(LANES));
+        for (points, (vertices, normals)) in self.points.iter_mut().zip(groups) {
+            let positions = read_rows(
+                simd,
+                #[inline(always)]
+                |lane| vertices[lane.min(vertices.len() - 1)].as_ref(),
+            )
+            .0;
+            points.positions.store(positions);
+            points.bounds = positions.bounds();
+            let normals = read_rows(
+                simd,
+                #[inline(always)]
+                |lane| normals[lane.min(normals.len() - 1)].as_ref(),
+            )
+            .0;
+            let (per_length, zero) = (normals.length_squared().sqrt().recip(), f32x16::splat(simd, 0.0));
+            points.normals.store(each_axis!(own = normals => per_length.is_finite().select(own * per_length, zero)));
+        }
+    }
+
+    #[inline]
+    fn face(&self, index: usize) -> Face {
+        let (Faces { centres, normals, duals, .. }, lane) = (&self.faces[index / LANES], index % LANES);
+        let duals = [duals[0].lane(lane).into(), duals[1].lane(lane).into()];
+        Face { centre: centres.lane(lane).into(), normal: normals.lane(lane).into(), duals }
+    }
+
+    #[inline]
+    fn corners(&self, [a, b, c, d]: [u32; 4]) -> [Vec3A; 4] {
+        let vertex = |number: u32| Vec3A::from_vec4(self.vertices[number as usize]);
+        [vertex(a), vertex(b), vertex(c), vertex(d)]
     }
 
     /// Its vertices, as what meets other surfaces.
@@ -193,7 +247,7 @@ impl Skin {
     /// Each corner of each quad: its particle, and a quarter of the quad's area along its normal.
     pub(crate) fn areas(&self) -> impl Iterator<Item = (usize, Vec3)> {
         self.topology.quads.iter().flat_map(|quad| {
-            let [a, b, c, d] = quad.map(|vertex| self.vertices[vertex as usize]);
+            let [a, b, c, d] = self.corners(*quad);
             let quarter = Vec3::from((d - a).cross(c - b)) / 8.0;
             quad.map(|vertex| (self.topology.particles[vertex as usize] as usize, quarter))
         })

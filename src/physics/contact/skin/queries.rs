@@ -100,7 +100,7 @@ impl Skin {
     fn touch_of_solid(&self, lane: usize, point: Vec3A, own: Vec3, found: &Found) -> Option<Touch> {
         let (nearest, facing, sunk) = (found.nearest[lane], found.facing[lane], SUNK_DISTANCE * self.cell());
         let head_on = (facing >= 0.0).then(|| self.touch_head_on(lane, point, facing as usize));
-        let is_plain = facing == nearest && self.faces[nearest as usize].height(point) >= 0.0;
+        let is_plain = facing == nearest && self.face(nearest as usize).height(point) >= 0.0;
         if is_plain || found.distances_squared[lane] <= sunk * sunk {
             return head_on;
         }
@@ -123,11 +123,12 @@ impl Skin {
         let (mut least, mut found) = ([f32x16::splat(simd, reach * reach); 2], [f32x16::splat(simd, -1.0); 2]);
         for (chunk, groups) in self.group_bounds.iter().enumerate() {
             for group in groups.overlapping(simd, &region).map(|lane| chunk * LANES + lane) {
-                for index in self.face_bounds[group].overlapping(simd, &region).map(|lane| group * LANES + lane) {
-                    let (face, number) = (&self.faces[index], f32x16::splat(simd, index as f32));
-                    let squared = face.distances_squared(simd, positions);
-                    let is_facing = normals.dot(Wide::splat(simd, face.normal.into())).simd_lt(-LEAST_FACING);
-                    let is_better = [squared.simd_lt(least[0]), squared.simd_lt(least[1]) & is_facing];
+                let faces = &self.faces[group];
+                for lane in self.face_bounds[group].overlapping(simd, &region).map(|lane| lane % LANES) {
+                    let squared = faces.distances_squared(simd, lane, positions);
+                    let number = f32x16::splat(simd, (group * LANES + lane) as i32 as f32);
+                    let is_facing = normals.dot(Wide::splat(simd, faces.normals.lane(lane))).simd_lt(-LEAST_FACING);
+                    let is_better = [squared.simd_lt(least[0]), is_facing.select(squared, least[1]).simd_lt(least[1])];
                     for kind in 0..2 {
                         least[kind] = is_better[kind].select(squared, least[kind]);
                         found[kind] = is_better[kind].select(number, found[kind]);
@@ -140,8 +141,8 @@ impl Skin {
 
     #[inline]
     fn foot(&self, index: usize, point: Vec3A) -> Foot {
-        let (face, quad) = (&self.faces[index], self.topology.quads[index]);
-        let [a, b, c, d] = quad.map(|vertex| self.vertices[vertex as usize]);
+        let (face, quad) = (self.face(index), self.topology.quads[index]);
+        let [a, b, c, d] = self.corners(quad);
         // The twist is what the parallelogram leaves out. One Newton step allows for it.
         let (twist, limit) = (a - b + (d - c), Vec2::splat(0.5));
         let guess = face.coordinates(point - face.centre).clamp(-limit, limit);
@@ -160,7 +161,7 @@ impl Skin {
 
     fn patch(&self, foot: &Foot) -> Option<Patch> {
         Some(Patch {
-            particles: foot.quad.map(|vertex| self.topology.particles[vertex as usize]),
+            particles: std::array::from_fn(|corner| self.topology.particles[foot.quad[corner] as usize]),
             weights: foot.weights,
         })
     }
@@ -170,7 +171,9 @@ impl Skin {
         let foot = self.foot(index, point);
         let offset = foot.normal * foot.height + foot.beside;
         // At an edge, only the blend of the normals around tells the inside from the outside.
-        let blend = (0..4).map(|corner| self.normals[foot.quad[corner] as usize] * foot.weights[corner]).sum::<Vec3A>();
+        let blend = Vec3A::from_vec4(
+            (0..4).map(|corner| self.normals[foot.quad[corner] as usize] * foot.weights[corner]).sum(),
+        );
         let (way, front) = match self.topology.is_closed {
             true => (offset * offset.dot(blend).signum(), foot.normal),
             false => (offset, foot.normal * foot.height.signum()),
@@ -200,7 +203,7 @@ impl Skin {
 
     /// How far along a ray it meets each triangle of a quad, and that triangle's outward normal.
     fn hits(&self, quad: usize, from: Vec3, direction: Vec3) -> impl Iterator<Item = (f32, Vec3)> {
-        let [a, b, c, d] = self.topology.quads[quad].map(|vertex| Vec3::from(self.vertices[vertex as usize]) - from);
+        let [a, b, c, d] = self.corners(self.topology.quads[quad]).map(|corner| Vec3::from(corner) - from);
         [[a, b, d], [a, d, c]].into_iter().filter_map(move |[a, b, c]| {
             let turns =
                 Vec3::from([(a, b), (b, c), (c, a)].map(|(start, end)| start.cross(end - start).dot(direction)));

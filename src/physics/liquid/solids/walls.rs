@@ -42,10 +42,10 @@ pub(super) fn sweep<S: Simd>(walls: &[Aabb], from: Wide<S>, goal: Wide<S>) -> Wi
         let [first, second] = [(axis + 1) % 3, (axis + 2) % 3];
         for wall in walls {
             let Aabb { min, max } = wall.grown(CLEARANCE);
-            let faces_it = (at[first].simd_gt(min[first]) & at[first].simd_lt(max[first]))
-                & (at[second].simd_gt(min[second]) & at[second].simd_lt(max[second]));
-            end = (faces_it & at[axis].simd_le(min[axis])).select(end.min(min[axis]), end);
-            end = (faces_it & at[axis].simd_ge(max[axis])).select(end.max(max[axis]), end);
+            let depth = (at[first] - min[first]).min(-at[first] + max[first]);
+            let faces_it = depth.min((at[second] - min[second]).min(-at[second] + max[second])).simd_gt(0.0);
+            let stopped = at[axis].simd_le(min[axis]).select(end.min(min[axis]), end);
+            end = faces_it.select(at[axis].simd_ge(max[axis]).select(stopped.max(max[axis]), stopped), end);
         }
         at[axis] = end;
     }

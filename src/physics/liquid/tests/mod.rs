@@ -337,6 +337,21 @@ fn another_spacing_keeps_the_volume_and_the_place() {
 }
 
 #[test]
+fn every_particle_finds_its_neighbours_however_many_there_are_and_however_far_apart() {
+    let densities = |corners: &[Vec3], size: Vec3| {
+        let empty = Rig { gravity: Vec3::ZERO, ..Rig::new(1.0, Material::WATER.scaled(1.0, 0.0), []) };
+        let mut rig = corners.iter().fold(empty, |rig, &min| rig.filled(Aabb { min, max: min + size }, Vec3::ZERO));
+        rig.run(1);
+        rig.liquid.particles.iter().map(|particle| particle.density).collect::<Vec<_>>()
+    };
+    // Only the outermost layer lacks more than the jitter explains. One near neighbour gives 7% of the density.
+    let count_full = |densities: Vec<f32>| densities.iter().filter(|density| (*density - 1.0).abs() < 0.04).count();
+    assert_eq!(count_full(densities(&[Vec3::ZERO], Vec3::new(200.0, 4.0, 200.0))), 198 * 2 * 198);
+    let corners = [Vec3::splat(1.0 - HORIZON), Vec3::splat(HORIZON - 13.0)];
+    assert_eq!(count_full(densities(&corners, Vec3::splat(12.0))), 2 * 10 * 10 * 10);
+}
+
+#[test]
 fn a_copy_goes_on_as_the_original_does() {
     let mut rig = Rig::new(8.0, Material::GEL, [Collider::floor()]).filled(block([0.0; 3], [1.0; 3]), Vec3::ONE);
     rig.run(10);
