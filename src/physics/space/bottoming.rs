@@ -6,8 +6,8 @@
 
 use glam::Vec3;
 
-use super::Members;
-use super::islands::Other;
+use super::Bodies;
+use super::layout::Other;
 use super::meeting::Meeting;
 use super::solver::PARTING_SPEED;
 use crate::physics::contact::{Braking, Core, Plane, Shape};
@@ -28,57 +28,52 @@ struct Side {
 }
 
 /// Brakes each jelly of an island that something has pressed too far into.
-pub(super) fn protect_cores(meeting: &mut Meeting, members: &mut dyn Members) {
-    let (layout, island) = (&mut *meeting.layout, meeting.island);
-    for &body in &layout.members[layout.islands[island].members.clone()] {
-        layout.plans[body].core = members.get(body).core().filter(|_| layout.plans[body].is_simulated());
+pub(super) fn protect_cores(meeting: &mut Meeting, bodies: &mut Bodies) {
+    if meeting.island.pairs.is_empty() {
+        return;
     }
-    for index in layout.islands[island].pairs.clone() {
-        let pair = &meeting.layout.pairs[index];
-        let (body, Some(core)) = (pair.body, meeting.layout.plans[pair.body].core) else { continue };
+    for (plan, body) in meeting.island.plans.iter_mut().zip(&*bodies) {
+        plan.core = body.core().filter(|_| plan.is_simulated());
+    }
+    for index in 0..meeting.island.pairs.len() {
+        let pair = &meeting.island.pairs[index];
+        let (body, Some(core)) = (pair.body, meeting.island.plans[pair.body].core) else { continue };
         match pair.other {
-            Other::Body(host) => meet_core(meeting, members, index, [body, host], core),
-            Other::Faces { piece, rigid } => meet_piece(meeting, members, body, core, piece, rigid),
+            Other::Body(host) => meet_core(meeting, bodies, index, [body, host], core),
+            Other::Faces { piece, rigid } => meet_piece(meeting, bodies, body, core, piece, rigid),
             Other::Edges { .. } => {}
         }
     }
 }
 
-fn meet_core(meeting: &mut Meeting, members: &mut dyn Members, pair: usize, bodies: [usize; 2], core: Core) {
-    let Some(other) = meeting.layout.plans[bodies[1]].core.filter(|other| !(core.is_hollow || other.is_hollow)) else {
+fn meet_core(meeting: &mut Meeting, bodies: &mut Bodies, pair: usize, both: [usize; 2], core: Core) {
+    let Some(other) = meeting.island.plans[both[1]].core.filter(|other| !(core.is_hollow || other.is_hollow)) else {
         return;
     };
     let normal = (core.centre - other.centre).normalize_or(Vec3::NEG_Y);
     let (depth, distance) =
         (core.depth_toward(-normal) + other.depth_toward(normal), core.centre.distance(other.centre));
-    let pair = &mut meeting.layout.pairs[pair];
+    let pair = &mut meeting.island.pairs[pair];
     pair.is_merged = distance < MERGED_SHARE * depth;
     // Two that are this near and bear nothing are not squashed, but inside each other.
     if pair.is_merged || (distance < depth && pair.remembered.is_empty()) {
         pair.overlap = depth - distance;
     }
-    if distance < depth && bodies[0] < bodies[1] {
+    if distance < depth && both[0] < both[1] {
         let sides = [core, other].map(|own| Side { speed: own.velocity.dot(normal), mobility: own.mobility });
         if let Some((brakings, _)) = collide(sides, normal, (distance - CORE_SHARE * depth) * core.rate.min(other.rate))
         {
-            bodies.into_iter().zip(brakings).for_each(|(body, braking)| brake(meeting, members, body, braking));
+            both.into_iter().zip(brakings).for_each(|(body, braking)| brake(meeting, bodies, body, braking));
         }
     }
 }
 
-fn meet_piece(
-    meeting: &mut Meeting,
-    members: &mut dyn Members,
-    body: usize,
-    core: Core,
-    piece: usize,
-    rigid: Option<usize>,
-) {
+fn meet_piece(meeting: &mut Meeting, bodies: &mut Bodies, body: usize, core: Core, piece: usize, rigid: Option<usize>) {
     let pose = meeting.pose(piece, rigid);
     let Some(plane) = tangent(&pose.piece.posed(pose.offset, pose.turn), &core) else { return };
     let (normal, distance, collider) = (plane.normal, plane.height(core.centre), pose.piece.collider);
     let anchor = pose.anchor(core.centre - normal * distance);
-    let (gained, mobility) = rigid.map(|rigid| &meeting.layout.rigids[rigid]).map_or((Vec3::ZERO, 0.0), |rigid| {
+    let (gained, mobility) = rigid.map(|rigid| &meeting.island.rigids[rigid]).map_or((Vec3::ZERO, 0.0), |rigid| {
         (rigid.velocity_at(anchor.arm).into(), rigid.mobility(anchor.arm.into(), normal))
     });
     let own = Side { speed: core.velocity.dot(normal), mobility: core.mobility };
@@ -88,10 +83,10 @@ fn meet_piece(
         && let Some(([braking, _], impulse)) =
             collide([own, other], normal, (distance - CORE_SHARE * depth) * core.rate)
     {
-        brake(meeting, members, body, braking);
-        members.get_mut(body).membership_mut().impulses.add_at(collider, anchor.position, normal * -impulse);
+        brake(meeting, bodies, body, braking);
+        bodies[body].membership_mut().impulses.add_at(collider, anchor.position, normal * -impulse);
         if let Some(rigid) = rigid {
-            meeting.layout.rigids[rigid].push(anchor.arm, (normal * -impulse).into());
+            meeting.island.rigids[rigid].push(anchor.arm, (normal * -impulse).into());
         }
     }
 }
@@ -123,7 +118,7 @@ fn collide([first, second]: [Side; 2], normal: Vec3, allowed: f32) -> Option<([B
     })
 }
 
-fn brake(meeting: &mut Meeting, members: &mut dyn Members, body: usize, braking: Braking) {
-    members.get_mut(body).brake(braking);
-    meeting.layout.plans[body].core = members.get(body).core();
+fn brake(meeting: &mut Meeting, bodies: &mut Bodies, body: usize, braking: Braking) {
+    bodies[body].brake(braking);
+    meeting.island.plans[body].core = bodies[body].core();
 }

@@ -2,11 +2,12 @@
 
 use glam::{Quat, Vec3, Vec3A};
 
-use super::islands::{Layout, Other};
-use super::memory::{Memory, Recall};
+use super::islands::Island;
+use super::layout::Other;
+use super::memory::{Loads, Recall};
 use super::rigid::Rigid;
 use super::solver::{Anchor, Constraint, Solver};
-use super::{Members, seepage};
+use super::{Bodies, seepage};
 use crate::physics::contact::{Aabb, Impulse, Kind, Motion, Piece, Points, Probe, Solid, Touched};
 use crate::physics::simd::LANES;
 use crate::physics::{Environment, rotation};
@@ -24,9 +25,8 @@ const EDGE_SLOP: f32 = 0.04;
 /// The solver sweeps over the contacts this often. With cloth it makes one sweep in each of many passes instead.
 const SWEEPS: usize = 2;
 
-pub(super) struct Meeting<'a> {
-    pub(super) layout: &'a mut Layout,
-    pub(super) island: usize,
+pub(super) struct Meeting<'a, 'b> {
+    pub(super) island: &'a mut Island<'b>,
     environment: &'a Environment<'a>,
     /// The time to the next meeting, and to the end of the step.
     dt: f32,
@@ -59,17 +59,17 @@ impl PosedPiece<'_> {
     }
 }
 
-impl<'a> Meeting<'a> {
-    pub(super) fn new(number: usize, island: usize, layout: &'a mut Layout, environment: &'a Environment) -> Self {
-        let count = layout.islands[island].meeting_count;
+impl<'a, 'b> Meeting<'a, 'b> {
+    pub(super) fn new(number: usize, island: &'a mut Island<'b>, environment: &'a Environment) -> Self {
+        let count = island.schedule().meeting_count;
         let dt = environment.dt / count as f32;
-        Self { layout, island, environment, dt, time_left: dt * (count - number) as f32 }
+        Self { island, environment, dt, time_left: dt * (count - number) as f32 }
     }
 
     pub(super) fn pose(&self, piece: usize, rigid: Option<usize>) -> PosedPiece<'_> {
-        let piece = &self.layout.pieces[piece];
+        let piece = &self.island.pieces[piece];
         let ((mut offset, mut turn), mut gained_speed) = (piece.pose_before(self.time_left), 0.0);
-        if let Some(rigid) = rigid.map(|rigid| &self.layout.rigids[rigid]) {
+        if let Some(rigid) = rigid.map(|rigid| &self.island.rigids[rigid]) {
             (offset, turn) = (offset + rigid.offset, rotation::product(rotation::from_vector(rigid.turn), turn));
             gained_speed = rigid.velocity_at(Vec3A::ZERO).length();
         }
@@ -77,43 +77,38 @@ impl<'a> Meeting<'a> {
     }
 
     /// Gives the solver a row for each point that may touch a surface before the next meeting.
-    pub(super) fn find_contacts(&mut self, members: &dyn Members, solver: &mut Solver, memory: &Memory) {
-        let (island, first_row, first_node) =
-            (&self.layout.islands[self.island], solver.rows.len(), solver.participants.len());
-        for &body in &self.layout.members[island.members.clone()] {
-            solver.expect(body, self.layout.plans[body].profile.particle_count);
-        }
-        for index in island.pairs.clone() {
-            let (pair, first) = (&self.layout.pairs[index], solver.rows.len());
-            let recall = memory.of(pair);
+    pub(super) fn find_contacts(&mut self, bodies: &Bodies, solver: &mut Solver, loads: &Loads) {
+        solver.clear();
+        self.island.plans.iter().enumerate().for_each(|(body, plan)| solver.expect(body, plan.profile.particle_count));
+        for index in 0..self.island.pairs.len() {
+            let (pair, first) = (&self.island.pairs[index], solver.rows.len());
+            let recall = loads.of(pair);
             match pair.other.clone() {
                 _ if pair.is_merged => {}
-                Other::Body(host) => self.meet_skin([pair.body, host], pair.overlap, members, recall, solver),
+                Other::Body(host) => self.meet_skin([pair.body, host], pair.overlap, bodies, recall, solver),
                 Other::Faces { piece, rigid } => {
-                    self.meet_faces(pair.body, &self.pose(piece, rigid), members, recall, solver)
+                    self.meet_faces(pair.body, &self.pose(piece, rigid), bodies, recall, solver)
                 }
                 Other::Edges { piece, rigid, probes } => {
                     self.meet_edges(
                         pair.body,
                         &self.pose(piece, rigid),
-                        &self.layout.probes[probes],
-                        members,
+                        &self.island.probes[probes],
+                        bodies,
                         recall,
                         solver,
                     );
                 }
             }
-            let pair = &mut self.layout.pairs[index];
+            let pair = &mut self.island.pairs[index];
             pair.rows = first..solver.rows.len();
             if !pair.is_merged {
                 pair.overlap = solver.rows[first..].iter().map(|row| -row.gap).fold(0.0, f32::max);
             }
         }
-        let island = &mut self.layout.islands[self.island];
-        (island.rows, island.nodes) = (first_row..solver.rows.len(), first_node..solver.participants.len());
-        if island.pass_count > 1 {
-            solver.read(island.nodes.clone(), members, |_| true);
-            solver.participants[first_node..].iter_mut().for_each(|own| own.first_velocity = own.node.velocity);
+        if self.island.schedule().pass_count > 1 {
+            solver.read(bodies, |_| true);
+            solver.participants.iter_mut().for_each(|own| own.first_velocity = own.node.velocity);
         }
     }
 
@@ -121,16 +116,16 @@ impl<'a> Meeting<'a> {
         &self,
         [body, host]: [usize; 2],
         overlap: f32,
-        members: &dyn Members,
+        bodies: &Bodies,
         mut recall: Recall,
         solver: &mut Solver,
     ) {
-        let Some(skin) = members.get(host).skin() else { return };
-        let [own, other] = [body, host].map(|body| &self.layout.plans[body].profile);
+        let Some(skin) = bodies[host].skin() else { return };
+        let [own, other] = [body, host].map(|body| &self.island.plans[body].profile);
         let (radius, friction) = (own.radius + other.radius, own.frictions[2].min(other.frictions[2]));
         let (slack, depth) = (radius + SLACK * own.cell.max(other.cell), POINT_DEPTH * skin.cell() + overlap);
         let region = skin.bounds.grown(slack + 2.0 * (own.top_speed + other.top_speed) * self.dt);
-        members.get(body).visit_points(&region, &mut |points| {
+        bodies[body].visit_points(&region, &mut |points| {
             let reach = slack + points.velocities.furthest_from(&skin.velocities) * self.dt;
             skin.touches(points, reach, depth, &mut |touch| {
                 solver.add(Constraint {
@@ -146,24 +141,17 @@ impl<'a> Meeting<'a> {
         });
     }
 
-    fn meet_faces(
-        &self,
-        body: usize,
-        pose: &PosedPiece,
-        members: &dyn Members,
-        mut recall: Recall,
-        solver: &mut Solver,
-    ) {
+    fn meet_faces(&self, body: usize, pose: &PosedPiece, bodies: &Bodies, mut recall: Recall, solver: &mut Solver) {
         /// A point leaves a collider only by a face whose normal agrees with its own by less than this cosine. Otherwise
         /// a box that is pressed into a body would split it.
         const MOST_AGREEMENT: f32 = 0.2;
-        if members.get(body).meets_by_itself(pose.piece) {
+        if bodies[body].meets_by_itself(pose.piece) {
             return;
         }
-        let (own, solid) = (&self.layout.plans[body].profile, Solid::new(pose.piece.posed(pose.offset, pose.turn)));
+        let (own, solid) = (&self.island.plans[body].profile, Solid::new(pose.piece.posed(pose.offset, pose.turn)));
         let slack = own.radius + SLACK * own.cell;
         let fastest = own.top_speed + pose.speed_against(&own.bounds, &Aabb::around([Vec3::ZERO]));
-        members.get(body).visit_points(&solid.bounds.grown(slack + 2.0 * fastest * self.dt), &mut |points| {
+        bodies[body].visit_points(&solid.bounds.grown(slack + 2.0 * fastest * self.dt), &mut |points| {
             solid.touches(
                 points,
                 slack + pose.speed_against(&points.bounds, &points.velocities) * self.dt,
@@ -189,11 +177,11 @@ impl<'a> Meeting<'a> {
         body: usize,
         pose: &PosedPiece,
         probes: &[Probe],
-        members: &dyn Members,
+        bodies: &Bodies,
         mut recall: Recall,
         solver: &mut Solver,
     ) {
-        let (Some(skin), own) = (members.get(body).skin(), &self.layout.plans[body].profile) else { return };
+        let (Some(skin), own) = (bodies[body].skin(), &self.island.plans[body].profile) else { return };
         for probes in probes.chunks(LANES) {
             let points = Points::of_probes(probes, pose.piece.centre, pose.offset, pose.turn);
             let radius = own.radius + probes[0].radius;
@@ -222,41 +210,38 @@ impl<'a> Meeting<'a> {
     ///
     /// Cloth is light and gets its strength from many small substeps, so it takes those here, with a pass of the solver
     /// after each. The other bodies come by their new velocities a little in each pass, as if they took them too.
-    pub(super) fn resolve(&mut self, members: &mut dyn Members, solver: &mut Solver) {
-        let Layout { plans, islands, rigids, members: bodies, .. } = &mut *self.layout;
-        let island = &islands[self.island];
-        let (rows, nodes, dt) = (island.rows.clone(), island.nodes.clone(), self.dt / island.pass_count as f32);
+    pub(super) fn resolve(&mut self, bodies: &mut Bodies, solver: &mut Solver) {
+        let pass_count = self.island.schedule().pass_count;
+        let (Island { plans, rigids, .. }, dt) = (&mut *self.island, self.dt / pass_count as f32);
         let is_cloth = |body: usize| plans[body].profile.kind == Kind::Cloth && plans[body].is_simulated();
-        let is_here = |rigid: &&mut Rigid| plans[rigid.companion].island == Some(self.island);
-        for pass in 0..island.pass_count {
-            rigids.iter_mut().filter(is_here).for_each(|rigid| rigid.accelerate(dt));
-            if !rows.is_empty() {
-                for &body in bodies[island.members.clone()].iter().filter(|&&body| is_cloth(body)) {
-                    let environment = self.environment.of(members.get(body));
-                    members.get_mut(body).advance(&environment, 1);
+        for pass in 0..pass_count {
+            rigids.iter_mut().for_each(|rigid| rigid.accelerate(dt));
+            if !solver.rows.is_empty() {
+                for (_, body) in bodies.iter_mut().enumerate().filter(|&(body, _)| is_cloth(body)) {
+                    body.advance(&self.environment.of(&**body), 1);
                 }
-                solver.read(nodes.clone(), members, |body| pass == 0 || is_cloth(body));
-                solver.begin_pass(nodes.clone(), [pass, island.pass_count], is_cloth);
+                solver.read(bodies, |body| pass == 0 || is_cloth(body));
+                solver.begin_pass([pass, pass_count], is_cloth);
                 if pass == 0 {
-                    solver.weigh(rows.clone(), rigids, dt);
+                    solver.weigh(rigids, dt);
                 }
-                solver.solve(rows.clone(), rigids, if island.pass_count == 1 { SWEEPS } else { 1 }, [dt, self.dt]);
-                let is_last = pass + 1 == island.pass_count;
+                solver.solve(rigids, if pass_count == 1 { SWEEPS } else { 1 }, [dt, self.dt]);
+                let is_last = pass + 1 == pass_count;
                 if !is_last {
-                    solver.close_gaps(rows.clone(), rigids, dt);
+                    solver.close_gaps(rigids, dt);
                 }
-                solver.write(nodes.clone(), members, |body| is_last || is_cloth(body));
+                solver.write(bodies, |body| is_last || is_cloth(body));
             }
-            rigids.iter_mut().filter(is_here).for_each(|rigid| rigid.drift(dt));
+            rigids.iter_mut().for_each(|rigid| rigid.drift(dt));
         }
-        solver.finish(rows, dt);
-        island.pairs.clone().for_each(|pair| self.hand_back(pair, members, solver));
+        solver.finish(dt);
+        (0..self.island.pairs.len()).for_each(|pair| self.hand_back(pair, bodies, solver));
     }
 
     /// Tells both sides of a pair what has passed between them.
-    fn hand_back(&mut self, pair: usize, members: &mut dyn Members, solver: &Solver) {
-        let pair = &self.layout.pairs[pair];
-        let (rows, own) = (&solver.rows[pair.rows.clone()], &self.layout.plans[pair.body].profile);
+    fn hand_back(&mut self, pair: usize, bodies: &mut Bodies, solver: &Solver) {
+        let pair = &self.island.pairs[pair];
+        let (rows, own) = (&solver.rows[pair.rows.clone()], &self.island.plans[pair.body].profile);
         if rows.is_empty() {
             return;
         }
@@ -266,21 +251,21 @@ impl<'a> Meeting<'a> {
         match pair.other {
             Other::Body(host) => {
                 if own.kind == Kind::Liquid {
-                    members.get_mut(host).note_seepage(seepage::find(rows, own.cell, self.environment.up(), self.dt));
-                    let is_due = self.time_left < 1.5 * self.dt && self.layout.plans[host].profile.kind == Kind::Jelly;
-                    let find = || seepage::immersion(rows, members.get(pair.body), self.environment.up(), self.dt);
+                    bodies[host].note_seepage(seepage::find(rows, own.cell, self.environment.up(), self.dt));
+                    let is_due = self.time_left < 1.5 * self.dt && self.island.plans[host].profile.kind == Kind::Jelly;
+                    let find = || seepage::immersion(rows, &*bodies[pair.body], self.environment.up(), self.dt);
                     if let Some(immersion) = is_due.then(find).flatten() {
-                        members.get_mut(host).note_immersion(immersion);
+                        bodies[host].note_immersion(immersion);
                     }
                 }
                 for ([body, other], force) in [([pair.body, host], force), ([host, pair.body], -force)] {
-                    let (by, is_firm) = (Some(self.layout.plans[other].profile.kind), members.get(other).is_firm());
-                    members.get_mut(body).membership_mut().sleep.is_jostled |= force != Vec3::ZERO;
-                    members.get_mut(body).note_touch(Touched { by, is_firm, force, ..touched }, self.environment);
+                    let (by, is_firm) = (Some(self.island.plans[other].profile.kind), bodies[other].is_firm());
+                    bodies[body].membership_mut().sleep.is_jostled |= force != Vec3::ZERO;
+                    bodies[body].note_touch(Touched { by, is_firm, force, ..touched }, self.environment);
                 }
             }
             Other::Faces { piece, rigid } | Other::Edges { piece, rigid, .. } => {
-                let (piece, body) = (&self.layout.pieces[piece], members.get_mut(pair.body));
+                let (piece, body) = (&self.island.pieces[piece], &mut *bodies[pair.body]);
                 let mut impulse = Impulse { collider: piece.collider, linear: Vec3::ZERO, moment: Vec3::ZERO };
                 for row in rows {
                     let own = Vec3::from(row.normal * row.total_pushing + row.total_rubbing);
@@ -293,7 +278,7 @@ impl<'a> Meeting<'a> {
                 }
                 body.membership_mut().sleep.is_jostled |= piece.is_fixed() && force != Vec3::ZERO;
                 body.note_touch(Touched { is_fixed: piece.is_fixed(), ..touched }, self.environment);
-                rigid.into_iter().for_each(|rigid| self.layout.rigids[rigid].note_force(own.kind, -force));
+                rigid.into_iter().for_each(|rigid| self.island.rigids[rigid].note_force(own.kind, -force));
             }
         }
     }

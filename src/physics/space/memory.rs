@@ -6,9 +6,8 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::islands::{Island, Layout, Pair};
+use super::layout::Pair;
 use super::solver::Solver;
-use crate::physics::Scratch;
 use crate::physics::hash::StateHash;
 
 /// The force on one point: along the normal, and by friction.
@@ -33,7 +32,6 @@ pub(super) struct Memory {
     body_count: usize,
     records: Vec<Record>,
     loads: Vec<CachedForce>,
-    spare: Scratch<Vec<CachedForce>>,
 }
 
 /// Hands out one pair's loads from the last meeting.
@@ -56,49 +54,59 @@ impl Recall<'_> {
     }
 }
 
-impl Memory {
+/// One island's loads, from one meeting to the next.
+#[derive(Debug, Default)]
+pub(super) struct Loads(Vec<CachedForce>);
+
+impl Loads {
     pub(super) fn of(&self, pair: &Pair) -> Recall<'_> {
-        Recall { loads: &self.loads[pair.remembered.clone()], next: 0 }
+        Recall { loads: &self.0[pair.remembered.clone()], next: 0 }
     }
 
-    /// Tells each pair of a new step where its loads are.
-    pub(super) fn recall(&mut self, body_count: usize, layout: &mut Layout) {
-        if std::mem::replace(&mut self.body_count, body_count) != body_count {
-            self.records.clear();
+    /// Takes those of the meeting that has just been resolved.
+    pub(super) fn renew(&mut self, pairs: &mut [Pair], solver: &Solver) {
+        self.0.clear();
+        for pair in pairs {
+            pair.remembered = append(&mut self.0, solver.loads(pair.rows.clone()));
+            self.0[pair.remembered.clone()].sort_unstable_by_key(|load| load.number);
         }
-        for pair in &mut layout.pairs {
-            if let Ok(found) = self.records.binary_search_by_key(&pair.key(&layout.pieces), |record| record.key) {
-                (pair.remembered, pair.overlap) = (self.records[found].loads.clone(), self.records[found].overlap);
+    }
+}
+
+/// Returns where they have gone.
+fn append(list: &mut Vec<CachedForce>, loads: impl Iterator<Item = CachedForce>) -> Range<usize> {
+    let first = list.len();
+    list.extend(loads);
+    first..list.len()
+}
+
+impl Memory {
+    /// Gives an island the loads that its pairs had in the last step, if that had as many bodies.
+    pub(super) fn recall(&self, body_count: usize, pairs: &mut [Pair], loads: &mut Loads) {
+        loads.0.clear();
+        for pair in pairs.iter_mut().filter(|_| body_count == self.body_count) {
+            if let Ok(found) = self.records.binary_search_by_key(&pair.key, |record| record.key) {
+                let Record { loads: own, overlap, .. } = self.records[found].clone();
+                (pair.remembered, pair.overlap) = (append(&mut loads.0, self.loads[own].iter().copied()), overlap);
             }
         }
     }
 
-    /// Takes the loads of the islands that have just met.
-    pub(super) fn renew(&mut self, layout: &mut Layout, solver: &Solver, has_met: impl Fn(&Island) -> bool) {
-        self.spare.clear();
-        for island in &layout.islands {
-            for pair in &mut layout.pairs[island.pairs.clone()] {
-                let first = self.spare.len();
-                match has_met(island) {
-                    true => self.spare.extend(solver.loads(pair.rows.clone())),
-                    false => self.spare.extend_from_slice(&self.loads[pair.remembered.clone()]),
-                }
-                self.spare[first..].sort_unstable_by_key(|load| load.number);
-                pair.remembered = first..self.spare.len();
-            }
-        }
-        std::mem::swap(&mut self.loads, &mut self.spare);
-    }
-
-    /// Files the loads by their pairs, at the end of a step.
-    pub(super) fn keep(&mut self, layout: &Layout) {
-        let touching = layout.pairs.iter().filter(|pair| !pair.remembered.is_empty() || pair.overlap > 0.0);
+    pub(super) fn begin(&mut self, body_count: usize) {
+        self.body_count = body_count;
         self.records.clear();
-        self.records.extend(touching.map(|pair| Record {
-            key: pair.key(&layout.pieces),
-            loads: pair.remembered.clone(),
-            overlap: pair.overlap,
-        }));
+        self.loads.clear();
+    }
+
+    /// Files an island's loads at the end of its step. The islands may come in any order.
+    pub(super) fn keep(&mut self, pairs: &[Pair], loads: &Loads) {
+        for pair in pairs.iter().filter(|pair| !pair.remembered.is_empty() || pair.overlap > 0.0) {
+            let loads = append(&mut self.loads, loads.0[pair.remembered.clone()].iter().copied());
+            self.records.push(Record { key: pair.key, loads, overlap: pair.overlap });
+        }
+    }
+
+    pub(super) fn finish(&mut self) {
         self.records.sort_unstable_by_key(|record| record.key);
     }
 

@@ -6,6 +6,7 @@
 
 mod bottoming;
 mod islands;
+mod layout;
 mod meeting;
 mod memory;
 mod queries;
@@ -199,37 +200,5 @@ impl<M: Member, T: Variant<M>> IndexMut<Handle<T>> for Space<M> {
     }
 }
 
-/// Some members, by their places in a list. It lets one copy of the step serve lists of any type.
-trait Members: Send + Sync {
-    fn count(&self) -> usize;
-
-    fn get(&self, index: usize) -> &dyn Body;
-
-    fn get_mut(&mut self, index: usize) -> &mut dyn Body;
-
-    /// Does `work` on every body, and on several threads if `is_shared`.
-    fn each(&mut self, is_shared: bool, work: &(dyn Fn(usize, &mut dyn Body) + Sync));
-}
-
-impl<M: Member> Members for &mut [M] {
-    fn count(&self) -> usize {
-        self.len()
-    }
-
-    fn get(&self, index: usize) -> &dyn Body {
-        self[index].body()
-    }
-
-    fn get_mut(&mut self, index: usize) -> &mut dyn Body {
-        self[index].body_mut()
-    }
-
-    fn each(&mut self, is_shared: bool, work: &(dyn Fn(usize, &mut dyn Body) + Sync)) {
-        use rayon::prelude::*;
-        let work = |(index, member): (usize, &mut M)| work(index, member.body_mut());
-        match is_shared {
-            true => self.par_iter_mut().enumerate().for_each(work),
-            false => self.iter_mut().enumerate().for_each(work),
-        }
-    }
-}
+/// Some bodies, by their places in a list.
+type Bodies<'a> = [&'a mut dyn Body];

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use glam::{Vec3, Vec3A};
 
-use super::Members;
+use super::Bodies;
 use super::memory::CachedForce;
 use super::rigid::Rigid;
 use crate::physics::contact::{Node, Patch};
@@ -90,7 +90,7 @@ pub(super) struct Row {
     number: u32,
 }
 
-/// The contacts of one round of meetings.
+/// The contacts of one meeting.
 #[derive(Debug, Default)]
 pub(super) struct Solver {
     pub(super) rows: Vec<Row>,
@@ -139,7 +139,7 @@ impl Solver {
         if let Some((body, patch)) = patch {
             let signed = if point.is_some() { -patch.weights } else { patch.weights };
             weights[1..].copy_from_slice(&signed.to_array());
-            nodes[1..].copy_from_slice(&patch.particles.map(|particle| self.enlist(body, particle)));
+            nodes[1..].iter_mut().zip(patch.particles).for_each(|(node, particle)| *node = self.enlist(body, particle));
         }
         let CachedForce { number, pushing, rubbing } = load;
         self.rows.push(Row {
@@ -163,22 +163,17 @@ impl Solver {
         });
     }
 
-    /// Asks the bodies about those of some participants that pass a test.
-    pub(super) fn read(&mut self, places: Range<usize>, members: &dyn Members, is_read: impl Fn(usize) -> bool) {
-        for participant in self.participants[places].iter_mut().filter(|own| is_read(own.body)) {
-            participant.node = members.get(participant.body).node(participant.particle);
+    /// Asks the bodies about the participants that pass a test.
+    pub(super) fn read(&mut self, bodies: &Bodies, is_read: impl Fn(usize) -> bool) {
+        for participant in self.participants[1..].iter_mut().filter(|own| is_read(own.body)) {
+            participant.node = bodies[participant.body].node(participant.particle);
         }
     }
 
     /// Takes up the velocities that were read, for one of a count of passes. A body that took one substep for them all
     /// comes by its new velocity a little in each.
-    pub(super) fn begin_pass(
-        &mut self,
-        places: Range<usize>,
-        [pass, count]: [usize; 2],
-        is_fresh: impl Fn(usize) -> bool,
-    ) {
-        for (own, velocity) in self.participants[places.clone()].iter().zip(&mut self.velocities[places]) {
+    pub(super) fn begin_pass(&mut self, [pass, count]: [usize; 2], is_fresh: impl Fn(usize) -> bool) {
+        for (own, velocity) in self.participants.iter().zip(&mut self.velocities).skip(1) {
             *velocity = match count == 1 || is_fresh(own.body) {
                 true => own.node.velocity.into(),
                 false => {
@@ -190,18 +185,18 @@ impl Solver {
     }
 
     /// Gives the bodies that pass a test what the contacts have added to their particles' velocities.
-    pub(super) fn write(&self, places: Range<usize>, members: &mut dyn Members, is_written: impl Fn(usize) -> bool) {
-        for (own, &velocity) in self.participants[places.clone()].iter().zip(&self.velocities[places]) {
+    pub(super) fn write(&self, bodies: &mut Bodies, is_written: impl Fn(usize) -> bool) {
+        for (own, &velocity) in self.participants.iter().zip(&self.velocities).skip(1) {
             let change = Vec3::from(velocity) - own.node.velocity;
             if change != Vec3::ZERO && own.node.mobility > 0.0 && is_written(own.body) {
-                members.get_mut(own.body).nudge(own.particle, change);
+                bodies[own.body].nudge(own.particle, change);
             }
         }
     }
 
     /// Works out what each row moves, for passes of `dt`.
-    pub(super) fn weigh(&mut self, rows: Range<usize>, rigids: &[Rigid], dt: f32) {
-        for row in &mut self.rows[rows] {
+    pub(super) fn weigh(&mut self, rigids: &[Rigid], dt: f32) {
+        for row in &mut self.rows {
             row.turn_aside(&self.participants);
             row.drag = self.participants[row.nodes[0] as usize].node.drag;
             let (normal, mut mobility) = (Vec3::from(row.normal), 0.0);
@@ -222,16 +217,16 @@ impl Solver {
                 .anchor
                 .rigid
                 .map_or(0.0, |_| <[Vec3; 2]>::from(normal.any_orthonormal_pair()).map(of_rigid).iter().sum());
-            row.masses = [of_rigid(normal), sideways]
-                .map(|own| if mobility + own > 0.0 { (mobility + own).recip() } else { 0.0 });
+            let mass = |own: f32| if mobility + own > 0.0 { (mobility + own).recip() } else { 0.0 };
+            row.masses = [mass(of_rigid(normal)), mass(sideways)];
             (row.pushing, row.rubbing) = (row.pushing * dt, row.rubbing * dt);
         }
     }
 
-    /// Resolves some rows for a pass, in which their sides have moved at the velocities that they have. The `times` are
+    /// Resolves the rows for a pass, in which their sides have moved at the velocities that they have. The `times` are
     /// the length of the pass, and that from this meeting to the next.
-    pub(super) fn solve(&mut self, rows: Range<usize>, rigids: &mut [Rigid], sweep_count: usize, times: [f32; 2]) {
-        let (rows, mut motion) = (&mut self.rows[rows], Movers { velocities: &mut self.velocities, rigids });
+    pub(super) fn solve(&mut self, rigids: &mut [Rigid], sweep_count: usize, times: [f32; 2]) {
+        let (rows, mut motion) = (&mut self.rows, Movers { velocities: &mut self.velocities, rigids });
         rows.iter_mut().for_each(|row| row.warm_up(&mut motion, times));
         for _ in 0..sweep_count {
             rows.iter_mut().for_each(|row| row.relax(&mut motion));
@@ -242,14 +237,14 @@ impl Solver {
     }
 
     /// Takes the gaps on to the end of a pass.
-    pub(super) fn close_gaps(&mut self, rows: Range<usize>, rigids: &mut [Rigid], dt: f32) {
+    pub(super) fn close_gaps(&mut self, rigids: &mut [Rigid], dt: f32) {
         let motion = Movers { velocities: &mut self.velocities, rigids };
-        self.rows[rows].iter_mut().for_each(|row| row.gap += motion.across(row).dot(row.normal) * dt);
+        self.rows.iter_mut().for_each(|row| row.gap += motion.across(row).dot(row.normal) * dt);
     }
 
     /// Turns the impulses of the last pass, of `dt`, back into forces.
-    pub(super) fn finish(&mut self, rows: Range<usize>, dt: f32) {
-        self.rows[rows].iter_mut().for_each(|row| (row.pushing, row.rubbing) = (row.pushing / dt, row.rubbing / dt));
+    pub(super) fn finish(&mut self, dt: f32) {
+        self.rows.iter_mut().for_each(|row| (row.pushing, row.rubbing) = (row.pushing / dt, row.rubbing / dt));
     }
 
     pub(super) fn loads(&self, rows: Range<usize>) -> impl Iterator<Item = CachedForce> {
@@ -285,12 +280,13 @@ impl Movers<'_> {
 impl Row {
     /// A skin that cannot give way would run over a particle that it pinches. So it pushes that along what it lies on.
     fn turn_aside(&mut self, participants: &[Participant]) {
-        let [point, patch @ ..] = self.nodes.map(|node| &participants[node as usize].node);
+        let node = |place: u32| &participants[place as usize].node;
+        let point = node(self.nodes[0]);
         let pinch = -point.backing.dot(self.normal.into());
         if pinch > 0.0
             && pinch < HEAD_ON
             && self.anchor.rigid.is_none()
-            && patch.iter().all(|node| node.mobility == 0.0)
+            && self.nodes[1..].iter().all(|&place| node(place).mobility == 0.0)
         {
             let (normal, length) = (self.normal + Vec3A::from(point.backing) * pinch).normalize_and_length();
             (self.normal, self.gap) = (normal, self.gap / length);

@@ -1,14 +1,19 @@
 //! The order of a step.
 
-use glam::Vec3;
+use std::sync::{Mutex, PoisonError};
 
-use super::islands::{Island, Layout, Other, Plan};
+use glam::Vec3;
+use rayon::prelude::*;
+
+use super::islands::Island;
+use super::layout::{Layout, Other, Plan};
 use super::meeting::Meeting;
-use super::memory::Memory;
+use super::memory::{Loads, Memory};
 use super::solver::Solver;
-use super::{Deflection, Member, Members, bottoming};
+use super::{Bodies, Deflection, Member, bottoming};
 use crate::physics::contact::{Body, Colliders, Filter, Kind};
 use crate::physics::hash::StateHash;
+use crate::physics::spares::Spares;
 use crate::physics::{Environment, Scratch};
 
 /// A step is shared out among threads once this many particles of jelly are awake. With fewer, waking the threads for
@@ -29,7 +34,10 @@ pub(crate) struct Stepper {
 #[derive(Debug, Default)]
 struct Workspace {
     layout: Layout,
-    solver: Solver,
+    solvers: Spares<(Solver, Loads)>,
+    next_memory: Mutex<Memory>,
+    /// Room for the list of the bodies, which borrows them only for a step.
+    room: Vec<[usize; 2]>,
 }
 
 /// What stays the same through a step.
@@ -40,8 +48,11 @@ struct Step<'a> {
 }
 
 impl Stepper {
-    pub(crate) fn step<M: Member>(&mut self, mut members: &mut [M], colliders: &Colliders, gravity: Vec3, dt: f32) {
-        self.step_members(&mut members, Environment { colliders: colliders.view(Filter::ALL), gravity, dt });
+    pub(crate) fn step<M: Member>(&mut self, members: &mut [M], colliders: &Colliders, gravity: Vec3, dt: f32) {
+        let mut bodies = recycled(std::mem::take(&mut self.workspace.room));
+        bodies.extend(members.iter_mut().map(M::body_mut));
+        self.step_bodies(&mut bodies, Environment { colliders: colliders.view(Filter::ALL), gravity, dt });
+        self.workspace.room = recycled(bodies);
     }
 
     /// What the last step did to a group of colliders with a mass, if it touched them.
@@ -60,44 +71,61 @@ impl Stepper {
         self.memory.hash(hash);
     }
 
-    fn step_members(&mut self, members: &mut dyn Members, environment: Environment) {
-        self.workspace.layout.survey(members, &environment);
-        self.memory.recall(members.count(), &mut self.workspace.layout);
-        let step = Step { environment, is_shared: self.was_shared(), clock: self.clock };
-        let (Workspace { layout, solver }, memory) = (&mut *self.workspace, &mut self.memory);
-        let mut run = || step.run(members, layout, solver, memory);
+    fn step_bodies(&mut self, bodies: &mut Bodies, environment: Environment) {
+        self.workspace.layout.survey(bodies, &environment);
+        let (step, count) = (Step { environment, is_shared: self.was_shared(), clock: self.clock }, bodies.len());
+        let Workspace { layout, solvers, next_memory, .. } = &mut *self.workspace;
+        let next = || next_memory.lock().unwrap_or_else(PoisonError::into_inner);
+        next().begin(count);
+        let islands = layout.form_islands(bodies, &environment);
+        let (awake, asleep) = bodies.split_at_mut(islands.plans.len());
+        asleep.iter_mut().for_each(|body| body.sit_out());
+        let run = || {
+            islands.each(awake, step.is_shared, &|mut island, bodies| {
+                solvers.lend(Box::default, |(solver, loads)| {
+                    self.memory.recall(count, island.pairs, loads);
+                    step.run(&mut island, bodies, solver, loads);
+                    next().keep(island.pairs, loads);
+                });
+            });
+        };
         // Within the pool, the threads hand work to each other without going to sleep between the passes.
         if step.is_shared {
             rayon::scope(|_| run())
         } else {
             run()
         }
-        memory.keep(layout);
+        std::mem::swap(&mut self.memory, &mut next());
+        self.memory.finish();
         // A field's samples cannot be sculpted in place while anything shares them.
         layout.pieces.clear();
     }
 }
 
+/// An empty list in the memory of another, whose items are of the same size.
+fn recycled<T, U>(list: Vec<T>) -> Vec<U> {
+    list.into_iter().filter_map(|_| None).collect()
+}
+
 impl Step<'_> {
-    fn run(&self, members: &mut dyn Members, layout: &mut Layout, solver: &mut Solver, memory: &mut Memory) {
-        self.each(members, layout, |body, plan, environment| match plan.is_awake {
-            true => body.begin_step(environment, plan.substep_count(&layout.islands)),
-            false => body.sit_out(),
+    fn run(&self, island: &mut Island, bodies: &mut Bodies, solver: &mut Solver, loads: &mut Loads) {
+        let schedule = island.schedule();
+        self.each(bodies, island.plans, &|body, plan, environment| {
+            body.begin_step(environment, schedule.substep_count(plan))
         });
-        // Islands know nothing of each other, so each may have a number of meetings of its own.
-        for number in 0..layout.islands.iter().map(|island| island.meeting_count).max().unwrap_or(0) {
-            self.meet(number, members, layout, solver, memory);
+        for number in 0..schedule.meeting_count {
+            self.meet(Meeting::new(number, island, &self.environment), bodies, solver, loads);
         }
         // A guard may yet move a skin, so whatever must end outside the skins ends last.
-        self.end(members, layout, false);
-        self.tell_of_skins(members, layout);
-        self.end(members, layout, true);
-        layout.put_to_sleep(members);
+        self.end(bodies, island.plans, false);
+        tell_of_skins(island, bodies);
+        self.end(bodies, island.plans, true);
+        put_to_sleep(bodies);
     }
 
-    fn end(&self, members: &mut dyn Members, layout: &Layout, is_limited: bool) {
-        self.each(members, layout, |body, plan, environment| {
-            if plan.is_awake && plan.profile.is_limited == is_limited {
+    fn end(&self, bodies: &mut Bodies, plans: &[Plan], is_limited: bool) {
+        self.each(bodies, plans, &|body, plan, environment| {
+            if plan.profile.is_limited == is_limited {
                 let is_still = body.end_step(environment);
                 let sleep = &mut body.membership_mut().sleep;
                 sleep.still_time = if is_still { sleep.still_time + environment.dt } else { 0.0 };
@@ -106,73 +134,56 @@ impl Step<'_> {
     }
 
     /// Does some work on every body, with its plan and what acts on it.
-    fn each(
-        &self,
-        members: &mut dyn Members,
-        layout: &Layout,
-        work: impl Fn(&mut dyn Body, &Plan, &Environment) + Sync,
-    ) {
-        members.each(self.is_shared, &|index, body| {
-            let (environment, start) = (self.environment.of(body), self.clock.map(|now| now()));
-            work(body, &layout.plans[index], &environment);
+    fn each(&self, bodies: &mut Bodies, plans: &[Plan], work: &(dyn Fn(&mut dyn Body, &Plan, &Environment) + Sync)) {
+        let timed = |(body, plan): (&mut &mut dyn Body, &Plan)| {
+            let (environment, start) = (self.environment.of(&**body), self.clock.map(|now| now()));
+            work(&mut **body, plan, &environment);
             body.membership_mut().cost += self.clock.zip(start).map_or(0.0, |(now, start)| now() - start);
-        });
+        };
+        match self.is_shared {
+            true => bodies.par_iter_mut().zip(plans).for_each(timed),
+            false => bodies.iter_mut().zip(plans).for_each(timed),
+        }
     }
 
-    /// Takes every island from the meeting with this `number` to the next.
-    fn meet(
-        &self,
-        number: usize,
-        members: &mut dyn Members,
-        layout: &mut Layout,
-        solver: &mut Solver,
-        memory: &mut Memory,
-    ) {
-        let is_due = |island: &Island| number < island.meeting_count;
-        self.each(members, layout, |body, plan, _| {
-            if plan.island.is_some_and(|island| is_due(&layout.islands[island])) {
-                body.begin_meeting();
-                plan.has_partners.then(|| body.update_surface());
-            }
+    /// Takes an island from one meeting to the next.
+    fn meet(&self, mut meeting: Meeting, bodies: &mut Bodies, solver: &mut Solver, loads: &mut Loads) {
+        self.each(bodies, meeting.island.plans, &|body, plan, _| {
+            body.begin_meeting();
+            plan.has_partners.then(|| body.update_surface());
         });
-        solver.clear();
-        for island in 0..layout.islands.len() {
-            if is_due(&layout.islands[island]) {
-                let mut meeting = Meeting::new(number, island, layout, &self.environment);
-                bottoming::protect_cores(&mut meeting, members);
-                meeting.find_contacts(members, solver, memory);
-            }
-        }
-        self.each(members, layout, |body, plan, environment| {
-            let island = plan.island.map(|island| &layout.islands[island]).filter(|island| is_due(island));
-            match island {
-                Some(_) if plan.profile.kind != Kind::Cloth => body.advance(environment, 1),
-                Some(island) if island.rows.is_empty() => body.advance(environment, island.pass_count),
-                // The solver takes it through its substeps.
-                Some(_) | None => {}
-            }
+        bottoming::protect_cores(&mut meeting, bodies);
+        meeting.find_contacts(bodies, solver, loads);
+        let (pass_count, is_touching) = (meeting.island.schedule().pass_count, !solver.rows.is_empty());
+        self.each(bodies, meeting.island.plans, &|body, plan, environment| match plan.profile.kind {
+            // The solver takes it through its substeps.
+            Kind::Cloth if is_touching => {}
+            Kind::Cloth => body.advance(environment, pass_count),
+            Kind::Jelly | Kind::Liquid => body.advance(environment, 1),
         });
-        for island in 0..layout.islands.len() {
-            if is_due(&layout.islands[island]) {
-                Meeting::new(number, island, layout, &self.environment).resolve(members, solver);
-            }
-        }
-        memory.renew(layout, solver, is_due);
+        meeting.resolve(bodies, solver);
+        loads.renew(meeting.island.pairs, solver);
     }
+}
 
-    /// Shows each body that ends its step by moving its own particles where the skins near them have got to.
-    fn tell_of_skins(&self, members: &mut dyn Members, layout: &Layout) {
-        for pair in layout.pairs.iter().filter(|pair| layout.plans[pair.body].profile.is_limited) {
-            let Other::Body(host) = pair.other else { continue };
-            if members.get(host).skin().is_some_and(|skin| skin.is_closed()) {
-                members.get_mut(host).update_surface();
-                members
-                    .get(host)
-                    .skin()
-                    .cloned()
-                    .into_iter()
-                    .for_each(|skin| members.get_mut(pair.body).note_skin(skin));
-            }
+/// Shows each body that ends its step by moving its own particles where the skins near them have got to.
+fn tell_of_skins(island: &Island, bodies: &mut Bodies) {
+    for pair in island.pairs.iter().filter(|pair| island.plans[pair.body].profile.is_limited) {
+        let Other::Body(host) = pair.other else { continue };
+        if bodies[host].skin().is_some_and(|skin| skin.is_closed()) {
+            bodies[host].update_surface();
+            bodies[host].skin().cloned().into_iter().for_each(|skin| bodies[pair.body].note_skin(skin));
+        }
+    }
+}
+
+/// An island has kept still for as long as its most restless body has.
+fn put_to_sleep(bodies: &mut Bodies) {
+    let least = bodies.iter().map(|body| body.membership().sleep.still_time).fold(f32::MAX, f32::min);
+    for body in bodies {
+        body.membership_mut().sleep.still_time = least;
+        if body.membership().sleep.is_asleep() {
+            body.stop();
         }
     }
 }

@@ -206,3 +206,26 @@ fn a_mixed_island_has_the_same_bits_on_any_threads_and_instruction_set_and_in_a_
     let original = hash(&mut start);
     assert!(original.1 && copies == [original; 3], "{copies:?} against {original:?}");
 }
+
+#[test]
+fn islands_that_share_the_threads_each_end_as_they_would_alone() {
+    let places = [0.0, 8.0, 16.0, 24.0].map(|x| Vec3::X * x);
+    // The bodies of the islands are added in turns, so that no island's lie together in the list.
+    let run = |places: &[Vec3], threads: usize| {
+        let mut rig = Rig::new([Collider::floor()]);
+        for height in [0.5, 1.55] {
+            places.iter().for_each(|&at| _ = rig.add_jelly(1.0, at.with_y(height), Quat::IDENTITY, Vec3::ZERO));
+        }
+        for &at in places {
+            rig.add_crate(Shape::sphere(at.with_y(2.35), 0.25), 30.0 + at.x, Vec3::NEG_Y * 2.0);
+        }
+        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| rig.run(20));
+        rig
+    };
+    let together = run(&places, 3);
+    assert!(together.space.stepper.was_shared() && together.crates.iter().all(|own| own.motion.velocity.y > -2.0));
+    for at in places {
+        let own: Vec<_> = together.masses().into_iter().filter(|own| (own.1.x - at.x).abs() < 4.0).collect();
+        assert!(own == run(&[at], 1).masses(), "the island at {at}");
+    }
+}
