@@ -148,6 +148,18 @@ fn it_starts_in_the_folds_that_it_rests_in() {
 }
 
 #[test]
+fn it_sleeps_in_still_air_while_the_arms_sway_and_wakes_at_the_first_step() {
+    let mut rig = Rig::new(CapeSettings::default());
+    rig.run(Controls::default(), 300);
+    for _ in 0..200 {
+        rig.run(Controls::default(), 1);
+        assert!(rig.cloth().is_asleep());
+    }
+    rig.run(walk(), 1);
+    assert!(!rig.cloth().is_asleep());
+}
+
+#[test]
 fn it_swings_out_in_a_turn_and_comes_round() {
     let mut rig = Rig::new(CapeSettings::default());
     rig.run(sprint(), 90);

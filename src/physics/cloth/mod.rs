@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec3};
 
+use self::contact::CLEARANCE;
 pub(crate) use self::folds::Folds;
 use self::grab::Grab;
 use self::grid::{Grid, Vectors};
@@ -252,12 +253,21 @@ impl Cloth {
     /// Gives it colliders of its own, which are described in its frame, such as a wearer's limbs. They win where it is
     /// pinched, and nothing else meets them.
     pub(crate) fn set_carried(&mut self, colliders: &[Collider]) {
-        let moves = |collider: &Collider| collider.motion.is_some_and(|motion| motion != Default::default());
-        if self.is_asleep() && colliders.iter().any(moves) {
+        if self.is_asleep() && colliders.iter().any(|collider| self.is_pressed_by(collider)) {
             self.membership.sleep.wake();
         }
         self.carrier.pieces.clear();
         self.carrier.pieces.extend(colliders.iter().map(Collider::whole));
+    }
+
+    /// Whether a collider in its frame is moving, and has come nearer than a step would leave it. An arm that only sways
+    /// beside a cape lets it sleep.
+    fn is_pressed_by(&self, collider: &Collider) -> bool {
+        let clearance = CLEARANCE * self.fabric.margin();
+        let reach = collider.shape.bounds().grown(clearance);
+        let is_near = |point: Vec3| collider.shape.tangent(point).is_none_or(|plane| plane.height(point) < clearance);
+        collider.motion.is_some_and(|motion| motion != Default::default())
+            && self.points.iter().any(|&point| reach.depth(point) > 0.0 && is_near(point))
     }
 
     pub(crate) fn is_asleep(&self) -> bool {

@@ -50,8 +50,7 @@ fn levels() -> Vec<Level> {
     narrower.into_iter().flatten().chain([Level::baseline(), widest]).collect()
 }
 
-/// The bits of what each mesher makes of a noisy field. A tank's field is left out: it fuses multiplies with adds where
-/// the processor can, so its last bits may differ.
+/// The bits of what each mesher makes of a noisy field.
 fn hash_of_meshes() -> StateHash {
     let (random, size, mut hash) = (&mut Pcg32::seed_from_u64(1), UVec3::new(70, 21, 19), StateHash::default());
     let samples: Vec<f32> = (0..size.element_product()).map(|_| random.random()).collect();
@@ -131,7 +130,7 @@ fn a_long_mixed_scene_reaches_a_pinned_hash_on_one_thread_and_on_two() {
     assert_eq!(hashes[0], hashes[1]);
     // No other platform has been checked.
     #[cfg(all(target_os = "linux", target_arch = "x86_64"))]
-    assert_eq!(format!("{:016x}", hashes[0]), "68eb165a2bade624");
+    assert_eq!(format!("{:016x}", hashes[0]), "63601ab00f357b9d");
 }
 
 #[test]
