@@ -1,7 +1,7 @@
 //! Times a dam break against SPlisHSPlasH, and its meshing against splashsurf, once their outputs are seen to agree.
 //!
-//! `cargo run --release --example liquid [JOB...]` runs the named jobs, or all: `solver`, `surface`, `threads` and
-//! `sparse`. The first two run a script with `python3`, which must have pysplishsplash, pysplashsurf and numpy.
+//! `cargo run --release --example liquid [JOB...]` runs the named jobs, or all: `solver`, `surface`, `threads`,
+//! `sparse` and `large`. The first two run a script with `python3`, which must have pysplishsplash, pysplashsurf and numpy.
 //!
 //! A column 1 m wide and 2 m high collapses in a tank 5 m long, for 120 ticks. It is 1 m deep, or 4 m. The times are
 //! CPU time on one thread, but those of `threads` are by the wall's clock and need an idle machine.
@@ -18,7 +18,7 @@ use wobblebox_peers::{DT, GRAVITY};
 type Outcome<T = ()> = Result<T, Box<dyn Error + Send + Sync>>;
 type Point = [f32; 3];
 
-const JOBS: [&str; 4] = ["solver", "surface", "threads", "sparse"];
+const JOBS: [&str; 5] = ["solver", "surface", "threads", "sparse", "large"];
 const DEPTHS: [f32; 2] = [1.0, 4.0];
 const SPACING: f32 = 1.0 / 16.0;
 /// This gives our water the peer's viscosity of 0.001 m²/s, and walls nearly as slippery. It saves no work.
@@ -225,13 +225,20 @@ fn sparse() -> Outcome {
     Ok(())
 }
 
+fn large() -> Outcome {
+    println!("| Meshed | 32,768 particles, ms a tick | Ten times as many | Growth in cost per particle |");
+    let [(usual, _), (large, _)] = race_meshed(Clock::Cpu, [(1, 4.0, &[0.0]), (1, 40.0, &[0.0])])?;
+    println!("| | {usual:.1} | {large:.1} | {:.2} |", large / usual / 10.0);
+    Ok(())
+}
+
 fn main() -> Outcome {
     let named: Vec<String> = std::env::args().skip(1).collect();
     if let Some(unknown) = named.iter().find(|name| !JOBS.contains(&name.as_str())) {
         return Err(format!("there is no job `{unknown}`; the jobs are {JOBS:?}").into());
     }
     let one_thread = ThreadPoolBuilder::new().num_threads(1).build()?;
-    for (name, job) in JOBS.into_iter().zip([solver, surface, threads, sparse]) {
+    for (name, job) in JOBS.into_iter().zip([solver, surface, threads, sparse, large]) {
         if named.is_empty() || named.iter().any(|own| own == name) {
             one_thread.install(job)?;
             println!();

@@ -1,10 +1,10 @@
-//! A pile of 32 soft bodies against rapier3d's, on one thread. Then ours alone: meshed on two threads, and by number.
+//! A pile of 32 soft bodies against rapier3d's, on one thread. Then ours alone: meshed on two threads, by number, and asleep.
 //!
 //! Tilted cubes fall on each other in the middle of the pen, four to a layer.
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use wobblebox::{Error, Mesh};
+use wobblebox::{Error, Mesh, SoftBody};
 use wobblebox_peers::jelly::{self, Landing, Ours, Rapier, Solver};
 use wobblebox_peers::race;
 
@@ -36,6 +36,20 @@ fn run_and_mesh(mut ours: Ours) -> usize {
     meshes.len()
 }
 
+/// The milliseconds of a tick in which 64 cubes sleep side by side.
+fn asleep() -> Result<f64, Error> {
+    let place = |index: u8| [f32::from(index % 8) * 1.2 - 4.2, 0.5, f32::from(index / 8) * 1.2 - 4.2];
+    let cubes: Vec<_> = (0..64).map(|index| Landing { centre: place(index), speed: 0.0, tilt: [0.0; 3] }).collect();
+    let mut ours = Ours::new(&cubes, 8)?;
+    (0..3 * TICKS).for_each(|_| ours.step_without_waking());
+    assert!(ours.bodies.iter().flat_map(SoftBody::velocities).all(|velocity| *velocity == [0.0; 3]));
+    let [ms] = race([&mut || {
+        (0..TICKS).for_each(|_| ours.step_without_waking());
+        ours.bodies.len()
+    }]);
+    Ok(ms / TICKS as f64)
+}
+
 fn main() -> Result<(), Error> {
     let (hertz, one, two) = (jelly::matching_edge_hertz()?, pool(1), pool(2));
     let [small, usual, large] = [Ours::new(&pile(16), 8)?, Ours::new(&pile(32), 8)?, Ours::new(&pile(64), 8)?];
@@ -53,5 +67,6 @@ fn main() -> Result<(), Error> {
     println!("| A pile of 32 | {ours:.2} | {rapier:.1} | {:.1} |\n", rapier / ours);
     println!("On two threads, a tick with its meshing takes {meshed:.2} ms.");
     println!("Each of 16, 32 and 64 cubes costs {:.3}, {:.3} and {:.3} ms.", small / 16.0, ours / 32.0, large / 64.0);
+    println!("One that sleeps costs {:.5} ms.", asleep()? / 64.0);
     Ok(())
 }

@@ -87,15 +87,17 @@ impl Ours {
         };
         Ok(Self { bodies: landings.iter().map(body).collect::<Result<_, Error>>()?, colliders })
     }
+
+    pub fn step_without_waking(&mut self) {
+        SoftBody::step_together(&mut self.bodies, &self.colliders, GRAVITY, DT).expect("the values are in range");
+    }
 }
 
 impl Solver for Ours {
     fn step(&mut self) {
         // An empty push keeps a body awake.
-        let woken = self.bodies.iter_mut().try_for_each(|body| body.push([0.0; 3]));
-        woken
-            .and_then(|()| SoftBody::step_together(&mut self.bodies, &self.colliders, GRAVITY, DT))
-            .expect("the values are in range");
+        self.bodies.iter_mut().try_for_each(|body| body.push([0.0; 3])).expect("the values are in range");
+        self.step_without_waking();
     }
 
     fn positions(&self) -> Vec<Vector> {
