@@ -14,7 +14,7 @@ use super::solids::Solids;
 use super::sorting::Order;
 use super::{KindSet, Particle};
 use crate::physics::contact::Aabb;
-use crate::physics::simd::{self, LANES, Pack, Wide, each_axis};
+use crate::physics::simd::{self, LANES, Pack, each_axis};
 use crate::physics::spares::Spares;
 
 #[derive(Debug, Default)]

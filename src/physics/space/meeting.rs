@@ -5,7 +5,6 @@ use glam::{Quat, Vec3, Vec3A};
 use super::islands::Island;
 use super::layout::Other;
 use super::memory::{Loads, Recall};
-use super::rigid::Rigid;
 use super::solver::{Anchor, Constraint, Solver};
 use super::{Bodies, seepage};
 use crate::physics::contact::{Aabb, Impulse, Kind, Motion, Piece, Points, Probe, Solid, Touched};

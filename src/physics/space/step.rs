@@ -75,6 +75,7 @@ impl Stepper {
         self.workspace.layout.survey(bodies, &environment);
         let (step, count) = (Step { environment, is_shared: self.was_shared(), clock: self.clock }, bodies.len());
         let Workspace { layout, solvers, next_memory, .. } = &mut *self.workspace;
+        let next_memory: &Mutex<Memory> = next_memory;
         let next = || next_memory.lock().unwrap_or_else(PoisonError::into_inner);
         next().begin(count);
         let islands = layout.form_islands(bodies, &environment);
