@@ -25,17 +25,14 @@ pub(super) type Slot = [u32; LANES];
 pub(super) const BATCHES_PER_RUN: usize = 16;
 
 /// The slots of a run of batches. They follow each other with no gaps, so that the processor fetches them ahead.
-#[derive(Clone, Debug)]
-#[repr(align(64))]
-pub(super) struct Lists(pub(super) [Slot; BATCHES_PER_RUN * MOST_NEIGHBOURS]);
-
-impl Default for Lists {
-    fn default() -> Self {
-        Self([[NOBODY; _]; _])
-    }
-}
+#[derive(Debug, Default)]
+pub(super) struct Lists(pub(super) Vec<Slot>);
 
 impl Lists {
+    pub(super) fn make_room(&mut self, batch_count: usize) {
+        self.0.resize(self.0.len().max(batch_count * MOST_NEIGHBOURS), [NOBODY; _]);
+    }
+
     /// The slots in which any lane of one part of a batch has a neighbour.
     #[inline(always)]
     pub(super) fn of<S: Simd>(&self, batch: &Batch, part: usize) -> &[Slot] {

@@ -31,10 +31,12 @@ const ORIGIN: Vec3 = Vec3::new(-4.0, -1.0, -4.0);
 
 type Picture = [[Lanes; NODES]; NODES];
 
+/// All liquids share these, since one is far larger than a stray puddle.
+static BRICKS: Spares<Brick> = Spares::new();
+
 #[derive(Debug, Default)]
 pub(super) struct Cohesion {
     bins: Bins,
-    bricks: Spares<Brick>,
     /// For each brick, the particles that it owns and their pulls.
     pulls: Vec<Vec<(u32, Vec3)>>,
 }
@@ -45,9 +47,9 @@ impl Cohesion {
         let (weights, travel) = (&rates.kinds.map(|own| (own.mass * own.cohesion).sqrt()), rates.speed_cap * ahead);
         self.bins.fill(particles, ORIGIN * CELL, Vec3::splat(OWNED as f32 * CELL), APRON as f32 * CELL + travel);
         self.pulls.resize_with(self.pulls.len().max(self.bins.len()), Vec::new);
-        let (bins, bricks, pulls) = (&self.bins, &self.bricks, &mut self.pulls[..self.bins.len()]);
+        let (bins, pulls) = (&self.bins, &mut self.pulls[..self.bins.len()]);
         shared_out(pulls.par_iter_mut().enumerate(), particles.len()).for_each(|(index, pulls)| {
-            bricks.lend(
+            BRICKS.lend(
                 Brick::new,
                 |brick| dispatch!(level, simd => brick.find_pulls(simd, particles, bins.get(index), weights, ahead, pulls)),
             );

@@ -17,6 +17,9 @@ use crate::physics::contact::Aabb;
 use crate::physics::simd::{self, LANES, Pack, each_axis};
 use crate::physics::spares::Spares;
 
+/// All liquids share these, so that each stray puddle takes little memory.
+static SEARCHES: Spares<Search> = Spares::new();
+
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
     pub(super) rates: Rates,
@@ -31,7 +34,6 @@ pub(super) struct Workspace {
     /// While the batches hold the particles: the substeps since they were listed, and how many that listing is for.
     listing: Option<[usize; 2]>,
     cohesion: Cohesion,
-    searches: Spares<Search>,
     summaries: Vec<Summary>,
     order: Order,
     pub(super) batches: Vec<Batch>,
@@ -108,7 +110,7 @@ impl Workspace {
             })
         });
 
-        let (order, midways, kinds, searches) = (&self.order, &self.midways, &self.kinds, &self.searches);
+        let (order, midways, kinds) = (&self.order, &self.midways, &self.kinds);
         let rates = &rates.of_substep(0, count);
         let runs = (
             self.batches.par_chunks_mut(BATCHES_PER_RUN),
@@ -119,7 +121,8 @@ impl Workspace {
         let runs = shared_out(runs.into_par_iter(), self.particle_count).enumerate();
         runs.for_each(|(run, (batches, lists, places, velocities))| {
             let mut slot_count = 0;
-            searches.lend(Search::new, |search| {
+            lists.make_room(batches.len());
+            SEARCHES.lend(Search::new, |search| {
                 dispatch!(level, simd => for (index, batch) in batches.iter_mut().enumerate() {
                     let number = run * BATCHES_PER_RUN + index;
                     batch.plain_kind = search.find(simd, order, midways, kinds, number, batch).with(kinds[number]).only();
