@@ -44,10 +44,11 @@ fn memory_by_line<const N: usize>(folder: &Folder, arguments: &str, lines: [usiz
 
 #[test]
 fn ten_minutes_of_random_keys_and_sliders_leave_memory_flat() {
-    let sliders = [
+    // Each goes from the value that takes the least memory to the one that takes the most.
+    let sliders: [(&str, i32, i32); _] = [
         ("tank.grid", 4, 48),
         ("tank.blob_count", 0, 40),
-        ("tank.threshold", 1, 3),
+        ("tank.threshold", 3, 1),
         ("lamp.grid", 4, 200),
         ("slime.lattice", 5, 7),
         ("slime.stiffness", 25, 2000),
@@ -61,8 +62,10 @@ fn ten_minutes_of_random_keys_and_sliders_leave_memory_flat() {
     for tick in (0..TEN_MINUTES).step_by(20) {
         let keys = ["forward", "back", "left", "right", "jump", "sprint", "sneak"];
         let held: Vec<_> = keys.into_iter().filter(|_| random.random_bool(0.35)).collect();
-        let &(key, least, most) = sliders.choose(&mut random).unwrap();
-        let (value, heading) = (random.random_range(least..=most), random.random_range(0..360));
+        let &(key, lightest, heaviest) = sliders.choose(&mut random).unwrap();
+        let value = random.random_range(lightest.min(heaviest)..=lightest.max(heaviest));
+        // The heaviest scene comes first. Otherwise meeting it later by chance would count as a leak.
+        let (value, heading) = (if tick < ONE_MINUTE { heaviest } else { value }, random.random_range(0..360));
         let (driven, mesher) =
             (["slime", "player"][tick as usize / 600 % 2], ["voxel", "greedy", "smooth"][tick as usize / 400 % 3]);
         let set = format!("{{ {key:?} = {value}, control = {driven:?}, tank.mesher = {mesher:?} }}");
